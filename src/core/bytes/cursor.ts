@@ -1,0 +1,101 @@
+import { FormatError } from './errors.ts';
+import { ByteReader, TruncatedError } from './reader.ts';
+import { type ByteSource, placeIn, readRange } from './source.ts';
+
+// A small first window shows the first rows soon; the later ones are as large as still pays off in a browser.
+const FIRST_WINDOW_BYTES = 64 * 1024;
+export const WINDOW_BYTES = 4 * 1024 * 1024;
+
+const CUT_OFF = 'the item that starts here runs past the end of the data, which is cut off or damaged';
+
+/** A position to come back to: an offset in the source, and how many unpacked bytes after it. */
+export type Mark = readonly [offset: number, unpacked: number];
+
+/** Moves a window over a stream, so that parsers stay synchronous. A window's bytes are never reused. */
+export abstract class Cursor {
+  /** The current window. `fill` replaces it. */
+  abstract input: ByteReader;
+
+  /** Makes `needed` bytes readable in `input`, or returns false if the stream ends before that. */
+  abstract fill(needed: number): Promise<boolean>;
+
+  abstract mark(): Mark;
+
+  /** Runs `parse`, again from its start with a larger window if it reaches the end of this one. */
+  async parse<T>(parse: (input: ByteReader) => T): Promise<T> {
+    for (;;) {
+      const { input } = this;
+      const start = input.pos;
+      try {
+        return parse(input);
+      } catch (error) {
+        if (!(error instanceof TruncatedError) || error.reader !== input) throw error;
+        input.pos = start;
+        const needed = error.needed - start;
+        // Doubling keeps the retries of one long item linear.
+        if (!(await this.fill(Math.max(needed, 2 * input.remaining))) && !(await this.fill(needed))) {
+          throw new FormatError('truncated', input.placeAt(start), CUT_OFF);
+        }
+      }
+    }
+  }
+}
+
+export class SourceCursor extends Cursor {
+  input: ByteReader;
+  private windowStart = 0;
+  private nextWindowBytes: number;
+  private limit: number;
+
+  constructor(
+    readonly source: ByteSource,
+    private readonly windowBytes = WINDOW_BYTES,
+  ) {
+    super();
+    this.input = new ByteReader(new Uint8Array(0), placeIn(source, 0));
+    this.nextWindowBytes = Math.min(FIRST_WINDOW_BYTES, windowBytes);
+    this.limit = source.size;
+  }
+
+  get offset(): number {
+    return this.windowStart + this.input.pos;
+  }
+
+  /** Bytes up to the limit, whether loaded or not. */
+  get remaining(): number {
+    return this.limit - this.offset;
+  }
+
+  /** Goes to `offset`, and reads no further than `limit`. The window is kept if it holds that offset. */
+  seek(offset: number, limit = this.source.size): void {
+    if (offset < 0 || offset > limit || limit > this.source.size) {
+      throw this.input.error(
+        'truncated',
+        `bytes ${offset} to ${limit} are wanted, but the data has ${this.source.size}`,
+      );
+    }
+    this.limit = limit;
+    if (offset < this.windowStart || offset > this.windowStart + this.input.bytes.length) {
+      this.windowStart = offset;
+      this.input = new ByteReader(new Uint8Array(0), placeIn(this.source, offset));
+    }
+    this.input.pos = offset - this.windowStart;
+    this.input.end = Math.min(this.input.bytes.length, limit - this.windowStart);
+  }
+
+  async fill(needed: number): Promise<boolean> {
+    if (needed <= this.input.remaining) return true;
+    if (needed > this.remaining) return false;
+    const { offset } = this;
+    const length = Math.min(Math.max(needed, this.nextWindowBytes), this.source.size - offset);
+    this.nextWindowBytes = Math.min(this.nextWindowBytes * 4, this.windowBytes);
+    this.input = await readRange(this.source, offset, length);
+    this.windowStart = offset;
+    this.seek(offset, this.limit);
+    return true;
+  }
+
+  mark(): Mark {
+    return [this.offset, 0];
+  }
+}

@@ -1,0 +1,25 @@
+// Engines limit the number of arguments in a call.
+const UNITS_PER_CALL = 8192;
+
+export function fromCharCodes(units: readonly number[] | Uint8Array | Uint16Array): string {
+  if (units.length <= UNITS_PER_CALL) return String.fromCharCode.apply(null, units as number[]);
+  let text = '';
+  for (let at = 0; at < units.length; at += UNITS_PER_CALL) text += fromCharCodes(units.slice(at, at + UNITS_PER_CALL));
+  return text;
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  return btoa(fromCharCodes(bytes));
+}
+
+export function fromBase64(text: string): Uint8Array {
+  return Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+}
+
+export function toHex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export function fromHex(hex: string): Uint8Array {
+  return Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+}
