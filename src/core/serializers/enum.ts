@@ -1,0 +1,86 @@
+import type { ByteWriter } from '../bytes/writer.ts';
+import { expectVersion } from './envelope.ts';
+import { basicSnapshotClass, fixedSize } from './simple.ts';
+import {
+  type Description,
+  type SnapshotFamily,
+  simpleName,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
+} from './type-serializer.ts';
+import { misfit } from './value.ts';
+
+const CLASS_NAME = basicSnapshotClass('Enum');
+const VERSION = 3;
+
+/** A value is an index into the snapshot's constants, which need not be in the class's order. */
+export class EnumSnapshot implements TypeSerializerSnapshot {
+  readonly className = CLASS_NAME;
+  readonly version = VERSION;
+  readonly children = [];
+
+  constructor(
+    readonly userClass: string,
+    readonly constants: readonly string[],
+  ) {}
+
+  writeSnapshot(out: ByteWriter): void {
+    out.utf(this.userClass);
+    out.list(this.constants, (name) => out.utf(name));
+  }
+
+  restoreSerializer(): TypeSerializer {
+    const { constants } = this;
+    const type = simpleName(this.userClass);
+    const indexes = new Map<unknown, number>(constants.map((name, index) => [name, index]));
+    return fixedSize(
+      4,
+      (input) => {
+        const index = input.i32();
+        const name = constants[index];
+        if (name === undefined)
+          throw input.error('bad-value', `${type} has no constant number ${index}`, input.pos - 4);
+        return name;
+      },
+      (out, value) => {
+        const index = indexes.get(value);
+        if (index === undefined) throw misfit(value, `a constant of ${type} (${constants.join(', ')})`);
+        out.i32(index);
+      },
+    );
+  }
+
+  /** Flink never gets this far with a removed constant: it fails on reading the old snapshot. */
+  resolveSchemaCompatibility(old: TypeSerializerSnapshot): Verdict {
+    if (!(old instanceof EnumSnapshot) || old.userClass !== this.userClass) return 'incompatible';
+    if (old.constants.some((name) => !this.constants.includes(name))) return 'incompatible';
+    return old.constants.join() === this.constants.join() ? 'as-is' : 'reconfigured';
+  }
+
+  describe(): Description {
+    return {
+      type: simpleName(this.userClass),
+      family: 'enum',
+      facts: [
+        ['class', this.userClass],
+        ['constants', this.constants.join(', ')],
+      ],
+    };
+  }
+
+  withUserClass(name: string): EnumSnapshot {
+    return new EnumSnapshot(name, this.constants);
+  }
+}
+
+export const ENUM: SnapshotFamily = {
+  className: CLASS_NAME,
+  readSnapshot(input, version) {
+    expectVersion(input, CLASS_NAME, version, VERSION);
+    return new EnumSnapshot(
+      input.utf(),
+      input.list(() => input.utf()),
+    );
+  },
+};

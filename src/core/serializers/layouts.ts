@@ -1,0 +1,133 @@
+import type { ByteReader } from '../bytes/reader.ts';
+import type { Column, Description } from './type-serializer.ts';
+import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { lostAfter, readLast, salvage, Undecodable } from './undecodable.ts';
+import { asArray, asObject, inField, objectMaker, type Value, type ValuePath } from './value.ts';
+
+// The few ways in which Flink's serializers put nested values together.
+
+/** An `i32` count, then the items. */
+export function counted(item: TypeSerializer): TypeSerializer {
+  const leastBytes = item.length === 0 ? 0 : 1;
+  return {
+    length: VARIABLE_LENGTH,
+    read(input) {
+      const items: Value[] = [];
+      for (let left = input.count(leastBytes); left > 0; left--) items.push(item.read(input));
+      return items;
+    },
+    skip(input) {
+      for (let left = input.count(leastBytes); left > 0; left--) item.skip(input);
+    },
+    write: (out, value) => out.list(asArray(value), (element) => item.write(out, element)),
+  };
+}
+
+/** A boolean that tells whether the item follows. `whenNull` is that boolean for null; `padding` follows it then. */
+export function flagged(item: TypeSerializer, whenNull = true, padding = 0): TypeSerializer {
+  const isNull = (input: ByteReader): boolean => {
+    if (input.boolean() !== whenNull) return false;
+    input.skip(padding);
+    return true;
+  };
+  const itself = (value: Value): Value => value;
+  const serializer: TypeSerializer = {
+    length: padding > 0 ? 1 + padding : VARIABLE_LENGTH,
+    read: (input) => (isNull(input) ? null : readLast(serializer, item, input, itself)),
+    skip(input) {
+      if (!isNull(input)) item.skip(input);
+    },
+    write(out, value) {
+      out.boolean((value === null) === whenNull);
+      if (value === null) out.zeros(padding);
+      else item.write(out, value);
+    },
+  };
+  return serializer;
+}
+
+/** The length of parts in a row, as Flink's composite serializers add it up. */
+export function totalLength(parts: readonly TypeSerializer[]): number {
+  return parts.some((part) => part.length < 0) ? VARIABLE_LENGTH : parts.reduce((sum, part) => sum + part.length, 0);
+}
+
+function inRow(
+  parts: readonly TypeSerializer[],
+  names: readonly string[],
+  length: number,
+  pack: (values: Value[]) => Value,
+  unpack: (value: Value) => readonly (Value | undefined)[],
+): TypeSerializer {
+  const serializer: TypeSerializer = {
+    length,
+    read(input) {
+      const values: Value[] = [];
+      let start = input.pos;
+      try {
+        for (const part of parts) {
+          start = input.pos;
+          values.push(part.read(input));
+        }
+      } catch (error) {
+        if (error instanceof Undecodable) {
+          const failed = values.length;
+          values.push(
+            salvage(error, parts[failed]!, input, start),
+            ...parts.slice(failed + 1).map(() => lostAfter(names[failed]!)),
+          );
+          error.partial = { owner: serializer, value: pack(values) };
+        }
+        throw error;
+      }
+      return pack(values);
+    },
+    skip(input) {
+      for (const part of parts) part.skip(input);
+    },
+    write(out, value) {
+      const values = unpack(value);
+      parts.forEach((part, index) => {
+        try {
+          part.write(out, values[index] ?? null);
+        } catch (error) {
+          throw inField(error, names[index]!);
+        }
+      });
+    },
+  };
+  return serializer;
+}
+
+/** Parts one after another, as an array. */
+export function sequence(parts: readonly TypeSerializer[], length = totalLength(parts)): TypeSerializer {
+  const names = parts.map((_, index) => `f${index}`);
+  return inRow(
+    parts,
+    names,
+    length,
+    (values) => values,
+    (value) => asArray(value, parts.length),
+  );
+}
+
+/** Parts one after another, as an object with these members. */
+export function record(
+  members: readonly (readonly [name: string, serializer: TypeSerializer])[],
+  length?: number,
+): TypeSerializer {
+  const names = members.map(([name]) => name);
+  const parts = members.map(([, part]) => part);
+  const newObject = objectMaker(names);
+  const pack = (values: Value[]): Value => {
+    const object = newObject();
+    for (let index = 0; index < names.length; index++) object[names[index]!] = values[index]!;
+    return object;
+  };
+  const unpack = (value: Value): (Value | undefined)[] => names.map((name) => asObject(value)[name]);
+  return inRow(parts, names, length ?? totalLength(parts), pack, unpack);
+}
+
+/** The columns of a nested value, as its parent shows them. */
+export function columnsUnder(path: ValuePath, label: string, { type, columns }: Description): Column[] {
+  return columns?.map((column) => ({ ...column, path: [...path, ...column.path] })) ?? [{ label, path, type }];
+}

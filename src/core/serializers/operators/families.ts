@@ -1,0 +1,3 @@
+import type { SnapshotFamily } from '../type-serializer.ts';
+
+export const OPERATOR_FAMILIES: readonly SnapshotFamily[] = [];

@@ -1,0 +1,3 @@
+import type { SnapshotFamily } from '../type-serializer.ts';
+
+export const SQL_FAMILIES: readonly SnapshotFamily[] = [];

@@ -1,0 +1,89 @@
+import type { ByteWriter } from '../bytes/writer.ts';
+import { defineComposite } from './composite.ts';
+import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
+import { columnsUnder, record } from './layouts.ts';
+import { LONG } from './primitives.ts';
+import {
+  type Description,
+  type NestedSnapshot,
+  type RestoreContext,
+  type SnapshotFamily,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
+  worstVerdict,
+} from './type-serializer.ts';
+
+export const TTL = defineComposite({
+  className: 'org.apache.flink.runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot',
+  outerVersion: 2,
+  labels: ['lastAccess', 'value'],
+  describe: ([, item]) => ({
+    type: `TTL<${item!.type}>`,
+    columns: [...columnsUnder(['value'], 'value', item!), { label: 'lastAccess', path: ['lastAccess'], type: 'long' }],
+  }),
+  serializer: ([lastAccess, item]) =>
+    record([
+      ['lastAccess', lastAccess!],
+      ['value', item!],
+    ]),
+});
+
+export function withTtl(snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot {
+  return TTL.is(snapshot) ? snapshot : TTL.create([LONG, snapshot]);
+}
+
+export function withoutTtl(snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot {
+  return TTL.is(snapshot) ? snapshot.nested[1]! : snapshot;
+}
+
+/** How Flink 2.1 and later compare the values of a keyed state, where TTL may have been switched. */
+export function resolveAcrossTtl(next: TypeSerializerSnapshot, old: TypeSerializerSnapshot): Verdict {
+  if (TTL.is(next) === TTL.is(old)) return next.resolveSchemaCompatibility(old);
+  return worstVerdict(['after-migration', withoutTtl(next).resolveSchemaCompatibility(withoutTtl(old))]);
+}
+
+const AWARE_CLASS = 'org.apache.flink.runtime.state.ttl.TtlAwareSerializerSnapshot';
+
+/** A wrapper that adds nothing to the values. */
+export class TtlAwareSnapshot implements TypeSerializerSnapshot {
+  readonly className = AWARE_CLASS;
+  readonly version = 1;
+  readonly children: readonly NestedSnapshot[];
+
+  constructor(
+    readonly ttlEnabled: boolean,
+    readonly inner: TypeSerializerSnapshot,
+  ) {
+    this.children = [{ label: 'value', snapshot: inner }];
+  }
+
+  writeSnapshot(out: ByteWriter): void {
+    out.boolean(this.ttlEnabled);
+    writeVersionedSnapshot(out, this.inner);
+  }
+
+  restoreSerializer(context: RestoreContext): TypeSerializer {
+    return context.nested(this.inner, '');
+  }
+
+  resolveSchemaCompatibility(old: TypeSerializerSnapshot): Verdict {
+    return old instanceof TtlAwareSnapshot ? resolveAcrossTtl(this.inner, old.inner) : 'incompatible';
+  }
+
+  describe(): Description {
+    return { ...this.inner.describe(), family: 'built-in', facts: [['TTL', this.ttlEnabled ? 'on' : 'off']] };
+  }
+
+  withChildren([inner]: readonly TypeSerializerSnapshot[]): TtlAwareSnapshot {
+    return new TtlAwareSnapshot(TTL.is(inner!), inner!);
+  }
+}
+
+export const TTL_AWARE: SnapshotFamily = {
+  className: AWARE_CLASS,
+  readSnapshot(input, version, nested) {
+    expectVersion(input, AWARE_CLASS, version, 1);
+    return new TtlAwareSnapshot(input.boolean(), nested.read(input));
+  },
+};

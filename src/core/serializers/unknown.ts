@@ -1,0 +1,51 @@
+import { FormatError, type Place } from '../bytes/errors.ts';
+import { toHex } from '../bytes/text.ts';
+import type { ByteWriter } from '../bytes/writer.ts';
+import { sameSnapshot } from './envelope.ts';
+import {
+  type Description,
+  type NestedSnapshot,
+  simpleName,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
+} from './type-serializer.ts';
+import { opaqueSerializer } from './undecodable.ts';
+
+/** A snapshot class that no family reads, where nothing tells where its body ends. */
+export class UnknownSnapshotError extends FormatError {
+  constructor(
+    place: Place,
+    readonly className: string,
+  ) {
+    super('unsupported', place, `the serializer snapshot ${className} is not known, and nothing tells where it ends`);
+  }
+}
+
+/** A snapshot that is carried as bytes. Its values are shown raw and copied unchanged. */
+export class UnknownSnapshot implements TypeSerializerSnapshot {
+  constructor(
+    readonly className: string,
+    readonly version: number,
+    readonly body: Uint8Array,
+    /** Snapshots recognised within `body`, for display alone. */
+    readonly children: readonly NestedSnapshot[] = [],
+    readonly reason = `The serializer snapshot ${className} is not known.`,
+  ) {}
+
+  writeSnapshot(out: ByteWriter): void {
+    out.copy(this.body);
+  }
+
+  restoreSerializer(): TypeSerializer {
+    return opaqueSerializer(this.reason);
+  }
+
+  resolveSchemaCompatibility(old: TypeSerializerSnapshot): Verdict {
+    return sameSnapshot(this, old) ? 'as-is' : 'unknown';
+  }
+
+  describe(): Description {
+    return { type: simpleName(this.className), family: 'custom', facts: [['bytes', toHex(this.body) || 'none']] };
+  }
+}
