@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
+import { addDump } from './commands/dump.ts';
+import { EXIT, tell } from './terminal.ts';
+
+const INTERRUPTED = 130;
+
+const program = new Command('savepoint-explorer')
+  .description('Look inside Apache Flink savepoints, check changed classes against them, and migrate them.')
+  .enablePositionalOptions()
+  .exitOverride();
+
+for (const add of [addDump]) add(program);
+
+// A reader such as `head` closes the pipe once it has enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') tell(error.message);
+  process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.badInput);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  } else {
+    const expected = error instanceof ExplorerError || error instanceof CancelledError || 'syscall' in (error as Error);
+    tell(expected ? (error as Error).message : `Internal error: ${(error as Error).stack}`);
+    process.exitCode = error instanceof CancelledError ? INTERRUPTED : EXIT.badInput;
+  }
+}

@@ -1,0 +1,13 @@
+import type { Job } from '../core/bytes/job.ts';
+import { openSavepoint, type Savepoint } from '../core/savepoint/savepoint.ts';
+import { savepointFiles } from './node-files.ts';
+
+export interface OpenFlags {
+  /** The classes that wrote the savepoint. */
+  readonly oldClasses?: readonly string[] | undefined;
+  readonly plugin?: readonly string[] | undefined;
+}
+
+export function open(path: string, _flags: OpenFlags, job: Job): Promise<Savepoint> {
+  return openSavepoint(savepointFiles(path), { job });
+}

@@ -1,0 +1,1 @@
+export { openSavepoint } from './savepoint/savepoint.ts';

@@ -1,0 +1,116 @@
+import { SourceCursor } from '../../bytes/cursor.ts';
+import { FormatError } from '../../bytes/errors.ts';
+import { ByteReader } from '../../bytes/reader.ts';
+import { cursorAt } from '../../bytes/snappy.ts';
+import { type ByteSource, placeIn } from '../../bytes/source.ts';
+import type { Header } from '../header.ts';
+import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
+import { type EntryBatch, type EntryQuery, keyGroupPrefixBytes, type StatePart, wantedKeyGroups } from '../part.ts';
+
+// Mirrors FullSnapshotAsyncWriter. A key group is a state id and entries. The top bit of a key's first byte says
+// that another state id, or the group's end, follows that entry.
+export const ID_FOLLOWS = 0x80;
+export const END_OF_GROUP = 0xffff;
+
+const ID_COMES_FIRST = -1;
+// Small enough for a page to be read again quickly from its batch's position.
+const MAX_BATCH_ENTRIES = 4096;
+
+/** For each key group, where its bytes end: at the next offset in use. */
+export function groupEnds(offsets: readonly number[], source: ByteSource): number[] {
+  const starts = offsets.filter((offset) => offset > 0).sort((left, right) => left - right);
+  const last = starts.at(-1) ?? 0;
+  if (last > source.size || offsets.some((offset) => offset < -1)) {
+    throw new FormatError('truncated', placeIn(source, source.size), '_metadata places a key group outside this data');
+  }
+  const ends = new Map(starts.map((start, index) => [start, starts[index + 1] ?? source.size]));
+  return offsets.map((offset) => ends.get(offset) ?? offset);
+}
+
+/** Steps over the entries of one state that lie whole in a window. */
+class RunScanner {
+  /** The state of the next entry, or `END_OF_GROUP`. */
+  state = ID_COMES_FIRST;
+  /** After a scan that found no whole entry: the bytes that the next one needs at least. */
+  needed = 0;
+
+  constructor(private readonly prefixBytes: number) {}
+
+  scan(input: ByteReader, keyGroup: number, bounds: number[] | undefined): void {
+    const { bytes, view, end } = input;
+    const { prefixBytes } = this;
+    this.needed = 0;
+    for (let count = 0, at = input.pos; count < MAX_BATCH_ENTRIES; count++) {
+      let next = at + 4;
+      const keyEnd = next <= end ? next + view.getUint32(at) : next;
+      next = keyEnd + 4;
+      const valueEnd = next <= end ? next + view.getUint32(keyEnd) : next;
+      const first = bytes[at + 4]!;
+      next = first & ID_FOLLOWS ? valueEnd + 2 : valueEnd;
+      if (next > end) {
+        if (count === 0) this.needed = next - at;
+        return;
+      }
+      const storedGroup = prefixBytes === 1 ? first & ~ID_FOLLOWS : ((first & ~ID_FOLLOWS) << 8) | bytes[at + 5]!;
+      if (keyEnd < at + 4 + prefixBytes || storedGroup !== keyGroup) {
+        throw input.error('bad-value', `the entry here does not belong to key group ${keyGroup}`, at);
+      }
+      bounds?.push(at + 4 + prefixBytes, keyEnd, keyEnd + 4, valueEnd);
+      input.pos = at = next;
+      if (first & ID_FOLLOWS) {
+        this.state = view.getUint16(valueEnd);
+        return;
+      }
+    }
+  }
+}
+
+export function canonicalPart(
+  handle: KeyGroupsHandle,
+  source: ByteSource,
+  header: Header,
+  maxParallelism: number,
+  windowBytes?: number,
+): StatePart {
+  const { keyGroups, offsets } = handle;
+  const ends = groupEnds(offsets, source);
+
+  async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+    const packed = new SourceCursor(source, windowBytes);
+    const scanner = new RunScanner(keyGroupPrefixBytes(maxParallelism));
+    const from = query.from as readonly [keyGroup: number, offset: number, unpacked: number, state: number] | undefined;
+    const [first, end] = wantedKeyGroups(keyGroups, query);
+    for (let keyGroup = from?.[0] ?? first; keyGroup < end; keyGroup++) {
+      const start = offsets[keyGroup - keyGroups.first]!;
+      if (start <= 0) continue;
+      const [, offset, unpacked, state] = from?.[0] === keyGroup ? from : [keyGroup, start, 0, ID_COMES_FIRST];
+      const cursor = await cursorAt(packed, [offset, unpacked], ends[keyGroup - keyGroups.first]!, header.snappy);
+      scanner.state = state === ID_COMES_FIRST ? await cursor.parse((input) => input.u16()) : state;
+      for (let reported = offset; scanner.state !== END_OF_GROUP; ) {
+        const { input } = cursor;
+        const { state } = scanner;
+        if (state >= header.states.length) throw input.error('bad-value', `the header has no state number ${state}`);
+        const position = [keyGroup, ...cursor.mark(), state];
+        const bounds: number[] = [];
+        scanner.scan(input, keyGroup, query.states?.has(state) === false ? undefined : bounds);
+        if (scanner.needed > 0) {
+          if (await cursor.fill(scanner.needed)) continue;
+          throw input.error('truncated', `the entry here runs past the end of key group ${keyGroup}`);
+        }
+        yield {
+          state,
+          keyGroup,
+          input: new ByteReader(input.bytes, input.origin),
+          bounds,
+          position,
+          progress: packed.offset - reported,
+        };
+        reported = packed.offset;
+      }
+      if (await cursor.fill(1))
+        throw cursor.input.error('bad-length', `bytes are left over after key group ${keyGroup}`);
+    }
+  }
+
+  return { ...header, layout: 'canonical', size: source.size, keyGroups, read };
+}

@@ -1,0 +1,16 @@
+import murmur from 'murmurhash3js-revisited';
+import { fromHex, toHex } from '../bytes/text.ts';
+
+/** Mirrors StreamGraphHasherV2: the two halves of the uid's hash, each little-endian. */
+export function operatorIdOf(uid: string): string {
+  const hash = fromHex(murmur.x64.hash128(new TextEncoder().encode(uid)));
+  return toHex(hash.subarray(0, 8).reverse()) + toHex(hash.subarray(8).reverse());
+}
+
+/** Whether a person's word for an operator, its uid or its id, means this one. */
+export function namesOperator(
+  uidOrId: string,
+  operator: { readonly id: string; readonly uid: string | null },
+): boolean {
+  return operator.uid === uidOrId || operator.id === uidOrId.toLowerCase() || operator.id === operatorIdOf(uidOrId);
+}

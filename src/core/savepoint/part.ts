@@ -1,0 +1,99 @@
+import type { ByteReader } from '../bytes/reader.ts';
+import type { ByteSource } from '../bytes/source.ts';
+import type { SnapshotRegistry } from '../serializers/registry.ts';
+import type { Knowledge } from '../serializers/type-serializer.ts';
+import type { Header } from './header.ts';
+import type { KeyGroupRange } from './metadata/keyed-handle.ts';
+import type { StreamHandle } from './metadata/stream-handle.ts';
+
+/** Where a batch starts, in terms that only its part knows. It is plain data, so it can cross threads. */
+export type Position = readonly (number | Uint8Array)[];
+
+/** The numbers that each entry has in `EntryBatch.bounds`. */
+export const BOUNDS_PER_ENTRY = 4;
+
+/**
+ * Raw entries of one state and one key group. Every layout gives them in the form of a canonical savepoint:
+ *
+ * - a key is the key, the namespace and any map key, without the key group before them; for a timer, the
+ *   flipped time, the key and the namespace; for broadcast state, the map key; for operator lists, empty;
+ * - a keyed list's elements are joined by commas, and a keyed map's value starts with its null flag.
+ */
+export interface EntryBatch {
+  /** The index in `StatePart.states`. */
+  readonly state: number;
+  /** -1 for operator state. */
+  readonly keyGroup: number;
+  /** The batch's own reader; its bytes stay valid for as long as the batch is held. */
+  readonly input: ByteReader;
+  /** For each entry, positions in `input`: key start, key end, value start, value end. May be empty. */
+  readonly bounds: ArrayLike<number>;
+  /** As `EntryQuery.from`, reads on from this batch's first entry. */
+  readonly position: Position;
+  /** Bytes of the part that were passed since the last batch, for progress. */
+  readonly progress: number;
+  /** Why the entries could not be told apart. The batch then has one entry, whose value holds them all. */
+  readonly unsplit?: string | undefined;
+}
+
+export function entryCount(batch: EntryBatch): number {
+  return batch.bounds.length / BOUNDS_PER_ENTRY;
+}
+
+export interface EntryQuery {
+  /** Indexes in `StatePart.states`. Without it, all. */
+  readonly states?: ReadonlySet<number> | undefined;
+  readonly keyGroups?: KeyGroupRange | undefined;
+  /** The `position` of a batch that the same query gave. */
+  readonly from?: Position | undefined;
+  /** Only keys that start with these bytes are wanted. A layout that can seek does; others may give more. */
+  readonly keyPrefix?: Uint8Array | undefined;
+}
+
+export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'raw-timers' | 'operator';
+
+/** The states that one handle of one subtask holds. Nothing but export's copy of unchanged bytes looks at `layout`. */
+export interface StatePart extends Header {
+  readonly layout: Layout;
+  readonly size: number;
+  /** Absent for operator state. */
+  readonly keyGroups?: KeyGroupRange | undefined;
+  /** Why Flink itself cannot restore these bytes, although they can be read. */
+  readonly defect?: string | undefined;
+  /** Gives key groups in rising order, and the same entries in the same order each time. Throws on damage. */
+  read(query?: EntryQuery): AsyncIterable<EntryBatch>;
+}
+
+/** Something that keeps a part of a savepoint from being read. The rest is still shown, and an export is refused. */
+export interface Problem {
+  readonly message: string;
+  readonly operator?: string | undefined;
+  readonly subtask?: number | undefined;
+  /** The states that it affects. Without it, any of the operator's. */
+  readonly states?: readonly string[] | undefined;
+  readonly missingFile?: string | undefined;
+}
+
+/** What a layout needs to open a handle. */
+export interface PartContext {
+  readonly maxParallelism: number;
+  readonly registry: SnapshotRegistry;
+  readonly knowledge: Knowledge;
+  /** Throws `MissingFileError`, or a `FormatError` for a file of the wrong size. */
+  open(handle: StreamHandle): ByteSource;
+  /** Notes a problem of this subtask that does not stop the part from opening. */
+  report(problem: Omit<Problem, 'operator' | 'subtask'>): void;
+}
+
+/** How many bytes the key group takes before each stored key. */
+export function keyGroupPrefixBytes(maxParallelism: number): number {
+  return maxParallelism > 128 ? 2 : 1;
+}
+
+/** The key groups of a part that a query wants, as first and one past the last. */
+export function wantedKeyGroups(
+  own: KeyGroupRange,
+  { keyGroups = own }: EntryQuery,
+): readonly [first: number, end: number] {
+  return [Math.max(own.first, keyGroups.first), Math.min(own.first + own.count, keyGroups.first + keyGroups.count)];
+}

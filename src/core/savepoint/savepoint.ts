@@ -1,0 +1,152 @@
+import { ExplorerError, InputError } from '../bytes/errors.ts';
+import { type Job, unwatched } from '../bytes/job.ts';
+import type { ByteSource, FileSet } from '../bytes/source.ts';
+import { SnapshotRegistry } from '../serializers/registry.ts';
+import type { Knowledge } from '../serializers/type-serializer.ts';
+import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
+import { openManagedKeyed, openRawKeyed } from './layouts/keyed.ts';
+import { openOperatorState } from './layouts/operator-state.ts';
+import { type Metadata, type OperatorState, SINCE, type SubtaskState } from './metadata/model.ts';
+import { readMetadata } from './metadata/read.ts';
+import type { EntryBatch, EntryQuery, PartContext, Problem, StatePart } from './part.ts';
+import { schemaOf, type StateInfo, type StateKind, type StateSchema } from './state-info.ts';
+
+/** What one subtask holds of a state. Subtasks can differ in their snapshots. */
+export interface StatePiece {
+  readonly subtask: number;
+  readonly part: StatePart;
+  /** The index in `part.states`. */
+  readonly index: number;
+  readonly info: StateInfo;
+  readonly schema: StateSchema;
+}
+
+export interface State {
+  readonly name: string;
+  readonly kind: StateKind;
+  /** At least one. */
+  readonly pieces: readonly StatePiece[];
+}
+
+/** The handles of a subtask that hold states. */
+export type PartSlot = 'managedKeyed' | 'rawKeyed' | 'managedOperator';
+
+export interface Subtask extends SubtaskState {
+  readonly parts: Readonly<Partial<Record<PartSlot, StatePart>>>;
+}
+
+export interface Operator extends OperatorState {
+  readonly subtasks: readonly Subtask[];
+  /** A keyed state and an operator state may share a name. */
+  readonly states: readonly State[];
+}
+
+/** A savepoint or checkpoint whose `_metadata` and headers have been read. Entries are read on demand. */
+export interface Savepoint {
+  readonly metadata: Metadata;
+  readonly operators: readonly Operator[];
+  readonly problems: readonly Problem[];
+  readonly files: FileResolver;
+  readonly registry: SnapshotRegistry;
+  readonly knowledge: Knowledge;
+}
+
+export interface OpenOptions {
+  /** Which `_metadata` to open, where the files hold several. */
+  readonly metadata?: ByteSource | undefined;
+  readonly registry?: SnapshotRegistry | undefined;
+  readonly knowledge?: Knowledge | undefined;
+  readonly job?: Job | undefined;
+}
+
+function onlyMetadata(files: FileSet): ByteSource {
+  const found = findMetadata(files);
+  if (found.length === 1) return found[0]!;
+  if (found.length === 0)
+    throw new InputError('There is no _metadata among the files, so they are not a whole savepoint or checkpoint.');
+  throw new InputError(
+    `The files hold ${found.length} savepoints or checkpoints. Choose one: ${found.map(({ name }) => name).join(', ')}`,
+  );
+}
+
+async function openSubtask(subtask: SubtaskState, context: PartContext): Promise<Subtask> {
+  const attempt = async <Handle>(
+    handle: Handle | undefined,
+    open: (handle: Handle, context: PartContext) => Promise<StatePart | undefined>,
+  ): Promise<StatePart | undefined> => {
+    try {
+      return handle && (await open(handle, context));
+    } catch (error) {
+      if (!(error instanceof ExplorerError)) throw error;
+      context.report({
+        message: error.message,
+        missingFile: error instanceof MissingFileError ? error.path : undefined,
+      });
+      return undefined;
+    }
+  };
+  const parts = {
+    managedKeyed: await attempt(subtask.managedKeyed, openManagedKeyed),
+    rawKeyed: await attempt(subtask.rawKeyed, openRawKeyed),
+    managedOperator: await attempt(subtask.managedOperator, openOperatorState),
+  };
+  return { ...subtask, parts };
+}
+
+export function partsOf(subtask: Subtask): StatePart[] {
+  return Object.values(subtask.parts).filter((part) => part !== undefined);
+}
+
+function gatherStates(subtasks: readonly Subtask[]): State[] {
+  const states = new Map<string, State & { pieces: StatePiece[] }>();
+  for (const subtask of subtasks) {
+    for (const part of partsOf(subtask)) {
+      part.states.forEach((info, index) => {
+        const id = `${info.name}\0${info.kind}`;
+        if (!states.has(id)) states.set(id, { name: info.name, kind: info.kind, pieces: [] });
+        states.get(id)!.pieces.push({ subtask: subtask.index, part, index, info, schema: schemaOf(info, part.key) });
+      });
+    }
+  }
+  return [...states.keys()].sort().map((id) => states.get(id)!);
+}
+
+export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {}): Promise<Savepoint> {
+  const { registry = new SnapshotRegistry(), job = unwatched } = options;
+  const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
+  const metadata = await readMetadata(files.metadata, job);
+  const knowledge: Knowledge = { ...options.knowledge, flinkMajor: metadata.version >= SINCE.operatorNames ? 2 : 1 };
+  const problems: Problem[] = [];
+  const operators: Operator[] = [];
+  job.begin(
+    'Reading the headers of states',
+    metadata.operators.reduce((sum, { subtasks }) => sum + subtasks.length, 0),
+  );
+  for (const operator of metadata.operators) {
+    const subtasks: Subtask[] = [];
+    for (const subtask of operator.subtasks.toSorted((left, right) => left.index - right.index)) {
+      const report: PartContext['report'] = (problem) =>
+        void problems.push({ ...problem, operator: operator.id, subtask: subtask.index });
+      subtasks.push(
+        await openSubtask(subtask, {
+          maxParallelism: operator.maxParallelism,
+          registry,
+          knowledge,
+          open: (handle) => files.open(handle),
+          report,
+        }),
+      );
+      await job.advance(1);
+    }
+    operators.push({ ...operator, subtasks, states: gatherStates(subtasks) });
+  }
+  return { metadata, operators, problems, files, registry, knowledge };
+}
+
+/** The batches of one state in one subtask. */
+export function readPiece(
+  { part, index }: StatePiece,
+  query: Omit<EntryQuery, 'states'> = {},
+): AsyncIterable<EntryBatch> {
+  return part.read({ ...query, states: new Set([index]) });
+}

@@ -1,0 +1,47 @@
+import { closest } from 'fastest-levenshtein';
+import { InputError } from '../bytes/errors.ts';
+import { namesOperator } from './operator-id.ts';
+import type { Operator, Savepoint, State } from './savepoint.ts';
+
+/** An error for a name that matches nothing, which suggests the nearest that does. */
+export function absent(what: string, name: string, known: Iterable<string>): InputError {
+  const names = [...new Set(known)];
+  const hint = names.length > 0 ? ` Did you mean ${JSON.stringify(closest(name, names))}?` : '';
+  return new InputError(`There is no ${what} ${JSON.stringify(name)}.${hint}`);
+}
+
+export function operatorLabel(operator: Pick<Operator, 'id' | 'uid'>): string {
+  return operator.uid ?? operator.id;
+}
+
+export function findOperator({ operators }: Savepoint, uidOrId: string): Operator {
+  const found = operators.find((operator) => namesOperator(uidOrId, operator));
+  if (!found) throw absent('operator with the uid or id', uidOrId, operators.map(operatorLabel));
+  return found;
+}
+
+export interface Selection {
+  /** A uid or an id. */
+  readonly operator?: string | undefined;
+  readonly state?: string | undefined;
+}
+
+export interface SelectedState {
+  readonly operator: Operator;
+  readonly state: State;
+}
+
+export function selectStates(savepoint: Savepoint, selection: Selection = {}): SelectedState[] {
+  const operators =
+    selection.operator === undefined ? savepoint.operators : [findOperator(savepoint, selection.operator)];
+  const all = operators.flatMap((operator) => operator.states.map((state) => ({ operator, state })));
+  if (selection.state === undefined) return all;
+  const named = all.filter(({ state }) => state.name === selection.state);
+  if (named.length === 0)
+    throw absent(
+      'state named',
+      selection.state,
+      all.map(({ state }) => state.name),
+    );
+  return named;
+}
