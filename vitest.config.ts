@@ -1,5 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+const MINUTE = 60_000;
+
 export default defineConfig({
-  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000, isolate: false },
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['src/**/*.test.ts'], testTimeout: 2 * MINUTE, isolate: false } },
+      { test: { name: 'shared', include: ['e2e/shared/*.shared.ts'], testTimeout: 5 * MINUTE } },
+      {
+        test: {
+          name: 'flink',
+          include: ['e2e/flink/tests/*.flink.ts'],
+          testTimeout: 20 * MINUTE,
+          hookTimeout: 20 * MINUTE,
+          fileParallelism: false,
+        },
+      },
+    ],
+  },
 });

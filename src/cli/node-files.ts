@@ -31,6 +31,6 @@ export function filesAt(path: string, name = basename(resolve(path))): FileSet {
 }
 
 /** The files of the savepoint that a command's PATH names. */
-export function savepointFiles(path: string): FileSet {
+export async function savepointFiles(path: string): Promise<FileSet> {
   return filesAt(basename(path) === '_metadata' ? dirname(path) : path);
 }

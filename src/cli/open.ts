@@ -8,6 +8,6 @@ export interface OpenFlags {
   readonly plugin?: readonly string[] | undefined;
 }
 
-export function open(path: string, _flags: OpenFlags, job: Job): Promise<Savepoint> {
-  return openSavepoint(savepointFiles(path), { job });
+export async function open(path: string, _flags: OpenFlags, job: Job): Promise<Savepoint> {
+  return openSavepoint(await savepointFiles(path), { job });
 }

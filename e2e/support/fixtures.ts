@@ -1,0 +1,27 @@
+import { fileURLToPath } from 'node:url';
+import { savepointFiles } from '../../src/cli/node-files.ts';
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { dumpLines } from '../../src/core/query/dump.ts';
+import { type OpenOptions, openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';
+
+/** A path below e2e/fixtures. */
+export const fixture = (path: string) => fileURLToPath(new URL(`../fixtures/${path}`, import.meta.url));
+
+/** A path below the shared folder, which only `npm run test:shared` needs. */
+export const shared = (path: string) =>
+  `${process.env.SHARED ?? fileURLToPath(new URL('../../../shared', import.meta.url))}/${path}`;
+
+export const openFolder = async (path: string, options?: OpenOptions) =>
+  openSavepoint(await savepointFiles(path), options);
+
+/** The lines of `dump`, and the messages of all that could not be read. */
+export async function dump(savepoint: Savepoint, selection?: Selection) {
+  const problems = savepoint.problems.map(({ message }) => message);
+  let text = '';
+  for await (const lines of dumpLines(savepoint, selectStates(savepoint, selection), unwatched, ({ message }) =>
+    problems.push(message),
+  ))
+    text += lines;
+  return { lines: text.split('\n').filter(Boolean), problems };
+}
