@@ -1,3 +1,4 @@
 import type { SnapshotFamily } from '../type-serializer.ts';
+import { KRYO_FAMILY } from './snapshot.ts';
 
-export const KRYO_FAMILIES: readonly SnapshotFamily[] = [];
+export const KRYO_FAMILIES: readonly SnapshotFamily[] = [KRYO_FAMILY];
