@@ -38,14 +38,14 @@ export interface KryoSettings {
 }
 
 /** Flink ends every list with this, or with Avro's real class if the job has flink-avro. */
-export const AVRO_PLACEHOLDER = {
+export const AVRO_PLACEHOLDER: OptionalEntry<string, Registration> = {
   name: 'org.apache.avro.generic.GenericData$Array',
   key: 'org.apache.avro.generic.GenericData$Array',
   value: {
     className: `${KRYO_PACKAGE}.Serializers$DummyAvroRegisteredClass`,
     serializerClass: `${KRYO_PACKAGE}.Serializers$DummyAvroKryoSerializerClass`,
   },
-} as const;
+};
 
 const rest = (frame: ByteReader): Uint8Array => frame.take(frame.remaining).slice();
 
