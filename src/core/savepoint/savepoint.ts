@@ -97,7 +97,7 @@ export function partsOf(subtask: Subtask): StatePart[] {
   return Object.values(subtask.parts).filter((part) => part !== undefined);
 }
 
-function gatherStates(subtasks: readonly Subtask[]): State[] {
+export function gatherStates(subtasks: readonly Subtask[]): State[] {
   const states = new Map<string, State & { pieces: StatePiece[] }>();
   for (const subtask of subtasks) {
     for (const part of partsOf(subtask)) {

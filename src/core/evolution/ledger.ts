@@ -1,0 +1,44 @@
+import type { Blocker, Whereabouts } from './report.ts';
+
+export interface Effect extends Whereabouts {
+  /** A `doubt` is something that was copied without being judged. */
+  readonly kind: 'change' | 'loss' | 'doubt';
+  readonly message: string;
+  /** What `count` counts, in the plural. Without it the effect is not counted. */
+  readonly unit?: string | undefined;
+  /** The message of the error if, after all entries, `count` is still 0. */
+  readonly ifUnused?: string | undefined;
+}
+
+export interface Tally extends Effect {
+  count: number;
+}
+
+/** What a migration will change, lose and refuse. The counts grow as its result is read. */
+export class Ledger {
+  private readonly tallyById = new Map<string, Tally>();
+  private readonly blockerById = new Map<string, Blocker>();
+
+  get tallies(): readonly Tally[] {
+    return [...this.tallyById.values()];
+  }
+
+  get blockers(): readonly Blocker[] {
+    return [...this.blockerById.values()];
+  }
+
+  /** The same effect, noted for each subtask, has one tally. */
+  note(effect: Effect): Tally {
+    const id = identity(effect);
+    if (!this.tallyById.has(id)) this.tallyById.set(id, { ...effect, count: 0 });
+    return this.tallyById.get(id)!;
+  }
+
+  block(blocker: Blocker): void {
+    this.blockerById.set(identity(blocker), blocker);
+  }
+}
+
+function identity({ operator, state, path, message }: Whereabouts & { readonly message: string }): string {
+  return [operator, state, path, message].join('\0');
+}

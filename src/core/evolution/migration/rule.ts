@@ -1,0 +1,42 @@
+import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteWriter } from '../../bytes/writer.ts';
+import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import type { Effect, Tally } from '../ledger.ts';
+import type { NewJob } from '../new-job.ts';
+import type { Mend } from '../report.ts';
+
+/** Reads one stored value and writes it as the new job would. Throws `ValueError` for one that does not fit. */
+export interface Transcode {
+  (input: ByteReader, out: ByteWriter): void;
+  /** It is expected to copy, and runs only to notice values that the snapshots do not tell of. */
+  readonly watchesOnly?: boolean;
+}
+
+/** One place in a state's type. */
+export interface Site {
+  readonly job: NewJob;
+  /** For `restoreSerializer` on stored snapshots, and on new ones. */
+  readonly oldKnowledge: Knowledge;
+  readonly newKnowledge: Knowledge;
+  /** The plan lets the value here change its type or serializer. */
+  readonly convert: boolean;
+  /** The mend that would set `convert` here. */
+  readonly convertMend: Mend;
+  /** Nothing follows the value before the reader's end. */
+  readonly isLast: boolean;
+  /** The site of a part of this value. `field` adds to the path; a part is not last unless it says so. */
+  within(changes: Partial<Pick<Site, 'convert' | 'convertMend' | 'isLast'>> & { readonly field?: string }): Site;
+  /** The transcoder for this site, by whichever rule applies. Undefined if the bytes stay as they are. */
+  compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
+  /** Refuses the export until the plan says more. */
+  block(message: string, ...mends: readonly Mend[]): undefined;
+  /** Add to the tally's `count` for each value concerned. */
+  note(kind: Effect['kind'], message: string): Tally;
+}
+
+/** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */
+export interface MigrationRule {
+  /** Also asked for equal snapshots: they can hide a change, such as another version of Kryo. */
+  applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): boolean;
+  compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined;
+}

@@ -1,0 +1,117 @@
+import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
+import { gatherStates, type Operator, type Savepoint, type StatePiece, type Subtask } from './savepoint.ts';
+import { schemaOf, type StateInfo } from './state-info.ts';
+
+/** Changes the entries of one state as they are read. */
+export type Stage = (batch: EntryBatch) => EntryBatch | Promise<EntryBatch>;
+
+export interface StateRewrite {
+  readonly info?: StateInfo | undefined;
+  /** A new snapshot for the key of the state's whole part. The bytes of keys must stay the same. */
+  readonly key?: TypeSerializerSnapshot | undefined;
+  /** Called once for each reading of the part, so that a stage can remember what it has seen. */
+  readonly stage?: (() => Stage) | undefined;
+  /** The state is left out. A `stage` still sees its entries, to count them. */
+  readonly drop?: boolean | undefined;
+}
+
+/** The way of one stored state to its rewritten form. */
+interface Route {
+  readonly info: StateInfo;
+  readonly stages: readonly (() => Stage)[];
+  readonly dropped: boolean;
+}
+
+/** A view of a stored part. However many rewrites were laid over it, the source is read once. */
+export class RewrittenPart implements StatePart {
+  readonly layout = 'rewritten';
+  readonly snappy = false;
+  readonly size: number;
+  readonly keyGroups: StatePart['keyGroups'];
+  readonly states: readonly StateInfo[];
+  /** For each of `states`, its index in the source. */
+  readonly sourceIndexes: readonly number[];
+
+  constructor(
+    readonly source: StatePart,
+    readonly key: TypeSerializerSnapshot | undefined,
+    /** By index in the source. */
+    readonly routes: readonly Route[],
+  ) {
+    this.size = source.size;
+    this.keyGroups = source.keyGroups;
+    this.sourceIndexes = routes.flatMap(({ dropped }, index) => (dropped ? [] : [index]));
+    this.states = this.sourceIndexes.map((index) => routes[index]!.info);
+  }
+
+  static over(part: StatePart): RewrittenPart {
+    return part instanceof RewrittenPart
+      ? part
+      : new RewrittenPart(
+          part,
+          part.key,
+          part.states.map((info) => ({ info, stages: [], dropped: false })),
+        );
+  }
+
+  /** Takes batches of one of the source's states through all its stages. */
+  pipeline(sourceIndex: number): (batch: EntryBatch) => Promise<EntryBatch> {
+    const stages = this.routes[sourceIndex]!.stages.map((start) => start());
+    const state = this.sourceIndexes.indexOf(sourceIndex);
+    return async (stored) => {
+      let batch = stored;
+      for (const stage of stages) if (batch.bounds.length > 0) batch = await stage(batch);
+      return state < 0 ? { ...batch, state, bounds: [] } : { ...batch, state };
+    };
+  }
+
+  async *read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+    const pipelines = this.routes.map((_, index) => this.pipeline(index));
+    const states = query.states && new Set([...query.states].map((index) => this.sourceIndexes[index]!));
+    for await (const batch of this.source.read({ ...query, states })) yield pipelines[batch.state]!(batch);
+  }
+}
+
+function rewritePart(
+  part: StatePart,
+  subtask: number,
+  decide: (piece: StatePiece) => StateRewrite | undefined,
+): StatePart {
+  const rewrites = part.states.map((info, index) =>
+    decide({ subtask, part, index, info, schema: schemaOf(info, part.key) }),
+  );
+  if (rewrites.every((rewrite) => rewrite === undefined)) return part;
+  const before = RewrittenPart.over(part);
+  const routes = before.routes.map((route, sourceIndex) => {
+    const {
+      info = route.info,
+      stage,
+      drop = route.dropped,
+    } = rewrites[before.sourceIndexes.indexOf(sourceIndex)] ?? {};
+    return { info, stages: stage ? [...route.stages, stage] : route.stages, dropped: drop };
+  });
+  return new RewrittenPart(before.source, rewrites.find((rewrite) => rewrite?.key)?.key ?? part.key, routes);
+}
+
+export function withSubtasks(operator: Operator, subtasks: readonly Subtask[]): Operator {
+  return { ...operator, subtasks, states: gatherStates(subtasks) };
+}
+
+/** A view of the savepoint in which each state that `decide` answers for is rewritten. Other parts stay the same objects. */
+export function rewriteStates(
+  savepoint: Savepoint,
+  decide: (operator: Operator, piece: StatePiece) => StateRewrite | undefined,
+): Savepoint {
+  const operators = savepoint.operators.map((operator) => {
+    const subtasks = operator.subtasks.map((subtask) => {
+      const parts = Object.entries(subtask.parts).map(([slot, part]) => [
+        slot,
+        part && rewritePart(part, subtask.index, (piece) => decide(operator, piece)),
+      ]);
+      return { ...subtask, parts: Object.fromEntries(parts) as Subtask['parts'] };
+    });
+    return withSubtasks(operator, subtasks);
+  });
+  return { ...savepoint, operators };
+}
