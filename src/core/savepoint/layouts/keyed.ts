@@ -1,24 +1,53 @@
-import { InputError } from '../../bytes/errors.ts';
-import { readRange } from '../../bytes/source.ts';
+import { FormatError, InputError } from '../../bytes/errors.ts';
+import { type ByteSource, readRange } from '../../bytes/source.ts';
 import { readKeyedHeader } from '../header.ts';
-import type { KeyedHandle } from '../metadata/keyed-handle.ts';
+import type { KeyedHandle, KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import type { PartContext, StatePart } from '../part.ts';
 import { canonicalPart } from './canonical.ts';
+import { heapPart } from './heap.ts';
+import { rawTimersPart } from './raw-timers.ts';
 
-/** Picks the reader for a handle of managed keyed state. */
-export async function openManagedKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
-  if (handle.kind !== 'key-groups' || !handle.canonical)
-    throw new InputError('Keyed state in a native layout is not supported yet.');
+/** A heap snapshot has every key group, and starts each with its number. */
+async function looksLikeHeap({ keyGroups, offsets }: KeyGroupsHandle, source: ByteSource): Promise<boolean> {
+  if (offsets.length === 0 || offsets.some((offset) => offset <= 0)) return false;
+  return (await readRange(source, offsets.at(-1)!, 4)).i32() === keyGroups.first + keyGroups.count - 1;
+}
+
+async function readsToItsEnd(part: StatePart): Promise<boolean> {
+  try {
+    for await (const _ of part.read({ states: new Set() }));
+    return true;
+  } catch (error) {
+    if (error instanceof FormatError) return false;
+    throw error;
+  }
+}
+
+async function openKeyGroups(handle: KeyGroupsHandle, context: PartContext): Promise<StatePart> {
   const source = context.open(handle.stream);
   const headerEnd = handle.offsets.reduce(
     (first, offset) => (offset > 0 ? Math.min(first, offset) : first),
     source.size,
   );
   const header = readKeyedHeader(await readRange(source, 0, headerEnd), context.registry);
-  return canonicalPart(handle, source, header, context.maxParallelism);
+  const canonical = canonicalPart(handle, source, header, context.maxParallelism);
+  if (handle.canonical || !(await looksLikeHeap(handle, source))) return canonical;
+  // A canonical group of state 0 starts with four zeros too, so for group 0 alone the first bytes do not decide.
+  const isAmbiguous = handle.keyGroups.first + handle.keyGroups.count === 1 && !header.snappy;
+  return isAmbiguous && (await readsToItsEnd(canonical))
+    ? canonical
+    : heapPart(handle, source, header, context.knowledge);
+}
+
+/** Picks the reader for a handle of managed keyed state. */
+export async function openManagedKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
+  if (handle.kind !== 'key-groups') throw new InputError('Keyed state in this layout is not supported yet.');
+  return openKeyGroups(handle, context);
 }
 
 /** Gives no part for raw keyed state that is an operator's own bytes. */
-export function openRawKeyed(_handle: KeyedHandle, _context: PartContext): Promise<StatePart | undefined> {
-  return Promise.reject(new InputError('Raw keyed state is not supported yet.'));
+export async function openRawKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
+  if (handle.kind !== 'key-groups')
+    throw new InputError('Raw keyed state has a kind of handle that Flink never gives it.');
+  return rawTimersPart(handle, context.open(handle.stream), context);
 }
