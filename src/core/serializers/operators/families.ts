@@ -1,3 +1,4 @@
 import type { SnapshotFamily } from '../type-serializer.ts';
+import { JAVA } from './java.ts';
 
-export const OPERATOR_FAMILIES: readonly SnapshotFamily[] = [];
+export const OPERATOR_FAMILIES: readonly SnapshotFamily[] = [JAVA];
