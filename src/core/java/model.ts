@@ -5,7 +5,13 @@ export type PrimitiveName = 'boolean' | 'byte' | 'char' | 'short' | 'int' | 'lon
 export type JavaType =
   | { readonly kind: 'primitive'; readonly name: PrimitiveName }
   /** `name` is the binary name, such as `com.acme.Dog$Collar`. A raw type has no arguments. */
-  | { readonly kind: 'class'; readonly name: string; readonly args: readonly JavaType[] }
+  | {
+      readonly kind: 'class';
+      readonly name: string;
+      readonly args: readonly JavaType[];
+      /** Source names a class that is neither given nor imported by name: `name` is then the text as written. */
+      readonly unresolved?: true;
+    }
   | { readonly kind: 'array'; readonly component: JavaType }
   | { readonly kind: 'variable'; readonly name: string }
   | { readonly kind: 'wildcard'; readonly upper?: JavaType; readonly lower?: JavaType };
@@ -30,8 +36,10 @@ export interface JavaField {
   readonly isTransient?: boolean;
   /** Binary names. */
   readonly annotations?: readonly string[];
-  /** For a static field: its value. */
+  /** For a static final field of a primitive type or `String`: its value. */
   readonly constant?: Constant;
+  /** For an instance field of a plain model (`libraryOf`): its initialiser. Without one it holds Java's default. */
+  readonly initial?: Constant;
   /** Counted from 1, for a class read from source. */
   readonly line?: number;
 }

@@ -1,0 +1,144 @@
+import type { Access, JavaField, JavaMethod, JavaType } from '../model.ts';
+import { classType } from '../type-text.ts';
+import type { SourceField } from './class-model.ts';
+import type { SyntaxNode } from './node.ts';
+import type { Scope } from './scope.ts';
+
+const LEVELS = new Map<string, Access | 'none'>([
+  ['PUBLIC', 'public'],
+  ['PROTECTED', 'protected'],
+  ['PACKAGE', 'package'],
+  ['MODULE', 'package'],
+  ['PRIVATE', 'private'],
+  ['NONE', 'none'],
+]);
+
+export const VOID: JavaType = { kind: 'primitive', name: 'void' };
+
+function argument(annotation: SyntaxNode | undefined, key: string): SyntaxNode | undefined {
+  const given = annotation?.child('arguments')?.named ?? [];
+  const pair = given.find((node) => node.child('key')?.text === key);
+  return pair?.child('value') ?? given.find((node) => key === 'value' && node.type !== 'element_value_pair');
+}
+
+function level(annotation: SyntaxNode | undefined, key: string): Access | 'none' | undefined {
+  return LEVELS.get(argument(annotation, key)?.path.at(-1) ?? '');
+}
+
+/** What Lombok's annotations change in one class and add to it. */
+export class Lombok {
+  constructor(private readonly scope: Scope) {}
+
+  /** The annotation of that name below `lombok`, on a member or else on the class. */
+  find(name: string, node = this.scope.declaration.node): SyntaxNode | undefined {
+    return node.annotations.find((each) => this.scope.annotationName(each) === `lombok.${name}`);
+  }
+
+  get makesClassFinal(): boolean {
+    return this.find('Value') !== undefined && !this.find('experimental.NonFinal');
+  }
+
+  /** An instance field's modifiers after `@Value` and `@FieldDefaults`. */
+  modifiers(node: SyntaxNode, access: Access): Pick<JavaField, 'access' | 'isFinal'> {
+    const defaults = this.find('experimental.FieldDefaults');
+    const isValue = this.find('Value') !== undefined;
+    const wanted = level(defaults, 'level') ?? (isValue ? 'private' : 'none');
+    const keeps = access !== 'package' || wanted === 'none' || this.find('experimental.PackagePrivate', node);
+    const makesFinal = defaults ? argument(defaults, 'makeFinal')?.text === 'true' : isValue;
+    return {
+      access: keeps ? access : wanted,
+      isFinal: node.has('final') || (makesFinal && !this.find('experimental.NonFinal', node)),
+    };
+  }
+
+  methods(fields: readonly SourceField[], written: readonly JavaMethod[]): JavaMethod[] {
+    const own = fields.filter(({ field }) => !field.name.startsWith('$'));
+    // Lombok adds no accessor where one of that name, in any case, takes as many parameters.
+    const isWritten = ({ name, parameters }: JavaMethod): boolean =>
+      written.some(
+        (each) => each.name.toLowerCase() === name.toLowerCase() && each.parameters.length === parameters.length,
+      );
+    const hasConstructor = written.some(({ name }) => name === '<init>');
+    return [
+      ...own.flatMap((field) => this.accessors(field, written)).filter((method) => !isWritten(method)),
+      ...this.constructors(
+        own.filter(({ field }) => !field.isStatic),
+        hasConstructor,
+      ),
+    ];
+  }
+
+  private accessors({ field, node }: SourceField, written: readonly JavaMethod[]): JavaMethod[] {
+    const option = (key: string): SyntaxNode | undefined =>
+      argument(this.find('experimental.Accessors', node), key) ?? argument(this.find('experimental.Accessors'), key);
+    const access = (name: string, implied: boolean): Access | 'none' => {
+      const annotation = this.find(name, node) ?? (field.isStatic ? undefined : this.find(name));
+      if (annotation) return level(annotation, 'value') ?? 'public';
+      return implied && !field.isStatic ? 'public' : 'none';
+    };
+    const name = withoutPrefix(field.name, option('prefix'));
+    if (name === undefined) return [];
+    const fluent = option('fluent')?.text === 'true';
+    const chain = option('chain') ? option('chain')?.text === 'true' : fluent;
+    const isBoolean = field.type.kind === 'primitive' && field.type.name === 'boolean';
+    const stem = isBoolean && /^is\P{Ll}/u.test(name) ? name.slice(2) : name.charAt(0).toUpperCase() + name.slice(1);
+    const isStatic = field.isStatic ?? false;
+    const methods: JavaMethod[] = [];
+
+    const isData = this.find('Data') !== undefined;
+    const getter = access('Getter', isData || this.find('Value') !== undefined);
+    const hasOtherGetter =
+      isBoolean && !fluent && written.some((each) => each.name === `get${stem}` && each.parameters.length === 0);
+    if (getter !== 'none' && !hasOtherGetter) {
+      const getterName = fluent ? name : (isBoolean ? 'is' : 'get') + stem;
+      methods.push({ name: getterName, access: getter, parameters: [], returns: field.type, isStatic });
+    }
+    const setter = access('Setter', isData);
+    if (setter !== 'none' && !field.isFinal) {
+      const returns = chain && !isStatic ? classType(this.scope.declaration.name) : VOID;
+      methods.push({ name: fluent ? name : `set${stem}`, access: setter, parameters: [field.type], returns, isStatic });
+    }
+    return methods;
+  }
+
+  private constructors(fields: readonly SourceField[], hasWritten: boolean): JavaMethod[] {
+    const isSet = ({ node, value }: SourceField): boolean => value !== undefined && !this.find('Builder$Default', node);
+    const all = fields.filter((each) => !(each.field.isFinal && isSet(each)));
+    const required = fields.filter((each) => !isSet(each) && (each.field.isFinal || this.find('NonNull', each.node)));
+    const made: JavaMethod[] = [];
+    const add = (taken: readonly SourceField[], access: Access | 'none', factory?: SyntaxNode): void => {
+      if (access === 'none') return;
+      const parameters = taken.map(({ field }) => field.type);
+      const isHidden = factory !== undefined && factory.text !== '""';
+      made.push({ name: '<init>', access: isHidden ? 'private' : access, parameters, returns: VOID, isStatic: false });
+    };
+    const asked = { NoArgsConstructor: [], RequiredArgsConstructor: required, AllArgsConstructor: all };
+    for (const [name, taken] of Object.entries(asked)) {
+      const annotation = this.find(name);
+      if (annotation) add(taken, level(annotation, 'access') ?? 'public', argument(annotation, 'staticName'));
+    }
+    if (this.find('experimental.SuperBuilder')) {
+      const { name, node } = this.scope.declaration;
+      const parameters = [classType(`${name}$${node.name}Builder`)];
+      made.push({ name: '<init>', access: 'protected', parameters, returns: VOID, isStatic: false });
+    }
+    if (hasWritten || made.length > 0) return made;
+    if (this.find('Builder')) add(all, 'package');
+    else if (this.find('Value')) add(all, 'public', argument(this.find('Value'), 'staticConstructor'));
+    else if (this.find('Data')) add(required, 'public', argument(this.find('Data'), 'staticConstructor'));
+    return made;
+  }
+}
+
+/** A field that has none of the prefixes of `@Accessors` gets no accessors. */
+function withoutPrefix(name: string, option: SyntaxNode | undefined): string | undefined {
+  const literals = option?.type === 'string_literal' ? [option] : (option?.named ?? []);
+  if (literals.length === 0) return name;
+  for (const prefix of literals.map(({ text }) => text.slice(1, -1))) {
+    if (prefix === '') return name;
+    const rest = name.slice(prefix.length);
+    if (name.startsWith(prefix) && rest !== '' && !(/\p{L}$/u.test(prefix) && /^\p{Ll}/u.test(rest)))
+      return rest.charAt(0).toLowerCase() + rest.slice(1);
+  }
+  return undefined;
+}
