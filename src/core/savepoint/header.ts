@@ -1,21 +1,18 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
-import { readEnvelope, TOO_OLD, writeEnvelope } from '../serializers/envelope.ts';
+import { TOO_OLD, writeEnvelope } from '../serializers/envelope.ts';
 import type { SnapshotRegistry } from '../serializers/registry.ts';
 import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
-import { readStateInfo, type StateInfo, writeStateInfo } from './state-info.ts';
+import { type Declarations, readDeclarations } from './header-states.ts';
+import { type StateInfo, writeStateInfo } from './state-info.ts';
 
 // Mirrors KeyedBackendSerializationProxy and OperatorBackendSerializationProxy.
 const KEYED_VERSION = 6;
 const OLDEST_OPERATOR_VERSION = 5;
 const OPERATOR_VERSION_WITH_SNAPPY = 6;
 
-export interface Header {
+export interface Header extends Declarations {
   readonly snappy: boolean;
-  /** Absent for operator state. */
-  readonly key?: TypeSerializerSnapshot | undefined;
-  /** A state's id is its place here, and can differ between subtasks. */
-  readonly states: readonly StateInfo[];
 }
 
 function readVersion(input: ByteReader, oldest: number, newest: number): number {
@@ -26,10 +23,6 @@ function readVersion(input: ByteReader, oldest: number, newest: number): number 
   return version;
 }
 
-function readStates(input: ByteReader, registry: SnapshotRegistry): StateInfo[] {
-  return Array.from({ length: input.checkCount(input.u16()) }, () => readStateInfo(input, registry));
-}
-
 function writeStates(out: ByteWriter, states: readonly StateInfo[]): void {
   out.i16(states.length);
   for (const state of states) writeStateInfo(out, state);
@@ -38,18 +31,14 @@ function writeStates(out: ByteWriter, states: readonly StateInfo[]): void {
 /** `input` holds the header and nothing more. */
 export function readKeyedHeader(input: ByteReader, registry: SnapshotRegistry): Header {
   readVersion(input, KEYED_VERSION, KEYED_VERSION);
-  const header = { snappy: input.boolean(), key: readEnvelope(input, registry), states: readStates(input, registry) };
-  input.expectEnd('the header of keyed state');
-  return header;
+  return { snappy: input.boolean(), ...readDeclarations(input, registry, { keyed: true }) };
 }
 
-/** `input` holds the header and nothing more. */
-export function readOperatorHeader(input: ByteReader, registry: SnapshotRegistry): Header {
+/** `input` holds the header and nothing more. `stateCount`, from `_metadata`, helps to get past unknown snapshots. */
+export function readOperatorHeader(input: ByteReader, registry: SnapshotRegistry, stateCount?: number): Header {
   const version = readVersion(input, OLDEST_OPERATOR_VERSION, OPERATOR_VERSION_WITH_SNAPPY);
   const snappy = version === OPERATOR_VERSION_WITH_SNAPPY && input.boolean();
-  const states = [...readStates(input, registry), ...readStates(input, registry)];
-  input.expectEnd('the header of operator state');
-  return { snappy, states };
+  return { snappy, ...readDeclarations(input, registry, { keyed: false, stateCount }) };
 }
 
 export function writeKeyedHeader(out: ByteWriter, key: TypeSerializerSnapshot, states: readonly StateInfo[]): void {

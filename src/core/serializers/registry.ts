@@ -1,8 +1,8 @@
-import { FormatError } from '../bytes/errors.ts';
 import type { ByteReader } from '../bytes/reader.ts';
 import { BUILT_IN_FAMILIES } from './families.ts';
+import { ResumingReader } from './resume.ts';
 import type { SnapshotFamily, SnapshotReader, TypeSerializerSnapshot } from './type-serializer.ts';
-import { UnknownSnapshot, UnknownSnapshotError } from './unknown.ts';
+import { UnknownSnapshotError } from './unknown.ts';
 
 /** Maps the names of snapshot classes to the families that read them. */
 export class SnapshotRegistry implements SnapshotReader {
@@ -27,19 +27,11 @@ export class SnapshotRegistry implements SnapshotReader {
   }
 
   readFramed(frame: ByteReader): TypeSerializerSnapshot {
-    const start = frame.pos;
-    try {
-      const snapshot = this.read(frame);
-      frame.expectEnd(`the snapshot ${snapshot.className}`);
-      return snapshot;
-    } catch (error) {
-      if (!(error instanceof FormatError) || error.code !== 'unsupported') throw error;
-      frame.pos = start;
-      const reason =
-        error instanceof UnknownSnapshotError
-          ? `The serializer snapshot ${error.className} is not known.`
-          : error.message;
-      return new UnknownSnapshot(frame.utf(), frame.i32(), frame.take(frame.remaining).slice(), [], reason);
-    }
+    return this.resuming().readFramed(frame);
+  }
+
+  /** A reader that can get past unknown snapshots, in input whose end is known. */
+  resuming(): ResumingReader {
+    return new ResumingReader((className) => this.family(className));
   }
 }

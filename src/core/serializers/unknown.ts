@@ -17,9 +17,14 @@ export class UnknownSnapshotError extends FormatError {
   constructor(
     place: Place,
     readonly className: string,
+    why = 'nothing tells where it ends',
   ) {
-    super('unsupported', place, `the serializer snapshot ${className} is not known, and nothing tells where it ends`);
+    super('unsupported', place, `the serializer snapshot ${className} is not known, and ${why}`);
   }
+}
+
+export function reasonFor(className: string): string {
+  return `The serializer snapshot ${className} is not known.`;
 }
 
 /** A snapshot that is carried as bytes. Its values are shown raw and copied unchanged. */
@@ -30,7 +35,7 @@ export class UnknownSnapshot implements TypeSerializerSnapshot {
     readonly body: Uint8Array,
     /** Snapshots recognised within `body`, for display alone. */
     readonly children: readonly NestedSnapshot[] = [],
-    readonly reason = `The serializer snapshot ${className} is not known.`,
+    readonly reason = reasonFor(className),
   ) {}
 
   writeSnapshot(out: ByteWriter): void {
@@ -46,6 +51,11 @@ export class UnknownSnapshot implements TypeSerializerSnapshot {
   }
 
   describe(): Description {
-    return { type: simpleName(this.className), family: 'custom', facts: [['bytes', toHex(this.body) || 'none']] };
+    const facts = [
+      ['snapshot class', this.className],
+      ['version', String(this.version)],
+      ['bytes', toHex(this.body) || 'none'],
+    ] as const;
+    return { type: simpleName(this.className), family: 'custom', facts };
   }
 }
