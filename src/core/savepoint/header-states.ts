@@ -33,14 +33,18 @@ function valueRoles({ bytes, end }: ByteReader, first: number): number[] {
   return places;
 }
 
-/** A name, a backend type and a count of options. Java's modified UTF-8 has no zero byte. */
-function mayStartState({ bytes, view, end }: ByteReader, at: number): boolean {
+/** Java's modified UTF-8 has no zero byte, so one shows that bytes before a name were taken for its length. */
+function hasZeroInName({ bytes, view, end }: ByteReader, at: number): boolean {
+  return at + 2 <= end && bytes.subarray(at + 2, at + 2 + view.getUint16(at)).includes(0);
+}
+
+/** A name, a backend type and a count of options. */
+function mayStartState({ view, end }: ByteReader, at: number): boolean {
   const nameEnd = at + 2 <= end ? at + 2 + view.getUint16(at) : end;
   return (
     nameEnd + 8 <= end &&
     view.getUint32(nameEnd) <= BACKEND_TYPE.asyncKeyValue &&
-    view.getUint32(nameEnd + 4) <= MAX_OPTIONS &&
-    !bytes.subarray(at + 2, nameEnd).includes(0)
+    view.getUint32(nameEnd + 4) <= MAX_OPTIONS
   );
 }
 
@@ -61,6 +65,7 @@ export function readDeclarations(
       const later = Math.max(left, (stateCount ?? 0) - states.length - 1);
       const limit = (): number => (later === 0 ? input.end : (rolePlaces().at(-later) ?? 0));
       snapshots.enter(`${list} ${states.length} ${left} ${input.pos}`, limit);
+      if (hasZeroInName(input, input.pos)) throw input.error('bad-value', 'no name of a state starts here');
       states.push(readStateInfo(input, snapshots));
     }
   }
