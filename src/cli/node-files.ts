@@ -1,17 +1,45 @@
-import { closeSync, fstatSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import type { TemporaryStorage } from '../core/bytes/archive/spool.ts';
+import { unpackArchives } from '../core/bytes/archive/unpack.ts';
 import { InputError } from '../core/bytes/errors.ts';
+import type { Job } from '../core/bytes/job.ts';
 import type { ByteSource, FileSet } from '../core/bytes/source.ts';
+import { baseName } from '../core/savepoint/file-resolver.ts';
+import { METADATA_FILE } from '../core/savepoint/metadata/model.ts';
+
+const CHECKPOINT_FOLDER = /^chk-\d+$/;
+const JOB_FOLDERS = ['shared', 'taskowned'];
+
+/** Fewer bytes than `length` only at the file's end. */
+function readAt(descriptor: number, offset: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
+}
 
 function fileSource(path: string, name: string, { size, mtimeMs }: Stats): ByteSource {
   // Opening for each read keeps thousands of files within the limit on descriptors; reads are few and large.
   function read(offset: number, length: number): Uint8Array {
     const descriptor = openSync(path, 'r');
     try {
-      const bytes = new Uint8Array(Buffer.allocUnsafeSlow(length).buffer);
-      const filled = readSync(descriptor, bytes, 0, length, offset);
+      const bytes = readAt(descriptor, offset, length);
       const now = fstatSync(descriptor);
-      if (filled !== length || now.size !== size || now.mtimeMs !== mtimeMs)
+      if (bytes.length !== length || now.size !== size || now.mtimeMs !== mtimeMs)
         throw new InputError(`${path} changed while it was being read.`);
       return bytes;
     } finally {
@@ -24,13 +52,65 @@ function fileSource(path: string, name: string, { size, mtimeMs }: Stats): ByteS
 /** A file, or all the files below a folder, named from that folder's own name down. Links within are not followed. */
 export function filesAt(path: string, name = basename(resolve(path))): FileSet {
   const stats = statSync(path);
-  if (!stats.isDirectory()) return [fileSource(path, name, stats)];
+  if (stats.isFile()) return [fileSource(path, name, stats)];
+  if (!stats.isDirectory())
+    throw new InputError(`${path} is neither a file nor a folder, so it cannot be read by ranges.`);
   return readdirSync(path, { withFileTypes: true })
     .filter((entry) => entry.isFile() || entry.isDirectory())
     .flatMap((entry) => filesAt(join(path, entry.name), `${name}/${entry.name}`));
 }
 
-/** The files of the savepoint that a command's PATH names. */
-export async function savepointFiles(path: string): Promise<FileSet> {
-  return filesAt(basename(path) === '_metadata' ? dirname(path) : path);
+/** The file loses its name at once, so it is gone when the process ends, however that happens. */
+const temporaryStorage: TemporaryStorage = async () => {
+  const path = join(tmpdir(), `savepoint-explorer-${randomUUID()}`);
+  const descriptor = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  return {
+    write: async (bytes) => writeFileSync(descriptor, bytes),
+    finish: async () => ({
+      name: path,
+      size: fstatSync(descriptor).size,
+      read: async (offset, length) => readAt(descriptor, offset, length),
+    }),
+  };
+};
+
+function withOnlyMetadata(files: FileSet, wanted: string): FileSet {
+  return files.filter(({ name }) => name === wanted || baseName(name) !== METADATA_FILE);
+}
+
+/** A savepoint's own files lie right beside its `_metadata`; a checkpoint has more in two folders of its job. */
+function filesAround(folder: string): FileSet {
+  const isCheckpoint = CHECKPOINT_FOLDER.test(basename(folder));
+  const job = isCheckpoint ? dirname(folder) : folder;
+  const name = isCheckpoint ? `${basename(job)}/${basename(folder)}` : basename(folder);
+  const own = readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .flatMap((entry) => filesAt(join(folder, entry.name), `${name}/${entry.name}`));
+  const ofJob = JOB_FOLDERS.filter((inner) =>
+    lstatSync(join(job, inner), { throwIfNoEntry: false })?.isDirectory(),
+  ).flatMap((inner) => filesAt(join(job, inner), `${basename(job)}/${inner}`));
+  return withOnlyMetadata([...own, ...ofJob], `${name}/${METADATA_FILE}`);
+}
+
+/** `archive.zip/job/chk-7` chooses one of the checkpoints in an archive. */
+async function filesWithinArchive(path: string, job: Job | undefined): Promise<FileSet> {
+  let archive = resolve(path);
+  while (!existsSync(archive) && archive !== dirname(archive)) archive = dirname(archive);
+  const files = statSync(archive).isFile() ? await unpackArchives(filesAt(archive), temporaryStorage, job) : [];
+  const inner = relative(dirname(archive), path).replaceAll(sep, '/');
+  const wanted = baseName(inner) === METADATA_FILE ? inner : `${inner}/${METADATA_FILE}`;
+  if (!files.some(({ name }) => name === wanted)) throw new InputError(`${path} does not exist.`);
+  return withOnlyMetadata(files, wanted);
+}
+
+/** The files of the savepoint that a command's PATH names. PATH itself may be a link; links below it are not followed. */
+export async function savepointFiles(path: string, job?: Job): Promise<FileSet> {
+  if (!existsSync(path)) return filesWithinArchive(path, job);
+  const real = realpathSync(path);
+  if (!statSync(path).isDirectory()) {
+    if (basename(real) === METADATA_FILE) return filesAround(dirname(real));
+    return unpackArchives(filesAt(path), temporaryStorage, job);
+  }
+  return lstatSync(join(real, METADATA_FILE), { throwIfNoEntry: false })?.isFile() ? filesAround(real) : filesAt(real);
 }

@@ -20,43 +20,73 @@ export function findMetadata(files: FileSet): ByteSource[] {
   return files.filter(({ name }) => files.length === 1 || baseName(name) === METADATA_FILE);
 }
 
-function sharedSuffix(left: readonly string[], right: readonly string[]): number {
-  let length = 0;
-  while (length < Math.min(left.length, right.length) && left.at(-1 - length) === right.at(-1 - length)) length++;
-  return length;
+/** The folder of a path, with its last slash. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}
+
+// Flink names state files by random UUIDs, so such a name tells a file wherever it has been moved.
+const UNIQUE_NAME = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
+
+function sharedStart(left: readonly string[], right: readonly string[]): number {
+  const differing = left.findIndex((part, index) => part !== right[index]);
+  return differing < 0 ? left.length : differing;
+}
+
+function fits(handle: FileHandle | SegmentHandle, file: ByteSource): boolean {
+  return handle.kind === 'segment' ? handle.start + handle.size <= file.size : handle.size === file.size;
 }
 
 /** Matches the paths in `_metadata` to the files given. A path is only ever compared, never opened. */
 export class FileResolver {
-  private readonly byBaseName = new Map<string, ByteSource[]>();
+  /** Of files given twice under one name, the later counts. */
+  private readonly byBaseName = new Map<string, Map<string, ByteSource>>();
+  private readonly folder: string;
+  private readonly otherSavepoints: ReadonlySet<string>;
 
   constructor(
     readonly files: FileSet,
     readonly metadata: ByteSource,
   ) {
-    for (const file of files)
-      this.byBaseName.set(baseName(file.name), [...(this.byBaseName.get(baseName(file.name)) ?? []), file]);
+    for (const file of files) {
+      const name = baseName(file.name);
+      this.byBaseName.set(name, (this.byBaseName.get(name) ?? new Map()).set(file.name, file));
+    }
+    this.folder = folderOf(metadata.name);
+    const folders = findMetadata(files).map(({ name }) => folderOf(name));
+    this.otherSavepoints = new Set(folders.filter((folder) => folder !== this.folder));
   }
 
-  /** The file with the longest matching end of its path, and of those one with the right size. */
-  find(handle: FileHandle | SegmentHandle): ByteSource | undefined {
-    const folder = handle.kind === 'relative' ? this.metadata.name.split('/').slice(0, -1) : [];
-    const wanted = [...folder, ...handle.path.split('/')];
-    const score = (file: ByteSource): number =>
-      2 * sharedSuffix(wanted, file.name.split('/')) + Number(file.size === handle.size);
-    return this.byBaseName.get(baseName(handle.path))?.toSorted((left, right) => score(right) - score(left))[0];
+  /** The files that match best: by size, then by the end of their path, then by nearness to `_metadata`. */
+  candidates(handle: FileHandle | SegmentHandle): ByteSource[] {
+    const isRelative = handle.kind === 'relative';
+    const wanted = (isRelative ? this.folder + handle.path : handle.path).split('/').reverse();
+    const ranked = [...(this.byBaseName.get(wanted[0]!)?.values() ?? [])].flatMap((file) => {
+      const parts = file.name.split('/');
+      const suffix = sharedStart(parts.toReversed(), wanted);
+      // A rewritten copy of a savepoint can keep the names of its files, so it never stands in for the original.
+      if (isRelative && this.otherSavepoints.has(folderOf(file.name))) return [];
+      const isAtHand = parts.length === 1 || folderOf(file.name) === this.folder;
+      if (suffix < 2 && !isAtHand && !UNIQUE_NAME.test(wanted[0]!)) return [];
+      return [{ file, rank: [Number(fits(handle, file)), suffix, sharedStart(parts, this.folder.split('/'))] }];
+    });
+    const order = (left: number[], right: number[]): number =>
+      left.map((value, index) => right[index]! - value).find((difference) => difference !== 0) ?? 0;
+    const [best] = ranked.sort((left, right) => order(left.rank, right.rank));
+    return ranked.filter(({ rank }) => order(rank, best!.rank) === 0).map(({ file }) => file);
   }
 
   open(handle: StreamHandle): ByteSource {
     if (handle.kind === 'inline') return handle.data;
     if (handle.kind === 'empty') return memorySource(this.metadata.name, new Uint8Array(0));
-    const file = this.find(handle);
+    const [file, rival] = this.candidates(handle);
     if (!file) throw new MissingFileError(handle.path);
-    if (handle.kind === 'segment') return sliceSource(file, handle.start, handle.size);
-    if (file.size !== handle.size) {
-      const detail = `the file has ${file.size} bytes, but _metadata says ${handle.size}: it is cut off, or another file`;
+    if (!fits(handle, file)) {
+      const size = handle.kind === 'segment' ? `at least ${handle.start + handle.size}` : handle.size;
+      const detail = `the file has ${file.size} bytes, but _metadata says ${size}: it is cut off, or another file`;
       throw new FormatError('truncated', placeIn(file, Math.min(file.size, handle.size)), detail);
     }
-    return file;
+    if (rival) throw new InputError(`${handle.path} could be ${file.name} or ${rival.name}. Give only one of them.`);
+    return handle.kind === 'segment' ? sliceSource(file, handle.start, handle.size) : file;
   }
 }

@@ -5,12 +5,12 @@ import { type Knowledge, restoreSerializer, walkSnapshots } from '../../serializ
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { hasKeyLengths, LIST_DELIMITER, writeKeyLength } from '../entry-layout.ts';
 import { ROLE, type StateInfo, type StateSchema } from '../state-info.ts';
-import type { BatchBuilder } from './batch-builder.ts';
+import type { EntryAssembler } from './entry-assembler.ts';
 
 // Heap snapshots and raw timers store no lengths, so only the serializers find where an entry ends.
 
 /** Steps over one stored entry, and adds the raw entries that it stands for to `batch`, if there is one. */
-export type EntryReader = (input: ByteReader, batch: BatchBuilder | undefined) => void;
+export type EntryReader = (input: ByteReader, batch: EntryAssembler | undefined) => void;
 
 const TIMESTAMP_BYTES = 8;
 const SIGN_BIT = 0x80;

@@ -5,7 +5,7 @@ import { TruncatedError } from '../../bytes/reader.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import type { EntryBatch, EntryQuery } from '../part.ts';
 import type { StateInfo } from '../state-info.ts';
-import { BatchBuilder } from './batch-builder.ts';
+import { EntryAssembler } from './entry-assembler.ts';
 import type { EntryReader } from './unframed-entries.ts';
 
 /** `index` counts a state's stored entries within the key group. */
@@ -18,7 +18,7 @@ export class UnframedGroupReader {
   readonly unseen = new Set<number>();
   /** Where the query resumes, if it does. */
   readonly firstKeyGroup: number | undefined;
-  private readonly builder = new BatchBuilder();
+  private readonly builder = new EntryAssembler();
   private keyGroup = 0;
   private reported = 0;
   /** Until this is reached, entries are only stepped over. */

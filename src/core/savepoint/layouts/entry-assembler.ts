@@ -8,7 +8,7 @@ const FULL_ENTRIES = 4096;
 const FULL_BYTES = 1024 * 1024;
 
 /** Gathers entries that a layout has to assemble, because it does not store them in the canonical form. */
-export class BatchBuilder {
+export class EntryAssembler {
   readonly out = new ByteWriter(4096);
   bounds: number[] = [];
 

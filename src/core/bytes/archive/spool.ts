@@ -1,0 +1,62 @@
+import { InputError } from '../errors.ts';
+import type { FileSink } from '../sink.ts';
+import { type ByteSource, memorySource, sliceSource } from '../source.ts';
+import { ByteWriter } from '../writer.ts';
+
+/** A file that is written once from start to end, and then read by ranges. */
+export interface TemporaryFile extends Pick<FileSink, 'write'> {
+  finish(): Promise<ByteSource>;
+}
+
+/** Makes one file for each archive that needs unpacking. Whoever supplies the storage removes the files. */
+export type TemporaryStorage = () => Promise<TemporaryFile>;
+
+export const memoryStorage: TemporaryStorage = () => {
+  const out = new ByteWriter();
+  return Promise.resolve({
+    write: (bytes) => Promise.resolve(out.copy(bytes)),
+    finish: () => Promise.resolve(memorySource('unpacked', out.written())),
+  });
+};
+
+/** An archive may unpack to this many times its size, beyond a size that any archive may reach. */
+export const EXPANSION = { factor: 200, freeBytes: 256 * 1024 * 1024 } as const;
+
+/** The unpacked entries of one archive, one after another in a single temporary file. No entry's name reaches a disk. */
+export class Spool {
+  private file: TemporaryFile | undefined;
+  private finished: ByteSource | undefined;
+  private size = 0;
+
+  constructor(
+    private readonly archive: ByteSource,
+    private readonly storage: TemporaryStorage,
+  ) {}
+
+  /** Throws if the archive would unpack to too much with `bytes` more. */
+  checkRoom(bytes: number): void {
+    const { name, size } = this.archive;
+    if (this.size + bytes <= EXPANSION.freeBytes + EXPANSION.factor * size) return;
+    throw new InputError(
+      `${name} unpacks to more than ${EXPANSION.factor} times its size. If that is right, unpack it and give the folder.`,
+    );
+  }
+
+  /** Stores what `fill` writes as one entry, which can be read after `finish`. */
+  async add(name: string, fill: (into: WritableStream<Uint8Array>) => Promise<unknown>): Promise<ByteSource> {
+    const file = (this.file ??= await this.storage());
+    const start = this.size;
+    const write = async (bytes: Uint8Array): Promise<void> => {
+      this.checkRoom(bytes.length);
+      this.size += bytes.length;
+      await file.write(bytes);
+    };
+    await fill(new WritableStream({ write }));
+    const size = this.size - start;
+    return { name, size, read: (offset, length) => sliceSource(this.finished!, start, size).read(offset, length) };
+  }
+
+  async finish(): Promise<void> {
+    this.finished = await this.file?.finish();
+  }
+}
