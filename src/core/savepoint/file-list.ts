@@ -71,9 +71,8 @@ export interface FileList {
 type Use = readonly [stream: StreamHandle | undefined, holds: string];
 
 function keyedUses(handle: KeyedHandle | undefined, holds: string): Use[] {
-  switch (handle?.kind) {
-    case undefined:
-      return [];
+  if (!handle) return [];
+  switch (handle.kind) {
     case 'files':
       return [
         [handle.header, `${holds} (header)`],

@@ -1,4 +1,4 @@
-import { Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-reader.js';
+import { Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { InputError } from '../errors.ts';
 import type { Job } from '../job.ts';
 import { type ByteSource, readRange, sliceSource } from '../source.ts';

@@ -47,18 +47,21 @@ export function heapPart(
       states.map((info) => heapEntryReader(info, schemaOf(info, header.key), knowledge)),
     );
 
+    const isWhole = (): boolean => group.unseen.size === 0 && header.unreadable === undefined;
+
     async function nextState(cursor: Cursor): Promise<number> {
       const state = await cursor.parse((input) => input.u16());
-      if (group.unseen.delete(state)) return state;
+      if (group.unseen.delete(state) || (state >= states.length && header.unreadable !== undefined)) return state;
       throw cursor.input.error('bad-value', `state number ${state} is not in the header, or comes twice`);
     }
 
     async function* plainStates(keyGroup: number): AsyncGenerator<EntryBatch> {
       while (group.wantsMore) {
         const state = await nextState(packed);
+        if (state >= states.length) return yield* group.lostAfter(state);
         if (!(yield* group.entries(packed, state, readers[state]!))) return yield* group.lostAfter(state);
       }
-      if (group.unseen.size === 0) await expectEnd(packed, `key group ${keyGroup}`);
+      if (isWhole()) await expectEnd(packed, `key group ${keyGroup}`);
     }
 
     async function* packedStates(keyGroup: number, groupEnd: number): AsyncGenerator<EntryBatch> {
@@ -68,11 +71,11 @@ export function heapPart(
         packed.seek(start, end);
         const cursor = new SnappyCursor(packed);
         const state = await nextState(cursor);
-        if (group.wants(state) && (yield* group.entries(cursor, state, readers[state]!)))
+        if (state < states.length && group.wants(state) && (yield* group.entries(cursor, state, readers[state]!)))
           await expectEnd(cursor, `the state ${states[state]!.name}`);
         packed.seek(end, groupEnd);
       }
-      if (group.unseen.size === 0) await expectEnd(packed, `key group ${keyGroup}`);
+      if (isWhole()) await expectEnd(packed, `key group ${keyGroup}`);
     }
 
     const [first, end] = wantedKeyGroups(keyGroups, query);

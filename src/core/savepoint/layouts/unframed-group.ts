@@ -122,8 +122,8 @@ export class UnframedGroupReader {
   /** Marks the states that lie somewhere after the undecodable entries of `blocker`. */
   *lostAfter(blocker: number): Generator<EntryBatch> {
     const reason =
-      `Its entries of key group ${this.keyGroup}, if it has any, follow those of the state ` +
-      `${this.states[blocker]!.name}, which cannot be decoded; they are among that state's raw bytes.`;
+      `Its entries of key group ${this.keyGroup}, if it has any, follow those of ` +
+      `${this.states[blocker]?.name ?? 'another state'}, which cannot be decoded, so their start is not known.`;
     for (const state of this.unseen) {
       if (!this.wants(state)) continue;
       this.from = undefined;
