@@ -4,6 +4,7 @@ import { removeScratch } from './process.ts';
 export { comparable } from '../../support/json-lines.ts';
 export * from './cli.ts';
 export * from './java.ts';
+export * from './judge.ts';
 export { scratch } from './process.ts';
 
 afterAll(removeScratch);

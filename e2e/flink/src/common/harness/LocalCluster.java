@@ -140,6 +140,12 @@ public final class LocalCluster implements AutoCloseable {
             return DemoFileSystem.onDisk(flink.triggerCheckpoint(id).get()).getFileName().toString();
         }
 
+        /** Flink deletes a superseded checkpoint in the background. */
+        public void awaitOneCheckpointLeft() throws Exception {
+            var folder = DemoFileSystem.onDisk(DemoFileSystem.ROOT + "/checkpoints/" + id).toFile();
+            await(() -> folder.list((parent, name) -> name.startsWith("chk-")).length == 1);
+        }
+
         /** Copies the job's checkpoint folder, with its chk-N and shared, into `target`. */
         public void copyCheckpoints(Path target) throws Exception {
             DemoFileSystem.copy(DemoFileSystem.ROOT + "/checkpoints/" + id, target);
