@@ -67,7 +67,7 @@ export function sameSchema(first: AvroType, second: AvroType): boolean {
     sameJson(left.default, right.default) &&
     sameJson(left.props, right.props) &&
     same(left.type, right.type);
-  const same = byPair<boolean>(true, (left, right) => {
+  const same = byPair(true, (left, right): boolean => {
     if (left.kind !== right.kind || !sameJson(left.props, right.props)) return false;
     if (isNamed(left) && left.name !== (right as AvroNamed).name) return false;
     if (left.kind === 'record') return pairwise(left.fields, (right as typeof left).fields, sameField);
@@ -91,7 +91,7 @@ export function fieldsNamedBy(writer: AvroRecord, field: AvroField): AvroField[]
 
 /** Whether Avro says that every value of one schema can be read with another. */
 export function canRead(writerRoot: AvroType, readerRoot: AvroType): boolean {
-  const reads = byPair<boolean>(true, (writer, reader) => {
+  const reads = byPair(true, (writer, reader): boolean => {
     if (writer.kind === 'union') return writer.branches.every((branch) => reads(branch, reader));
     if (reader.kind === 'union') return reader.branches.some((branch) => reads(writer, branch));
     if (writer.kind !== reader.kind) return promotes(writer, reader);
