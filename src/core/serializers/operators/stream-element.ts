@@ -1,0 +1,42 @@
+import { defineComposite } from '../composite.ts';
+import { columnsUnder } from '../layouts.ts';
+import { BOOLEAN, INT, LONG } from '../primitives.ts';
+import { taggedUnion } from './shapes.ts';
+
+const [long, int] = [LONG.serializer, INT.serializer];
+
+/** What evicting windows and asynchronous operators buffer: a record, or an event that travels between records. */
+export const STREAM_ELEMENT = defineComposite({
+  className: 'org.apache.flink.streaming.runtime.streamrecord.StreamElementSerializer$StreamElementSerializerSnapshot',
+  outerVersion: 2,
+  labels: ['value'],
+  describe: ([item]) => ({
+    type: `StreamElement<${item!.type}>`,
+    columns: [
+      ...columnsUnder(['value'], 'value', item!),
+      { label: 'timestamp', path: ['timestamp'], type: 'long' },
+      { label: 'watermark', path: ['watermark'], type: 'long' },
+    ],
+  }),
+  serializer: ([item]) =>
+    taggedUnion('stream element', 0, [
+      [
+        ['timestamp', long],
+        ['value', item!],
+      ],
+      [['value', item!]],
+      [['watermark', long]],
+      [
+        ['markedTime', long],
+        ['operatorLow', long],
+        ['operatorHigh', long],
+        ['subtask', int],
+      ],
+      [['watermarkStatus', int]],
+      [['backlog', BOOLEAN.serializer]],
+      [
+        ['subpartition', int],
+        ['watermark', long],
+      ],
+    ]),
+});

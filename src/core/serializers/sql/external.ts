@@ -1,0 +1,58 @@
+import { fieldOf, ofKind } from '../../java/serialization/model.ts';
+import { defineComposite } from '../composite.ts';
+import { fixedSize } from '../simple.ts';
+import type { TypeSerializer } from '../type-serializer.ts';
+import { type Embedded, readEmbedded } from './embedded.ts';
+import { timestampData } from './internal-values.ts';
+import { fieldColumns, KIND_COLUMN, TYPE_UTILS } from './row-data.ts';
+import { INT_FORMS } from './scalars.ts';
+import { isRowLike, type SqlType, sqlTypeOf, typeText } from './sql-type.ts';
+
+interface ExternalType {
+  readonly dataType: Embedded;
+  readonly type: SqlType;
+  readonly isInternalInput: boolean;
+}
+
+/** The nested snapshot tells only that a date is an `int`, and not whether a timestamp is an instant. */
+function shownAs({ name, parameters: [precision] }: SqlType, internal: TypeSerializer): TypeSerializer {
+  const form = INT_FORMS.get(name);
+  if (form && internal.length === 4)
+    return fixedSize(
+      4,
+      (input) => form.show(input.i32(), input),
+      (out, value) => out.i32(form.store(value)),
+    );
+  const instant = name === 'TIMESTAMP_LTZ' && precision !== undefined ? timestampData(precision, true) : undefined;
+  return instant?.length === internal.length ? instant : internal;
+}
+
+/** A value of a user's function or a data view, stored in SQL's internal form. Flink compares only that form. */
+export const EXTERNAL = defineComposite<ExternalType>({
+  className: `${TYPE_UTILS}.ExternalSerializer$ExternalSerializerSnapshot`,
+  outerVersion: 1,
+  outer: {
+    read(input) {
+      const dataType = readEmbedded(input);
+      const object = ofKind(dataType.root, 'object');
+      return {
+        dataType,
+        type: sqlTypeOf(object && fieldOf(object, 'logicalType'), input),
+        isInternalInput: input.boolean(),
+      };
+    },
+    write(out, { dataType, isInternalInput }) {
+      out.copy(dataType.bytes);
+      out.boolean(isInternalInput);
+    },
+    resolve: () => 'as-is',
+  },
+  labels: ['value'],
+  parts: 'wrapper',
+  describe: (_, { type }) => ({
+    type: typeText(type),
+    family: 'sql',
+    ...(isRowLike(type) && { columns: [KIND_COLUMN, ...fieldColumns(type.fields)] }),
+  }),
+  serializer: ([internal], { type }) => shownAs(type, internal!),
+});
