@@ -41,6 +41,7 @@ async function openKeyGroups(handle: KeyGroupsHandle, context: PartContext): Pro
 
 /** Picks the reader for a handle of managed keyed state. */
 export async function openManagedKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
+  if (handle.kind === 'files') return (await import('./rocksdb/part.ts')).rocksDbPart(handle, context);
   if (handle.kind !== 'key-groups') throw new InputError('Keyed state in this layout is not supported yet.');
   return openKeyGroups(handle, context);
 }

@@ -1,0 +1,17 @@
+import { LIST, MAP } from '../../../serializers/collections.ts';
+import { BACKEND_TYPE, ROLE, type StateInfo } from '../../state-info.ts';
+
+/**
+ * A state of the asynchronous API has the usual entries, but is declared in a way that only ForSt restores. This gives
+ * the declaration that heap and RocksDB write for the same state. Mirrors RegisteredStateMetaInfoUtils.
+ */
+export function canonicalDeclaration(info: StateInfo): StateInfo {
+  if (info.backendType !== BACKEND_TYPE.asyncKeyValue) return info;
+  const serializers = new Map(info.serializers);
+  const [value, mapKey] = [serializers.get(ROLE.value)!, serializers.get(ROLE.userKey)];
+  if (info.kind === 'map' && !mapKey) return info;
+  if (info.kind === 'list') serializers.set(ROLE.value, LIST.create([value]));
+  if (info.kind === 'map') serializers.set(ROLE.value, MAP.create([mapKey!, value]));
+  serializers.delete(ROLE.userKey);
+  return { ...info, backendType: BACKEND_TYPE.keyValue, serializers };
+}

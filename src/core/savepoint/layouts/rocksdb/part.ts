@@ -1,0 +1,88 @@
+import { WINDOW_BYTES } from '../../../bytes/cursor.ts';
+import { ExplorerError } from '../../../bytes/errors.ts';
+import { readRange } from '../../../bytes/source.ts';
+import { bytesOf } from '../../../bytes/writer.ts';
+import { readKeyedHeader } from '../../header.ts';
+import type { FilesHandle } from '../../metadata/keyed-handle.ts';
+import {
+  type EntryBatch,
+  type EntryQuery,
+  keyGroupPrefixBytes,
+  type PartContext,
+  type StatePart,
+  wantedKeyGroups,
+} from '../../part.ts';
+import { DamagedStatesError } from '../damaged-states.ts';
+import { EntryAssembler } from '../entry-assembler.ts';
+import { canonicalDeclaration } from './async-api.ts';
+import { openFamilies } from './database.ts';
+import { FamilyCursor } from './family-cursor.ts';
+
+// Each state is a column family whose keys start with the key group. Mirrors RocksDBIncrementalRestoreOperation.
+
+/** The runs that one reading merges share this much for their windows, but each gets enough for a worthwhile read. */
+const WINDOWS = { totalBytes: 64 * 1024 * 1024, leastBytes: 256 * 1024 } as const;
+
+/** `key` is a whole stored key. */
+type Position = readonly [keyGroup: number, state: number, key: Uint8Array];
+
+export async function rocksDbPart(handle: FilesHandle, context: PartContext): Promise<StatePart> {
+  const { keyGroups } = handle;
+  const header = readKeyedHeader(await readRange(context.open(handle.header)), context.registry);
+  const names = header.states.map(({ name }) => name);
+  const families = await openFamilies(handle, names, context);
+  const keyGroupBytes = keyGroupPrefixBytes(context.maxParallelism);
+
+  const storedPrefix = (keyGroup: number, { keyPrefix }: EntryQuery): Uint8Array =>
+    bytesOf((out) => {
+      if (keyGroupBytes === 1) out.u8(keyGroup);
+      else out.i16(keyGroup);
+      if (keyPrefix) out.copy(keyPrefix);
+    });
+
+  /** Damage ends the reading of its state alone. It is thrown once the other states have been read. */
+  async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+    const wanted = [...families.entries()].filter(([state]) => query.states?.has(state) !== false);
+    const runCount = wanted.reduce((sum, [, family]) => sum + (family.fault ? 0 : family.runs.length), 1);
+    const windowBytes = Math.max(WINDOWS.leastBytes, Math.min(WINDOW_BYTES, Math.floor(WINDOWS.totalBytes / runCount)));
+    const cursors = new Map<number, FamilyCursor>();
+    const faults = new Map<string, ExplorerError>();
+    for (const [state, family] of wanted) {
+      if (family.fault) faults.set(names[state]!, family.fault);
+      else cursors.set(state, new FamilyCursor(family.runs, keyGroupBytes, windowBytes));
+    }
+    let batch = new EntryAssembler();
+    const from = query.from as Position | undefined;
+    // Rescaling leaves the keys of other subtasks in the files; going by key group passes them by.
+    const [first, end] = wantedKeyGroups(keyGroups, query);
+    for (let keyGroup = from?.[0] ?? first; keyGroup < end; keyGroup++) {
+      const prefix = storedPrefix(keyGroup, query);
+      const resumed = from?.[0] === keyGroup ? from : undefined;
+      for (const [state, cursor] of cursors) {
+        if (resumed && state < resumed[1]) continue;
+        const start = resumed?.[1] === state ? resumed[2] : prefix;
+        try {
+          if (cursor.isBefore(start)) await cursor.seek(start);
+          for (let key; (key = cursor.nextKey(prefix)); ) {
+            const { place } = cursor;
+            await cursor.fill(batch, prefix);
+            const position = [keyGroup, state, key];
+            yield { state, keyGroup, ...batch.take(place), position, progress: cursor.takeProgress() };
+          }
+        } catch (error) {
+          if (!(error instanceof ExplorerError)) throw error;
+          batch = new EntryAssembler();
+          faults.set(names[state]!, error);
+          cursors.delete(state);
+        }
+      }
+    }
+    if (faults.size > 0) throw new DamagedStatesError(faults);
+  }
+
+  const storedBytes = families.map(({ size }) => size);
+  const size = storedBytes.reduce((sum, bytes) => sum + bytes, 0);
+  const states = header.states.map(canonicalDeclaration);
+  const part = { ...header, states, layout: 'rocksdb' as const, size, storedBytes, keyGroups, read };
+  return part;
+}
