@@ -1,17 +1,25 @@
 import type { FileSet } from '../bytes/source.ts';
 import type { ClassLibrary, Constant } from '../java/model.ts';
 import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
-import type { StateSchema } from '../savepoint/state-info.ts';
+import type { SchemaSlot, StateSchema } from '../savepoint/state-info.ts';
 import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { JobClasses } from './extraction/job-classes.ts';
 import type { FlinkVersion } from './flink-version.ts';
 import type { Plan } from './plan/schema.ts';
 
-/** Why the new job has no snapshot for a stored type. */
-export interface NoSuccessor {
-  /** `gone`: a class is not in the new job. `unknown`: it cannot be told, as with a custom type factory. */
-  readonly cause: 'gone' | 'unknown';
-  readonly className: string;
+/** Something said of one place in a state's type. */
+export interface Remark {
+  /** Field names joined by dots, within the slot's type. */
+  readonly path?: string | undefined;
+  readonly slot?: SchemaSlot | undefined;
   readonly message: string;
+}
+
+/** Why the new job has no snapshot for a stored type. */
+export interface NoSuccessor extends Remark {
+  /** `gone`: a class is not in the new job. `unknown`: it cannot be told. `invalid`: Flink cannot extract the type. */
+  readonly cause: 'gone' | 'unknown' | 'invalid';
+  readonly className: string;
 }
 
 export interface Successor {
@@ -22,6 +30,8 @@ export interface Successor {
   readonly schema: StateSchema;
   /** If there are any, `schema` holds the stored snapshot in those places and must not be written. */
   readonly missing: readonly NoSuccessor[];
+  /** Where code that is not run decides, such as a type factory, and `schema` keeps the stored serializer on trust. */
+  readonly assumed: readonly Remark[];
 }
 
 /** The job that will restore, however it was given. Its methods may throw `Pending`. */
@@ -32,6 +42,10 @@ export interface NewJob {
   readonly classes: ClassLibrary;
   /** `classes` are all that the job has. Otherwise a class that is not among them stays as it is stored. */
   readonly complete: boolean;
+  /** The same, with the stored classes where those stand in, and what a restore can load. */
+  readonly loader: JobClasses;
+  /** A savepoint of the new job, whose snapshots take the place of extracted ones. */
+  readonly newSavepoint?: Savepoint | undefined;
   successor(operator: Operator, piece: StatePiece): Successor;
   /** By its name in the new job: for a subclass that only values name. */
   snapshotOfClass(name: string): TypeSerializerSnapshot | undefined;
@@ -47,5 +61,7 @@ export interface NewJobInput {
   readonly flink?: FlinkVersion | undefined;
   /** Sources, class files, jars and Avro schemas. Without them, the plan's `sources` are laid over the stored classes. */
   readonly classFiles?: FileSet | undefined;
+  /** What `loadClasses` made of `classFiles`, so that a jar is opened once for many plans. */
+  readonly classes?: ClassLibrary | undefined;
   readonly newSavepoint?: Savepoint | undefined;
 }

@@ -1,17 +1,164 @@
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { defaultTarget } from '../flink-version.ts';
-import type { NewJob, NewJobInput } from '../new-job.ts';
+import { InputError } from '../../bytes/errors.ts';
+import { readText } from '../../bytes/source.ts';
+import { libraryOf, loadClasses, overlay, parseSources } from '../../java/library.ts';
+import type { ClassLibrary, Constant, JavaType } from '../../java/model.ts';
+import { parseType } from '../../java/type-text.ts';
+import type { Operator, Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
+import { parseSchemas } from '../../serializers/avro/parse.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { TTL, withoutTtl, withTtl } from '../../serializers/ttl.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../flink-version.ts';
+import type { NewJob, NewJobInput, NoSuccessor, Remark, Successor } from '../new-job.ts';
+import { renamedClass, stateRule } from '../plan/rules.ts';
+import type { Plan } from '../plan/schema.ts';
+import { JobClasses, renameSnapshot } from './job-classes.ts';
+import { snapshotsOfClasses } from './knowledge.ts';
+import { findField } from './lineage.ts';
+import { partnerState } from './partner.ts';
+import { SnapshotMaker } from './snapshots.ts';
+import { classesOfSnapshots } from './stored-classes.ts';
+import { type StoredIndex, storedIndex } from './stored-index.ts';
+import { reflect } from './types.ts';
 
-export async function makeNewJob(savepoint: Savepoint, { plan, flink }: NewJobInput): Promise<NewJob> {
-  const initialValue = (): { known: false; reason: string } => ({ known: false, reason: 'The class is not given.' });
-  return {
-    flink: flink ?? defaultTarget(savepoint.metadata),
+interface Made {
+  readonly snapshot: Snapshot;
+  readonly missing: readonly NoSuccessor[];
+  readonly assumed: readonly Remark[];
+}
+
+/** A savepoint shows only the subclasses that its job happened to meet, so the stored ones are carried along. */
+function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
+  const partner = (label: string): Snapshot | undefined =>
+    carried.children.find((child) => child.label === label)?.snapshot;
+  const merged =
+    declared.withChildren?.(
+      declared.children.map(({ label, snapshot }) => withStoredSubclasses(snapshot, partner(label) ?? snapshot)),
+    ) ?? declared;
+  if (!(merged instanceof PojoSnapshot && carried instanceof PojoSnapshot) || merged.userClass !== carried.userClass)
+    return merged;
+  const added = carried.subclasses.filter(({ name }) => merged.subclasses.every((known) => known.name !== name));
+  return new PojoSnapshot(merged.userClass, merged.fields, merged.registered, [...merged.unregistered, ...added]);
+}
+
+class Job implements NewJob {
+  readonly complete: boolean;
+  readonly snapshotOfClass: (name: string) => Snapshot | undefined;
+  private readonly made = new Map<string, Made>();
+
+  constructor(
+    readonly flink: FlinkVersion,
+    readonly plan: Plan,
+    readonly classes: ClassLibrary,
+    /** `classes` over those that stand in for the rest. */
+    private readonly library: ClassLibrary,
+    readonly loader: JobClasses,
+    private readonly index: StoredIndex,
+    readonly newSavepoint: Savepoint | undefined,
+  ) {
+    this.complete = loader.complete;
+    this.snapshotOfClass = snapshotsOfClasses(loader);
+  }
+
+  successor(operator: Operator, { info, schema: stored }: StatePiece): Successor {
+    const rule = stateRule(this.plan, operator, info.name);
+    const partner = this.newSavepoint && partnerState(this.newSavepoint, this.plan, operator, info);
+    const declared = partner?.kind === info.kind ? partner.pieces[0]!.schema : undefined;
+    const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
+    const missing: NoSuccessor[] = [];
+    const assumed: Remark[] = [];
+    for (const slot of SCHEMA_SLOTS) {
+      const old = stored[slot];
+      if (!old) continue;
+      const made = this.make(withoutTtl(old), slot === 'value' ? rule.type : undefined);
+      const hasTtl = slot === 'value' && isKeyed(info.kind) && (rule.ttl ?? TTL.is(declared?.value ?? old));
+      const next = declared?.[slot] ? withStoredSubclasses(withoutTtl(declared[slot]), made.snapshot) : made.snapshot;
+      schema[slot] = hasTtl ? (TTL.is(old) ? old.withChildren([old.nested[0]!, next]) : withTtl(next)) : next;
+      if (declared?.[slot]) continue;
+      missing.push(...made.missing.map((lack) => ({ ...lack, slot })));
+      assumed.push(...made.assumed.map((remark) => ({ ...remark, slot })));
+    }
+    return { schema, missing, assumed };
+  }
+
+  isPrimitive(className: string, field: string): boolean {
+    const found = findField(className, field, this.loader.find);
+    return found?.field.type.kind === 'primitive' && this.classes.get(found.owner.name) !== undefined;
+  }
+
+  initialValue(className: string, field: string): Constant {
+    const owner = findField(className, field, this.loader.find)?.owner;
+    if (owner && this.classes.get(owner.name)) return this.library.initialValue(className, field);
+    return { known: false, reason: 'its class is not given' };
+  }
+
+  private make(stored: Snapshot, typeText: string | undefined): Made {
+    const id = `${this.index.id(stored)} ${typeText}`;
+    if (!this.made.has(id)) {
+      const maker = new SnapshotMaker(this.loader);
+      const snapshot =
+        typeText === undefined ? maker.successor(stored) : maker.ofType(reflect(this.parse(typeText)), stored);
+      this.made.set(id, { snapshot, missing: maker.missing, assumed: maker.assumed });
+    }
+    return this.made.get(id)!;
+  }
+
+  private parse(typeText: string): JavaType {
+    const stored = this.complete ? [] : this.index.snapshots.flatMap(({ userClass }) => userClass ?? []);
+    return parseType(typeText, [...this.library.names(), ...stored.map(this.loader.rename)]);
+  }
+}
+
+/** The stored classes under their new names, with those that a savepoint of the new job shows in their place. */
+export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?: Savepoint): ClassLibrary {
+  const renamed = storedIndex(savepoint).snapshots.map((stored) =>
+    renameSnapshot(stored, (name) => renamedClass(plan, name)),
+  );
+  const shown = newSavepoint ? storedIndex(newSavepoint).snapshots : [];
+  return overlay(libraryOf(classesOfSnapshots(shown)), libraryOf(classesOfSnapshots(renamed)));
+}
+
+const isAvroSchema = (fileName: string): boolean => /\.avsc$/i.test(fileName);
+
+async function editedClasses(
+  plan: Plan,
+  base: ClassLibrary,
+): Promise<readonly [edited: ClassLibrary, all: ClassLibrary]> {
+  const sources = plan.sources?.filter(({ name }) => !isAvroSchema(name)) ?? [];
+  if (sources.length === 0) return [libraryOf([]), base];
+  const { classes, diagnostics, library } = await parseSources(sources, base);
+  const [first] = diagnostics;
+  if (first) throw new InputError(`${first.file}, line ${first.line}, column ${first.column}: ${first.message}`);
+  const edited = new Map(classes.map((model) => [model.name, model]));
+  const initialValue: ClassLibrary['initialValue'] = (className, field) => library.initialValue(className, field);
+  return [{ get: (name) => edited.get(name), names: () => [...edited.keys()], initialValue }, library];
+}
+
+export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Promise<NewJob> {
+  const { plan, classFiles, newSavepoint } = input;
+  const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
+  const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
+  const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
+  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, newSavepoint);
+  const [given, library] = jar ? [jar, jar] : await editedClasses(plan, untouched!);
+  const schemaFiles = (classFiles ?? []).filter(({ name }) => isAvroSchema(name));
+  const schemas = parseSchemas(
+    jar
+      ? await Promise.all(schemaFiles.map(async (file) => ({ name: file.name, text: await readText(file) })))
+      : (plan.sources ?? []).filter(({ name }) => isAvroSchema(name)),
+  );
+  const index = storedIndex(savepoint);
+  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.knowledge;
+  const loader = new JobClasses({
+    flink,
+    given,
+    untouched,
+    schemas,
     plan,
-    classes: { get: () => undefined, names: () => [], initialValue },
-    complete: false,
-    successor: (_operator, piece) => ({ schema: piece.schema, missing: [] }),
-    snapshotOfClass: () => undefined,
-    isPrimitive: () => false,
-    initialValue,
-  };
+    stored: index.snapshots,
+    oldMajor,
+    oldClasses,
+  });
+  return new Job(flink, plan, given, library, loader, index, newSavepoint);
 }

@@ -1,0 +1,141 @@
+import type { ClassLibrary, JavaClass } from '../../java/model.ts';
+import type { AvroNamed } from '../../serializers/avro/schema.ts';
+import type { CompositeSnapshot } from '../../serializers/composite.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import { PojoSnapshot, type PojoSubclass } from '../../serializers/pojo.ts';
+import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
+import { avroName } from '../avro/names.ts';
+import type { FlinkVersion } from '../flink-version.ts';
+import { fieldRule, renamedClass } from '../plan/rules.ts';
+import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import { Extractor } from './extractor.ts';
+import { lineageOf } from './lineage.ts';
+import { isProvided, platformClass } from './platform.ts';
+import { arrayClassOf, named } from './types.ts';
+
+/** A snapshot in which every class has the name that `rename` gives it. */
+export function renameSnapshot(snapshot: Snapshot, rename: (name: string) => string): Snapshot {
+  if (snapshot instanceof KryoSnapshot) return snapshot.withClassNames(rename);
+  const inner = (nested: Snapshot): Snapshot => renameSnapshot(nested, rename);
+  if (snapshot instanceof PojoSnapshot) {
+    const subclasses = (list: readonly PojoSubclass[]): PojoSubclass[] =>
+      list.map(({ name, snapshot: nested }) => ({ name: rename(name), snapshot: inner(nested) }));
+    const fields = snapshot.fields.map((field) => ({
+      name: field.name,
+      declaringClass: field.declaringClass && rename(field.declaringClass),
+      snapshot: inner(field.snapshot),
+    }));
+    return new PojoSnapshot(
+      rename(snapshot.userClass),
+      fields,
+      subclasses(snapshot.registered),
+      subclasses(snapshot.unregistered),
+    );
+  }
+  const renamed = snapshot.withChildren?.(snapshot.children.map((child) => inner(child.snapshot))) ?? snapshot;
+  return (snapshot.userClass && renamed.withUserClass?.(rename(snapshot.userClass))) || renamed;
+}
+
+export interface JobClassesInput {
+  readonly flink: FlinkVersion;
+  /** The classes that were given or edited. */
+  readonly given: ClassLibrary;
+  /** Stands for the classes that were not touched. Without it, `given` is all that the job has. */
+  readonly untouched?: ClassLibrary | undefined;
+  /** The types of its .avsc files. */
+  readonly schemas?: ReadonlyMap<string, AvroNamed> | undefined;
+  readonly plan?: Plan | undefined;
+  /** Every distinct snapshot that the old job stored, nested ones too. */
+  readonly stored?: readonly Snapshot[] | undefined;
+  readonly oldMajor?: 1 | 2 | undefined;
+  readonly oldClasses?: ClassLibrary | undefined;
+}
+
+/** The classes of a job, and the settings that it is taken to share with the job before it. Calls may throw `Pending`. */
+export class JobClasses {
+  readonly flink: FlinkVersion;
+  readonly complete: boolean;
+  readonly changesMajor: boolean;
+  /** By their new names, each with its stored snapshot. */
+  readonly registeredSubclasses: readonly PojoSubclass[];
+  private readonly plan: Plan;
+  private readonly stored: readonly Snapshot[];
+
+  constructor(private readonly input: JobClassesInput) {
+    this.flink = input.flink;
+    this.complete = !input.untouched;
+    this.changesMajor = (input.oldMajor ?? input.flink.major) !== input.flink.major;
+    this.plan = input.plan ?? EMPTY_PLAN;
+    this.stored = input.stored ?? [];
+    const registered = this.stored.flatMap((snapshot) => (snapshot instanceof PojoSnapshot ? snapshot.registered : []));
+    const byName = new Map(registered.map(({ name, snapshot }) => [this.rename(name), snapshot]));
+    this.registeredSubclasses = [...byName].map(([name, snapshot]) => ({ name, snapshot }));
+  }
+
+  readonly find = (name: string): JavaClass | undefined =>
+    platformClass(name) ?? this.input.given.get(name) ?? this.input.untouched?.get(name);
+
+  readonly rename = (name: string): string => renamedClass(this.plan, name);
+
+  readonly storedField = (pojo: PojoSnapshot, field: string): Snapshot | undefined => {
+    const classes = [pojo.userClass, ...pojo.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
+    const source = fieldRule(this.plan, classes, field)?.from ?? field;
+    return pojo.fields.find(({ name }) => name === source)?.snapshot;
+  };
+
+  renamed(snapshot: Snapshot): Snapshot {
+    return renameSnapshot(snapshot, this.rename);
+  }
+
+  /** Whether the job can load a class. Where only some classes were edited, one is lost only by being renamed. */
+  has(name: string): boolean {
+    if (isProvided(name) || this.find(name) || this.input.schemas?.has(avroName(name))) return true;
+    return !this.complete && this.rename(name) === name;
+  }
+
+  /** Whether the class or one of its superclasses was given or edited. */
+  isGiven(name: string): boolean {
+    return lineageOf(name, this.find).models.some((model) => this.input.given.get(model.name) === model);
+  }
+
+  /** Any stored snapshot of the class that has this name now. */
+  storedOf(className: string): Snapshot | undefined {
+    return this.storedPojo(className) ?? this.allStored(className).find(({ children }) => children.length === 0);
+  }
+
+  storedPojo(className: string): PojoSnapshot | undefined {
+    return this.allStored(className).find((snapshot) => snapshot instanceof PojoSnapshot);
+  }
+
+  /** The stored snapshot that best shows the job's Kryo settings for this class. */
+  kryoLike(className: string, stored: Snapshot | undefined): KryoSnapshot | undefined {
+    const own = stored?.userClass !== undefined && this.rename(stored.userClass) === className ? [stored] : [];
+    const candidates = [...own, ...this.allStored(className), stored, ...this.stored];
+    return candidates.find((snapshot) => snapshot instanceof KryoSnapshot)?.withClassNames(this.rename);
+  }
+
+  /** Whether the old classes show that the job chose Kryo for a class that needed none. */
+  wasForcedToKryo(stored: Snapshot): boolean {
+    const { oldClasses } = this.input;
+    if (!(stored instanceof KryoSnapshot) || !oldClasses) return false;
+    const find = (name: string): JavaClass | undefined => platformClass(name) ?? oldClasses.get(name);
+    if (find(stored.userClass)?.kind !== 'class' || find(stored.userClass)?.superclass?.name.includes('.Tuple'))
+      return false;
+    return new Extractor(find, { major: 1, minor: 20 }).extract(named(stored.userClass)).kind === 'pojo';
+  }
+
+  /** A state declared as `Node[].class` meets that class again in a field of Node, and leaves the field to Kryo. */
+  wasDeclaredAsArrayClass(stored: CompositeSnapshot<string>): boolean {
+    return [...walkSnapshots(stored)].some(({ userClass }) => userClass === arrayClassOf(stored.outer));
+  }
+
+  /** What the job has that bears on Avro. */
+  get avro(): { plan: Plan; classes: ClassLibrary; schemas: ReadonlyMap<string, AvroNamed>; complete: boolean } {
+    const { given, schemas = new Map() } = this.input;
+    return { plan: this.plan, classes: given, schemas, complete: this.complete };
+  }
+
+  private allStored(className: string): Snapshot[] {
+    return this.stored.filter(({ userClass }) => userClass !== undefined && this.rename(userClass) === className);
+  }
+}
