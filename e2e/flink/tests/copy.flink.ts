@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { parse, stringify } from 'lossless-json';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
+import { cliOutput, comparable, FLINK_VERSIONS, type Run, scratch, succeed, writeSources } from '../support/index.ts';
+import { everyState, REGISTERED, SOURCES } from './every-state.ts';
+
+const classes = writeSources(SOURCES);
+
+/** Once restored, union state is with every subtask and the rest may be with another, so subtasks are left out. */
+function held(lines: readonly string[]): string[] {
+  const anywhere = lines.map(
+    (line) => stringify(parse(line, (name, value) => (name === 'subtask' ? null : value))) ?? '',
+  );
+  return [...new Set(comparable(anywhere))];
+}
+
+describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
+  const { operators, entries } = everyState(version);
+  const job = { operators, registered: REGISTERED };
+  const written = entries.map(
+    (entry) => stringify(entry, (name, value) => (name === 'operator' ? operatorIdOf(String(value)) : value)) ?? '',
+  );
+  const savepoints = [
+    { name: 'plain, from the heap', backend: 'heap', compressed: false, save: scratch() },
+    { name: 'compressed, from RocksDB', backend: 'rocksdb', compressed: true, save: scratch() },
+  ] as const;
+
+  beforeAll(async () => {
+    await succeed(
+      version,
+      savepoints.map(({ backend, compressed, save }) => ({
+        job: { ...job, backend, compressed },
+        classes,
+        write: entries,
+        save,
+      })),
+    );
+  });
+
+  describe.each(savepoints)('$name', ({ save }) => {
+    test('dump gives what was written', async () => {
+      expect(comparable(await cliOutput('dump', save))).toEqual(comparable(written));
+    });
+
+    test('Flink restores a copy on the heap, and rescaled on RocksDB', async () => {
+      const restore = join(scratch(), 'copy');
+      await cliOutput('migrate', save, '--out', restore);
+      expect(comparable(await cliOutput('dump', restore))).toEqual(comparable(written));
+
+      const rescaled = operators.map((operator) => ({ ...operator, parallelism: 3 }));
+      const runs: Run[] = [
+        { job: { ...job, backend: 'heap' }, classes, restore },
+        { job: { ...job, backend: 'rocksdb', operators: rescaled }, classes, restore },
+      ];
+      for (const outcome of await succeed(version, runs)) {
+        expect(held(outcome.entries)).toEqual(held(written));
+        expect(new Set(outcome.verdicts.map(({ verdict }) => verdict))).toEqual(new Set(['as-is']));
+      }
+    });
+  });
+});

@@ -1,0 +1,7 @@
+package com.example.shop;
+
+public class Order {
+    public long id;
+    public int totalCents;
+    public boolean shipped;
+}

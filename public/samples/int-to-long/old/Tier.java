@@ -1,0 +1,7 @@
+package com.example.shop;
+
+public enum Tier {
+    BASIC,
+    PLUS,
+    WHOLESALE
+}

@@ -1,0 +1,7 @@
+package com.example.fleet;
+
+public class Position {
+    public double latitude;
+    public double longitude;
+    public long time;
+}

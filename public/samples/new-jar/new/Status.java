@@ -1,0 +1,8 @@
+package com.example.fleet;
+
+public enum Status {
+    PARKED,
+    DRIVING,
+    CHARGING,
+    IN_REPAIR
+}

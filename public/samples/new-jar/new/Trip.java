@@ -1,0 +1,6 @@
+package com.example.fleet;
+
+public class Trip {
+    public long startedAt;
+    public int meters;
+}

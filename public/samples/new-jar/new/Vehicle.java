@@ -1,0 +1,9 @@
+package com.example.fleet;
+
+public class Vehicle {
+    public String licensePlate;
+    public Status status;
+    public long odometerMeters;
+    public String depot;
+    public Integer batteryPercent;
+}

@@ -1,0 +1,7 @@
+package com.example.fleet;
+
+public enum Status {
+    PARKED,
+    DRIVING,
+    CHARGING
+}
