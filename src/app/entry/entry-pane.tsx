@@ -1,0 +1,131 @@
+import { ChevronDown, ChevronUp } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import type { ByteRange, EntryDetail, ValueNode } from '../../core/query/entry-detail.ts';
+import type { StateOverview } from '../../core/query/overview.ts';
+import { useCall } from '../client/hooks.ts';
+import { useRowFilter } from '../filter/slots.tsx';
+import { updateSelection, useSelectedRow } from '../store/selection.ts';
+import { type MigratedEntry, useMigratedEntry } from '../what-if/slots.tsx';
+import { Button, IconButton } from '../widgets/button.tsx';
+import { formatCount } from '../widgets/format.ts';
+import { Notice } from '../widgets/notice.tsx';
+import { Answer, Empty } from '../widgets/states.tsx';
+import { type NodePair, ValueTree } from '../widgets/value-tree.tsx';
+import './entry.css';
+import { HexView } from './hex-view.tsx';
+
+const ITEMS = { first: 100, most: 6400 };
+const SECTIONS = [
+  ['key', 'Key'],
+  ['value', 'Value'],
+] as const;
+
+/** The innermost part that holds a byte. */
+function nodeAt(nodes: readonly ValueNode[], section: ByteRange['section'], offset: number): ValueNode | undefined {
+  const holder = nodes.find(({ range }) => range?.section === section && range.start <= offset && offset < range.end);
+  return holder && (nodeAt(holder.children ?? [], section, offset) ?? holder);
+}
+
+interface DetailProps {
+  readonly stored: EntryDetail;
+  readonly migrated: MigratedEntry | undefined;
+  readonly onMore: (() => void) | undefined;
+}
+
+function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
+  const [pointed, setPointed] = useState<NodePair>();
+  const [selected, setSelected] = useState<NodePair>();
+  const [underByte, setUnderByte] = useState<ValueNode>();
+  const [wantsMigrated, setWantsMigrated] = useState(false);
+  const showsMigrated = wantsMigrated && migrated?.detail !== undefined;
+  const detail = showsMigrated ? migrated.detail! : stored;
+  const pair = pointed ?? selected;
+  const range = (underByte ?? (showsMigrated ? pair?.other : pair?.node))?.range;
+  return (
+    <Group orientation="vertical" className="grow">
+      <Panel id="fields" minSize={80} className="entry-fields">
+        {[stored.note, migrated?.note].map(
+          (note) =>
+            note && (
+              <Notice key={note} banner tone="warning">
+                {note}
+              </Notice>
+            ),
+        )}
+        <ValueTree
+          label="Fields of the entry"
+          nodes={stored.nodes}
+          others={migrated?.detail?.nodes}
+          headings={['Stored', 'Migrated']}
+          marked={underByte}
+          onPoint={setPointed}
+          onSelect={setSelected}
+          onMore={onMore}
+        />
+      </Panel>
+      <Separator className="separator" aria-label="Resize the bytes" />
+      <Panel id="bytes" defaultSize="36%" minSize={60} collapsible>
+        <div className="entry-bytes" tabIndex={0} role="group" aria-label="Bytes of the entry">
+          {migrated?.detail && (
+            <div className="row entry-sides">
+              <Button variant="quiet" aria-pressed={!showsMigrated} onClick={() => setWantsMigrated(false)}>
+                Stored bytes
+              </Button>
+              <Button variant="quiet" aria-pressed={showsMigrated} onClick={() => setWantsMigrated(true)}>
+                Migrated bytes
+              </Button>
+            </div>
+          )}
+          {SECTIONS.filter(([section]) => detail[section].size > 0).map(([section, title]) => (
+            <HexView
+              key={section}
+              title={title}
+              shown={detail[section]}
+              lit={range?.section === section ? range : undefined}
+              follow={!underByte}
+              onPoint={(offset) =>
+                setUnderByte(offset === undefined ? undefined : nodeAt(detail.nodes, section, offset))
+              }
+            />
+          ))}
+        </div>
+      </Panel>
+    </Group>
+  );
+}
+
+export function EntryPane({ state }: { readonly state: StateOverview }): ReactNode {
+  const row = useSelectedRow();
+  const entry = { state, filter: useRowFilter(), row };
+  const [items, setItems] = useState(ITEMS.first);
+  const answer = useCall('entryDetail', [entry, items], { keepPrevious: true });
+  const migrated = useMigratedEntry(entry, items);
+  const { data } = answer;
+  const step = (by: number): void => updateSelection({ row: String(row + by) }, { replace: true });
+  return (
+    <aside className="pane" aria-label="Entry">
+      <div className="toolbar entry-heading">
+        <h2>Entry {data && formatCount(row + 1)}</h2>
+        <span className="muted truncate grow">
+          {data && `${data.keyGroup >= 0 ? `key group ${data.keyGroup} · ` : ''}subtask ${data.subtask}`}
+        </span>
+        <IconButton icon={ChevronUp} label="Previous entry" disabled={row === 0} onClick={() => step(-1)} />
+        <IconButton icon={ChevronDown} label="Next entry" disabled={!data || data.isLast} onClick={() => step(1)} />
+      </div>
+      <Answer of={answer}>
+        {(stored) =>
+          stored ? (
+            <Detail
+              stored={stored}
+              migrated={migrated}
+              onMore={items < ITEMS.most ? () => setItems(items * 4) : undefined}
+            />
+          ) : (
+            <Empty title="No entry">An entry’s fields are shown here, beside their bytes.</Empty>
+          )
+        }
+      </Answer>
+    </aside>
+  );
+}

@@ -1,0 +1,40 @@
+import type { Family } from '../../core/query/overview.ts';
+import type { Layout } from '../../core/savepoint/part.ts';
+import type { StateKind } from '../../core/savepoint/state-info.ts';
+
+export const KIND_LABELS: Readonly<Record<StateKind, string>> = {
+  value: 'Value state',
+  list: 'List state',
+  map: 'Map state',
+  reducing: 'Reducing state',
+  aggregating: 'Aggregating state',
+  timer: 'Timers',
+  'operator-list': 'Operator list state',
+  union: 'Union list state',
+  broadcast: 'Broadcast state',
+};
+
+export const FAMILY_LABELS: Readonly<Record<Family, string>> = {
+  'built-in': 'Built-in',
+  pojo: 'POJO',
+  enum: 'Enum',
+  avro: 'Avro',
+  kryo: 'Kryo',
+  java: 'Java',
+  sql: 'SQL',
+  custom: 'Custom',
+};
+
+export const LAYOUT_LABELS: Readonly<Record<Layout, string>> = {
+  canonical: 'canonical',
+  heap: 'native heap',
+  rocksdb: 'native RocksDB',
+  'raw-timers': 'timers in raw keyed state',
+  operator: 'operator state',
+  rewritten: 'canonical',
+};
+
+/** Timers are stored under names such as `_timer_state/event_user-timers`. */
+export function stateLabel({ name, kind }: { readonly name: string; readonly kind: StateKind }): string {
+  return kind === 'timer' ? name.replace(/^_timer_state\//, '') : name;
+}

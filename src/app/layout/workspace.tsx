@@ -1,0 +1,76 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import { EntryPane } from '../entry/entry-pane.tsx';
+import { reopen, useWorkerDeath } from '../open/opening.ts';
+import { useSelected } from '../store/selection.ts';
+import { stateKey } from '../tree/tree-model.ts';
+import { TreePane } from '../tree/tree-pane.tsx';
+import { Button, IconButton } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import { Boundary } from '../widgets/states.tsx';
+import './layout.css';
+import { MainPane } from './main-pane.tsx';
+import { TopBar } from './top-bar.tsx';
+import { useViews } from './views.ts';
+
+function WorkerNotice(): ReactNode {
+  const { reason, reopened } = useWorkerDeath();
+  if (reason === undefined) return null;
+  const actions = reopened ? (
+    <IconButton icon={X} label="Dismiss" onClick={() => useWorkerDeath.setState({}, true)} />
+  ) : (
+    <Button onClick={() => void reopen()}>Restart it</Button>
+  );
+  return (
+    <div role="status">
+      <Notice
+        banner
+        tone={reopened ? 'warning' : 'bad'}
+        title={`The background worker stopped: ${reason}`}
+        actions={actions}
+      >
+        {reopened && 'It was restarted and the files were opened again. '}Your drafted changes are kept.
+      </Notice>
+    </div>
+  );
+}
+
+export default function Workspace(): ReactNode {
+  const selected = useSelected();
+  const { current } = useViews(selected);
+  return (
+    <>
+      <TopBar />
+      <WorkerNotice />
+      <Group className="panes">
+        <Panel
+          id="tree"
+          defaultSize={Math.min(340, innerWidth * 0.22)}
+          minSize={160}
+          groupResizeBehavior="preserve-pixel-size"
+        >
+          <TreePane />
+        </Panel>
+        <Separator className="separator" aria-label="Resize the tree" />
+        <Panel id="views" minSize={320}>
+          <Group>
+            <Panel id="main" minSize={240}>
+              <MainPane {...selected} />
+            </Panel>
+            {selected.state && current.showsEntry && (
+              <>
+                <Separator className="separator" aria-label="Resize the entry pane" />
+                <Panel id="entry" defaultSize="35%" minSize={240} collapsible>
+                  <Boundary key={stateKey(selected.state)}>
+                    <EntryPane state={selected.state} />
+                  </Boundary>
+                </Panel>
+              </>
+            )}
+          </Group>
+        </Panel>
+      </Group>
+    </>
+  );
+}

@@ -1,0 +1,3 @@
+import type { View } from '../layout/view.ts';
+
+export const lookupViews: readonly View[] = [];

@@ -1,0 +1,100 @@
+import { create } from 'zustand';
+import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
+import type { Progress } from '../../worker/jobs.ts';
+import type { PickedFile } from '../../worker/picked-file.ts';
+import { call, isCancelled, onWorkerDeath } from '../client/worker-client.ts';
+import { useSavepoint } from '../store/savepoint.ts';
+import { navigate, type Selection } from '../store/selection.ts';
+import { busiestState } from './first-selection.ts';
+
+export type Opening =
+  | { readonly step: 'idle' }
+  | { readonly step: 'reading'; readonly progress?: Progress; readonly cancel: () => void }
+  | { readonly step: 'choosing'; readonly source: Source; readonly choices: readonly MetadataChoice[] }
+  | { readonly step: 'failed'; readonly error: Error };
+
+export const useOpening = create<Opening>(() => ({ step: 'idle' }));
+
+/** Why the worker last stopped, until the person dismisses it. */
+export const useWorkerDeath = create<{ readonly reason?: string; readonly reopened?: boolean }>(() => ({}));
+
+export const setOpening = (opening: Opening): void => useOpening.setState(opening, true);
+
+let lastEpoch = 0;
+let running: AbortController | undefined;
+
+interface OpenOptions {
+  /** It is the savepoint that is open, so the selection and the draft stay. */
+  readonly again?: boolean;
+  readonly select?: Selection | undefined;
+}
+
+/** Says whether a savepoint was opened. `pending` may still be listing a folder or fetching a sample. */
+export async function openSource(
+  pending: Source | Promise<Source>,
+  { again, select }: OpenOptions = {},
+): Promise<boolean> {
+  running?.abort();
+  const own = (running = new AbortController());
+  const show = (opening: Opening): void => {
+    if (!own.signal.aborted) setOpening(opening);
+  };
+  const cancel = (): void => {
+    show({ step: 'idle' });
+    own.abort();
+  };
+  show({ step: 'reading', cancel });
+  try {
+    const source = await pending;
+    const { choices, overview } = await call('open', [source], {
+      signal: own.signal,
+      onUpdate: ({ progress }) => show({ step: 'reading', progress, cancel }),
+    });
+    show(overview ? { step: 'idle' } : { step: 'choosing', source, choices });
+    if (!overview) return false;
+    const epoch = ++lastEpoch;
+    const id = (again && useSavepoint.getState().open?.id) || epoch;
+    if (id === epoch) navigate(select ?? busiestState(overview), { replace: true });
+    useSavepoint.setState({
+      open: { id, epoch, source: { ...source, metadata: overview.metadataPath }, choices, overview },
+    });
+    return true;
+  } catch (error) {
+    show(isCancelled(error) ? { step: 'idle' } : { step: 'failed', error: error as Error });
+    return false;
+  }
+}
+
+export function openFiles(files: readonly PickedFile[]): void {
+  if (files.length > 0) void openSource({ files });
+}
+
+/** Opens the same savepoint again with more files, or with the classes that wrote it. A later file replaces one of its path. */
+export function addFiles(member: 'files' | 'classes', added: readonly PickedFile[]): void {
+  const source = useSavepoint.getState().open?.source;
+  if (!source || added.length === 0) return;
+  const byPath = new Map([...(source[member] ?? []), ...added].map((file) => [file.path, file]));
+  void openSource({ ...source, [member]: [...byPath.values()] }, { again: true });
+}
+
+export function closeSavepoint(): void {
+  useSavepoint.setState({ open: undefined });
+  navigate({}, { replace: true });
+  void call('close', []);
+}
+
+export async function reopen(): Promise<void> {
+  const source = useSavepoint.getState().open?.source;
+  if (source && (await openSource(source, { again: true }))) useWorkerDeath.setState({ reopened: true });
+}
+
+// Reopening runs the same calls again, so a worker that keeps dying is left for the person to restart.
+const RESTART_PAUSE_MS = 30_000;
+let lastDeath = Number.NEGATIVE_INFINITY;
+
+onWorkerDeath((reason) => {
+  if (!useSavepoint.getState().open) return;
+  useWorkerDeath.setState({ reason, reopened: false });
+  if (performance.now() - lastDeath > RESTART_PAUSE_MS) void reopen();
+  lastDeath = performance.now();
+});

@@ -1,0 +1,43 @@
+import { FolderOpen, Lock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Logo, ThemeButton } from '../layout/brand.tsx';
+import { Button } from '../widgets/button.tsx';
+import { openFiles } from './opening.ts';
+import { pickFiles } from './picked-files.ts';
+
+export function Welcome(): ReactNode {
+  return (
+    <main className="welcome">
+      <div className="welcome-theme">
+        <ThemeButton />
+      </div>
+      <div className="welcome-column">
+        <header>
+          <h1 className="row">
+            <Logo /> Savepoint Explorer
+          </h1>
+          <p>
+            Look inside an Apache Flink savepoint, see whether your changed classes will restore it, and export a
+            migrated one if they will not.
+          </p>
+        </header>
+        <section className="welcome-drop" aria-label="Open a savepoint">
+          <FolderOpen aria-hidden />
+          <strong>Drop a savepoint or checkpoint anywhere</strong>
+          <span className="muted">
+            A folder, a zip or tar of one, or <code>_metadata</code> alone
+          </span>
+          <div className="row">
+            <Button variant="primary" onClick={() => void pickFiles({ folder: true }).then(openFiles)}>
+              Choose a folder
+            </Button>
+            <Button onClick={() => void pickFiles().then(openFiles)}>Choose files</Button>
+          </div>
+          <span className="row muted welcome-private">
+            <Lock aria-hidden /> Your files stay on this computer. Nothing is uploaded.
+          </span>
+        </section>
+      </div>
+    </main>
+  );
+}

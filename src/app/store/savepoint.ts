@@ -1,0 +1,42 @@
+import { create } from 'zustand';
+import type { OperatorOverview, Overview } from '../../core/query/overview.ts';
+import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
+
+export interface OpenSavepoint {
+  /** Changes when another savepoint is opened, which is when a draft ends. */
+  readonly id: number;
+  /** Changes whenever the worker opens it again too: files were added, or the worker was restarted. */
+  readonly epoch: number;
+  readonly source: Source;
+  readonly choices: readonly MetadataChoice[];
+  readonly overview: Overview;
+}
+
+interface SavepointStore {
+  readonly open: OpenSavepoint | undefined;
+  /** The uids that the person has given, by operator id. */
+  readonly uids: Readonly<Record<string, string>>;
+}
+
+export const useSavepoint = create<SavepointStore>(() => ({ open: undefined, uids: {} }));
+
+/** For components that are shown only while a savepoint is open. */
+export function useOverview(): Overview {
+  return useSavepoint(({ open }) => open?.overview)!;
+}
+
+export function addUids(uids: Readonly<Record<string, string>>): void {
+  if (Object.keys(uids).length > 0) useSavepoint.setState((store) => ({ uids: { ...store.uids, ...uids } }));
+}
+
+type Named = Pick<OperatorOverview, 'id' | 'uid' | 'name'>;
+
+export function operatorName({ id, uid, name }: Named, uids: SavepointStore['uids']): string {
+  return uid ?? uids[id] ?? name ?? id;
+}
+
+/** An operator's uid where it is known, otherwise its name or its id. */
+export function useOperatorName(): (operator: Named) => string {
+  const uids = useSavepoint((store) => store.uids);
+  return (operator) => operatorName(operator, uids);
+}

@@ -1,0 +1,193 @@
+import {
+  Archive,
+  Box,
+  Braces,
+  ChevronRight,
+  Clock,
+  Diamond,
+  List,
+  ListTree,
+  type LucideIcon,
+  Radio,
+  Sigma,
+} from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import {
+  Button,
+  Collection,
+  type Key,
+  ListLayout,
+  Tree,
+  TreeItem,
+  TreeItemContent,
+  Virtualizer,
+} from 'react-aria-components';
+import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { StateKind } from '../../core/savepoint/state-info.ts';
+import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
+import { FamilyBadge } from '../overview/family-badge.tsx';
+import { useOperatorName, useOverview } from '../store/savepoint.ts';
+import { selectOperator, selectState, useSelected } from '../store/selection.ts';
+import { TreeBadge } from '../what-if/slots.tsx';
+import { formatSize } from '../widgets/format.ts';
+import { ToneIcon } from '../widgets/notice.tsx';
+import { stateKey, type TreeOperator } from './tree-model.ts';
+
+const KIND_ICONS: Readonly<Record<StateKind, LucideIcon>> = {
+  value: Diamond,
+  list: List,
+  map: Braces,
+  reducing: Sigma,
+  aggregating: Sigma,
+  timer: Clock,
+  'operator-list': ListTree,
+  union: ListTree,
+  broadcast: Radio,
+};
+
+const ROOT = 'savepoint';
+const LAYOUT = { rowHeight: 24, padding: 4 };
+/** With more operators than this, they start collapsed. */
+const OPEN_OPERATORS = 40;
+
+function RootRow(): ReactNode {
+  const { problems, size } = useOverview();
+  return (
+    <>
+      <span className="chevron" />
+      <Archive aria-hidden />
+      <span className="truncate grow tree-name">Whole savepoint</span>
+      {problems.length > 0 && <ToneIcon tone="warning" label="Not all of it can be read" />}
+      <span className="tree-size">{formatSize(size)}</span>
+    </>
+  );
+}
+
+function OperatorRow({
+  operator,
+  hasStates,
+}: {
+  readonly operator: OperatorOverview;
+  readonly hasStates: boolean;
+}): ReactNode {
+  const name = useOperatorName()(operator);
+  return (
+    <>
+      {hasStates ? (
+        <Button slot="chevron" className="chevron">
+          <ChevronRight aria-hidden />
+        </Button>
+      ) : (
+        <span className="chevron" />
+      )}
+      <Box aria-hidden />
+      <span
+        className={`truncate grow tree-name ${name === operator.id ? 'mono' : ''} ${operator.size === 0 ? 'stateless' : ''}`}
+        title={name}
+      >
+        {name}
+      </span>
+      {operator.problems.length > 0 && <ToneIcon tone="warning" label="Not all of it can be read" />}
+      <span className="tree-size">{operator.size > 0 ? formatSize(operator.size) : 'no state'}</span>
+      <TreeBadge operator={operator} state={undefined} />
+    </>
+  );
+}
+
+function StateRow({
+  operator,
+  state,
+}: {
+  readonly operator: OperatorOverview;
+  readonly state: StateOverview;
+}): ReactNode {
+  const Icon = KIND_ICONS[state.kind];
+  return (
+    <>
+      <span className="tree-kind" role="img" aria-label={KIND_LABELS[state.kind]} title={KIND_LABELS[state.kind]}>
+        <Icon aria-hidden />
+      </span>
+      <span className="truncate" title={state.name}>
+        {stateLabel(state)}
+      </span>
+      <span className="truncate node-type tree-type" title={state.type}>
+        {state.kind !== 'timer' && state.type}
+      </span>
+      <FamilyBadge family={state.family} />
+      <TreeBadge operator={operator} state={state} />
+    </>
+  );
+}
+
+export function StateTree({ listed }: { readonly listed: readonly TreeOperator[] }): ReactNode {
+  const selected = useSelected();
+  const nameOf = useOperatorName();
+  const [toggled, setToggled] = useState<ReadonlyMap<Key, boolean>>(new Map());
+  const isOpen = (id: string): boolean =>
+    toggled.get(id) ?? (listed.length <= OPEN_OPERATORS || id === selected.state?.operator);
+  const ids = listed.map(({ operator }) => operator.id);
+  const expanded = ids.filter(isOpen);
+
+  function select(key: Key | undefined): void {
+    const state = listed.flatMap(({ states }) => states).find((one) => stateKey(one) === key);
+    if (!state) return selectOperator(key === ROOT ? undefined : String(key));
+    setToggled(new Map(toggled).set(state.operator, true));
+    selectState(state);
+  }
+
+  return (
+    <Virtualizer layout={ListLayout} layoutOptions={LAYOUT}>
+      <Tree
+        className="tree"
+        aria-label="Operators and states"
+        selectionMode="single"
+        selectionBehavior="replace"
+        disallowEmptySelection
+        selectedKeys={[selected.state ? stateKey(selected.state) : (selected.operator?.id ?? ROOT)]}
+        onSelectionChange={(keys) => keys !== 'all' && select([...keys][0])}
+        expandedKeys={expanded}
+        onExpandedChange={(keys) =>
+          setToggled(
+            new Map([
+              ...toggled,
+              ...ids.filter((id) => keys.has(id) !== isOpen(id)).map((id) => [id, keys.has(id)] as const),
+            ]),
+          )
+        }
+      >
+        <TreeItem id={ROOT} textValue="Whole savepoint" className="tree-row">
+          <TreeItemContent>
+            <RootRow />
+          </TreeItemContent>
+        </TreeItem>
+        <Collection items={listed} dependencies={[expanded.join()]}>
+          {({ operator, states }) => (
+            <TreeItem
+              id={operator.id}
+              textValue={nameOf(operator)}
+              className="tree-row"
+              hasChildItems={states.length > 0}
+            >
+              <TreeItemContent>
+                <OperatorRow operator={operator} hasStates={states.length > 0} />
+              </TreeItemContent>
+              {isOpen(operator.id) &&
+                states.map((state) => (
+                  <TreeItem
+                    key={stateKey(state)}
+                    id={stateKey(state)}
+                    textValue={stateLabel(state)}
+                    className="tree-row"
+                  >
+                    <TreeItemContent>
+                      <StateRow operator={operator} state={state} />
+                    </TreeItemContent>
+                  </TreeItem>
+                ))}
+            </TreeItem>
+          )}
+        </Collection>
+      </Tree>
+    </Virtualizer>
+  );
+}

@@ -1,0 +1,36 @@
+import type { OperatorOverview, StateOverview, StateRef } from '../../core/query/overview.ts';
+
+export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
+
+export interface TreeOperator {
+  readonly operator: OperatorOverview;
+  readonly states: readonly StateOverview[];
+}
+
+/**
+ * The operators to list, those with state first. An operator that matches keeps all its states; any other is listed
+ * with the states that match. `found` holds the ids that the text names by a uid or a hash within it.
+ */
+export function filterTree(
+  operators: readonly OperatorOverview[],
+  uids: Readonly<Record<string, string>>,
+  text: string,
+  found: ReadonlySet<string>,
+): TreeOperator[] {
+  const wanted = text.trim().toLowerCase();
+  const matches = (...words: (string | null | undefined)[]): boolean =>
+    words.some((word) => word?.toLowerCase().includes(wanted));
+  return operators
+    .flatMap((operator) => {
+      const { id, uid, name } = operator;
+      if (found.has(id) || id.startsWith(wanted) || matches(uid, uids[id], name))
+        return { operator, states: operator.states };
+      const states = operator.states.filter((state) => matches(state.name, state.type, state.family));
+      return states.length > 0 ? { operator, states } : [];
+    })
+    .map(({ operator, states }) => ({
+      operator,
+      states: states.toSorted((left, right) => Number(left.kind === 'timer') - Number(right.kind === 'timer')),
+    }))
+    .sort((left, right) => right.operator.size - left.operator.size);
+}

@@ -1,0 +1,84 @@
+import { Inbox } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import type { TableColumn } from '../../core/query/table.ts';
+import type { RowsRef } from '../../worker/pagers.ts';
+import { useCall, useJob } from '../client/hooks.ts';
+import { hashKey } from '../client/query-client.ts';
+import { call, isCancelled } from '../client/worker-client.ts';
+import { FilterBar, useRowFilter } from '../filter/slots.tsx';
+import { ProblemList } from '../overview/problem-list.tsx';
+import { useSavepoint } from '../store/savepoint.ts';
+import { type Selected, updateSelection, useSelectedRow } from '../store/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { EntryTable, type LoadRows } from '../widgets/entry-table.tsx';
+import { plural } from '../widgets/format.ts';
+import { Answer, Empty, Failed, Loading, ProgressBar } from '../widgets/states.tsx';
+
+interface RowsProps {
+  /** Read once: other rows need another `key`. */
+  readonly rows: RowsRef;
+  readonly columns: readonly TableColumn[];
+  /** Some subtask's part of the state could not be opened. */
+  readonly isPartial: boolean;
+}
+
+function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
+  const counting = useJob('countRows', [rows]);
+  const [ownRows] = useState(rows);
+  const load = useMemo<LoadRows>(
+    () => (start, end, signal) => call('tableRows', [ownRows, start, end], { signal }),
+    [ownRows],
+  );
+  const [failure, setFailure] = useState<Error>();
+  const selectedRow = useSelectedRow();
+  const { rows: count = 0, complete = false, problems = [] } = counting.data ?? counting.partial ?? {};
+  const error = counting.error ?? failure;
+  if (error) return <Failed error={error} />;
+  const isWhole = complete && !isPartial && problems.length === 0;
+  const entries = rows.filter ? plural(count, 'match', 'matches') : plural(count, 'entry', 'entries');
+  return (
+    <>
+      <ProblemList banner problems={problems} />
+      {count > 0 ? (
+        <EntryTable
+          columns={columns}
+          load={load}
+          rowCount={count}
+          selectedRow={selectedRow}
+          onSelectRow={(row) => updateSelection({ row: String(row) }, { replace: true })}
+          onError={(thrown) => isCancelled(thrown) || setFailure(thrown as Error)}
+        />
+      ) : counting.isRunning ? (
+        <Loading label={rows.filter ? 'Searching' : 'Reading'} />
+      ) : (
+        <Empty icon={Inbox} title={!isWhole ? 'No entries were read' : rows.filter ? 'No entry matches' : 'No entries'}>
+          {isWhole && !rows.filter && 'The job declares this state, but held nothing in it.'}
+        </Empty>
+      )}
+      <div className="status-bar">
+        <span>{isWhole ? entries : complete ? `${entries} that could be read` : `${entries} so far`}</span>
+        {counting.isRunning && counting.progress && (
+          <ProgressBar progress={counting.progress} onCancel={counting.cancel} />
+        )}
+        {!counting.isRunning && !complete && <Button onClick={counting.restart}>Read the rest</Button>}
+      </div>
+    </>
+  );
+}
+
+export function ValuesView({ operator, state }: Selected): ReactNode {
+  const rows = { state: state!, filter: useRowFilter() };
+  const epoch = useSavepoint(({ open }) => open?.epoch);
+  const problems = operator!.problems.filter(({ states }) => states?.includes(state!.name) ?? true);
+  return (
+    <>
+      <FilterBar state={state!} />
+      <ProblemList banner problems={problems} />
+      <Answer of={useCall('tableColumns', [state!])}>
+        {(columns) => (
+          <Rows key={hashKey([epoch, rows])} rows={rows} columns={columns} isPartial={problems.length > 0} />
+        )}
+      </Answer>
+    </>
+  );
+}

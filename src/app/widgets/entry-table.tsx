@@ -1,0 +1,127 @@
+import {
+  type CellContentProps,
+  type ColumnConfiguration,
+  createEventTarget,
+  type DataFrame,
+  type DataFrameEvents,
+  HighTable,
+} from 'hightable';
+import 'hightable/src/HighTable.css';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import type { Shown } from '../../core/query/display.ts';
+import type { TableColumn, TableRow } from '../../core/query/table.ts';
+import './entry-table.css';
+import { ShownValue } from './shown-value.tsx';
+
+export type LoadRows = (start: number, end: number, signal: AbortSignal) => Promise<readonly TableRow[]>;
+
+const PAGE_ROWS = 64;
+const KEPT_PAGES = 32;
+// HighTable numbers rows from 1 and counts its header.
+const ARIA_OFFSET = 2;
+
+/** Holds the pages near the viewport, and forgets the others. */
+class PagedFrame implements DataFrame {
+  readonly columnDescriptors: { name: string }[];
+  readonly eventTarget = createEventTarget<DataFrameEvents>();
+  private readonly pages = new Map<number, readonly TableRow[]>();
+  numRows = 0;
+
+  constructor(
+    columns: readonly TableColumn[],
+    private readonly load: LoadRows,
+  ) {
+    this.columnDescriptors = columns.map((_, index) => ({ name: String(index) }));
+  }
+
+  setRowCount(rows: number): void {
+    this.numRows = rows;
+    this.eventTarget.dispatchEvent(new CustomEvent('numrowschange'));
+  }
+
+  getRowNumber({ row }: { row: number }): { value: number } {
+    return { value: row };
+  }
+
+  getCell({ row, column }: { row: number; column: string }): { value: Shown | null } | undefined {
+    const cells = this.pages.get(Math.floor(row / PAGE_ROWS))?.[row % PAGE_ROWS];
+    return cells && { value: cells[Number(column)] ?? null };
+  }
+
+  async fetch({ rowStart, rowEnd, signal }: { rowStart: number; rowEnd: number; signal?: AbortSignal }): Promise<void> {
+    for (let page = Math.floor(rowStart / PAGE_ROWS); page * PAGE_ROWS < rowEnd && !signal?.aborted; page++) {
+      const start = page * PAGE_ROWS;
+      // No more than are counted, since a filter may need the whole state to find another row.
+      const end = Math.min(start + PAGE_ROWS, this.numRows);
+      const kept = this.pages.get(page);
+      const isWhole = kept !== undefined && kept.length >= end - start;
+      const rows = isWhole ? kept : await this.load(start, end, signal ?? new AbortController().signal);
+      this.pages.delete(page);
+      this.pages.set(page, rows);
+      if (this.pages.size > KEPT_PAGES) this.pages.delete(this.pages.keys().next().value!);
+      if (!isWhole) this.eventTarget.dispatchEvent(new CustomEvent('resolve'));
+    }
+  }
+}
+
+const stringify = (value: unknown): string | undefined => (value as Shown | null | undefined)?.text;
+
+const renderCell = ({ cell }: CellContentProps): ReactNode => cell?.value && <ShownValue value={cell.value as Shown} />;
+
+const NUMERIC = /^(byte|short|int|long|float|double|count|)$/;
+
+interface EntryTableProps {
+  /** A new `columns` or `load` starts the table afresh, so keep both stable. */
+  readonly columns: readonly TableColumn[];
+  readonly load: LoadRows;
+  /** May grow while the rows are counted. */
+  readonly rowCount: number;
+  readonly selectedRow?: number | undefined;
+  readonly onSelectRow?: (row: number) => void;
+  readonly onError: (error: unknown) => void;
+}
+
+/** A table of any number of rows, of which only those in view are loaded. */
+export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, onError }: EntryTableProps): ReactNode {
+  const frame = useMemo(() => new PagedFrame(columns, load), [columns, load]);
+  useEffect(() => frame.setRowCount(rowCount), [frame, rowCount]);
+  const [position, setPosition] = useState({ colIndex: 1, rowIndex: 1 });
+  const configuration = useMemo<ColumnConfiguration>(
+    () =>
+      Object.fromEntries(
+        columns.map(({ label, type, role }, index) => [
+          index,
+          {
+            className: `role-${role} ${NUMERIC.test(type) ? 'numeric' : ''}`,
+            headerComponent: (
+              <span className="column-name" title={`${label} ${type}`}>
+                {label} <span className="node-type">{type}</span>
+              </span>
+            ),
+          },
+        ]),
+      ),
+    [columns],
+  );
+  return (
+    <div className="entry-table">
+      {selectedRow !== undefined && (
+        <style>{`.entry-table tbody tr[data-rownumber="${selectedRow}"] > * { background: var(--selected); }`}</style>
+      )}
+      <HighTable
+        data={frame}
+        styled={false}
+        focus={false}
+        columnConfiguration={configuration}
+        cellPosition={position}
+        onCellPositionChange={(next) => {
+          setPosition(next);
+          if (next.rowIndex >= ARIA_OFFSET) onSelectRow?.(next.rowIndex - ARIA_OFFSET);
+        }}
+        stringify={stringify}
+        renderCellContent={renderCell}
+        onError={onError}
+      />
+    </div>
+  );
+}

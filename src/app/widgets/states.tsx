@@ -1,0 +1,109 @@
+import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import { Component, type ReactNode, Suspense } from 'react';
+import type { Progress } from '../../worker/jobs.ts';
+import { CallError } from '../client/worker-client.ts';
+import { Button } from './button.tsx';
+import { Notice } from './notice.tsx';
+
+// What a view shows while it has no result, or only a part of one.
+
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  readonly icon?: LucideIcon;
+  readonly title: string;
+  readonly children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="empty">
+      {Icon && <Icon aria-hidden />}
+      <strong>{title}</strong>
+      {children && <div>{children}</div>}
+    </div>
+  );
+}
+
+/** Fades in late, so that a quick answer shows no flicker. */
+export function Loading({ label = 'Loading' }: { readonly label?: string }): ReactNode {
+  return (
+    <div className="empty loading" role="status">
+      <LoaderCircle className="spin" aria-hidden />
+      {label}…
+    </div>
+  );
+}
+
+export function Failed({
+  error,
+  title,
+  actions,
+}: {
+  readonly error: Error;
+  readonly title?: string;
+  readonly actions?: ReactNode;
+}): ReactNode {
+  const failure = error instanceof CallError ? error.failure : { cause: 'bug', stack: error.stack };
+  return (
+    <div className="failed">
+      <Notice tone="bad" title={title} actions={actions}>
+        {error.message}
+        {failure.cause === 'bug' && (
+          <details>
+            <summary>This looks like a fault of Savepoint Explorer</summary>
+            <pre>{failure.stack}</pre>
+          </details>
+        )}
+      </Notice>
+    </div>
+  );
+}
+
+interface AnswerProps<Data> {
+  readonly of: { readonly data: Data | undefined; readonly error: Error | null };
+  readonly children: (data: Data) => ReactNode;
+}
+
+/** The result of `useCall`, or that it is loading or has failed. */
+export function Answer<Data>({ of: { data, error }, children }: AnswerProps<Data>): ReactNode {
+  if (error) return <Failed error={error} />;
+  return data === undefined ? <Loading /> : children(data);
+}
+
+interface ProgressProps {
+  readonly progress: Progress | undefined;
+  /** Until the job names its phase. */
+  readonly label?: string;
+  readonly onCancel: () => void;
+}
+
+export function ProgressBar({ progress, label = 'Working', onCancel }: ProgressProps): ReactNode {
+  const share = progress?.total ? Math.min(1, progress.done / progress.total) : undefined;
+  const text = progress?.label || label;
+  return (
+    <div className="progress">
+      <span className="truncate">{text}</span>
+      <progress aria-label={text} value={share} />
+      <span className="percent">{share !== undefined && `${Math.floor(100 * share)}%`}</span>
+      <Button onClick={onCancel}>Cancel</Button>
+    </div>
+  );
+}
+
+/** Keeps a view that throws, or whose code is still loading, from blanking the page. Give it a `key` to reset it. */
+export class Boundary extends Component<{ readonly children: ReactNode }, { readonly error?: Error }> {
+  override state: { readonly error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    const { error } = this.state;
+    if (!error) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    return (
+      <Failed error={error} actions={<Button onClick={() => this.setState({ error: undefined })}>Try again</Button>} />
+    );
+  }
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Command, InvalidArgumentError } from 'commander';
+import sirv from 'sirv';
+import { InputError } from '../../core/bytes/errors.ts';
+import { print } from '../terminal.ts';
+import { CONTENT_POLICY } from './content-policy.ts';
+
+const LOOPBACK = '127.0.0.1';
+const DEFAULT_PORT = 4780;
+
+const HEADERS = {
+  // Workers take their policy from their own response, and `frame-ancestors` has no effect in a page's markup.
+  'Content-Security-Policy': `${CONTENT_POLICY}; frame-ancestors 'none'`,
+  'X-Content-Type-Options': 'nosniff',
+  'Referrer-Policy': 'no-referrer',
+  'Cache-Control': 'no-cache',
+};
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+/** Serves the files that `folder` holds now, and gives the URL. Without a port, the default or else any free one. */
+async function serve(folder: string, port: number | undefined): Promise<string> {
+  if (!existsSync(join(folder, 'index.html'))) throw new InputError('The web app is not built. Run: npm run build');
+  const files = sirv(folder, { etag: true });
+  const server = createServer((request, response) => {
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    files(request, response);
+  });
+  try {
+    await once(server.listen(port ?? DEFAULT_PORT, LOOPBACK), 'listening');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    if (port !== undefined) throw new InputError(`Port ${port} is in use. Choose another with --port.`);
+    await once(server.listen(0, LOOPBACK), 'listening');
+  }
+  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`;
+}
+
+/** What the program does when no command is named. */
+export function addServe(program: Command): void {
+  program
+    .option(
+      '--port <number>',
+      `serve the web app on this port (default: ${DEFAULT_PORT}; 0 for any free one)`,
+      parsePort,
+    )
+    .allowExcessArguments()
+    .action(async ({ port }: { port?: number }) => {
+      if (program.args.length > 0) program.error(`error: unknown command '${program.args[0]}'. See --help.`);
+      // This runs as dist/node/cli.js.
+      await print(`${await serve(join(dirname(fileURLToPath(import.meta.url)), '../app'), port)}\n`);
+    });
+}

@@ -1,0 +1,56 @@
+import { fromBase64, toHex } from '../bytes/text.ts';
+import { isArray, isRaw, toJson, type Value } from '../serializers/value.ts';
+
+// Values as short text. Nothing here grows with the size of the value.
+
+export type ShownKind = 'null' | 'boolean' | 'number' | 'string' | 'bytes' | 'array' | 'object' | 'raw' | 'note';
+
+export interface Shown {
+  readonly kind: ShownKind;
+  readonly text: string;
+  /** Why the bytes are raw, or a note stands in for the value. */
+  readonly reason?: string | undefined;
+}
+
+const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
+
+function hexPreview(base64: string, length: number): string {
+  const groups = Math.ceil(length / 9) + 1;
+  return cut(toHex(fromBase64(base64.slice(0, 4 * groups))).replace(/..(?!$)/g, '$& '), length);
+}
+
+function preview(value: Value, length: number): string {
+  if (typeof value === 'string') return cut(JSON.stringify(value.slice(0, Math.max(0, length))), length);
+  if (typeof value !== 'object' || value === null) return toJson(value);
+  if (isRaw(value)) return `raw ${hexPreview(value['@raw'], length)}`.trim();
+  let text = '';
+  for (const [name, member] of isArray(value) ? value.entries() : Object.entries(value)) {
+    if (text !== '') text += ', ';
+    if (text.length >= length) {
+      text += '…';
+      break;
+    }
+    if (typeof name === 'string') text += `${name}: `;
+    text += preview(member, Math.max(0, length - text.length - 1));
+  }
+  return isArray(value) ? `[${text}]` : `{${text}}`;
+}
+
+function kindOf(value: Value): ShownKind {
+  if (value === null) return 'null';
+  if (typeof value === 'object') return isArray(value) ? 'array' : 'object';
+  return typeof value === 'string' ? 'string' : typeof value === 'boolean' ? 'boolean' : 'number';
+}
+
+/** A value in about `length` characters. `type` tells bytes from a string, since both decode to one. */
+export function show(value: Value, length: number, type?: string): Shown {
+  if (isRaw(value)) return { kind: 'raw', text: preview(value, length), reason: value['@reason'] };
+  if (type === 'byte[]' && typeof value === 'string') return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
+  return { kind: kindOf(value), text: preview(value, length) };
+}
+
+/** A count of milliseconds as a time in UTC, if it is one that a date can hold. */
+export function isoTime(millis: bigint): string | undefined {
+  const date = new Date(Number(millis));
+  return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
+}

@@ -1,0 +1,136 @@
+import { InputError } from '../bytes/errors.ts';
+import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../serializers/type-serializer.ts';
+import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
+import type { Layout, Problem } from '../savepoint/part.ts';
+import { type Operator, partsOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
+import type { SelectedState } from '../savepoint/select.ts';
+import type { StateKind } from '../savepoint/state-info.ts';
+
+// What `_metadata` and the headers tell, as plain data that can cross threads.
+
+export type Family = Description['family'];
+
+/** A keyed state and an operator state may share a name, so the kind is part of a state's identity. */
+export interface StateRef {
+  readonly operator: string;
+  readonly name: string;
+  readonly kind: StateKind;
+}
+
+export interface StateOverview extends StateRef {
+  /** Of what one key holds: `List<Dog>` for a list state. */
+  readonly type: string;
+  readonly keyType: string | undefined;
+  /** Of the part of the value that is hardest to evolve. */
+  readonly family: Family;
+}
+
+export interface OperatorOverview
+  extends Pick<Operator, 'id' | 'uid' | 'name' | 'parallelism' | 'maxParallelism' | 'finished'> {
+  readonly size: number;
+  readonly coordinatorSize: number | undefined;
+  readonly inFlightSize: number;
+  /** Bytes that the operator wrote itself, which no serializer describes. */
+  readonly rawSize: number;
+  readonly layouts: readonly Layout[];
+  readonly states: readonly StateOverview[];
+  readonly problems: readonly Problem[];
+  /** Why Flink itself cannot restore bytes that can be read. */
+  readonly defects: readonly string[];
+}
+
+export interface Overview {
+  /** The folder of `_metadata`, or the file's own name if it came alone. */
+  readonly name: string;
+  readonly metadataPath: string;
+  readonly metadataVersion: number;
+  readonly metadataSize: number;
+  readonly checkpointId: bigint;
+  readonly writtenBy: string;
+  readonly size: number;
+  /** Of the keyed state. */
+  readonly layouts: readonly Layout[];
+  readonly operators: readonly OperatorOverview[];
+  readonly problems: readonly Problem[];
+  readonly missingFiles: readonly string[];
+}
+
+const HARDEST_FIRST: readonly Family[] = ['custom', 'kryo', 'java', 'sql', 'avro', 'pojo', 'enum'];
+
+/** The families within a snapshot, those hardest to evolve first. */
+export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): Family[] {
+  const found = new Set(snapshot && Array.from(walkSnapshots(snapshot), (part) => part.describe().family));
+  const families = HARDEST_FIRST.filter((family) => found.has(family));
+  return families.length > 0 ? families : ['built-in'];
+}
+
+const totalSize = (parts: readonly ({ readonly size: number } | undefined)[]): number =>
+  parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
+
+const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
+  [...new Set(items)].filter((item) => item !== undefined);
+
+export function stateType({ kind, pieces }: State): string {
+  const { value, mapKey } = pieces[0]!.schema;
+  const type = value?.describe().type ?? 'Timer';
+  if (mapKey) return `Map<${mapKey.describe().type}, ${type}>`;
+  return kind === 'list' || kind === 'operator-list' || kind === 'union' ? `List<${type}>` : type;
+}
+
+function operatorOverview(operator: Operator, problems: readonly Problem[]): OperatorOverview {
+  const { id, uid, name, parallelism, maxParallelism, finished, subtasks } = operator;
+  const parts = subtasks.flatMap(partsOf);
+  return {
+    id,
+    uid,
+    name,
+    parallelism,
+    maxParallelism,
+    finished,
+    size: totalSize(streamsOfOperator(operator)),
+    coordinatorSize: operator.coordinator?.size,
+    inFlightSize: totalSize(subtasks.flatMap((subtask) => [...subtask.inputChannels, ...subtask.outputChannels])),
+    rawSize: totalSize(subtasks.map(({ rawOperator }) => rawOperator?.stream)),
+    layouts: distinct(parts.map(({ layout }) => layout)),
+    states: operator.states.map((state) => ({
+      operator: id,
+      name: state.name,
+      kind: state.kind,
+      type: stateType(state),
+      keyType: state.pieces[0]!.schema.key?.describe().type,
+      family: familiesOf(state.pieces[0]!.schema.value)[0]!,
+    })),
+    problems,
+    defects: distinct(parts.map(({ defect }) => defect)),
+  };
+}
+
+export function overviewOf({ metadata, operators, problems, files }: Savepoint): Overview {
+  const problemsOf = new Map(operators.map(({ id }) => [id, [] as Problem[]]));
+  for (const problem of problems) problemsOf.get(problem.operator ?? '')?.push(problem);
+  const described = operators.map((operator) => operatorOverview(operator, problemsOf.get(operator.id)!));
+  const inFiles = operators.flatMap(streamsOfOperator).filter(({ kind }) => kind !== 'inline');
+  const path = files.metadata.name.split('/');
+  return {
+    name: path.at(-2) ?? path[0]!,
+    metadataPath: files.metadata.name,
+    metadataVersion: metadata.version,
+    metadataSize: files.metadata.size,
+    checkpointId: metadata.checkpointId,
+    writtenBy: writtenBy(metadata),
+    size: files.metadata.size + totalSize(inFiles),
+    layouts: distinct(described.flatMap(({ layouts }) => layouts)).filter(
+      (layout) => layout !== 'operator' && layout !== 'raw-timers',
+    ),
+    operators: described,
+    problems,
+    missingFiles: distinct(problems.map(({ missingFile }) => missingFile)),
+  };
+}
+
+export function findState({ operators }: Savepoint, ref: StateRef): SelectedState {
+  const operator = operators.find(({ id }) => id === ref.operator);
+  const state = operator?.states.find(({ name, kind }) => name === ref.name && kind === ref.kind);
+  if (!operator || !state) throw new InputError(`The operator ${ref.operator} has no ${ref.kind} state ${ref.name}.`);
+  return { operator, state };
+}

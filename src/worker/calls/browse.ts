@@ -1,0 +1,52 @@
+import type { Job } from '../../core/bytes/job.ts';
+import { settle } from '../../core/bytes/pending.ts';
+import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
+import { type OperatorSearch, searchOperators } from '../../core/query/operator-search.ts';
+import { findState, type StateRef } from '../../core/query/overview.ts';
+import type { RowCount } from '../../core/query/paging.ts';
+import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
+import type { WorkerJob } from '../jobs.ts';
+import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
+import { currentSavepoint } from '../session.ts';
+
+export interface BrowsedEntry extends EntryDetail {
+  readonly subtask: number;
+  readonly isLast: boolean;
+}
+
+export const browseCalls = {
+  searchOperators(_job: Job, text: string): OperatorSearch {
+    return searchOperators(currentSavepoint().operators, text);
+  },
+
+  tableColumns(_job: Job, state: StateRef): TableColumn[] {
+    return tableColumns(findState(currentSavepoint(), state).state);
+  },
+
+  countRows(job: WorkerJob<RowCount>, rows: RowsRef): Promise<RowCount> {
+    const pager = pagerOf(rows);
+    job.publish(() => pager.counted);
+    return pager.count(job);
+  },
+
+  async tableRows(job: Job, rows: RowsRef, start: number, end: number): Promise<TableRow[]> {
+    const pager = pagerOf(rows);
+    const columns = tableColumns(pager.selected.state);
+    const page: TableRow[] = [];
+    for (const entry of await pager.read(job, start, end)) {
+      page.push(await settle(() => tableRow(entry, columns, pager.knowledge)));
+      await job.advance(0);
+    }
+    return page;
+  },
+
+  /** Gives null past the last row. */
+  async entryDetail(job: Job, ref: EntryRef, items?: number): Promise<BrowsedEntry | null> {
+    const pager = pagerOf(ref);
+    if ((await pager.count(job, ref.row + 1)).rows <= ref.row) return null;
+    const entry = await locateEntry(job, ref);
+    const detail = await settle(() => entryDetail(entry, pager.knowledge, items));
+    const { rows, complete } = pager.counted;
+    return { ...detail, subtask: entry.piece.subtask, isLast: complete && ref.row === rows - 1 };
+  },
+};

@@ -1,0 +1,52 @@
+import type { Job } from '../../core/bytes/job.ts';
+import { type Overview, overviewOf } from '../../core/query/overview.ts';
+import { findMetadata } from '../../core/savepoint/file-resolver.ts';
+import { openSavepoint, type Savepoint } from '../../core/savepoint/savepoint.ts';
+import { savepointFiles } from '../files.ts';
+import type { PickedFile } from '../picked-file.ts';
+import { setCurrentSavepoint } from '../session.ts';
+
+/** All that is needed to open a savepoint, again if need be. */
+export interface Source {
+  readonly files: readonly PickedFile[];
+  /** The path of the `_metadata` to open, where there are several. */
+  readonly metadata?: string | undefined;
+  /** The classes that wrote it, for values that are stored without a schema. */
+  readonly classes?: readonly PickedFile[] | undefined;
+}
+
+export interface MetadataChoice {
+  readonly path: string;
+  readonly size: number;
+}
+
+export interface Opening {
+  readonly choices: readonly MetadataChoice[];
+  /** Absent until one of several choices is named. */
+  readonly savepoint?: Savepoint;
+}
+
+export async function openSource(job: Job, source: Source): Promise<Opening> {
+  const files = await savepointFiles(job, source.files);
+  const found = findMetadata(files);
+  const choices = found.map(({ name, size }) => ({ path: name, size }));
+  const metadata = found.find(({ name }) => name === source.metadata);
+  if (found.length > 1 && !metadata) return { choices };
+  return { choices, savepoint: await openSavepoint(files, { metadata, job }) };
+}
+
+export const openCalls = {
+  /** If it fails or there is a choice to make, the savepoint that was open stays open. */
+  async open(job: Job, source: Source): Promise<{ choices: readonly MetadataChoice[]; overview?: Overview }> {
+    const { choices, savepoint } = await openSource(job, source);
+    if (!savepoint) return { choices };
+    const overview = overviewOf(savepoint);
+    await job.advance(0);
+    setCurrentSavepoint(savepoint);
+    return { choices, overview };
+  },
+
+  close(_job: Job): void {
+    setCurrentSavepoint(undefined);
+  },
+};

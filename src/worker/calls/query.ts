@@ -1,0 +1,2 @@
+/** Sizes, key lookup and comparison. */
+export const queryCalls = {};

@@ -1,0 +1,66 @@
+import { CancelledError } from '../core/bytes/errors.ts';
+import type { Job } from '../core/bytes/job.ts';
+
+export interface Progress {
+  readonly label: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface JobUpdate<Partial = unknown> {
+  readonly progress: Progress;
+  readonly partial: Partial | undefined;
+}
+
+/** Every call runs as a job. `Partial` is what it can show before it ends. */
+export interface WorkerJob<Partial = never> extends Job {
+  /** Offers the result so far. `make` is called only when an update is due, so this is cheap to call often. */
+  publish(make: () => Partial): void;
+}
+
+const YIELD_MS = 20;
+const UPDATE_MS = 100;
+
+/** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+export class RunningJob implements WorkerJob<unknown> {
+  private phase = { label: '', done: 0, total: 0 };
+  private makePartial: (() => unknown) | undefined;
+  private lastYield = performance.now();
+  private lastUpdate = performance.now();
+  cancelled = false;
+
+  constructor(private readonly send: (update: JobUpdate) => void) {}
+
+  begin(label: string, total: number): void {
+    this.phase = { label, total, done: 0 };
+  }
+
+  publish(make: () => unknown): void {
+    this.makePartial = make;
+  }
+
+  async advance(units: number): Promise<void> {
+    this.phase.done += units;
+    const now = performance.now();
+    if (now - this.lastUpdate >= UPDATE_MS) {
+      this.lastUpdate = now;
+      this.send({ progress: this.phase, partial: this.makePartial?.() });
+    }
+    if (now - this.lastYield >= YIELD_MS) {
+      await nextTask();
+      this.lastYield = performance.now();
+    }
+    if (this.cancelled) throw new CancelledError();
+  }
+}

@@ -1,0 +1,23 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig, type Plugin } from 'vite';
+import { CONTENT_POLICY } from './src/cli/commands/content-policy.ts';
+
+// In the page itself, so that it holds on any static host. The development server needs inline scripts.
+const contentPolicy: Plugin = {
+  name: 'content-policy',
+  apply: 'build',
+  transformIndexHtml: () => [
+    {
+      tag: 'meta',
+      attrs: { 'http-equiv': 'Content-Security-Policy', content: CONTENT_POLICY },
+      injectTo: 'head-prepend',
+    },
+  ],
+};
+
+export default defineConfig({
+  base: './',
+  plugins: [react(), contentPolicy],
+  worker: { format: 'es' },
+  build: { outDir: 'dist/app', target: 'es2023', assetsInlineLimit: 0 },
+});
