@@ -11,7 +11,8 @@ import {
   type TypeSerializerSnapshot,
   type Verdict,
 } from '../type-serializer.ts';
-import { opaqueSerializer } from '../undecodable.ts';
+import { kryoSerializer } from './serializer.ts';
+import { isFlink1Instance, type KryoSettings, type Registration } from './settings.ts';
 
 export const KRYO_PACKAGE = 'org.apache.flink.api.java.typeutils.runtime.kryo';
 const CLASS_NAME = `${KRYO_PACKAGE}.KryoSerializerSnapshot`;
@@ -21,21 +22,6 @@ const VERSION = 2;
 const UNSPECIFIED = 0;
 const BY_CLASS = 1;
 const BY_INSTANCE = 2;
-
-/** A class that has an id. With neither of the two serializers, Kryo chooses one. */
-export interface Registration {
-  readonly className: string;
-  readonly serializerClass?: string;
-  /** Java-serialized. */
-  readonly serializerInstance?: Uint8Array;
-}
-
-/** The job's Kryo settings. Default serializers also apply to subclasses, and give no id. */
-export interface KryoSettings {
-  readonly registrations: readonly OptionalEntry<string, Registration>[];
-  readonly defaultInstances: readonly OptionalEntry<string, Uint8Array>[];
-  readonly defaultClasses: readonly OptionalEntry<string, string>[];
-}
 
 /** Flink ends every list with this, or with Avro's real class if the job has flink-avro. */
 export const AVRO_PLACEHOLDER: OptionalEntry<string, Registration> = {
@@ -100,8 +86,8 @@ export class KryoSnapshot implements TypeSerializerSnapshot {
     writeOptionalMap(out, this.settings.defaultClasses, name, name);
   }
 
-  restoreSerializer(_context: RestoreContext): TypeSerializer {
-    return opaqueSerializer(`${this.userClass} is stored by Kryo.`);
+  restoreSerializer(context: RestoreContext): TypeSerializer {
+    return kryoSerializer(this, context);
   }
 
   /** Flink's own verdict, which looks at names alone: whether the bytes still read is judged in evolution/kryo. */
@@ -159,13 +145,6 @@ export const KRYO_FAMILY: SnapshotFamily = {
     });
   },
 };
-
-// Flink 2 moved this class, so it cannot load a serializer instance that Flink 1 stored.
-const FLINK_1_WRAPPER = 'ExecutionConfig$SerializableSerializer';
-
-export function isFlink1Instance(serialized: Uint8Array | undefined): boolean {
-  return serialized !== undefined && new TextDecoder('latin1').decode(serialized).includes(FLINK_1_WRAPPER);
-}
 
 /**
  * The snapshot that a new job makes for a class (named as `Class.getName()` does). Registrations belong to the job and

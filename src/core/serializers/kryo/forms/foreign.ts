@@ -1,0 +1,65 @@
+import { ValueError } from '../../../bytes/errors.ts';
+import { toBase64 } from '../../../bytes/text.ts';
+import { type Content, fieldOf, ofKind, STREAM_HEADER } from '../../../java/serialization/model.ts';
+import { readJavaStream } from '../../../java/serialization/read.ts';
+import { readJavaValue } from '../../operators/java-values.ts';
+import { Undecodable } from '../../undecodable.ts';
+import { viewProtobuf } from '../../protobuf.ts';
+import type { Form, Reading } from '../graph.ts';
+import { scalarForm, sizedBytes } from './codec.ts';
+import { type Locale, showLocale } from './scalars.ts';
+
+export const PROTOBUF_FORM = scalarForm(sizedBytes(0), (bytes) => viewProtobuf(bytes) ?? { bytes: toBase64(bytes) });
+
+/** The bytes of an object, and its place in the one Java stream that its serializer keeps for a value. */
+interface Streamed {
+  readonly bytes: Uint8Array;
+  readonly earlier: Streamed | undefined;
+}
+
+function localeOf(root: Content): Locale | undefined {
+  const object = ofKind(root, 'object');
+  if (object?.descriptor.name !== 'java.util.Locale') return undefined;
+  const text = (field: string): string => ofKind(fieldOf(object, field), 'string')?.text ?? '';
+  const more = [text('script'), text('extensions')].filter(Boolean).join('_');
+  return { language: text('language'), country: text('country'), variant: text('variant'), more };
+}
+
+/** One instance of JavaSerializer. Its objects are written back as they were read, so they must keep their order. */
+export function javaForm(): Form {
+  const form: Form = {
+    read({ input, kept }, node) {
+      const earlier = kept.get(form) as Streamed | undefined;
+      if (earlier) throw new Undecodable('A Java stream that goes on from an earlier object is not read.');
+      const start = input.pos;
+      const root = readJavaStream(input);
+      input.pos = start;
+      const value = readJavaValue(input, node.className);
+      const streamed: Streamed = { bytes: input.bytes.subarray(start, input.pos), earlier };
+      kept.set(form, streamed);
+      const locale = localeOf(root);
+      Object.assign(node, {
+        shape: 'scalar',
+        value: locale ? showLocale(locale) : value,
+        data: { ...locale, streamed },
+      });
+    },
+    write({ out, kept }, node) {
+      const { streamed } = node.data as { readonly streamed?: Streamed };
+      if (!streamed || streamed.earlier !== kept.get(form))
+        throw new ValueError(`a Java-serialized ${node.className} cannot be written in this place`);
+      kept.set(form, streamed);
+      out.copy(streamed.bytes);
+    },
+  };
+  return form;
+}
+
+/** Whether a Java stream starts here with an object of this class, which tells its serializer without the class. */
+export function startsJavaObject({ input }: Reading, className: string): boolean {
+  const NAME_AT = 8;
+  if (input.remaining < 4 || input.view.getUint32(input.pos) !== STREAM_HEADER) return false;
+  const start = input.skip(NAME_AT + className.length);
+  input.pos = start;
+  return [...className].every((letter, index) => input.bytes[start + NAME_AT + index] === letter.charCodeAt(0));
+}
