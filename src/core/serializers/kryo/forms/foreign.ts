@@ -61,5 +61,5 @@ export function startsJavaObject({ input }: Reading, className: string): boolean
   if (input.remaining < 4 || input.view.getUint32(input.pos) !== STREAM_HEADER) return false;
   const start = input.skip(NAME_AT + className.length);
   input.pos = start;
-  return [...className].every((letter, index) => input.bytes[start + NAME_AT + index] === letter.charCodeAt(0));
+  return className.split('').every((letter, index) => input.bytes[start + NAME_AT + index] === letter.charCodeAt(0));
 }

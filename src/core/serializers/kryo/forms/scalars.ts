@@ -118,12 +118,9 @@ const CLASS: c.Codec<string> = {
   },
 };
 
+const BITS = Array.from({ length: 64 }, (_, bit) => bit);
 const BIT_SET = c.scalarForm(c.repeated(c.I64, 0), (words) =>
-  words.flatMap((word, index) =>
-    [...BigInt.asUintN(64, word).toString(2)]
-      .reverse()
-      .flatMap((bit, place) => (bit === '1' ? [index * 64 + place] : [])),
-  ),
+  words.flatMap((word, index) => BITS.filter((bit) => (word >> BigInt(bit)) & 1n).map((bit) => index * 64 + bit)),
 );
 
 /** What both versions of Kryo do by themselves. */
