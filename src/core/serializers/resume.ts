@@ -2,8 +2,8 @@ import { FormatError } from '../bytes/errors.ts';
 import type { ByteReader } from '../bytes/reader.ts';
 import { COMPOSITE_MAGIC, NESTED_MAGIC, NESTED_VERSION, readNestedBlock } from './composite.ts';
 import { TOO_OLD } from './envelope.ts';
-import type { SnapshotFamily, SnapshotReader, TypeSerializerSnapshot } from './type-serializer.ts';
-import { reasonFor, UnknownSnapshot, UnknownSnapshotError } from './unknown.ts';
+import type { SnapshotReader, TypeSerializerSnapshot } from './type-serializer.ts';
+import { type AdoptingFamily, reasonFor, UnknownSnapshot, UnknownSnapshotError } from './unknown.ts';
 
 // A snapshot's body has no length. So for one that no family reads, each place where it could end is tried, and a
 // place is believed only if it is the one from which all the rest parses. This is an inference, not a proof.
@@ -75,7 +75,7 @@ function hasI32s({ view, end }: ByteReader, at: number, ...numbers: number[]): b
 export class ResumingReader {
   private work = WORK;
 
-  constructor(private readonly familyOf: (className: string) => SnapshotFamily | undefined) {}
+  constructor(private readonly familyOf: (className: string) => AdoptingFamily | undefined) {}
 
   read<Result>(input: ByteReader, grammar: Grammar<Result>): Reading<Result> {
     const first = input.pos;
@@ -184,7 +184,8 @@ export class ResumingReader {
       const frame = input.frame(end - body);
       const children = final ? frame.nested(() => this.snapshotsWithin(frame)) : [];
       const labelled = children.map((snapshot, index) => ({ label: `nested ${index}`, snapshot }));
-      return new UnknownSnapshot(className, version, input.bytes.slice(body, end), labelled, reason);
+      const unknown = new UnknownSnapshot(className, version, input.bytes.slice(body, end), labelled, reason);
+      return family?.adopt?.(unknown) ?? unknown;
     };
 
     const reader: TrialReader = {

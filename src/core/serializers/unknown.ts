@@ -5,6 +5,7 @@ import { sameSnapshot } from './envelope.ts';
 import {
   type Description,
   type NestedSnapshot,
+  type SnapshotFamily,
   simpleName,
   type TypeSerializer,
   type TypeSerializerSnapshot,
@@ -21,6 +22,11 @@ export class UnknownSnapshotError extends FormatError {
   ) {
     super('unsupported', place, `the serializer snapshot ${className} is not known, and ${why}`);
   }
+}
+
+/** A family that reads the values of a snapshot but not its body, whose end is found as an unknown one's is. */
+export interface AdoptingFamily extends SnapshotFamily {
+  adopt?(unknown: UnknownSnapshot): TypeSerializerSnapshot;
 }
 
 export function reasonFor(className: string): string {

@@ -1,3 +1,1 @@
-import * as v from 'valibot';
-
-export const SerializerLayout = v.strictObject({});
+export { SerializerLayout } from '../../serializers/described/schema.ts';

@@ -1,23 +1,10 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
-import { rawValue, type Value } from '../value.ts';
 
 // Mirrors Flink's DataOutputEncoder, which is not Avro's binary encoding: numbers and lengths have a fixed width.
 
-const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-const encoder = new TextEncoder();
-
-export function readText(input: ByteReader): Value {
-  const bytes = input.sizedBytes();
-  try {
-    return decoder.decode(bytes);
-  } catch {
-    return rawValue(bytes, 'This Avro string is not valid UTF-8.');
-  }
-}
-
 export function writeText(out: ByteWriter, text: string): void {
-  out.sizedBytes(encoder.encode(text));
+  out.sizedBytes(new TextEncoder().encode(text));
 }
 
 /** Arrays and maps are blocks, each with its count, up to a count of 0. */

@@ -1,14 +1,15 @@
 import { ValueError } from '../../bytes/errors.ts';
 import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
-import { fromBase64, toBase64 } from '../../bytes/text.ts';
+import { toBase64 } from '../../bytes/text.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { asBytes, bytesSerializer, textSerializer } from '../counted-bytes.ts';
 import { record, sequence } from '../layouts.ts';
 import { BOOLEAN, DOUBLE, FLOAT, INT, LONG } from '../primitives.ts';
 import { fixedSize } from '../simple.ts';
 import { plainContext, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asArray, asObject, asString, excerpt, isObject, misfit, type Value } from '../value.ts';
-import { readChoice, readText, writeBlocks, writeText } from './encoding.ts';
+import { readChoice, writeBlocks } from './encoding.ts';
 import { logicalOf } from './logical.ts';
 import {
   type AvroCollection,
@@ -19,17 +20,6 @@ import {
   type PrimitiveKind,
   typeText,
 } from './schema.ts';
-
-function asBytes(value: Value, size?: number): Uint8Array {
-  const text = asString(value);
-  const bytes = text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text) ? fromBase64(text) : undefined;
-  if (!bytes || bytes.length !== (size ?? bytes.length)) throw misfit(value, `${size ?? 'some'} bytes in base64`);
-  return bytes;
-}
-
-function sized(read: TypeSerializer['read'], write: TypeSerializer['write']): TypeSerializer {
-  return { length: VARIABLE_LENGTH, read, write, skip: (input) => void input.skip(input.count()) };
-}
 
 const PRIMITIVES: Record<PrimitiveKind, TypeSerializer> = {
   null: fixedSize(
@@ -44,11 +34,8 @@ const PRIMITIVES: Record<PrimitiveKind, TypeSerializer> = {
   long: LONG.serializer,
   float: FLOAT.serializer,
   double: DOUBLE.serializer,
-  bytes: sized(
-    (input) => toBase64(input.sizedBytes()),
-    (out, value) => out.sizedBytes(asBytes(value)),
-  ),
-  string: sized(readText, (out, value) => writeText(out, asString(value))),
+  bytes: bytesSerializer(INT.serializer),
+  string: textSerializer(INT.serializer),
 };
 
 /** Whether a value of this type is sure to take a byte. */

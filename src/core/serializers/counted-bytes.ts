@@ -1,0 +1,48 @@
+import { fromBase64, toBase64 } from '../bytes/text.ts';
+import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { asString, misfit, rawValue, type Value } from './value.ts';
+
+const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const encoder = new TextEncoder();
+
+export function asBytes(value: Value, size?: number): Uint8Array {
+  const text = asString(value);
+  const bytes = text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text) ? fromBase64(text) : undefined;
+  if (!bytes || bytes.length !== (size ?? bytes.length)) throw misfit(value, `${size ?? 'some'} bytes in base64`);
+  return bytes;
+}
+
+function counted(
+  count: TypeSerializer,
+  show: (bytes: Uint8Array) => Value,
+  store: (value: Value) => Uint8Array,
+): TypeSerializer {
+  return {
+    length: VARIABLE_LENGTH,
+    read: (input) => show(input.take(count.read(input) as number)),
+    skip: (input) => void input.skip(input.checkCount(count.read(input) as number)),
+    write(out, value) {
+      const bytes = store(value);
+      count.write(out, bytes.length);
+      out.copy(bytes);
+    },
+  };
+}
+
+function decodeText(bytes: Uint8Array): Value {
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    return rawValue(bytes, 'This text is not valid UTF-8.');
+  }
+}
+
+/** A count and that many bytes, shown in base64. */
+export function bytesSerializer(count: TypeSerializer): TypeSerializer {
+  return counted(count, toBase64, asBytes);
+}
+
+/** A count and that many bytes of UTF-8. */
+export function textSerializer(count: TypeSerializer): TypeSerializer {
+  return counted(count, decodeText, (value) => encoder.encode(asString(value)));
+}
