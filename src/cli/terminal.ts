@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Whereabouts } from '../core/evolution/report.ts';
 import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3 } as const;
@@ -20,13 +21,24 @@ export function tell(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printable(message)}\n`);
 }
 
+export function bytesText(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+/** The start of a message about a place in a savepoint. */
+export function placeText({
+  operator,
+  subtask,
+  state,
+  path,
+}: Whereabouts & { readonly subtask?: number | undefined }): string {
+  const parts = Object.entries({ operator, subtask, state, field: path }).filter(([, name]) => name !== undefined);
+  return parts.length > 0 ? `${parts.map((part) => part.join(' ')).join(', ')}: ` : '';
+}
+
 /** Says what could not be read, and marks the command as done in part. */
-export function reportProblem({ message, operator, subtask, states }: Problem): void {
-  const place = [
-    operator && `operator ${operator}`,
-    subtask !== undefined && `subtask ${subtask}`,
-    states && `state ${states.join(', ')}`,
-  ].filter(Boolean);
-  tell(place.length > 0 ? `${place.join(', ')}: ${message}` : message);
+export function reportProblem(problem: Problem): void {
+  tell(`${placeText({ ...problem, state: problem.states?.join(', ') })}${problem.message}`);
   process.exitCode = EXIT.inPart;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { dumpLines } from '../../core/query/dump.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
-import { type OpenFlags, open } from '../open.ts';
+import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { print, reportProblem } from '../terminal.ts';
 
@@ -10,16 +10,15 @@ interface DumpFlags extends Selection, OpenFlags {
 }
 
 export function addDump(program: Command): void {
-  program
-    .command('dump')
-    .description('print every entry as JSON Lines')
-    .argument('<path>', 'a savepoint or checkpoint folder, its _metadata, or an archive of it')
+  savepointCommand(program, 'dump', 'print every entry as JSON Lines', [
+    'savepoint-3c7c0a --operator customers --state profile | head',
+  ])
     .option('--operator <uid-or-id>', 'only this operator')
     .option('--state <name>', 'only this state')
-    .option('--classes <path...>', 'the classes that wrote the savepoint, for values stored without a schema')
+    .option('--classes <path...>', 'the same as --old-classes')
     .action(async (path: string, flags: DumpFlags) => {
       const job = terminalJob();
-      const savepoint = await open(path, { ...flags, oldClasses: flags.classes }, job);
+      const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
       savepoint.problems.forEach(reportProblem);
       for await (const lines of dumpLines(savepoint, selectStates(savepoint, flags), job, reportProblem))
         await print(lines);

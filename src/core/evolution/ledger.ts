@@ -1,3 +1,4 @@
+import { settle } from '../bytes/pending.ts';
 import type { Blocker, Whereabouts } from './report.ts';
 
 export interface Effect extends Whereabouts {
@@ -32,6 +33,22 @@ export class Ledger {
     const id = identity(effect);
     if (!this.tallyById.has(id)) this.tallyById.set(id, { ...effect, count: 0 });
     return this.tallyById.get(id)!;
+  }
+
+  /** Returns a function that sets the counts back to what they are now. */
+  mark(): () => void {
+    const counts = Array.from(this.tallyById.values(), ({ count }) => count);
+    return () => this.tallies.forEach((tally, index) => (tally.count = counts[index] ?? 0));
+  }
+
+  /** Like `settle`, for work that counts: a try that is given up counts nothing. */
+  settle<T>(work: () => T): Promise<T> {
+    const reset = this.mark();
+    let tries = 0;
+    return settle(() => {
+      if (tries++ > 0) reset();
+      return work();
+    });
   }
 
   block(blocker: Blocker): void {

@@ -50,7 +50,7 @@ export interface EntryQuery {
   readonly keyPrefix?: Uint8Array | undefined;
 }
 
-export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'raw-timers' | 'operator' | 'rewritten';
+export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'changelog' | 'raw-timers' | 'operator' | 'rewritten';
 
 /** The states that one handle of one subtask holds. Nothing but export's copy of unchanged bytes looks at `layout`. */
 export interface StatePart extends Header {
@@ -58,6 +58,8 @@ export interface StatePart extends Header {
   readonly size: number;
   /** Absent for operator state. */
   readonly keyGroups?: KeyGroupRange | undefined;
+  /** For each state, the bytes of its files, dead entries included. Only for layouts that keep states apart. */
+  readonly storedBytes?: readonly number[] | undefined;
   /** Why Flink itself cannot restore these bytes, although they can be read. */
   readonly defect?: string | undefined;
   /** Gives key groups in rising order, and the same entries in the same order each time. Throws on damage. */

@@ -75,7 +75,9 @@ async function openSubtask(subtask: SubtaskState, context: PartContext): Promise
     open: (handle: Handle, context: PartContext) => Promise<StatePart | undefined>,
   ): Promise<StatePart | undefined> => {
     try {
-      return handle && (await open(handle, context));
+      const part = handle && (await open(handle, context));
+      if (part?.unreadable !== undefined) context.report({ message: part.unreadable });
+      return part;
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
       context.report({
@@ -149,4 +151,9 @@ export function readPiece(
   query: Omit<EntryQuery, 'states'> = {},
 ): AsyncIterable<EntryBatch> {
   return part.read({ ...query, states: new Set([index]) });
+}
+
+/** The bytes of all parts, as the total of a job that reads them. */
+export function totalSize({ operators }: Savepoint): number {
+  return operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)).reduce((sum, { size }) => sum + size, 0);
 }

@@ -30,8 +30,8 @@ export interface Site {
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
   /** Refuses the export until the plan says more. */
   block(message: string, ...mends: readonly Mend[]): undefined;
-  /** Add to the tally's `count` for each value concerned. */
-  note(kind: Effect['kind'], message: string): Tally;
+  /** Add to the tally's `count` for each value concerned, unless `counted` is false. */
+  note(kind: Effect['kind'], message: string, counted?: boolean): Tally;
 }
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */

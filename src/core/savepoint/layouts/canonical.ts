@@ -89,10 +89,12 @@ export function canonicalPart(
       for (let reported = offset; scanner.state !== END_OF_GROUP; ) {
         const { input } = cursor;
         const { state } = scanner;
-        if (state >= header.states.length) throw input.error('bad-value', `the header has no state number ${state}`);
+        const isDeclared = state < header.states.length;
+        if (!isDeclared && header.unreadable === undefined)
+          throw input.error('bad-value', `the header has no state number ${state}`);
         const position = [keyGroup, ...cursor.mark(), state];
         const bounds: number[] = [];
-        scanner.scan(input, keyGroup, query.states?.has(state) === false ? undefined : bounds);
+        scanner.scan(input, keyGroup, isDeclared && query.states?.has(state) !== false ? bounds : undefined);
         if (scanner.needed > 0) {
           if (await cursor.fill(scanner.needed)) continue;
           throw input.error('truncated', `the entry here runs past the end of key group ${keyGroup}`);

@@ -18,14 +18,19 @@ const SHARED_OFFSETS =
   'Flink 1.18.1 wrote this compressed operator state with one offset for all the elements of a list. Flink 1.18 fails ' +
   'to restore it, and later versions restore each list as its first element repeated. An export mends it.';
 
-async function readHeader(source: ByteSource, firstOffset: number, context: PartContext): Promise<Header> {
+async function readHeader(
+  source: ByteSource,
+  firstOffset: number,
+  states: number,
+  context: PartContext,
+): Promise<Header> {
   const input = await readRange(source, 0, firstOffset);
   while (
     sameBytes(input.bytes.subarray(Math.max(0, input.end - SNAPPY_IDENTIFIER.length), input.end), SNAPPY_IDENTIFIER)
   ) {
     input.end -= SNAPPY_IDENTIFIER.length;
   }
-  return readOperatorHeader(input, context.registry);
+  return readOperatorHeader(input, context.registry, states);
 }
 
 /** All from one offset to the next, unpacked. */
@@ -75,9 +80,9 @@ export async function openOperatorState(
   if (source.size === 0 && handle.states.length === 0) return undefined;
   const starts = [...new Set(handle.states.flatMap(({ offsets }) => offsets))].sort((left, right) => left - right);
   const ends = new Map(starts.map((start, index) => [start, starts[index + 1] ?? source.size]));
-  const header = await readHeader(source, starts[0] ?? source.size, context);
+  const header = await readHeader(source, starts[0] ?? source.size, handle.states.length, context);
   const undeclared = handle.states.find(({ name }) => !header.states.some((info) => info.name === name));
-  if (undeclared)
+  if (undeclared && header.unreadable === undefined)
     throw new FormatError(
       'bad-value',
       placeIn(source, 0),

@@ -90,3 +90,7 @@ const WRITERS: Readonly<Record<number, string>> = {
 export function writtenBy({ version }: Metadata): string {
   return WRITERS[version] ?? '2.3 or newer';
 }
+
+export function hasRecordsInFlight({ subtasks }: OperatorState): boolean {
+  return subtasks.some(({ inputChannels, outputChannels }) => inputChannels.length + outputChannels.length > 0);
+}

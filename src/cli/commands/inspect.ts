@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { type Inspection, inspect, type SnapshotTree } from '../../core/query/inspect.ts';
+import { toJson, type Value } from '../../core/serializers/value.ts';
+import { type OpenFlags, open, savepointCommand } from '../open.ts';
+import { terminalJob } from '../progress.ts';
+import { bytesText, print, printable, reportProblem } from '../terminal.ts';
+
+function* fieldLines({ family, nested }: SnapshotTree, indent: string): Generator<string> {
+  for (const child of nested) {
+    const isShown = family === 'pojo';
+    if (isShown) yield `${indent}${child.label}: ${child.type}${child.family === 'kryo' ? ' (Kryo)' : ''}`;
+    yield* fieldLines(child, isShown ? `${indent}  ` : indent);
+  }
+}
+
+function* lines(overview: Inspection): Generator<string> {
+  yield `checkpoint ${overview.checkpointId}, written by Flink ${overview.writtenBy}, ${bytesText(overview.size)}`;
+  for (const operator of overview.operators) {
+    const names = [operator.uid && `uid ${operator.uid}`, operator.name && `"${operator.name}"`]
+      .filter(Boolean)
+      .join(' ');
+    const facts = [
+      `parallelism ${operator.parallelism} of at most ${operator.maxParallelism}`,
+      bytesText(operator.size),
+      ...operator.layouts,
+    ];
+    if (operator.inFlightBytes > 0) facts.push(`${bytesText(operator.inFlightBytes)} in flight`);
+    if (operator.coordinatorBytes > 0) facts.push(`coordinator ${bytesText(operator.coordinatorBytes)}`);
+    yield `\n${operator.id}${names && ` ${names}`}: ${facts.join(', ')}`;
+    for (const { name, kind, serializers } of operator.states) {
+      const types = Object.entries(serializers).filter(([, { type }]) => type !== 'VoidNamespace');
+      yield `  ${name} (${kind}): ${types.map(([slot, { type, family }]) => `${slot} ${type}${family === 'built-in' ? '' : ` (${family})`}`).join(', ')}`;
+      if (serializers.value) yield* fieldLines(serializers.value, '      ');
+    }
+  }
+}
+
+export function addInspect(program: Command): void {
+  savepointCommand(program, 'inspect', 'list operators, states, serializers and sizes', [
+    'savepoint-3c7c0a',
+    'checkpoints/chk-42 --json',
+  ])
+    .option('--json', 'print JSON')
+    .action(async (path: string, flags: OpenFlags & { json?: boolean }) => {
+      const savepoint = await open(path, flags, terminalJob());
+      const overview = inspect(savepoint);
+      await print(
+        `${flags.json ? toJson(overview as unknown as Value) : printable([...lines(overview)].join('\n'))}\n`,
+      );
+      savepoint.problems.forEach(reportProblem);
+    });
+}

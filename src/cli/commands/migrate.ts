@@ -1,0 +1,93 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { EntryError } from '../../core/evolution/entry-error.ts';
+import { BlockedError, dryRun, exportSavepoint } from '../../core/evolution/export.ts';
+import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
+import { parseFlinkVersion } from '../../core/evolution/flink-version.ts';
+import type { Tally } from '../../core/evolution/ledger.ts';
+import { toJson, type Value } from '../../core/serializers/value.ts';
+import { readClassFiles } from '../classes.ts';
+import { folderSink } from '../node-sink.ts';
+import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
+import { terminalJob } from '../progress.ts';
+import { bytesText, EXIT, placeText, print, printable, tell } from '../terminal.ts';
+
+interface MigrateFlags extends OpenFlags {
+  readonly out?: string;
+  readonly classes?: string[];
+  readonly flink?: string;
+  readonly dryRun?: boolean;
+}
+
+const HEADINGS = { change: 'changed', loss: 'LOST', doubt: 'NOT JUDGED' } as const;
+
+async function printEffects(effects: readonly Tally[]): Promise<void> {
+  for (const effect of effects) {
+    const count = effect.unit === undefined ? '' : ` (${effect.unit}: ${effect.count})`;
+    const line = `${HEADINGS[effect.kind]}: ${placeText(effect)}${effect.message}${count}`;
+    if (effect.kind !== 'doubt') await print(`${printable(line)}\n`);
+    else if (effect.unit === undefined || effect.count > 0) {
+      tell(line);
+      process.exitCode = EXIT.inPart;
+    }
+  }
+}
+
+function explainRefusal(error: BlockedError | EntryError): void {
+  tell('Nothing was written.');
+  if (error instanceof EntryError) return tell(error.message);
+  for (const blocker of error.blockers) {
+    tell(`${placeText(blocker)}${blocker.message}`);
+    for (const { label, patch, asks } of blocker.mends) {
+      tell(`  ${label}: add to the plan ${toJson(patch as Value).slice(1, -1)}${asks ? `, with "${asks}"` : ''}`);
+    }
+  }
+}
+
+function quoted(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+async function migrate(path: string, flags: MigrateFlags, command: Command): Promise<void> {
+  const out = flags.dryRun
+    ? undefined
+    : (flags.out ?? command.error("error: required option '--out <folder>' not specified"));
+  const sink = out === undefined ? undefined : folderSink(out, path);
+  const interrupt = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
+  const job = terminalJob(interrupt.signal);
+  const savepoint = await open(path, flags, job);
+  const newJob = await makeNewJob(savepoint, {
+    plan: await readPlan(flags.plan),
+    flink: flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink),
+    classFiles: flags.classes && readClassFiles(flags.classes),
+  });
+  try {
+    if (!sink) return await printEffects(await dryRun(savepoint, newJob, job));
+    const { effects, entries, bytes } = await exportSavepoint(savepoint, newJob, sink, job);
+    await printEffects(effects);
+    await print(
+      printable(
+        `Wrote and read back ${entries} entries, ${bytesText(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
+      ),
+    );
+  } catch (error) {
+    if (!(error instanceof BlockedError || error instanceof EntryError)) throw error;
+    explainRefusal(error);
+    process.exitCode = EXIT.doesNotRestore;
+  }
+}
+
+export function addMigrate(program: Command): void {
+  savepointCommand(
+    program,
+    'migrate',
+    'write a new savepoint for the new job; with no classes and no plan, a self-contained copy',
+    ['savepoint-3c7c0a --classes job.jar --plan plan.json --out migrated', 'checkpoints/chk-42 --out as-savepoint'],
+  )
+    .option('--out <folder>', 'a new or empty folder')
+    .option('--classes <path...>', "all of the new job's classes: .java, .class, .jar or .avsc files, or folders")
+    .option('--flink <version>', 'the Flink version that will restore, such as 1.20 or 2.2')
+    .option('--dry-run', 'count what would change and be lost, and write nothing')
+    .action(migrate);
+}

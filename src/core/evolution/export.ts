@@ -1,0 +1,164 @@
+import { ExplorerError, FormatError, InputError } from '../bytes/errors.ts';
+import type { Job } from '../bytes/job.ts';
+import { settle } from '../bytes/pending.ts';
+import type { Sink } from '../bytes/sink.ts';
+import { SINCE } from '../savepoint/metadata/model.ts';
+import type { StatePart } from '../savepoint/part.ts';
+import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { countPart } from '../savepoint/write/entry-counts.ts';
+import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
+import { newestMetadata } from './flink-version.ts';
+import { editKafka } from './kafka/step.ts';
+import { Ledger, type Tally } from './ledger.ts';
+import { newKnowledgeOf } from './migration/site.ts';
+import { migrateSchemas } from './migration/step.ts';
+import type { NewJob } from './new-job.ts';
+import { checkNames } from './plan/check-names.ts';
+import { dropOperators, dropStates } from './repairs/drop.ts';
+import { renameOperators, renameStates } from './repairs/rename.ts';
+import type { Blocker } from './report.ts';
+import { changeColumns } from './sql/step.ts';
+import type { Step } from './step.ts';
+
+// Names change last, because every rule of a plan names things as they are in the input.
+const ENTRY_STEPS: readonly Step[] = [
+  dropOperators,
+  dropStates,
+  editKafka,
+  migrateSchemas,
+  changeColumns,
+  renameStates,
+];
+const LAYOUT_STEPS: readonly Step[] = [renameOperators];
+
+/** A savepoint as the new job needs it. Nothing is read or written until `result` is. */
+export interface Migration {
+  readonly result: Savepoint;
+  /** The result before entries move between key groups and operators get new ids, for previews. */
+  readonly inPlace: Savepoint;
+  readonly ledger: Ledger;
+}
+
+/** An export that needs a decision which the plan does not hold. */
+export class BlockedError extends ExplorerError {
+  override name = 'BlockedError';
+
+  constructor(readonly blockers: readonly Blocker[]) {
+    const place = ({ operator, state, path }: Blocker): string =>
+      [operator && `operator ${operator}`, state && `state ${state}`, path && `field ${path}`]
+        .filter(Boolean)
+        .join(', ');
+    super(blockers.map((blocker) => [place(blocker), blocker.message].filter(Boolean).join(': ')).join('\n'));
+  }
+}
+
+/** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
+export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<Migration> {
+  await settle(() => checkNames(savepoint, job));
+  const ledger = new Ledger();
+  const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
+    let result = start;
+    for (const step of steps) result = await step(result, job, ledger);
+    return result;
+  };
+  const inPlace = await apply(ENTRY_STEPS, savepoint);
+  return { inPlace, result: await apply(LAYOUT_STEPS, inPlace), ledger };
+}
+
+function refuseIfBlocked({ result, ledger }: Migration): void {
+  if (result.problems.length > 0) {
+    throw new InputError(
+      [
+        'Not all of the savepoint can be read, so an export would lose state.',
+        ...new Set(result.problems.map(({ message }) => message)),
+      ].join('\n'),
+    );
+  }
+  if (ledger.blockers.length > 0) throw new BlockedError(ledger.blockers);
+}
+
+/** Reading the entries can show more: a subclass that needs a decision, or a correction that found no entry. */
+function refuseAfterReading(migration: Migration): void {
+  refuseIfBlocked(migration);
+  const unused = migration.ledger.tallies.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
+  if (unused) throw new InputError(unused.ifUnused);
+}
+
+async function whyUnsplit(part: StatePart, job: Job): Promise<string | undefined> {
+  try {
+    for await (const batch of part.read()) {
+      if (batch.unsplit !== undefined) return batch.unsplit;
+      await job.advance(0);
+    }
+  } catch (error) {
+    if (!(error instanceof ExplorerError) || (error instanceof FormatError && error.code !== 'unsupported'))
+      throw error;
+    return error.message;
+  }
+  return undefined;
+}
+
+/** A heap snapshot has no lengths, so one with values that cannot be decoded can be copied, but not converted. */
+async function keptNative({ result, ledger }: Migration, job: Job): Promise<Set<string>> {
+  const kept = new Set<string>();
+  const isUntouchedHeap = ({ subtasks }: Operator): boolean =>
+    subtasks.flatMap(partsOf).every(({ key, layout }) => !key || layout === 'heap' || layout === 'raw-timers');
+  for (const operator of result.operators.filter(isUntouchedHeap)) {
+    for (const part of operator.subtasks.flatMap(partsOf).filter(({ layout }) => layout === 'heap')) {
+      const reason = kept.has(operator.id) ? undefined : await whyUnsplit(part, job);
+      if (reason === undefined) continue;
+      kept.add(operator.id);
+      ledger.note({
+        kind: 'doubt',
+        operator: operator.id,
+        message: `Its keyed state is copied in the heap backend's own layout, which only that backend restores. ${reason}`,
+      });
+    }
+  }
+  return kept;
+}
+
+/** What an export changes and loses, with counts, and without writing. Throws as the export would. */
+export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
+  const migration = await planMigration(savepoint, newJob);
+  refuseIfBlocked(migration);
+  await keptNative(migration, job);
+  const parts = migration.result.operators
+    .flatMap(({ subtasks }) => subtasks.flatMap(partsOf))
+    .filter(({ layout }) => layout === 'rewritten');
+  job.begin(
+    'Trying the changes on every entry',
+    parts.reduce((sum, { size }) => sum + size, 0),
+  );
+  for (const part of parts) await countPart(part, () => {}, job);
+  refuseAfterReading(migration);
+  return migration.ledger.tallies;
+}
+
+export interface ExportSummary extends Written {
+  readonly effects: readonly Tally[];
+}
+
+/** Kryo's version is told by that of `_metadata`, so it follows the Flink that the values were written for. */
+function metadataVersion({ metadata }: Savepoint, { flink }: NewJob): number {
+  const oldest = flink.major === 2 ? SINCE.operatorNames : SINCE.coordinators;
+  return Math.min(Math.max(metadata.version, oldest), newestMetadata(flink));
+}
+
+/** Writes the migrated savepoint and reads it back. Throws `BlockedError`, `EntryError` or `InputError`, and then leaves nothing. */
+export async function exportSavepoint(
+  savepoint: Savepoint,
+  newJob: NewJob,
+  sink: Sink,
+  job: Job,
+): Promise<ExportSummary> {
+  const migration = await planMigration(savepoint, newJob);
+  refuseIfBlocked(migration);
+  const options = {
+    version: metadataVersion(savepoint, newJob),
+    knowledge: newJob.complete ? newKnowledgeOf(newJob) : savepoint.knowledge,
+    keptNative: await keptNative(migration, job),
+    beforeMetadata: () => refuseAfterReading(migration),
+  };
+  return { ...(await writeSavepoint(migration.result, sink, options, job)), effects: migration.ledger.tallies };
+}

@@ -1,0 +1,39 @@
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { INT, LONG } from '../../serializers/primitives.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import type { Value } from '../../serializers/value.ts';
+import { converter } from './convert-value.ts';
+import { renamedConstant } from './enum.ts';
+import type { MigrationRule, Site, Transcode } from './rule.ts';
+
+/** The commonest conversion of all, without a bigint on its way. */
+const intToLong: Transcode = (input, out) => {
+  const int = input.i32();
+  out.i32(int >> 31);
+  out.i32(int);
+};
+
+function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode {
+  const convert = converter(old, next)!;
+  const [reader, writer] = [restoreSerializer(old), restoreSerializer(next)];
+  const enumClass = [old, next].find((snapshot) => snapshot instanceof EnumSnapshot)?.userClass;
+  const renamed = (value: Value): Value =>
+    enumClass === undefined ? value : renamedConstant(site, enumClass, value as string);
+  return (input, out) => {
+    const value = reader.read(input);
+    writer.write(out, value === null ? null : convert(renamed(value)));
+  };
+}
+
+export const CONVERT_RULE: MigrationRule = {
+  applies: (old, next, site) => site.convert && old.className !== next.className && converter(old, next) !== undefined,
+  compile(old, next, site) {
+    const tally = site.note('change', `${old.describe().type} becomes ${next.describe().type}`);
+    const transcode =
+      old.className === INT.className && next.className === LONG.className ? intToLong : convertValues(old, next, site);
+    return (input, out) => {
+      transcode(input, out);
+      tally.count++;
+    };
+  },
+};

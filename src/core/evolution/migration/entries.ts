@@ -1,0 +1,140 @@
+import { sameBytes } from '../../bytes/compare.ts';
+import { ValueError } from '../../bytes/errors.ts';
+import type { ByteReader } from '../../bytes/reader.ts';
+import { toBase64 } from '../../bytes/text.ts';
+import type { ByteWriter } from '../../bytes/writer.ts';
+import { BatchBuilder } from '../../savepoint/batch-builder.ts';
+import { EntryCodec, keyParts } from '../../savepoint/entry-codec.ts';
+import { valueLayout } from '../../savepoint/entry-layout.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { Stage } from '../../savepoint/rewrite.ts';
+import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
+import { record } from '../../serializers/layouts.ts';
+import { plainContext, restoreSerializer } from '../../serializers/type-serializer.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
+import { inEntry } from '../entry-error.ts';
+import type { Ledger } from '../ledger.ts';
+import type { Site, Transcode } from './rule.ts';
+import { splice } from './splice.ts';
+
+export interface EntryTranscoders {
+  readonly mapKey: Transcode | undefined;
+  /** Of `StateSchema.value`: one element of a list, one value of a map. */
+  readonly value: Transcode | undefined;
+}
+
+/** Transcodes from `start` to `end`. Bytes that cannot be decoded are copied if nothing in them was known to change. */
+function transcodeRange(
+  transcode: Transcode | undefined,
+  input: ByteReader,
+  start: number,
+  end: number,
+  out: ByteWriter,
+  site: Site,
+): void {
+  if (!transcode) return out.copy(input.bytes, start, end);
+  const written = out.length;
+  input.pos = start;
+  input.end = end;
+  try {
+    transcode(input, out);
+    input.expectEnd('the value');
+  } catch (error) {
+    if (!(error instanceof Undecodable && transcode.watchesOnly)) throw error;
+    site.note('doubt', `Copied as they are, without a check against the new classes. ${error.message}`).count++;
+    out.length = written;
+    out.copy(input.bytes, start, end);
+  }
+}
+
+/** Notices two map keys of one key that the migration makes equal: Flink would keep only one of their values. */
+class MergeGuard {
+  private owner: Uint8Array = new Uint8Array(0);
+  private seen = new Set<string>();
+
+  add(owner: Uint8Array, mapKey: Uint8Array): void {
+    if (!sameBytes(owner, this.owner)) {
+      this.owner = owner.slice();
+      this.seen = new Set();
+    }
+    const id = toBase64(mapKey);
+    if (this.seen.has(id))
+      throw new ValueError('this map key becomes equal to another, so one of their values would be lost');
+    this.seen.add(id);
+  }
+}
+
+/** The stage that takes a state's raw entries through its transcoders. */
+export function transcodingStage(
+  operator: Operator,
+  piece: StatePiece,
+  transcoders: EntryTranscoders,
+  site: Site,
+  ledger: Ledger,
+): () => Stage {
+  const { schema, info } = piece;
+  const codec = new EntryCodec(info.kind, schema, site.oldKnowledge);
+  const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(site.oldKnowledge)));
+  const { mapKey } = transcoders;
+  const value =
+    transcoders.value && (info.kind === 'list' || info.kind === 'map')
+      ? splice(
+          ([part]) => valueLayout(info.kind, part!),
+          [{ stored: restoreSerializer(schema.value!, site.oldKnowledge), transcode: transcoders.value }],
+        )
+      : transcoders.value;
+
+  function transcodeBatch(batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
+    const { input, bounds } = batch;
+    const builder = new BatchBuilder(batch);
+    const { out } = builder;
+    const mapKeyStarts: number[] = [];
+    let at = 0;
+    try {
+      for (; at < bounds.length; at += BOUNDS_PER_ENTRY) {
+        let copiedKeyEnd = bounds[at + 1]!;
+        if (mapKey) {
+          input.pos = bounds[at]!;
+          input.end = copiedKeyEnd;
+          ownerOfMap.skip(input);
+          copiedKeyEnd = input.pos;
+        }
+        out.copy(input.bytes, bounds[at], copiedKeyEnd);
+        if (mapKey) {
+          mapKeyStarts.push(out.length);
+          transcodeRange(mapKey, input, copiedKeyEnd, bounds[at + 1]!, out, site);
+        }
+        builder.endKey();
+        transcodeRange(value, input, bounds[at + 2]!, bounds[at + 3]!, out, site);
+        builder.endValue();
+      }
+    } catch (error) {
+      throw inEntry(error, operator, piece, codec, batch, at / BOUNDS_PER_ENTRY);
+    }
+    return { result: builder.build(), mapKeyStarts };
+  }
+
+  return () => {
+    const guard = new MergeGuard();
+    return async (batch) => {
+      if (batch.unsplit !== undefined) {
+        if ([mapKey, value].some((one) => one && !one.watchesOnly))
+          throw inEntry(new Undecodable(batch.unsplit), operator, piece, codec, batch, 0);
+        site.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
+        return batch;
+      }
+      const { result, mapKeyStarts } = await ledger.settle(() => transcodeBatch(batch));
+      mapKeyStarts.forEach((start, index) => {
+        const { bytes } = result.input;
+        const at = index * BOUNDS_PER_ENTRY;
+        try {
+          if (!mapKey!.watchesOnly)
+            guard.add(bytes.subarray(result.bounds[at], start), bytes.subarray(start, result.bounds[at + 1]));
+        } catch (error) {
+          throw inEntry(error, operator, piece, codec, batch, index);
+        }
+      });
+      return result;
+    };
+  };
+}

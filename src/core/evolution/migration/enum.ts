@@ -1,0 +1,59 @@
+import { ValueError } from '../../bytes/errors.ts';
+import { absent } from '../../savepoint/select.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { restoreSerializer, simpleName } from '../../serializers/type-serializer.ts';
+import { classRule, renamedClass } from '../plan/rules.ts';
+import type { MigrationRule, Site } from './rule.ts';
+
+/** The name that the plan gives a stored constant. */
+export function renamedConstant(site: Site, enumClass: string, name: string): string {
+  const constants = classRule(site.job.plan, enumClass)?.constants;
+  return constants && Object.hasOwn(constants, name) ? constants[name]! : name;
+}
+
+export const ENUM_RULE: MigrationRule = {
+  applies: (old, next, site) =>
+    old instanceof EnumSnapshot &&
+    next instanceof EnumSnapshot &&
+    (site.convert || renamedClass(site.job.plan, old.userClass) === next.userClass),
+  compile(stored, successor, site) {
+    const [old, next] = [stored as EnumSnapshot, successor as EnumSnapshot];
+    const type = simpleName(next.userClass);
+    const rule = classRule(site.job.plan, old.userClass);
+    for (const [from, to] of Object.entries(rule?.constants ?? {})) {
+      if (!old.constants.includes(from)) throw absent(`stored constant of ${old.userClass} named`, from, old.constants);
+      if (!next.constants.includes(to)) throw absent(`constant of ${next.userClass} named`, to, next.constants);
+    }
+    const names = old.constants.map((name) => renamedConstant(site, old.userClass, name));
+    const indexes = names.map((name) => next.constants.indexOf(name));
+    const gone = names.filter((_, index) => indexes[index]! < 0);
+    if (gone.length > 0 && !rule) {
+      const added = next.constants.filter((name) => !old.constants.includes(name));
+      const renames = added.map((to) => ({
+        label: `${gone[0]} is now ${to}`,
+        patch: { classes: [{ from: old.userClass, constants: { [gone[0]!]: to } }] },
+      }));
+      const unused = { label: 'No value uses it', patch: { classes: [{ from: old.userClass }] } };
+      return site.block(
+        `${type} no longer has ${gone.join(', ')}. The plan must say what takes its place.`,
+        ...renames,
+        unused,
+      );
+    }
+    if (indexes.every((index, storedIndex) => index === storedIndex) && names.join() === old.constants.join())
+      return undefined;
+
+    const tallies = old.constants.map((name, index) =>
+      name === names[index] ? undefined : site.note('change', `${name} becomes ${names[index]}`),
+    );
+    const reader = restoreSerializer(old);
+    return (input, out) => {
+      const name = reader.read(input) as string;
+      const storedIndex = input.view.getInt32(input.pos - 4);
+      if (indexes[storedIndex]! < 0)
+        throw new ValueError(`${type} no longer has ${name}, and the plan does not say what takes its place`);
+      if (tallies[storedIndex]) tallies[storedIndex].count++;
+      out.i32(indexes[storedIndex]!);
+    };
+  },
+};

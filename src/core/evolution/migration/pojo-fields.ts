@@ -1,0 +1,171 @@
+import { InputError, ValueError } from '../../bytes/errors.ts';
+import { toBase64 } from '../../bytes/text.ts';
+import { bytesOf } from '../../bytes/writer.ts';
+import { absent } from '../../savepoint/select.ts';
+import { BYTE_ARRAY } from '../../serializers/arrays.ts';
+import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
+import { restoreSerializer } from '../../serializers/type-serializer.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
+import { excerpt, isArray, type Value } from '../../serializers/value.ts';
+import type { Tally } from '../ledger.ts';
+import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
+import type { FieldRule } from '../plan/schema.ts';
+import type { Mend } from '../report.ts';
+import type { Site, Transcode } from './rule.ts';
+
+/** Bytes that are written in place of a stored field: its null flag and its value. */
+export interface Filler {
+  readonly bytes: Uint8Array;
+  readonly tally: Tally;
+}
+
+/** How one field of the new class gets its value. */
+export interface FieldSource {
+  readonly name: string;
+  /** The index of the stored field, or -1 for a field that only has `filler`. */
+  readonly from: number;
+  readonly transcode?: Transcode | undefined;
+  /** For a stored field, what takes the place of null. */
+  readonly filler?: Filler | undefined;
+  readonly isPrimitive?: boolean;
+}
+
+export interface FieldMapping {
+  readonly sources: readonly FieldSource[];
+  /** By the index of each stored field that is left out. */
+  readonly dropped: ReadonlyMap<number, Tally>;
+  /** Values of the class that are counted whole, such as for a renamed field. */
+  readonly tallies: readonly Tally[];
+}
+
+/** Decides, from the plan and the two snapshots, where each field of the new class comes from. */
+export class FieldMapper {
+  private readonly ruleClasses: readonly string[];
+  private readonly tallies: Tally[] = [];
+
+  constructor(
+    private readonly old: PojoSnapshot,
+    private readonly next: PojoSnapshot,
+    private readonly site: Site,
+  ) {
+    this.ruleClasses = [
+      old.userClass,
+      ...[...old.fields, ...next.fields].flatMap(({ declaringClass }) => declaringClass ?? []),
+    ];
+  }
+
+  map(): FieldMapping {
+    const { old, next, site } = this;
+    const names = next.fields.map(({ name }) => name);
+    for (const { field } of classRule(site.job.plan, old.userClass)?.fields ?? []) {
+      if (!names.includes(field)) throw absent(`field in the new ${next.userClass} named`, field, names);
+    }
+    const sources = next.fields.map((field) => this.sourceOf(field));
+    const dropped = new Map<number, Tally>();
+    old.fields.forEach(({ name, declaringClass }, index) => {
+      if (declaringClass === undefined || sources.some(({ from }) => from === index)) return;
+      dropped.set(index, site.within({ field: name }).note('loss', 'The field is removed, and its values are lost'));
+    });
+    return { sources, dropped, tallies: this.tallies };
+  }
+
+  private ruleOf(field: string): FieldRule {
+    return fieldRule(this.site.job.plan, this.ruleClasses, field) ?? { field };
+  }
+
+  private mend(label: string, rule: FieldRule, asks?: Mend['asks']): Mend {
+    return { label, patch: { classes: [{ from: this.old.userClass, fields: [rule] }] }, ...(asks && { asks }) };
+  }
+
+  private sourceOf(field: PojoField): FieldSource {
+    const { old, next } = this;
+    const { name } = field;
+    const rule = this.ruleOf(name);
+    const from = old.fields.findIndex((stored) => stored.name === (rule.from ?? name));
+    if (from < 0 && rule.from !== undefined)
+      throw absent(
+        `stored field of ${old.userClass} named`,
+        rule.from,
+        old.fields.map((stored) => stored.name),
+      );
+    const convertMend = this.mend('Convert it', { field: name, convert: true });
+    const site = this.site.within({
+      field: name,
+      convert: rule.convert === true,
+      convertMend,
+      isLast: this.site.isLast && from === old.fields.length - 1,
+    });
+    const stored = old.fields[from];
+    if (!stored) return this.newField(field, rule, site);
+
+    if (rule.from === undefined) {
+      const declaredBy =
+        stored.declaringClass === old.userClass
+          ? next.userClass
+          : stored.declaringClass && renamedClass(site.job.plan, stored.declaringClass);
+      const movedDown = field.declaringClass === next.userClass && declaredBy !== next.userClass;
+      const isTaken = next.fields.some((other) => this.ruleOf(other.name).from === name);
+      if ((movedDown || isTaken) && rule.default !== undefined) return this.newField(field, rule, site);
+      if (movedDown)
+        site.block(
+          `${name} moved down from a superclass, so Flink would lose its value. The plan must say whether it is kept.`,
+          this.mend('Keep its value', { field: name, from: name }),
+        );
+    } else if (rule.from !== name) {
+      this.tallies.push(site.note('change', `It takes the values of ${rule.from}`));
+    }
+    const isPrimitive = site.job.isPrimitive(next.userClass, name);
+    const filler =
+      rule.whenNull === undefined
+        ? undefined
+        : this.filler(field, rule.whenNull, site, `Null becomes ${excerpt(rule.whenNull)}`);
+    return { name, from, transcode: site.compile(stored.snapshot, field.snapshot), filler, isPrimitive };
+  }
+
+  private newField(field: PojoField, rule: FieldRule, site: Site): FieldSource {
+    const { name } = field;
+    const filled = (value: Value): FieldSource => ({
+      name,
+      from: -1,
+      filler: this.filler(field, value, site, `The new field gets ${excerpt(value)}`),
+    });
+    if (rule.default !== undefined) return filled(rule.default);
+    const initial = site.job.initialValue(this.next.userClass, name);
+    let reason = initial.known ? '' : initial.reason;
+    try {
+      if (initial.known) {
+        const { value } = initial;
+        return filled(
+          field.snapshot.className === BYTE_ARRAY.className && isArray(value)
+            ? toBase64(Uint8Array.from(value as number[]))
+            : value,
+        );
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      reason = error.message;
+    }
+    site.block(
+      `The value of the new field ${name} is not known, so the plan must give a default. ${reason}`,
+      this.mend('Give a default', { field: name }, 'default'),
+    );
+    return { name, from: -1 };
+  }
+
+  private filler({ name, snapshot }: PojoField, value: Value, site: Site, message: string): Filler {
+    try {
+      if (value === null && site.job.isPrimitive(this.next.userClass, name))
+        throw new ValueError('a primitive field cannot be null');
+      const bytes = bytesOf((out) => {
+        out.boolean(value === null);
+        if (value !== null) restoreSerializer(snapshot, site.newKnowledge).write(out, value);
+      });
+      return { bytes, tally: site.note('change', message) };
+    } catch (error) {
+      if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
+      throw new InputError(
+        `${excerpt(value)} cannot be the value of ${this.next.userClass}.${name}: ${error.message.replace(/\.$/, '')}.`,
+      );
+    }
+  }
+}

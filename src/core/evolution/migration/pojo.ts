@@ -1,0 +1,136 @@
+import { ValueError } from '../../bytes/errors.ts';
+import type { ByteReader } from '../../bytes/reader.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { POJO_FLAG } from '../../serializers/pojo-values.ts';
+import { restoreSerializer } from '../../serializers/type-serializer.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
+import { inField } from '../../serializers/value.ts';
+import { renamedClass } from '../plan/rules.ts';
+import { FieldMapper, type FieldMapping, type FieldSource } from './pojo-fields.ts';
+import { mapSubclasses } from './pojo-subclasses.ts';
+import type { MigrationRule, Site, Transcode } from './rule.ts';
+import { watchingIf } from './splice.ts';
+
+/** Fields of the new class that are written in one go: one that changes, or stored fields up to `end` that are copied. */
+interface Run extends FieldSource {
+  end: number;
+}
+
+const isCopied = ({ from, transcode, filler }: FieldSource): boolean => from >= 0 && !transcode && !filler;
+
+function runsOf(sources: readonly FieldSource[]): Run[] {
+  const runs: Run[] = [];
+  for (const source of sources) {
+    const last = runs.at(-1);
+    if (last && isCopied(last) && isCopied(source) && last.end === source.from) last.end++;
+    else
+      runs.push({
+        name: source.name,
+        from: source.from,
+        transcode: source.transcode,
+        filler: source.filler,
+        end: source.from + 1,
+      });
+  }
+  return runs;
+}
+
+/** Finds where each stored field starts, then writes the new fields from those ranges. */
+function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: FieldMapping, site: Site): Transcode {
+  const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, site.oldKnowledge));
+  const runs = runsOf(sources);
+  const primitives = sources.filter(({ isPrimitive, filler }) => isPrimitive && !filler);
+  const droppedFields = [...dropped].map(([from, tally]) => ({ from, tally }));
+  const starts = Array.from({ length: stored.length + 1 }, () => 0);
+  // From this field on, no run needs to know where a field starts, so bytes that cannot be decoded do no harm.
+  const tail = Math.max(0, ...runs.flatMap(({ from, end }) => [from, end]).filter((index) => index < stored.length));
+
+  /** Returns how many fields' starts are known. */
+  function locate(input: ByteReader): number {
+    let index = 0;
+    try {
+      for (; index < stored.length; index++) {
+        starts[index] = input.pos;
+        if (!input.boolean()) stored[index]!.skip(input);
+      }
+    } catch (error) {
+      if (!(error instanceof Undecodable && site.isLast && index >= tail)) throw error;
+      const failed = index++;
+      if (primitives.some(({ from }) => from > failed)) {
+        site.note(
+          'doubt',
+          `The fields after ${old.fields[failed]!.name} are copied without a check for nulls. ${error.message}`,
+        ).count++;
+      }
+      input.pos = input.end;
+    }
+    starts[stored.length] = input.pos;
+    return index;
+  }
+
+  return (input, out) => {
+    const located = locate(input);
+    const { bytes } = input;
+    for (const { from, name } of primitives) {
+      if (from < located && bytes[starts[from]!] === 1)
+        throw inField(
+          new ValueError('a primitive field cannot hold the stored null; give it "whenNull" in the plan'),
+          name,
+        );
+    }
+    for (const { from, tally } of droppedFields) if (from >= located || bytes[starts[from]!] === 0) tally.count++;
+    for (const tally of tallies) tally.count++;
+    for (const { from, end, filler, transcode, name } of runs) {
+      const isNull = from < 0 || bytes[starts[from]!] === 1;
+      if (isNull && filler) {
+        out.copy(filler.bytes);
+        filler.tally.count++;
+      } else if (isNull && from < 0) {
+        throw inField(new ValueError('the new field has no value'), name);
+      } else if (isNull || !transcode) {
+        out.copy(bytes, starts[from], starts[end]);
+      } else {
+        out.boolean(false);
+        input.pos = starts[from]! + 1;
+        try {
+          transcode(input, out);
+        } catch (error) {
+          throw inField(error, name);
+        }
+      }
+    }
+    input.pos = starts[stored.length]!;
+  };
+}
+
+export const POJO_RULE: MigrationRule = {
+  applies: (old, next, site) =>
+    old instanceof PojoSnapshot &&
+    next instanceof PojoSnapshot &&
+    (site.convert || renamedClass(site.job.plan, old.userClass) === next.userClass),
+  compile(stored, successor, site) {
+    const [old, next] = [stored as PojoSnapshot, successor as PojoSnapshot];
+    if (old.userClass !== next.userClass) site.note('change', `${old.userClass} becomes ${next.userClass}`, false);
+    const mapping = new FieldMapper(old, next, site).map();
+    const subclasses = mapSubclasses(old, next, site);
+    const inner = [...mapping.sources.map(({ transcode }) => transcode), ...subclasses.known];
+    const keepsLayout =
+      !subclasses.renames &&
+      mapping.sources.length === old.fields.length &&
+      mapping.sources.every(({ from, filler }, index) => from === index && !filler);
+    const { plan, complete, classes } = site.job;
+    // Values can name subclasses that no snapshot does, and any class that was given, edited or moved may be one.
+    const mayHoldSurprises =
+      complete || classes.names().length > 0 || Boolean(plan.classes?.length || plan.packages?.length);
+    if (keepsLayout && !mayHoldSurprises && inner.every((transcode) => !transcode)) return undefined;
+
+    const fields = transcodeFields(old, mapping, site);
+    const run: Transcode = (input, out) => {
+      const flag = input.u8();
+      if (flag !== POJO_FLAG.exact && flag !== POJO_FLAG.null) return subclasses.transcode(input, out, flag);
+      out.u8(flag);
+      if (flag === POJO_FLAG.exact) fields(input, out);
+    };
+    return keepsLayout ? watchingIf(run, inner) : run;
+  },
+};

@@ -1,0 +1,61 @@
+import { sameSnapshot } from '../../serializers/envelope.ts';
+import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { AVRO_RULES } from '../avro/migration.ts';
+import { CUSTOM_RULES } from '../custom/migration.ts';
+import { KRYO_RULES } from '../kryo/migration.ts';
+import type { Ledger } from '../ledger.ts';
+import type { NewJob } from '../new-job.ts';
+import type { Whereabouts } from '../report.ts';
+import { COMPOSITE_RULE, NULLABLE_RULE } from './composite.ts';
+import { CONVERT_RULE } from './convert.ts';
+import { ENUM_RULE } from './enum.ts';
+import { POJO_RULE } from './pojo.ts';
+import type { MigrationRule, Site, Transcode } from './rule.ts';
+
+const RULES: readonly MigrationRule[] = [
+  ...CUSTOM_RULES,
+  ...KRYO_RULES,
+  ...AVRO_RULES,
+  POJO_RULE,
+  ENUM_RULE,
+  COMPOSITE_RULE,
+  NULLABLE_RULE,
+  CONVERT_RULE,
+];
+
+export function newKnowledgeOf(job: NewJob): Knowledge {
+  return { classes: job.classes, snapshotOfClass: (name) => job.snapshotOfClass(name), flinkMajor: job.flink.major };
+}
+
+function compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined {
+  const ruleAt = (at: Site): MigrationRule | undefined => RULES.find((rule) => rule.applies(old, next, at));
+  const rule = ruleAt(site);
+  if (rule) return rule.compile(old, next, site);
+  if (sameSnapshot(old, next) || next.resolveSchemaCompatibility(old) === 'as-is') return undefined;
+  const [from, to] = [old.describe(), next.describe()];
+  const change =
+    from.type === to.type
+      ? `${from.type} has another serializer in the new job (${from.family} before, ${to.family} now)`
+      : `${from.type} becomes ${to.type}`;
+  if (ruleAt(site.within({ convert: true })))
+    return site.block(`${change}, which Flink refuses. The plan must ask for the conversion.`, site.convertMend);
+  return site.block(`${change}, and there is no conversion between them.`);
+}
+
+export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'convertMend' | 'isLast'>;
+
+export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledger): Site {
+  const site: Site = {
+    ...settings,
+    newKnowledge: newKnowledgeOf(settings.job),
+    within({ field, ...changes }) {
+      const path = field === undefined ? where.path : where.path === undefined ? field : `${where.path}.${field}`;
+      return siteAt({ ...where, path }, { ...settings, isLast: false, ...changes }, ledger);
+    },
+    compile: (old, next) => compile(old, next, site),
+    block: (message, ...mends) => void ledger.block({ ...where, message, mends }),
+    note: (kind, message, counted = true) =>
+      ledger.note({ ...where, kind, message, unit: counted ? 'values' : undefined }),
+  };
+  return site;
+}

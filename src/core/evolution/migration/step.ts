@@ -1,0 +1,96 @@
+import { settle } from '../../bytes/pending.ts';
+import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
+import { rewriteStates, type StateRewrite } from '../../savepoint/rewrite.ts';
+import type { Operator, Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
+import { withSchema } from '../../savepoint/state-info.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
+import { type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
+import type { Ledger } from '../ledger.ts';
+import type { NewJob, NoSuccessor } from '../new-job.ts';
+import { stateRule } from '../plan/rules.ts';
+import type { Mend } from '../report.ts';
+import type { Step } from '../step.ts';
+import { transcodingStage } from './entries.ts';
+import type { Site } from './rule.ts';
+import { siteAt } from './site.ts';
+import { compileAcrossTtl } from './ttl.ts';
+
+const IN_FLIGHT =
+  'Its types change, but this is an unaligned checkpoint. The records in flight were written by the old serializers ' +
+  'and have no snapshots, so they cannot be rewritten. Restore the old job from it, and take a savepoint.';
+
+const WHY_KEYS_STAY = {
+  key: "A key's class cannot change: its hash, which only the job's own code computes, decides which subtask holds it.",
+  namespace: "A namespace's class cannot change: it is a part of every key and timer.",
+} as const;
+
+/** Keys and namespaces keep their bytes and their snapshots, so the new job must read them as they are. */
+function checkUnchanged(
+  slot: keyof typeof WHY_KEYS_STAY,
+  old: TypeSerializerSnapshot | undefined,
+  next: TypeSerializerSnapshot | undefined,
+  site: Site,
+): void {
+  if (!old || !next) return;
+  const verdict = next.resolveSchemaCompatibility(old);
+  const usesKryo = [...walkSnapshots(old)].some((snapshot) => snapshot.describe().family === 'kryo');
+  const at = site.within({ field: slot });
+  if (usesKryo && site.oldKnowledge.flinkMajor !== site.newKnowledge.flinkMajor) {
+    at.block(`The ${slot} is stored with a Kryo that this Flink misreads, and keys keep their bytes.`);
+  } else if (!sameSnapshot(old, next) && verdict !== 'as-is' && verdict !== 'reconfigured') {
+    at.block(WHY_KEYS_STAY[slot]);
+  } else if (usesKryo) {
+    // Under Kryo equal snapshots hide a changed class, which only its rule can tell.
+    const transcode = at.compile(old, next);
+    if (transcode && !transcode.watchesOnly) at.block(WHY_KEYS_STAY[slot]);
+  }
+}
+
+function blockMissing({ cause, className, message }: NoSuccessor, site: Site): void {
+  const renamed: Mend = { label: 'It has another name', patch: { classes: [{ from: className }] }, asks: 'to' };
+  site.block(message, ...(cause === 'gone' ? [renamed] : []));
+}
+
+function migrateState(
+  savepoint: Savepoint,
+  operator: Operator,
+  piece: StatePiece,
+  job: NewJob,
+  ledger: Ledger,
+): StateRewrite | undefined {
+  const { info, schema: old } = piece;
+  const rule = stateRule(job.plan, operator, info.name);
+  const convertMend = {
+    label: 'Convert it',
+    patch: { states: [{ operator: rule.operator, state: info.name, convert: true }] },
+  };
+  const settings = {
+    job,
+    oldKnowledge: savepoint.knowledge,
+    convert: rule.convert === true,
+    convertMend,
+    isLast: info.kind !== 'list',
+  };
+  const site = siteAt({ operator: operator.id, state: info.name }, settings, ledger);
+
+  const { schema: next, missing } = job.successor(operator, piece);
+  for (const one of missing) blockMissing(one, site);
+  if (missing.length > 0) return undefined;
+  checkUnchanged('key', old.key, next.key, site);
+  checkUnchanged('namespace', old.namespace, next.namespace, site);
+  const mapKey = old.mapKey && site.within({ field: 'mapKey', isLast: true }).compile(old.mapKey, next.mapKey!);
+  const value = old.value && compileAcrossTtl(old.value, next.value!, rule, site);
+
+  const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
+  if (keepsTypes && !mapKey && !value) return undefined;
+  const changesBytes = [mapKey, value].some((transcode) => transcode && !transcode.watchesOnly);
+  if ((changesBytes || !keepsTypes) && savepoint.operators.some(hasRecordsInFlight)) site.block(IN_FLIGHT);
+  return {
+    info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
+    stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value }, site, ledger),
+  };
+}
+
+/** Gives every state the snapshots that the new job would make, and values to match. */
+export const migrateSchemas: Step = (savepoint, job, ledger) =>
+  settle(() => rewriteStates(savepoint, (operator, piece) => migrateState(savepoint, operator, piece, job, ledger)));

@@ -1,0 +1,56 @@
+import { InputError, ValueError } from '../../bytes/errors.ts';
+import { exactMillis } from '../../serializers/times.ts';
+import { TTL, withoutTtl } from '../../serializers/ttl.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { asInteger, type Value } from '../../serializers/value.ts';
+import type { StateRule } from '../plan/schema.ts';
+import { compileOrCopy } from './composite.ts';
+import type { Site, Transcode } from './rule.ts';
+
+/** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
+export function planTime(time: Value, member: string): bigint {
+  try {
+    return typeof time === 'string' ? exactMillis(time) : asInteger(time, 64);
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw new InputError(`The plan's "${member}" is not a time: ${error.message}.`);
+  }
+}
+
+/** Compiles a state's values, whose TTL may be switched on or off. */
+export function compileAcrossTtl(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  rule: StateRule,
+  site: Site,
+): Transcode | undefined {
+  if (TTL.is(old) === TTL.is(next)) return site.compile(old, next);
+  const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), site);
+  if (TTL.is(old)) {
+    const tally = site.note(
+      'loss',
+      'TTL is removed: the times of last access are lost, and entries that had expired are kept',
+    );
+    const lastAccess = restoreSerializer(old.nested[0]!);
+    return (input, out) => {
+      lastAccess.skip(input);
+      inner(input, out);
+      tally.count++;
+    };
+  }
+  if (rule.lastAccess === undefined) {
+    const patch = { states: [{ operator: rule.operator, state: rule.state, ttl: true }] };
+    return site.block('TTL is added, so the plan must say which time of last access the entries get.', {
+      label: 'Choose a time',
+      patch,
+      asks: 'lastAccess',
+    });
+  }
+  const time = planTime(rule.lastAccess, 'lastAccess');
+  const tally = site.note('change', `TTL is added, with the last access at ${time}`);
+  return (input, out) => {
+    out.i64(time);
+    inner(input, out);
+    tally.count++;
+  };
+}

@@ -1,0 +1,75 @@
+import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
+import type { Layout } from '../savepoint/part.ts';
+import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../savepoint/state-info.ts';
+import type { Description, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+
+// What `inspect --json` prints. Its members are a contract: add to them, and change none.
+
+export interface SnapshotTree extends Pick<Description, 'type' | 'family'> {
+  readonly class: string;
+  readonly version: number;
+  readonly nested: readonly (SnapshotTree & { readonly label: string })[];
+}
+
+export interface InspectedOperator extends Pick<Operator, 'id' | 'uid' | 'name' | 'parallelism' | 'maxParallelism'> {
+  readonly size: number;
+  readonly coordinatorBytes: number;
+  readonly inFlightBytes: number;
+  readonly layouts: readonly Layout[];
+  readonly states: readonly {
+    readonly name: string;
+    readonly kind: StateKind;
+    readonly serializers: Partial<Record<SchemaSlot, SnapshotTree>>;
+  }[];
+}
+
+export interface Inspection {
+  readonly metadataVersion: number;
+  readonly checkpointId: bigint;
+  readonly writtenBy: string;
+  readonly size: number;
+  readonly operators: readonly InspectedOperator[];
+}
+
+const total = (parts: Iterable<{ readonly size: number }>): number =>
+  [...parts].reduce((sum, { size }) => sum + size, 0);
+
+function treeOf(snapshot: TypeSerializerSnapshot): SnapshotTree {
+  const { type, family } = snapshot.describe();
+  const nested = snapshot.children.map(({ label, snapshot: child }) => ({ label, ...treeOf(child) }));
+  return { type, family, class: snapshot.className, version: snapshot.version, nested };
+}
+
+function inspectOperator(operator: Operator): InspectedOperator {
+  const { id, uid, name, parallelism, maxParallelism, subtasks } = operator;
+  const channels = subtasks.flatMap(({ inputChannels, outputChannels }) => [...inputChannels, ...outputChannels]);
+  return {
+    id,
+    uid,
+    name,
+    parallelism,
+    maxParallelism,
+    // Channels share their streams, so each counts with its own size.
+    size: total(streamsOfOperator(operator)) - total(channels.map(({ stream }) => stream)) + total(channels),
+    coordinatorBytes: operator.coordinator?.size ?? 0,
+    inFlightBytes: total(channels),
+    layouts: [...new Set(subtasks.flatMap(partsOf).flatMap(({ key, layout }) => (key ? [layout] : [])))],
+    states: operator.states.map((state) => {
+      const { schema } = state.pieces[0]!;
+      const serializers = SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [[slot, treeOf(schema[slot])] as const] : []));
+      return { name: state.name, kind: state.kind, serializers: Object.fromEntries(serializers) };
+    }),
+  };
+}
+
+export function inspect({ metadata, operators }: Savepoint): Inspection {
+  const inspected = operators.map(inspectOperator);
+  return {
+    metadataVersion: metadata.version,
+    checkpointId: metadata.checkpointId,
+    writtenBy: writtenBy(metadata),
+    size: total(inspected),
+    operators: inspected,
+  };
+}

@@ -1,0 +1,36 @@
+import { ExplorerError } from '../../bytes/errors.ts';
+import type { Job } from '../../bytes/job.ts';
+import { entryCount, type StatePart } from '../part.ts';
+import { isKeyed } from '../state-info.ts';
+import type { CountEntries } from './keyed.ts';
+
+/** The number of entries in each state of each subtask. */
+export class EntryCounts {
+  private readonly counts = new Map<string, number>();
+
+  get total(): number {
+    return [...this.counts.values()].reduce((sum, count) => sum + count, 0);
+  }
+
+  of(operator: string, subtask: number): CountEntries {
+    return ({ name, kind }, entries) => {
+      const place = `${isKeyed(kind) ? 'keyed' : 'operator'} state ${name} of operator ${operator}, subtask ${subtask}`;
+      this.counts.set(place, (this.counts.get(place) ?? 0) + entries);
+    };
+  }
+
+  expectSame(readBack: EntryCounts): void {
+    for (const place of new Set([...this.counts.keys(), ...readBack.counts.keys()])) {
+      const [written, found] = [this.counts.get(place) ?? 0, readBack.counts.get(place) ?? 0];
+      if (written !== found)
+        throw new ExplorerError(`${written} entries were written to the ${place}, but ${found} were read back.`);
+    }
+  }
+}
+
+export async function countPart(part: StatePart, count: CountEntries, job: Job): Promise<void> {
+  for await (const batch of part.read()) {
+    if (batch.bounds.length > 0) count(part.states[batch.state]!, entryCount(batch));
+    await job.advance(batch.progress);
+  }
+}

@@ -1,0 +1,95 @@
+import { InputError } from '../../bytes/errors.ts';
+import type { Job } from '../../bytes/job.ts';
+import { writeKeyedHeader } from '../header.ts';
+import { END_OF_GROUP, ID_FOLLOWS } from '../layouts/canonical.ts';
+import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount, keyGroupPrefixBytes, type StatePart } from '../part.ts';
+import type { StateInfo } from '../state-info.ts';
+import type { StreamWriter } from './stream-writer.ts';
+
+/** Entries written, by state. */
+export type CountEntries = (state: StateInfo, entries: number) => void;
+
+export function refuseUnsplit(batch: EntryBatch, state: StateInfo): void {
+  if (batch.unsplit !== undefined)
+    throw new InputError(
+      `The entries of the state ${state.name} cannot be told apart, so they cannot be rewritten. ${batch.unsplit}`,
+    );
+}
+
+/** The batches of several parts by rising key group, each with its state. */
+async function* byKeyGroup(parts: readonly StatePart[], job: Job): AsyncGenerator<readonly [StateInfo, EntryBatch]> {
+  const readers = parts.map((part) => part.read()[Symbol.asyncIterator]());
+  const advance = async (index: number): Promise<EntryBatch | undefined> => {
+    for (let next = await readers[index]!.next(); !next.done; next = await readers[index]!.next()) {
+      await job.advance(next.value.progress);
+      if (next.value.bounds.length > 0) return next.value;
+    }
+    return undefined;
+  };
+  const heads: (EntryBatch | undefined)[] = [];
+  for (const index of parts.keys()) heads.push(await advance(index));
+  for (;;) {
+    const groups = heads.map((head) => head?.keyGroup ?? Number.POSITIVE_INFINITY);
+    const index = groups.indexOf(Math.min(...groups));
+    const batch = heads[index];
+    if (!batch) return;
+    yield [parts[index]!.states[batch.state]!, batch];
+    heads[index] = await advance(index);
+  }
+}
+
+/** Writes the keyed parts of one subtask as one uncompressed canonical stream. See layouts/canonical.ts. */
+export async function writeKeyed(
+  stream: StreamWriter,
+  parts: readonly StatePart[],
+  maxParallelism: number,
+  job: Job,
+  count: CountEntries,
+): Promise<KeyGroupsHandle> {
+  const { out } = stream;
+  const keyGroups = parts[0]!.keyGroups!;
+  const states = [...new Map(parts.flatMap((part) => part.states).map((info) => [info.name, info])).values()];
+  const ids = new Map(states.map(({ name }, id) => [name, id]));
+  const offsets = Array.from({ length: keyGroups.count }, () => 0);
+  const prefixBytes = keyGroupPrefixBytes(maxParallelism);
+  writeKeyedHeader(out, parts[0]!.key!, states);
+
+  // The last entry stays in the buffer, because what follows it is marked in its key.
+  let last: { keyGroup: number; id: number; keyAt: number } | undefined;
+  const follow = (id: number): void => {
+    if (!last) return;
+    out.bytes[last.keyAt]! |= ID_FOLLOWS;
+    out.i16(id);
+  };
+
+  for await (const [state, batch] of byKeyGroup(parts, job)) {
+    refuseUnsplit(batch, state);
+    const { keyGroup, bounds } = batch;
+    const id = ids.get(state.name)!;
+    if (keyGroup !== last?.keyGroup) {
+      if (offsets[keyGroup - keyGroups.first] !== 0)
+        throw new Error(`Key group ${keyGroup} came out of order, or is not this subtask's.`);
+      follow(END_OF_GROUP);
+      offsets[keyGroup - keyGroups.first] = stream.offset;
+      out.i16(id);
+    } else if (id !== last.id) {
+      follow(id);
+    }
+    const { bytes } = batch.input;
+    let keyAt = 0;
+    for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
+      out.i32(prefixBytes + bounds[at + 1]! - bounds[at]!);
+      keyAt = out.length;
+      if (prefixBytes === 1) out.u8(keyGroup);
+      else out.i16(keyGroup);
+      out.copy(bytes, bounds[at], bounds[at + 1]);
+      out.i32(bounds[at + 3]! - bounds[at + 2]!);
+      out.copy(bytes, bounds[at + 2], bounds[at + 3]);
+    }
+    count(state, entryCount(batch));
+    last = { keyGroup, id, keyAt: keyAt - (await stream.flush(keyAt)) };
+  }
+  follow(END_OF_GROUP);
+  return { kind: 'key-groups', canonical: true, keyGroups, offsets, stream: await stream.close() };
+}

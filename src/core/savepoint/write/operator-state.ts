@@ -1,0 +1,56 @@
+import type { Job } from '../../bytes/job.ts';
+import { keyBytes, valueBytes } from '../batch-builder.ts';
+import { writeOperatorHeader } from '../header.ts';
+import type { OperatorStateHandle, OperatorStateKind } from '../metadata/model.ts';
+import { type EntryBatch, entryCount, type StatePart } from '../part.ts';
+import { type CountEntries, refuseUnsplit } from './keyed.ts';
+import type { StreamWriter } from './stream-writer.ts';
+
+/** Writes managed operator state, uncompressed. See layouts/operator-state.ts. */
+export async function writeOperatorState(
+  stream: StreamWriter,
+  part: StatePart,
+  job: Job,
+  count: CountEntries,
+): Promise<OperatorStateHandle> {
+  const { out } = stream;
+  writeOperatorHeader(out, part.states);
+  const offsets = part.states.map((): number[] => []);
+  // A broadcast map starts with its size, so it waits whole, as it did in the memory of every subtask.
+  const maps = part.states.map((): EntryBatch[] => []);
+  const writeEntry = (batch: EntryBatch, index: number): void => {
+    out.copy(keyBytes(batch, index));
+    out.copy(valueBytes(batch, index));
+  };
+
+  for await (const batch of part.read()) {
+    await job.advance(batch.progress);
+    if (batch.bounds.length === 0) continue;
+    const state = part.states[batch.state]!;
+    count(state, entryCount(batch));
+    if (state.kind === 'broadcast') {
+      maps[batch.state]!.push(batch);
+      continue;
+    }
+    refuseUnsplit(batch, state);
+    for (let index = 0; index < entryCount(batch); index++) {
+      offsets[batch.state]!.push(stream.offset);
+      writeEntry(batch, index);
+    }
+    await stream.flush();
+  }
+
+  for (const [state, batches] of maps.entries()) {
+    if (part.states[state]!.kind !== 'broadcast') continue;
+    offsets[state]!.push(stream.offset);
+    if (batches[0]?.unsplit === undefined) out.i32(batches.reduce((sum, batch) => sum + entryCount(batch), 0));
+    for (const batch of batches) for (let index = 0; index < entryCount(batch); index++) writeEntry(batch, index);
+    await stream.flush();
+  }
+  const states = part.states.map(({ name, kind }, index) => ({
+    name,
+    kind: kind as OperatorStateKind,
+    offsets: offsets[index]!,
+  }));
+  return { states, stream: await stream.close() };
+}
