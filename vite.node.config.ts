@@ -8,6 +8,10 @@ export default defineConfig({
     ssr: true,
     target: 'node20',
     outDir: 'dist/node',
-    rolldownOptions: { input: { cli: 'src/cli/main.ts', index: 'src/core/index.ts' } },
+    rolldownOptions: {
+      // web-tree-sitter has an eval for grammars with inline scripts, which Java's is not.
+      checks: { eval: false },
+      input: { cli: 'src/cli/main.ts', index: 'src/core/index.ts' },
+    },
   },
 });

@@ -31,7 +31,7 @@ export function savepointCommand(
     .option('--plan <file>', 'a plan; commands that only read take its serializer layouts')
     .addOption(
       new Option('--plugin <module>', 'a module that defines custom serializers').argParser(
-        (path: string, earlier: string[] = []) => [...earlier, path],
+        (path: string, earlier: string[] | undefined) => [...(earlier ?? []), path],
       ),
     )
     .addHelpText(

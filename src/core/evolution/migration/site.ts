@@ -53,7 +53,9 @@ export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledge
       return siteAt({ ...where, path }, { ...settings, isLast: false, ...changes }, ledger);
     },
     compile: (old, next) => compile(old, next, site),
-    block: (message, ...mends) => void ledger.block({ ...where, message, mends }),
+    block(message, ...mends) {
+      ledger.block({ ...where, message, mends });
+    },
     note: (kind, message, counted = true) =>
       ledger.note({ ...where, kind, message, unit: counted ? 'values' : undefined }),
   };
