@@ -7,6 +7,7 @@ import type { StatePart } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
+import type { Knowledge } from '../serializers/type-serializer.ts';
 import { newestMetadata } from './flink-version.ts';
 import { editKafka } from './kafka/step.ts';
 import { Ledger, type Tally } from './ledger.ts';
@@ -14,7 +15,11 @@ import { newKnowledgeOf } from './migration/site.ts';
 import { migrateSchemas } from './migration/step.ts';
 import type { NewJob } from './new-job.ts';
 import { checkNames } from './plan/check-names.ts';
+import { correctValues } from './repairs/correct.ts';
+import { deleteEntries } from './repairs/delete.ts';
+import { removeRepeats } from './repairs/distinct.ts';
 import { dropOperators, dropStates } from './repairs/drop.ts';
+import { changeMaxParallelism } from './repairs/regroup.ts';
 import { renameOperators, renameStates } from './repairs/rename.ts';
 import type { Blocker } from './report.ts';
 import { changeColumns } from './sql/step.ts';
@@ -24,12 +29,15 @@ import type { Step } from './step.ts';
 const ENTRY_STEPS: readonly Step[] = [
   dropOperators,
   dropStates,
+  correctValues,
+  deleteEntries,
+  removeRepeats,
   editKafka,
   migrateSchemas,
   changeColumns,
   renameStates,
 ];
-const LAYOUT_STEPS: readonly Step[] = [renameOperators];
+const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];
 
 /** A savepoint as the new job needs it. Nothing is read or written until `result` is. */
 export interface Migration {
@@ -37,6 +45,8 @@ export interface Migration {
   /** The result before entries move between key groups and operators get new ids, for previews. */
   readonly inPlace: Savepoint;
   readonly ledger: Ledger;
+  /** What the result's values are decoded with. */
+  readonly newKnowledge: Knowledge;
 }
 
 /** An export that needs a decision which the plan does not hold. */
@@ -62,7 +72,12 @@ export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<
     return result;
   };
   const inPlace = await apply(ENTRY_STEPS, savepoint);
-  return { inPlace, result: await apply(LAYOUT_STEPS, inPlace), ledger };
+  return {
+    inPlace,
+    result: await apply(LAYOUT_STEPS, inPlace),
+    ledger,
+    newKnowledge: newKnowledgeOf(job, savepoint.knowledge),
+  };
 }
 
 function refuseIfBlocked({ result, ledger }: Migration): void {
@@ -156,7 +171,7 @@ export async function exportSavepoint(
   refuseIfBlocked(migration);
   const options = {
     version: metadataVersion(savepoint, newJob),
-    knowledge: newJob.complete ? newKnowledgeOf(newJob) : savepoint.knowledge,
+    knowledge: migration.newKnowledge,
     keptNative: await keptNative(migration, job),
     beforeMetadata: () => refuseAfterReading(migration),
   };

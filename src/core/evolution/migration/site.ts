@@ -1,3 +1,4 @@
+import { overlay } from '../../java/library.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { AVRO_RULES } from '../avro/migration.ts';
@@ -23,8 +24,14 @@ const RULES: readonly MigrationRule[] = [
   CONVERT_RULE,
 ];
 
-export function newKnowledgeOf(job: NewJob): Knowledge {
-  return { classes: job.classes, snapshotOfClass: (name) => job.snapshotOfClass(name), flinkMajor: job.flink.major };
+/** Unless the new classes are all that the job has, the old ones that were not edited still hold. */
+export function newKnowledgeOf(job: NewJob, old: Knowledge): Knowledge {
+  const kept = job.complete ? {} : old;
+  return {
+    classes: kept.classes ? overlay(job.classes, kept.classes) : job.classes,
+    snapshotOfClass: (name) => job.snapshotOfClass(name) ?? kept.snapshotOfClass?.(name),
+    flinkMajor: job.flink.major,
+  };
 }
 
 function compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined {
@@ -47,7 +54,7 @@ export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'conv
 export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledger): Site {
   const site: Site = {
     ...settings,
-    newKnowledge: newKnowledgeOf(settings.job),
+    newKnowledge: newKnowledgeOf(settings.job, settings.oldKnowledge),
     within({ field, ...changes }) {
       const path = field === undefined ? where.path : where.path === undefined ? field : `${where.path}.${field}`;
       return siteAt({ ...where, path }, { ...settings, isLast: false, ...changes }, ledger);
