@@ -4,6 +4,7 @@ import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
 import { addDump } from './commands/dump.ts';
 import { addInspect } from './commands/inspect.ts';
 import { addMigrate } from './commands/migrate.ts';
+import { addServe } from './commands/serve.ts';
 import { EXIT, tell } from './terminal.ts';
 
 const INTERRUPTED = 130;
@@ -13,7 +14,7 @@ const program = new Command('savepoint-explorer')
   .enablePositionalOptions()
   .exitOverride();
 
-for (const add of [addInspect, addDump, addMigrate]) add(program);
+for (const add of [addServe, addInspect, addDump, addMigrate]) add(program);
 
 // A reader such as `head` closes the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,10 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Job } from '../core/bytes/job.ts';
 import { readText } from '../core/bytes/source.ts';
+import { knowledgeOf } from '../core/evolution/extraction/knowledge.ts';
 import { EMPTY_PLAN, type Plan } from '../core/evolution/plan/schema.ts';
 import { parsePlan } from '../core/evolution/plan/text.ts';
 import { loadClasses } from '../core/java/library.ts';
 import { openSavepoint, type Savepoint } from '../core/savepoint/savepoint.ts';
+import { describedFamilies } from '../core/serializers/described/families.ts';
+import { SnapshotRegistry } from '../core/serializers/registry.ts';
 import { readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
 import { InputError } from '../core/bytes/errors.ts';
@@ -49,5 +52,10 @@ export async function readPlan(path: string | undefined): Promise<Plan> {
 
 export async function open(path: string, flags: OpenFlags, job: Job): Promise<Savepoint> {
   const classes = flags.oldClasses && (await loadClasses(readClassFiles(flags.oldClasses)));
-  return openSavepoint(await savepointFiles(path, job), { knowledge: { classes }, job });
+  const registry = new SnapshotRegistry(describedFamilies((await readPlan(flags.plan)).serializers ?? []));
+  return openSavepoint(await savepointFiles(path, job), {
+    registry,
+    knowledge: classes && ((major) => knowledgeOf(classes, major)),
+    job,
+  });
 }

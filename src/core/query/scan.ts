@@ -1,6 +1,7 @@
 import { ExplorerError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
+import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
 import type { EntryBatch, Problem, StatePart } from '../savepoint/part.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
@@ -57,7 +58,7 @@ export async function* scanStates(
         message: error.message,
         operator: operator.id,
         subtask: piece.subtask,
-        states: affected.map(({ state }) => state.name),
+        states: error instanceof DamagedStatesError ? error.states : affected.map(({ state }) => state.name),
       });
     }
   }

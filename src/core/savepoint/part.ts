@@ -50,7 +50,7 @@ export interface EntryQuery {
   readonly keyPrefix?: Uint8Array | undefined;
 }
 
-export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'changelog' | 'raw-timers' | 'operator' | 'rewritten';
+export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'raw-timers' | 'operator' | 'rewritten';
 
 /** The states that one handle of one subtask holds. Nothing but export's copy of unchanged bytes looks at `layout`. */
 export interface StatePart extends Header {

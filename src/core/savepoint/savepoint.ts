@@ -55,7 +55,8 @@ export interface OpenOptions {
   /** Which `_metadata` to open, where the files hold several. */
   readonly metadata?: ByteSource | undefined;
   readonly registry?: SnapshotRegistry | undefined;
-  readonly knowledge?: Knowledge | undefined;
+  /** What is known beyond the snapshots, given the major version of Flink that wrote them. */
+  readonly knowledge?: Knowledge | ((flinkMajor: 1 | 2) => Knowledge) | undefined;
   readonly job?: Job | undefined;
 }
 
@@ -117,7 +118,9 @@ export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {})
   const { registry = new SnapshotRegistry(), job = unwatched } = options;
   const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
   const metadata = await readMetadata(files.metadata, job);
-  const knowledge: Knowledge = { ...options.knowledge, flinkMajor: metadata.version >= SINCE.operatorNames ? 2 : 1 };
+  const flinkMajor = metadata.version >= SINCE.operatorNames ? 2 : 1;
+  const given = typeof options.knowledge === 'function' ? options.knowledge(flinkMajor) : options.knowledge;
+  const knowledge: Knowledge = { ...given, flinkMajor };
   const problems: Problem[] = [];
   const operators: Operator[] = [];
   job.begin(

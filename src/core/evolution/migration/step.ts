@@ -73,9 +73,10 @@ function migrateState(
   };
   const site = siteAt({ operator: operator.id, state: info.name }, settings, ledger);
 
-  const { schema: next, missing } = job.successor(operator, piece);
+  const { schema: next, missing, assumed } = job.successor(operator, piece);
   for (const one of missing) blockMissing(one, site);
   if (missing.length > 0) return undefined;
+  for (const { path, message } of assumed) (path ? site.within({ field: path }) : site).note('doubt', message, false);
   checkUnchanged('key', old.key, next.key, site);
   checkUnchanged('namespace', old.namespace, next.namespace, site);
   const mapKey = old.mapKey && site.within({ field: 'mapKey', isLast: true }).compile(old.mapKey, next.mapKey!);

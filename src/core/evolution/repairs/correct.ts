@@ -84,7 +84,7 @@ function correctState(
     const key = codec.key(batch, index);
     const mine = compiled.filter((one) => one.hasName(key) && (one.element ?? element) === element);
     if (mine.length === 0) return valueBytes(batch, index);
-    let value = codec.value(batch, index)!;
+    let value = codec.value(batch, index) as Value;
     const unreadable = batch.unsplit ?? (mine[0]!.path.length > 0 ? rawReason(value) : undefined);
     if (unreadable !== undefined)
       throw new ValueError(`a value that is not wholly decoded cannot be corrected in part. ${unreadable}`);
