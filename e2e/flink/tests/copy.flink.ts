@@ -7,12 +7,21 @@ import { everyState, REGISTERED, SOURCES } from './every-state.ts';
 
 const classes = writeSources(SOURCES);
 
-/** Once restored, union state is with every subtask and the rest may be with another, so subtasks are left out. */
+const FORMS = [
+  { backend: 'heap', format: 'canonical', compressed: false },
+  { backend: 'rocksdb', format: 'canonical', compressed: true },
+  { backend: 'heap', format: 'native', compressed: true },
+  { backend: 'rocksdb', format: 'incremental', compressed: false },
+] as const;
+
+/** A restore deals operator state out anew: lists to any subtask, union and broadcast state to all of them. */
 function held(lines: readonly string[]): string[] {
   const anywhere = lines.map(
     (line) => stringify(parse(line, (name, value) => (name === 'subtask' ? null : value))) ?? '',
   );
-  return [...new Set(comparable(anywhere))];
+  return comparable(anywhere).filter(
+    (line, index, sorted) => line !== sorted[index - 1] || !/"kind":"(union|broadcast)"/.test(line),
+  );
 }
 
 describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
@@ -21,24 +30,22 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
   const written = entries.map(
     (entry) => stringify(entry, (name, value) => (name === 'operator' ? operatorIdOf(String(value)) : value)) ?? '',
   );
-  const savepoints = [
-    { name: 'plain, from the heap', backend: 'heap', compressed: false, save: scratch() },
-    { name: 'compressed, from RocksDB', backend: 'rocksdb', compressed: true, save: scratch() },
-  ] as const;
+  const savepoints = FORMS.map((form) => ({ ...form, save: scratch() }));
 
   beforeAll(async () => {
     await succeed(
       version,
-      savepoints.map(({ backend, compressed, save }) => ({
+      savepoints.map(({ backend, format, compressed, save }) => ({
         job: { ...job, backend, compressed },
         classes,
         write: entries,
+        format,
         save,
       })),
     );
   });
 
-  describe.each(savepoints)('$name', ({ save }) => {
+  describe.each(savepoints)('$format from $backend, compressed: $compressed', ({ save }) => {
     test('dump gives what was written', async () => {
       expect(comparable(await cliOutput('dump', save))).toEqual(comparable(written));
     });

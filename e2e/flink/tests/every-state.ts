@@ -140,9 +140,10 @@ function keyedKinds(operator: Omit<OperatorDescription, 'states'>, keyOf: (index
     [{ name: 'empty', kind: 'value', type: 'Long' }, []],
     [{ name: 'list', kind: 'list', type: 'String' }, each((index) => ({ value: [',', '', `${index}`] }))],
     [
-      { name: 'map', kind: 'map', mapKey: 'String', type: 'Long' },
+      // Flink's heap backend cannot save a null map value unless the serializer takes nulls, as String's does.
+      { name: 'map', kind: 'map', mapKey: 'String', type: 'String' },
       each(
-        (value) => ({ mapKey: 'some', value }),
+        (index) => ({ mapKey: 'some', value: `${index}` }),
         () => ({ mapKey: '', value: null }),
       ),
     ],
