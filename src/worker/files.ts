@@ -1,7 +1,13 @@
+import { isLitter } from '../core/bytes/archive/entry-name.ts';
+import type { TemporaryStorage } from '../core/bytes/archive/spool.ts';
+import { unpackArchives } from '../core/bytes/archive/unpack.ts';
 import { InputError } from '../core/bytes/errors.ts';
 import type { Job } from '../core/bytes/job.ts';
 import type { ByteSource, FileSet } from '../core/bytes/source.ts';
 import type { PickedFile } from './picked-file.ts';
+import { ScratchFile } from './scratch.ts';
+
+const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 
 export function fileSource({ path, file }: PickedFile): ByteSource {
   return {
@@ -20,7 +26,55 @@ export function fileSource({ path, file }: PickedFile): ByteSource {
   };
 }
 
-/** The files of a savepoint, with archives opened. */
-export async function savepointFiles(_job: Job, files: readonly PickedFile[]): Promise<FileSet> {
-  return files.map(fileSource);
+interface Unpacked {
+  readonly files: FileSet;
+  readonly scratch: readonly ScratchFile[];
+}
+
+// Choosing another checkpoint or adding a file opens the same archives again.
+const unpacked = new Map<string, Unpacked>();
+
+const identityOf = ({ path, file }: PickedFile): string => JSON.stringify([path, file.size, file.lastModified]);
+
+async function unpack(job: Job, picked: PickedFile): Promise<FileSet> {
+  const known = unpacked.get(identityOf(picked));
+  if (known) return known.files;
+  const source = fileSource(picked);
+  const scratch: ScratchFile[] = [];
+  const storage: TemporaryStorage = async () => {
+    const file = await ScratchFile.create();
+    scratch.push(file);
+    return {
+      write: async (bytes) => file.append(bytes),
+      finish: async () => fileSource({ path: picked.path, file: await file.finish() }),
+    };
+  };
+  try {
+    const files = await unpackArchives([source], storage, job);
+    if (files[0] !== source) unpacked.set(identityOf(picked), { files, scratch });
+    return files;
+  } catch (error) {
+    for (const file of scratch) await file.remove();
+    throw error;
+  }
+}
+
+/** The files of a savepoint, with archives opened. They can be read until the next `forgetArchives`. */
+export async function savepointFiles(job: Job, files: readonly PickedFile[]): Promise<FileSet> {
+  const found: FileSet[] = [];
+  for (const file of files.filter(({ path }) => !isLitter(path))) {
+    const mayBeArchive = files.length === 1 || ARCHIVE_NAME.test(file.path) || unpacked.has(identityOf(file));
+    found.push(mayBeArchive ? await unpack(job, file) : [fileSource(file)]);
+  }
+  return found.flat();
+}
+
+/** Frees the temporary storage of every archive but these. */
+export async function forgetArchives(kept: readonly PickedFile[]): Promise<void> {
+  const identities = new Set(kept.map(identityOf));
+  for (const [identity, { scratch }] of unpacked) {
+    if (identities.has(identity)) continue;
+    unpacked.delete(identity);
+    for (const file of scratch) await file.remove();
+  }
 }

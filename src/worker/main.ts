@@ -2,6 +2,7 @@ import { expose } from 'comlink';
 import { type CallName, calls } from './calls.ts';
 import { type Failure, toFailure } from './failure.ts';
 import { type JobUpdate, RunningJob } from './jobs.ts';
+import { sweepScratch } from './scratch.ts';
 
 type Listener = (id: number, update: JobUpdate) => void;
 
@@ -39,3 +40,6 @@ const endpoint = {
 export type Endpoint = typeof endpoint;
 
 expose(endpoint);
+
+// Without storage there is nothing to sweep, and whatever needs it says so.
+sweepScratch().catch(() => {});

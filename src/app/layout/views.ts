@@ -1,7 +1,9 @@
 import { compareViews } from '../compare/views.ts';
+import { FilesView } from '../files/files-view.tsx';
 import { lookupViews } from '../lookup/views.ts';
 import { OperatorView } from '../overview/operator-view.tsx';
 import { SavepointView } from '../overview/savepoint-view.tsx';
+import { SerializerView } from '../serializer/serializer-view.tsx';
 import { sizeViews } from '../sizes/views.ts';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
@@ -13,10 +15,12 @@ const VIEWS: readonly View[] = [
   { id: 'overview', label: 'Overview', scopes: ['savepoint'], Component: SavepointView },
   { id: 'overview', label: 'Overview', scopes: ['operator'], Component: OperatorView },
   { id: 'values', label: 'Values', scopes: ['state'], showsEntry: true, Component: ValuesView },
+  { id: 'serializer', label: 'Serializer', scopes: ['state'], Component: SerializerView },
   ...whatIfViews,
   ...sizeViews,
   ...lookupViews,
   ...compareViews,
+  { id: 'files', label: 'Files', scopes: ['savepoint'], Component: FilesView },
 ];
 
 export function useViews(selected: Selected): { readonly views: readonly View[]; readonly current: View } {

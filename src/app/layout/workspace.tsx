@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { EntryPane } from '../entry/entry-pane.tsx';
 import { reopen, useWorkerDeath } from '../open/opening.ts';
+import { SampleNotice } from '../open/sample-notice.tsx';
 import { useSelected } from '../store/selection.ts';
 import { stateKey } from '../tree/tree-model.ts';
 import { TreePane } from '../tree/tree-pane.tsx';
@@ -43,6 +44,7 @@ export default function Workspace(): ReactNode {
     <>
       <TopBar />
       <WorkerNotice />
+      <SampleNotice />
       <Group className="panes">
         <Panel
           id="tree"

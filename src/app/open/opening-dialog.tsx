@@ -3,13 +3,8 @@ import type { ReactNode } from 'react';
 import type { MetadataChoice } from '../../worker/calls/open.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { formatSize } from '../widgets/format.ts';
-import { Badge } from '../widgets/notice.tsx';
 import { Failed, ProgressBar } from '../widgets/states.tsx';
 import { openSource, setOpening, useOpening } from './opening.ts';
-
-const checkpointNumber = ({ path }: MetadataChoice): number =>
-  Number(/(?:^|\/)chk-(\d+)\/[^/]*$/.exec(path)?.[1] ?? -1);
 
 export function MetadataChoices({
   choices,
@@ -18,12 +13,9 @@ export function MetadataChoices({
   readonly choices: readonly MetadataChoice[];
   readonly onChoose: (path: string) => void;
 }): ReactNode {
-  const sorted = choices.toSorted(
-    (left, right) => checkpointNumber(right) - checkpointNumber(left) || left.path.localeCompare(right.path),
-  );
   return (
     <ul className="choices">
-      {sorted.map((choice, index) => (
+      {choices.map((choice, index) => (
         <li key={choice.path}>
           <button
             type="button"
@@ -33,8 +25,9 @@ export function MetadataChoices({
           >
             <Folder aria-hidden />
             <span className="mono grow">{choice.path.replace(/\/_metadata$/, '')}</span>
-            {index === 0 && checkpointNumber(choice) >= 0 && <Badge tone="info">highest number</Badge>}
-            <span className="muted">_metadata {formatSize(choice.size)}</span>
+            <span className="muted">
+              {choice.checkpointId === undefined ? 'damaged' : `checkpoint ${choice.checkpointId}`}
+            </span>
           </button>
         </li>
       ))}
@@ -58,7 +51,9 @@ export function OpeningDialog(): ReactNode {
     case 'choosing':
       return (
         <Dialog key="choosing" title="Choose one to open" onClose={dismiss} wide>
-          <p className="muted">The files hold {opening.choices.length} savepoints or checkpoints.</p>
+          <p className="muted">
+            The files hold {opening.choices.length} savepoints or checkpoints. The highest checkpoint id is first.
+          </p>
           <MetadataChoices
             choices={opening.choices}
             onChoose={(metadata) => void openSource({ ...opening.source, metadata })}

@@ -4,6 +4,7 @@ import { Logo, ThemeButton } from '../layout/brand.tsx';
 import { Button } from '../widgets/button.tsx';
 import { openFiles } from './opening.ts';
 import { pickFiles } from './picked-files.ts';
+import { Samples } from './samples.tsx';
 
 export function Welcome(): ReactNode {
   return (
@@ -37,6 +38,7 @@ export function Welcome(): ReactNode {
             <Lock aria-hidden /> Your files stay on this computer. Nothing is uploaded.
           </span>
         </section>
+        <Samples />
       </div>
     </main>
   );

@@ -9,12 +9,14 @@ import { Notice } from '../widgets/notice.tsx';
 export function MissingFilesNotice({
   paths,
   banner,
+  listed = banner ? 0 : 8,
 }: {
+  readonly listed?: number;
   readonly paths: readonly string[];
   readonly banner?: boolean;
 }): ReactNode {
   if (paths.length === 0) return null;
-  const shown = banner ? [] : paths.slice(0, 8);
+  const shown = paths.slice(0, listed);
   const add = (folder: boolean): void => void pickFiles({ folder }).then((files) => addFiles('files', files));
   return (
     <Notice

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { LAYOUT_LABELS } from '../layout/labels.ts';
 import { setOpening } from '../open/opening.ts';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
@@ -6,15 +6,13 @@ import { selectOperator } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
+import { useFirst } from '../widgets/show-more.tsx';
 import { ProblemList } from './problem-list.tsx';
-
-const OPERATORS_AT_FIRST = 100;
 
 function Operators(): ReactNode {
   const { operators } = useOverview();
   const nameOf = useOperatorName();
-  const [limit, setLimit] = useState(OPERATORS_AT_FIRST);
-  const largestFirst = operators.toSorted((left, right) => right.size - left.size);
+  const [shown, more] = useFirst(operators.toSorted((left, right) => right.size - left.size));
   return (
     <section>
       <h3>{plural(operators.length, 'operator')}</h3>
@@ -29,7 +27,7 @@ function Operators(): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {largestFirst.slice(0, limit).map((operator) => (
+          {shown.map((operator) => (
             <tr key={operator.id}>
               <td>
                 <span className={`row ${nameOf(operator) === operator.id ? 'mono' : ''}`}>
@@ -47,7 +45,7 @@ function Operators(): ReactNode {
           ))}
         </tbody>
       </table>
-      {operators.length > limit && <Button onClick={() => setLimit(limit * 4)}>Show more</Button>}
+      {more}
     </section>
   );
 }

@@ -1,5 +1,6 @@
 import { Search, Tags } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
+import { create } from 'zustand';
 import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
@@ -10,10 +11,13 @@ import './tree.css';
 import { filterTree } from './tree-model.ts';
 import { UidDialog, useOperatorSearch } from './uid-dialog.tsx';
 
+export const useTreeFilter = create(() => '');
+useSavepoint.subscribe((now, before) => now.open?.id !== before.open?.id && useTreeFilter.setState('', true));
+
 export function TreePane(): ReactNode {
   const { operators } = useOverview();
   const uids = useSavepoint((store) => store.uids);
-  const [text, setText] = useState('');
+  const text = useTreeFilter();
   const [isNaming, setNaming] = useState(false);
   const filter = useDeferredValue(text);
   const search = useOperatorSearch(filter);
@@ -51,7 +55,7 @@ export function TreePane(): ReactNode {
             placeholder="Name, uid, hash or error"
             spellCheck={false}
             value={text}
-            onChange={(event) => setText(event.target.value)}
+            onChange={(event) => useTreeFilter.setState(event.target.value, true)}
             onKeyDown={(event) => event.key === 'Enter' && listed[0] && selectOperator(listed[0].operator.id)}
           />
           {text === '' && <kbd aria-hidden>/</kbd>}

@@ -4,6 +4,7 @@ import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts'
 import { type OperatorSearch, searchOperators } from '../../core/query/operator-search.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
 import type { RowCount } from '../../core/query/paging.ts';
+import { type SchemaVariant, schemaVariants } from '../../core/query/snapshot-tree.ts';
 import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
 import type { WorkerJob } from '../jobs.ts';
 import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
@@ -21,6 +22,10 @@ export const browseCalls = {
 
   tableColumns(_job: Job, state: StateRef): TableColumn[] {
     return tableColumns(findState(currentSavepoint(), state).state);
+  },
+
+  serializers(_job: Job, state: StateRef): SchemaVariant[] {
+    return schemaVariants(findState(currentSavepoint(), state).state);
   },
 
   countRows(job: WorkerJob<RowCount>, rows: RowsRef): Promise<RowCount> {

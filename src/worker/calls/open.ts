@@ -1,10 +1,10 @@
 import type { Job } from '../../core/bytes/job.ts';
 import { type Overview, overviewOf } from '../../core/query/overview.ts';
-import { findMetadata } from '../../core/savepoint/file-resolver.ts';
+import { type FileList, listFiles, listSavepoints } from '../../core/savepoint/file-list.ts';
 import { openSavepoint, type Savepoint } from '../../core/savepoint/savepoint.ts';
-import { savepointFiles } from '../files.ts';
+import { forgetArchives, savepointFiles } from '../files.ts';
 import type { PickedFile } from '../picked-file.ts';
-import { setCurrentSavepoint } from '../session.ts';
+import { currentSavepoint, setCurrentSavepoint } from '../session.ts';
 
 /** All that is needed to open a savepoint, again if need be. */
 export interface Source {
@@ -17,7 +17,7 @@ export interface Source {
 
 export interface MetadataChoice {
   readonly path: string;
-  readonly size: number;
+  readonly checkpointId: bigint | undefined;
 }
 
 export interface Opening {
@@ -28,9 +28,9 @@ export interface Opening {
 
 export async function openSource(job: Job, source: Source): Promise<Opening> {
   const files = await savepointFiles(job, source.files);
-  const found = findMetadata(files);
-  const choices = found.map(({ name, size }) => ({ path: name, size }));
-  const metadata = found.find(({ name }) => name === source.metadata);
+  const found = await listSavepoints(files);
+  const choices = found.map(({ metadata, checkpointId }) => ({ path: metadata.name, checkpointId }));
+  const metadata = found.find((choice) => choice.metadata.name === source.metadata)?.metadata;
   if (found.length > 1 && !metadata) return { choices };
   return { choices, savepoint: await openSavepoint(files, { metadata, job }) };
 }
@@ -43,10 +43,16 @@ export const openCalls = {
     const overview = overviewOf(savepoint);
     await job.advance(0);
     setCurrentSavepoint(savepoint);
+    await forgetArchives(source.files);
     return { choices, overview };
   },
 
-  close(_job: Job): void {
+  close(_job: Job): Promise<void> {
     setCurrentSavepoint(undefined);
+    return forgetArchives([]);
+  },
+
+  listFiles(job: Job): Promise<FileList> {
+    return listFiles(currentSavepoint(), job);
   },
 };
