@@ -5,7 +5,7 @@ import { formatCount, plural } from '../widgets/format.ts';
 
 const PAGE_BYTES = 1024;
 // The width from which a line has room for 16 bytes.
-const WIDE_PIXELS = 520;
+const WIDE_PIXELS = 510;
 
 interface HexViewProps {
   readonly title: string;

@@ -63,7 +63,7 @@ export default function Workspace(): ReactNode {
             {selected.state && current.showsEntry && (
               <>
                 <Separator className="separator" aria-label="Resize the entry pane" />
-                <Panel id="entry" defaultSize="35%" minSize={240} collapsible>
+                <Panel id="entry" defaultSize="37%" minSize={240} collapsible>
                   <Boundary key={stateKey(selected.state)}>
                     <EntryPane state={selected.state} />
                   </Boundary>

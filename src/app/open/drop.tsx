@@ -30,7 +30,7 @@ export function WindowDrop(): ReactNode {
   useEffect(() => {
     const controller = new AbortController();
     const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent, taken: boolean) => void): void =>
-      addEventListener(
+      window.addEventListener(
         type,
         (event) => {
           if (!carriesFiles(event)) return;

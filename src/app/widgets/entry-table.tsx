@@ -30,6 +30,7 @@ class PagedFrame implements DataFrame {
   constructor(
     columns: readonly TableColumn[],
     private readonly load: LoadRows,
+    private readonly onPage: (rows: readonly TableRow[]) => void,
   ) {
     this.columnDescriptors = columns.map((_, index) => ({ name: String(index) }));
   }
@@ -59,7 +60,9 @@ class PagedFrame implements DataFrame {
       this.pages.delete(page);
       this.pages.set(page, rows);
       if (this.pages.size > KEPT_PAGES) this.pages.delete(this.pages.keys().next().value!);
-      if (!isWhole) this.eventTarget.dispatchEvent(new CustomEvent('resolve'));
+      if (isWhole) continue;
+      this.onPage(rows);
+      this.eventTarget.dispatchEvent(new CustomEvent('resolve'));
     }
   }
 }
@@ -68,7 +71,24 @@ const stringify = (value: unknown): string | undefined => (value as Shown | null
 
 const renderCell = ({ cell }: CellContentProps): ReactNode => cell?.value && <ShownValue value={cell.value as Shown} />;
 
-const NUMERIC = /^(byte|short|int|long|float|double|count|)$/;
+const NUMERIC = /^(byte|short|int|long|float|double|BigDecimal|BigInteger|count|)$/;
+
+// In the table's own pixels: see entry-table.css.
+const CHARACTER_WIDTH = 10;
+const CELL_PADDING = 26;
+const MOST_CHARACTERS = { plain: 38, nested: 28 };
+const HEADING_TYPE_CHARACTERS = 10;
+
+/** HighTable squeezes columns into the viewport. This keeps room for the heading and for most of the first values. */
+function columnWidth(heading: string, cells: readonly (Shown | null | undefined)[]): number {
+  const lengths = cells.map((cell) =>
+    Math.min(
+      cell?.text.length ?? 0,
+      MOST_CHARACTERS[cell?.kind === 'string' || cell?.kind === 'number' ? 'plain' : 'nested'],
+    ),
+  );
+  return CELL_PADDING + CHARACTER_WIDTH * Math.max(heading.length, ...lengths);
+}
 
 interface EntryTableProps {
   /** A new `columns` or `load` starts the table afresh, so keep both stable. */
@@ -83,7 +103,11 @@ interface EntryTableProps {
 
 /** A table of any number of rows, of which only those in view are loaded. */
 export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, onError }: EntryTableProps): ReactNode {
-  const frame = useMemo(() => new PagedFrame(columns, load), [columns, load]);
+  const [firstPage, setFirstPage] = useState<readonly TableRow[]>();
+  const frame = useMemo(
+    () => new PagedFrame(columns, load, (rows) => setFirstPage((first) => first ?? rows)),
+    [columns, load],
+  );
   useEffect(() => frame.setRowCount(rowCount), [frame, rowCount]);
   const [position, setPosition] = useState({ colIndex: 1, rowIndex: 1 });
   const configuration = useMemo<ColumnConfiguration>(
@@ -93,6 +117,10 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
           index,
           {
             className: `role-${role} ${NUMERIC.test(type) ? 'numeric' : ''}`,
+            minWidth: columnWidth(
+              `${label} ${type.slice(0, HEADING_TYPE_CHARACTERS)}`,
+              firstPage?.map((row) => row[index]) ?? [],
+            ),
             headerComponent: (
               <span className="column-name" title={`${label} ${type}`}>
                 {label} <span className="node-type">{type}</span>
@@ -101,7 +129,7 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
           },
         ]),
       ),
-    [columns],
+    [columns, firstPage],
   );
   return (
     <div className="entry-table">

@@ -12,6 +12,9 @@ export interface Shown {
   readonly reason?: string | undefined;
 }
 
+/** Types whose values decode to strings, though they are none. */
+const NUMBERS_AS_TEXT = /^(BigDecimal|BigInteger|float|double|Instant|Local(Date|Time|DateTime)|Duration)$/;
+
 const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
 
 function hexPreview(base64: string, length: number): string {
@@ -46,6 +49,8 @@ function kindOf(value: Value): ShownKind {
 export function show(value: Value, length: number, type?: string): Shown {
   if (isRaw(value)) return { kind: 'raw', text: preview(value, length), reason: value['@reason'] };
   if (type === 'byte[]' && typeof value === 'string') return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
+  if (typeof value === 'string' && NUMBERS_AS_TEXT.test(type ?? ''))
+    return { kind: 'number', text: cut(value, length) };
   return { kind: kindOf(value), text: preview(value, length) };
 }
 
