@@ -54,7 +54,7 @@ const READABLE = new Set([
   ...qualified(
     'java.util.concurrent.',
     `ConcurrentHashMap ConcurrentSkipListMap ConcurrentSkipListSet ConcurrentLinkedQueue ConcurrentLinkedDeque
-    CopyOnWriteArrayList CopyOnWriteArraySet LinkedBlockingQueue LinkedBlockingDeque PriorityBlockingQueue`,
+    CopyOnWriteArrayList CopyOnWriteArraySet LinkedBlockingQueue LinkedBlockingDeque LinkedTransferQueue PriorityBlockingQueue`,
   ),
 ]);
 
