@@ -1,4 +1,11 @@
-import { byPair, fieldsNamedBy, namesMatch, pairwise, promotes } from '../../serializers/avro/compatibility.ts';
+import {
+  byPair,
+  fieldsNamedBy,
+  namesMatch,
+  pairwise,
+  promotes,
+  sameSchema,
+} from '../../serializers/avro/compatibility.ts';
 import {
   type AvroEnum,
   type AvroField,
@@ -81,8 +88,9 @@ class Resolver {
   constructor(
     reader: AvroType,
     private readonly plan: Plan,
+    private readonly usesAliases: boolean,
   ) {
-    const named = [...typesWithin(reader)].filter(isNamed);
+    const named = usesAliases ? [...typesWithin(reader)].filter(isNamed) : [];
     this.aliases = new Map(named.flatMap(({ name, aliases }) => aliases.map((alias) => [alias, name])));
   }
 
@@ -173,14 +181,14 @@ class Resolver {
     const fields: FieldResolution[] = [];
     this.records.set(id, { kind: 'record', writer, reader, fields });
     // The reader renames stored fields by their aliases first, and only in a record whose full name it knows.
-    const aliased = this.newName(writer) === reader.name ? reader.fields : [];
+    const aliased = this.usesAliases && this.newName(writer) === reader.name ? reader.fields : [];
     const newNames = new Map(aliased.flatMap(({ name, aliases }) => aliases.map((alias) => [alias, name])));
     const byNewName = new Map(writer.fields.map((stored) => [newNames.get(stored.name) ?? stored.name, stored]));
     for (const field of reader.fields) {
       const rule = fieldRule(this.plan, [nameInPlan(this.plan, writer)], field.name);
       const stored =
         rule?.from === undefined ? byNewName.get(field.name) : writer.fields.find(({ name }) => name === rule.from);
-      const named = rule?.from === undefined ? fieldsNamedBy(writer, field) : [];
+      const named = this.usesAliases && rule?.from === undefined ? fieldsNamedBy(writer, field) : [];
       fields.push({
         field,
         rule,
@@ -201,7 +209,7 @@ function mismatch(writer: AvroType, reader: AvroType): Resolution {
   };
 }
 
-/** With an empty plan, this is what Avro does by itself. */
+/** With an empty plan, this is what Avro does by itself. It ignores aliases between equal schemas. */
 export function resolveSchemas(writer: AvroType, reader: AvroType, plan: Plan): Resolution {
-  return new Resolver(reader, plan).resolve(writer, reader);
+  return new Resolver(reader, plan, !sameSchema(writer, reader)).resolve(writer, reader);
 }
