@@ -23,6 +23,9 @@ import {
 type FieldPlacement = 'first' | 'omitted' | 'after-block';
 type Placements = ReadonlyMap<string, FieldPlacement>;
 
+/** A descriptor or an enum has its handle before it is whole, and cannot be referred to until then. */
+type Handles = (Content | undefined)[];
+
 const MAX_ATTEMPTS = 32;
 const SUSPECTS_PER_FAILURE = 4;
 const MAX_HIERARCHY = 64;
@@ -54,14 +57,13 @@ export function readPrimitive(input: ByteReader, code: string): Primitive {
 class Parser {
   /** Classes whose data might be read another way, the latest last. */
   readonly suspects = new Set<string>();
-  /** A descriptor or an enum has its handle before it is whole, and cannot be referred to until then. */
-  private readonly handles: (Content | undefined)[] = [];
   private readonly start: number;
   private classData = 0;
 
   constructor(
     private readonly input: ByteReader,
     private readonly placements: Placements,
+    private readonly handles: Handles,
   ) {
     this.start = input.pos;
   }
@@ -178,7 +180,10 @@ class Parser {
     }
     const hierarchy: ClassDescriptor[] = [];
     for (let level: ClassDescriptor | null = descriptor; level; level = level.superclass) {
-      if (hierarchy.push(level) > MAX_HIERARCHY || ++this.classData > CLASS_DATA_PER_BYTE * (input.pos - this.start))
+      if (
+        hierarchy.push(level) > MAX_HIERARCHY ||
+        ++this.classData > MAX_HIERARCHY + CLASS_DATA_PER_BYTE * (input.pos - this.start)
+      )
         throw input.error('limit', `${descriptor.name} has too many superclasses`);
     }
     for (const level of hierarchy.toReversed()) data.push(this.data(level));
@@ -231,19 +236,15 @@ class Parser {
   }
 }
 
-/**
- * Reads a stream's header and its one object, and leaves `input` at their end. No class is loaded and nothing is run.
- * Arrays and blocks in the result are views of the input.
- */
-export function readJavaStream(input: ByteReader): Content {
-  input.expectI32(STREAM_HEADER, 'the header of a Java serialization stream');
-  const start = input.pos;
+function readObject(input: ByteReader, handles: Handles): Content {
+  const [start, known] = [input.pos, handles.length];
   const errors: FormatError[] = [];
 
   // Another placement is pursued only if it gets further than the reading that it replaces.
   const attempt = (placements: Placements, reached: number): { root: Content } | undefined => {
     input.pos = start;
-    const parser = new Parser(input, placements);
+    handles.length = known;
+    const parser = new Parser(input, placements, handles);
     try {
       return { root: parser.content() };
     } catch (error) {
@@ -266,4 +267,20 @@ export function readJavaStream(input: ByteReader): Content {
   if (found) return found.root;
   // A reading that ran out of bytes may succeed once a cursor has loaded more.
   throw errors.find((error) => error instanceof TruncatedError) ?? errors[0]!;
+}
+
+/** A stream of several objects, which may refer to earlier ones. No class is loaded and nothing is run. */
+export class JavaStream {
+  private handles: Handles | undefined;
+
+  /** Reads the next object, after the header if it is the first. Arrays and blocks in it are views of the input. */
+  read(input: ByteReader): Content {
+    if (!this.handles) input.expectI32(STREAM_HEADER, 'the header of a Java serialization stream');
+    return readObject(input, (this.handles ??= []));
+  }
+}
+
+/** Reads a stream of one object, and leaves `input` at its end. */
+export function readJavaStream(input: ByteReader): Content {
+  return new JavaStream().read(input);
 }

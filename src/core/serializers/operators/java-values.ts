@@ -9,7 +9,7 @@ import {
   type StreamObject,
   type Written,
 } from '../../java/serialization/model.ts';
-import { readJavaStream, readPrimitive } from '../../java/serialization/read.ts';
+import { JavaStream, readPrimitive } from '../../java/serialization/read.ts';
 import { Undecodable } from '../undecodable.ts';
 import { objectMaker, rawValue, type Value } from '../value.ts';
 import { primitiveValue, readerOf, scalarValue } from './java-scalars.ts';
@@ -21,11 +21,17 @@ const isJdk = (className: string): boolean => className.startsWith('java.');
 
 class Renderer {
   private readonly open = new Set<Content>();
+  private budget = UNFOLDING.free;
 
-  constructor(private budget: number) {}
+  /** `size` is that of the bytes which the object was read from. */
+  root(content: Content, size: number, declared: string | undefined): Value {
+    this.open.clear();
+    this.budget += UNFOLDING.perByte * size;
+    return this.value(content, declared);
+  }
 
   /** `declared` is the signature of the place that holds the content, such as `Lcom/acme/Dog;`. */
-  value(content: Written, declared?: string): Value {
+  private value(content: Written, declared?: string): Value {
     if (!isContent(content)) return { '@bytes': toBase64(this.spendOn(content)) };
     this.spend(1);
     if (content === null) return null;
@@ -113,17 +119,25 @@ class Renderer {
 }
 
 /**
- * Reads one Java serialization stream as a value. An object names its class unless that is `declaredClass`, what its
- * own `writeObject` added is in `@written`, and an object within itself is `{"@cycle": class}`.
+ * Reads the objects of one stream as values. An object names its class unless that is `declaredClass`, what its own
+ * `writeObject` added is in `@written`, and an object within itself is `{"@cycle": class}`.
  */
-export function readJavaValue(input: ByteReader, declaredClass?: string): Value {
-  const start = input.pos;
-  const root = readJavaStream(input);
-  try {
-    const renderer = new Renderer(UNFOLDING.free + UNFOLDING.perByte * (input.pos - start));
-    return renderer.value(root, declaredClass && `L${declaredClass};`);
-  } catch (error) {
-    if (!(error instanceof Undecodable)) throw error;
-    return rawValue(input.bytes.subarray(start, input.pos), error.message);
+export class JavaValueStream {
+  private readonly stream = new JavaStream();
+  private readonly renderer = new Renderer();
+
+  read(input: ByteReader, declaredClass?: string): { root: Content; value: Value } {
+    const start = input.pos;
+    const root = this.stream.read(input);
+    try {
+      return { root, value: this.renderer.root(root, input.pos - start, declaredClass && `L${declaredClass};`) };
+    } catch (error) {
+      if (!(error instanceof Undecodable)) throw error;
+      return { root, value: rawValue(input.bytes.subarray(start, input.pos), error.message) };
+    }
   }
+}
+
+export function readJavaValue(input: ByteReader, declaredClass?: string): Value {
+  return new JavaValueStream().read(input, declaredClass).value;
 }

@@ -1,0 +1,86 @@
+import type { Command } from 'commander';
+import { toBase64, toHex } from '../../core/bytes/text.ts';
+import { type ConnectorState, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
+import { findOperator } from '../../core/savepoint/select.ts';
+import { toJson, type Value } from '../../core/serializers/value.ts';
+import { type OpenFlags, open, savepointCommand } from '../open.ts';
+import { terminalJob } from '../progress.ts';
+import { print, printable, reportProblem, tell } from '../terminal.ts';
+
+type Cell = string | number | bigint | null;
+
+const SHOWN_BYTES = 24;
+
+function table(heads: readonly string[], rows: readonly (readonly Cell[])[]): string[] {
+  if (rows.length === 0) return [];
+  const texts = [heads, ...rows].map((row) => row.map((cell) => String(cell ?? '-').replaceAll('\n', '\\n')));
+  const widths = heads.map((_, column) => texts.reduce((widest, row) => Math.max(widest, row[column]!.length), 0));
+  return texts.map((row) => `  ${row.map((text, column) => text.padEnd(widths[column]!)).join('  ')}`.trimEnd());
+}
+
+function section({ operator, uid, name, source, sink, others }: ConnectorState): string {
+  const names = [operator, uid && `uid ${uid}`, name && `"${name}"`].filter(Boolean).join(' ');
+  return [
+    `${names}: ${source?.api ?? sink?.api ?? 'not recognised'}`,
+    ...table(
+      ['topic', 'partition', 'next offset', 'stop', 'status', 'subtask'],
+      source?.partitions.map((one) => [one.topic, one.partition, one.offset, one.stop, one.status, one.subtask]) ?? [],
+    ),
+    ...table(
+      ['subtask', 'transactional id prefix', 'precommitted'],
+      sink?.writers.map((one) => [
+        one.subtask,
+        one.transactionalIdPrefix,
+        one.precommitted.map(({ transactionalId }) => transactionalId).join(', ') || null,
+      ]) ?? [],
+    ),
+    ...table(
+      ['subtask', 'transactional id', 'producer id', 'epoch', 'status', 'checkpoint'],
+      sink?.transactions.map((one) => [
+        one.subtask,
+        one.transactionalId,
+        one.producerId,
+        one.epoch,
+        one.status,
+        one.checkpointId,
+      ]) ?? [],
+    ),
+    ...table(
+      ['state', 'subtask', 'version', 'size', 'bytes'],
+      others.map(({ state, subtask, version, size, bytes }) => [
+        state ?? 'coordinator',
+        subtask,
+        version,
+        size,
+        toHex(bytes.subarray(0, SHOWN_BYTES)) + (size > SHOWN_BYTES ? '…' : ''),
+      ]),
+    ),
+  ].join('\n');
+}
+
+function json(operators: readonly ConnectorState[]): string {
+  const withText = operators.map((one) => ({
+    ...one,
+    others: one.others.map((other) => ({ ...other, bytes: toBase64(other.bytes) })),
+  }));
+  return toJson({ operators: withText } as unknown as Value);
+}
+
+export function addKafka(program: Command): void {
+  savepointCommand(program, 'kafka', "list Kafka's offsets and transactions, and the state of other connectors", [
+    'savepoint-3c7c0a',
+    'savepoint-3c7c0a --operator orders-source --json',
+  ])
+    .option('--operator <uid-or-id>', 'only this operator')
+    .option('--json', 'print JSON')
+    .action(async (path: string, flags: OpenFlags & { operator?: string; json?: boolean }) => {
+      const job = terminalJob();
+      const savepoint = await open(path, flags, job);
+      const chosen = flags.operator === undefined ? savepoint.operators : [findOperator(savepoint, flags.operator)];
+      const { operators, problems } = await readConnectors(savepoint, chosen, job);
+      if (flags.json) await print(`${json(operators)}\n`);
+      else if (operators.length > 0) await print(`${printable(operators.map(section).join('\n\n'))}\n`);
+      else tell('No state of a connector or a coordinator was found.');
+      [...savepoint.problems, ...problems].forEach(reportProblem);
+    });
+}

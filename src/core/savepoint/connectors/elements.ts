@@ -1,0 +1,59 @@
+import { settle } from '../../bytes/pending.ts';
+import { ByteReader } from '../../bytes/reader.ts';
+import { BYTE_ARRAY } from '../../serializers/arrays.ts';
+import type { Knowledge } from '../../serializers/type-serializer.ts';
+import type { Value } from '../../serializers/value.ts';
+import { EntryCodec } from '../entry-codec.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../part.ts';
+import { type Operator, readPiece, type State, type StatePiece } from '../savepoint.ts';
+
+/** One element of an operator's list state. */
+export interface Element<T> {
+  readonly subtask: number;
+  readonly value: T;
+}
+
+export const isOperatorList = ({ kind }: Pick<State, 'kind'>): boolean => kind === 'operator-list' || kind === 'union';
+
+export function listNamed(operator: Operator, name: string): State | undefined {
+  return operator.states.find((state) => state.name === name && isOperatorList(state));
+}
+
+export function holdsBytes(state: State): boolean {
+  return state.pieces.every(({ schema }) => schema.value?.className === BYTE_ARRAY.className);
+}
+
+async function collect<T>(
+  state: State,
+  reader: (piece: StatePiece) => (batch: EntryBatch, index: number) => T,
+): Promise<Element<T>[]> {
+  const elements: Element<T>[] = [];
+  for (const piece of state.pieces) {
+    const read = reader(piece);
+    for await (const batch of readPiece(piece)) {
+      for (let index = 0; index < entryCount(batch); index++)
+        elements.push({ subtask: piece.subtask, value: await settle(() => read(batch, index)) });
+    }
+  }
+  return elements;
+}
+
+/** The contents of an element that is a `byte[]`. */
+export function byteArrayAt(batch: EntryBatch, index: number): Uint8Array {
+  const at = index * BOUNDS_PER_ENTRY;
+  const input = new ByteReader(batch.input.bytes, batch.input.origin, batch.bounds[at + 2], batch.bounds[at + 3]);
+  const bytes = input.sizedBytes();
+  input.expectEnd('an array of bytes');
+  return Uint8Array.from(bytes);
+}
+
+export function byteElements(state: State): Promise<Element<Uint8Array>[]> {
+  return collect(state, () => byteArrayAt);
+}
+
+export function decodedElements(state: State, knowledge: Knowledge): Promise<Element<Value>[]> {
+  return collect(state, ({ schema }) => {
+    const codec = new EntryCodec(state.kind, schema, knowledge);
+    return (batch, index) => codec.decode(batch, index).value;
+  });
+}
