@@ -1,11 +1,12 @@
 import { browseCalls } from './calls/browse.ts';
+import { exportCalls } from './calls/export.ts';
 import { openCalls } from './calls/open.ts';
 import { queryCalls } from './calls/query.ts';
 import { whatIfCalls } from './calls/what-if.ts';
 import type { WorkerJob } from './jobs.ts';
 
 /** All that the page may ask. Each call takes its job first, and otherwise takes and gives plain data. */
-export const calls = { ...openCalls, ...browseCalls, ...whatIfCalls, ...queryCalls };
+export const calls = { ...openCalls, ...browseCalls, ...whatIfCalls, ...queryCalls, ...exportCalls };
 
 type Calls = typeof calls;
 export type CallName = keyof Calls;

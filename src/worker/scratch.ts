@@ -38,6 +38,7 @@ let folder: Promise<FileSystemDirectoryHandle> | undefined;
 /** Written from start to end. */
 export class ScratchFile {
   size = 0;
+  private isRemoved = false;
 
   private constructor(
     private readonly handle: FileSystemFileHandle,
@@ -78,6 +79,8 @@ export class ScratchFile {
   }
 
   async remove(): Promise<void> {
+    if (this.isRemoved) return;
+    this.isRemoved = true;
     this.access.close();
     await (await folder!).removeEntry(this.handle.name);
   }

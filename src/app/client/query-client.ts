@@ -1,13 +1,13 @@
 import { QueryClient } from '@tanstack/react-query';
 
-const fileIds = new WeakMap<Blob, number>();
+const fileIds = new WeakMap<object, number>();
 let lastFileId = 0;
 
-/** Like `JSON.stringify`, and tells longs and files apart too. */
+/** Like `JSON.stringify`, and tells longs apart too, and files and bytes by their identity. */
 export function hashKey(key: unknown): string {
   return JSON.stringify(key, (_name, value: unknown) => {
     if (typeof value === 'bigint') return { long: String(value) };
-    if (!(value instanceof Blob)) return value;
+    if (!(value instanceof Blob || value instanceof Uint8Array)) return value;
     if (!fileIds.has(value)) fileIds.set(value, ++lastFileId);
     return { file: fileIds.get(value) };
   });

@@ -14,6 +14,7 @@ import { Answer, Empty } from '../widgets/states.tsx';
 import { type NodePair, ValueTree } from '../widgets/value-tree.tsx';
 import './entry.css';
 import { HexView } from './hex-view.tsx';
+import { allNodes, ProtobufView, RawNotice } from './part-notices.tsx';
 
 const ITEMS = { first: 100, most: 6400 };
 const SECTIONS = [
@@ -35,11 +36,15 @@ interface DetailProps {
 
 function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
   const [pointed, setPointed] = useState<NodePair>();
-  const [selected, setSelected] = useState<NodePair>();
+  const [chosen, setChosen] = useState<{ readonly of: EntryDetail; readonly pair: NodePair }>();
+  const selected = chosen?.of === stored ? chosen.pair : undefined;
   const [underByte, setUnderByte] = useState<ValueNode>();
   const [wantsMigrated, setWantsMigrated] = useState(false);
   const showsMigrated = wantsMigrated && migrated?.detail !== undefined;
   const detail = showsMigrated ? migrated.detail! : stored;
+  const parts = [...(selected?.node ? [selected.node] : []), ...allNodes(stored.nodes)];
+  const reason = parts.find(({ kind }) => kind === 'raw')?.reason;
+  const withData = parts.find(({ data }) => data);
   const pair = pointed ?? selected;
   const range = (underByte ?? (showsMigrated ? pair?.other : pair?.node))?.range;
   return (
@@ -53,6 +58,7 @@ function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
               </Notice>
             ),
         )}
+        {reason && <RawNotice reason={reason} />}
         <ValueTree
           label="Fields of the entry"
           nodes={stored.nodes}
@@ -60,9 +66,10 @@ function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
           headings={['Stored', 'Migrated']}
           marked={underByte}
           onPoint={setPointed}
-          onSelect={setSelected}
+          onSelect={(pair) => setChosen({ of: stored, pair })}
           onMore={onMore}
         />
+        {withData && <ProtobufView label={withData.label} bytes={withData.data!} />}
       </Panel>
       <Separator className="separator" aria-label="Resize the bytes" />
       <Panel id="bytes" defaultSize="36%" minSize={60} collapsible>

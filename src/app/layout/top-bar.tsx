@@ -1,5 +1,6 @@
 import { FolderOpen, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ExportButton } from '../export/export-button.tsx';
 import { closeSavepoint, openFiles } from '../open/opening.ts';
 import { pickFiles } from '../open/picked-files.ts';
 import { useOverview } from '../store/savepoint.ts';
@@ -29,6 +30,7 @@ export function TopBar(): ReactNode {
       </span>
       <span className="grow" />
       <TopBarVerdict />
+      <ExportButton />
       <ThemeButton />
     </header>
   );

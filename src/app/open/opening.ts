@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
 import type { Progress } from '../../worker/jobs.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
+import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled, onWorkerDeath } from '../client/worker-client.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { navigate, type Selection } from '../store/selection.ts';
@@ -75,6 +76,13 @@ export function addFiles(member: 'files' | 'classes', added: readonly PickedFile
   if (!source || added.length === 0) return;
   const byPath = new Map([...(source[member] ?? []), ...added].map((file) => [file.path, file]));
   void openSource({ ...source, [member]: [...byPath.values()] }, { again: true });
+}
+
+/** Opens the same savepoint again if a plan's layouts of custom serializers differ from those in use. */
+export function setSerializerLayouts(serializers: Source['serializers'] = []): void {
+  const source = useSavepoint.getState().open?.source;
+  if (source && hashKey(source.serializers ?? []) !== hashKey(serializers))
+    void openSource({ ...source, serializers }, { again: true });
 }
 
 export function closeSavepoint(): void {

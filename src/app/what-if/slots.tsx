@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { Blocker } from '../../core/evolution/report.ts';
 import type { EntryDetail } from '../../core/query/entry-detail.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
@@ -31,11 +32,16 @@ export function useMigratedEntry(_entry: EntryRef, _items: number): MigratedEntr
   return undefined;
 }
 
-const NO_CHANGES: Draft = {};
+const NO_CHANGES: Draft = { plan: { version: 1 } };
 
 /** What Export applies. */
 export function useDraft(): Draft {
   return NO_CHANGES;
+}
+
+/** In the export dialog, beside a decision that it needs. */
+export function BlockerMends(_props: { readonly blocker: Blocker }): ReactNode {
+  return null;
 }
 
 /** Offered the files that are dropped on an open savepoint and hold no `_metadata`. Says whether it took them. */

@@ -1,11 +1,12 @@
 import type { Job } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
-import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
+import { type EntryDetail, entryDetail, type ValueNode, valueTree } from '../../core/query/entry-detail.ts';
 import { type OperatorSearch, searchOperators } from '../../core/query/operator-search.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
 import type { RowCount } from '../../core/query/paging.ts';
 import { type SchemaVariant, schemaVariants } from '../../core/query/snapshot-tree.ts';
 import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
+import { viewProtobuf } from '../../core/serializers/protobuf.ts';
 import type { WorkerJob } from '../jobs.ts';
 import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';
@@ -43,6 +44,12 @@ export const browseCalls = {
       await job.advance(0);
     }
     return page;
+  },
+
+  /** Gives null for bytes that are no message. */
+  protobufTree(_job: Job, bytes: Uint8Array): readonly ValueNode[] | null {
+    const message = viewProtobuf(bytes);
+    return message ? valueTree('message', message).children! : null;
   },
 
   /** Gives null past the last row. */

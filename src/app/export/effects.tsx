@@ -1,0 +1,97 @@
+import type { ReactNode } from 'react';
+import type { Tally } from '../../core/evolution/ledger.ts';
+import type { Blocker, Whereabouts } from '../../core/evolution/report.ts';
+import { useOperatorName, useOverview } from '../store/savepoint.ts';
+import { BlockerMends } from '../what-if/slots.tsx';
+import { formatCount, plural } from '../widgets/format.ts';
+import { ToneIcon } from '../widgets/notice.tsx';
+import { useFirst } from '../widgets/show-more.tsx';
+
+const GROUPS = {
+  loss: { tone: 'warning', title: 'Lost' },
+  doubt: { tone: 'unknown', title: 'Copied without being judged' },
+  change: { tone: 'info', title: 'Changed' },
+} as const;
+
+function Place({ operator: id, state, path }: Whereabouts): ReactNode {
+  const nameOf = useOperatorName();
+  const operator = useOverview().operators.find((one) => one.id === id);
+  const parts = [operator && nameOf(operator), state, path].filter(Boolean);
+  return parts.length > 0 && <code className="effect-place">{parts.join(' › ')}</code>;
+}
+
+function EffectGroup({
+  kind,
+  effects,
+  isCounted,
+}: {
+  readonly kind: Tally['kind'];
+  readonly effects: readonly Tally[];
+  readonly isCounted: boolean;
+}): ReactNode {
+  const [shown, more] = useFirst(effects, 30);
+  const { tone, title } = GROUPS[kind];
+  if (effects.length === 0) return null;
+  return (
+    <section className="effects" aria-label={title}>
+      <h3>{title}</h3>
+      <ul>
+        {shown.map((effect, index) => (
+          <li key={index}>
+            <ToneIcon tone={tone} />
+            <span className="grow">
+              <Place {...effect} />
+              {effect.message}
+            </span>
+            {effect.unit && (
+              <span className="effect-count">
+                {isCounted ? `${effect.unit}: ${formatCount(effect.count)}` : 'not counted'}
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+      {more}
+    </section>
+  );
+}
+
+/** What an export changes and loses, the losses first. */
+export function Effects({
+  effects,
+  isCounted,
+}: {
+  readonly effects: readonly Tally[];
+  readonly isCounted: boolean;
+}): ReactNode {
+  return (Object.keys(GROUPS) as Tally['kind'][]).map((kind) => (
+    <EffectGroup
+      key={kind}
+      kind={kind}
+      effects={effects.filter((effect) => effect.kind === kind)}
+      isCounted={isCounted}
+    />
+  ));
+}
+
+export function Blockers({ blockers }: { readonly blockers: readonly Blocker[] }): ReactNode {
+  const [shown, more] = useFirst(blockers, 30);
+  return (
+    <section className="effects" aria-label="Decisions">
+      <h3>{plural(blockers.length, 'decision is', 'decisions are')} needed first</h3>
+      <ul>
+        {shown.map((blocker, index) => (
+          <li key={index}>
+            <ToneIcon tone="bad" />
+            <span className="grow">
+              <Place {...blocker} />
+              {blocker.message}
+            </span>
+            <BlockerMends blocker={blocker} />
+          </li>
+        ))}
+      </ul>
+      {more}
+    </section>
+  );
+}
