@@ -1,22 +1,29 @@
 import { settle } from '../bytes/pending.ts';
 import { type FileSet, readText } from '../bytes/source.ts';
+import { agreed, isGiven, readCompiled } from './compiled/read.ts';
 import type { Definition, Definitions } from './definition.ts';
-import type { ClassLibrary, Constant, JavaClass } from './model.ts';
+import { initialValue, withStaticValues } from './evaluation/initial-value.ts';
+import type { ClassLibrary, Constant, JavaClass, JavaField } from './model.ts';
 import type { SourceText } from './source/read.ts';
 import type { Diagnostic } from './source/syntax.ts';
 
 export type { Diagnostic, SourceText };
 
 class Library implements ClassLibrary {
+  private readonly models = new Map<string, JavaClass | undefined>();
+
   constructor(readonly definitions: Definitions) {}
 
   get(name: string): JavaClass | undefined {
-    return this.definitions.find(name)?.model;
+    if (!this.models.has(name)) {
+      const definition = this.definitions.find(name);
+      this.models.set(name, definition && withStaticValues(this.definitions, definition));
+    }
+    return this.models.get(name);
   }
 
   initialValue(className: string, field: string): Constant {
-    const stated = this.get(className)?.fields.find(({ name }) => name === field)?.initial;
-    return stated ?? { known: false, reason: 'initialisers are not evaluated' };
+    return initialValue(this.definitions, className, field);
   }
 
   names(): readonly string[] {
@@ -26,11 +33,14 @@ class Library implements ClassLibrary {
 
 function definitionsOf(library: ClassLibrary): Definitions {
   if (library instanceof Library) return library.definitions;
+  const read = new Map<string, Definition>();
   return {
     names: () => library.names(),
     find(name) {
-      const model = library.get(name);
-      return model && { model };
+      const model = read.has(name) ? undefined : library.get(name);
+      const stated = (field: JavaField): JavaField => ({ ...field, initial: library.initialValue(name, field.name) });
+      if (model) read.set(name, { model: { ...model, fields: model.fields.map(stated) } });
+      return read.get(name);
     },
   };
 }
@@ -67,14 +77,21 @@ export async function parseSources(sources: readonly SourceText[], base = librar
   return { classes, diagnostics, library };
 }
 
-/** The classes among the files; other files are ignored. Source that does not parse is an `InputError`. */
+/**
+ * The classes in the source files, class files and jars among `files`; other files are ignored. Source that does not
+ * parse is an `InputError`, and so is asking for a class that two files define differently.
+ */
 export async function loadClasses(files: FileSet): Promise<ClassLibrary> {
+  const compiled = await readCompiled(files);
   const sources: SourceText[] = [];
   for (const file of files)
-    if (/\.java$/i.test(file.name)) sources.push({ name: file.name, text: await readText(file) });
-  if (sources.length === 0) return libraryOf([]);
+    if (isGiven(file.name, 'java')) sources.push({ name: file.name, text: await readText(file) });
+  if (sources.length === 0) return new Library(compiled);
   const { readSources, diagnosticError } = await import('./source/read.ts');
-  const { definitions, diagnostics } = await readSources(sources, definitionsOf(libraryOf([])));
+  const { definitions, diagnostics } = await readSources(sources, compiled);
   if (diagnostics[0]) throw diagnosticError(diagnostics[0]);
-  return new Library(definitions);
+  return new Library({
+    names: () => [...new Set([...definitions.names(), ...compiled.names()])],
+    find: (name) => agreed([definitions.find(name), compiled.find(name)].filter((found) => found !== undefined)),
+  });
 }

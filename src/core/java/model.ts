@@ -22,7 +22,7 @@ export type Access = 'public' | 'protected' | 'package' | 'private';
 
 /** What an expression gives, as far as that can be known without running code. */
 export type Constant =
-  /** An enum constant is its name, a char or a big number a string, a long a bigint, an empty collection `[]`. */
+  /** An enum constant is its name, a char or a big number a string, a long a bigint, `byte[]` base64, an empty collection `[]`. */
   { readonly known: true; readonly value: ConstantValue } | { readonly known: false; readonly reason: string };
 
 export type ConstantValue = null | boolean | number | bigint | string | readonly ConstantValue[];
@@ -82,7 +82,7 @@ export interface JavaClass {
 /** The classes of one job. Each method may throw `Pending` while a class is read from a jar: call it through `settle`. */
 export interface ClassLibrary {
   get(name: string): JavaClass | undefined;
-  /** What an instance field, inherited or not, holds after `new C()`. */
+  /** What an instance field, inherited or not, holds after `new C()`; in a record, after being passed Java's default. */
   initialValue(className: string, field: string): Constant;
   /** Every binary name, without reading any class. */
   names(): readonly string[];

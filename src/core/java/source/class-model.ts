@@ -19,6 +19,7 @@ export interface SourceMethod {
 export interface SourceClass {
   readonly model: JavaClass;
   readonly scope: Scope;
+  readonly lombok: Lombok;
   readonly fields: readonly SourceField[];
   /** Those that are written out. */
   readonly methods: readonly SourceMethod[];
@@ -126,12 +127,15 @@ export function readSourceClass(scope: Scope): SourceClass {
   const written = methods.map(({ method }) => method);
   const { superclass, interfaces } = scope.supertypes();
   const inInterface = outer?.kind === 'interface';
+  const constants = members.filter(({ type }) => type === 'enum_constant');
+  // A constant with a body is a subclass.
+  const isPlainEnum = kind === 'enum' && !constants.some((constant) => constant.child('body'));
   const model: JavaClass = {
     name,
     kind,
     access: accessOf(node, inInterface ? 'public' : 'package'),
     isAbstract: kind === 'interface' || node.has('abstract'),
-    isFinal: kind === 'record' || kind === 'enum' || node.has('final') || lombok.makesClassFinal,
+    isFinal: kind === 'record' || isPlainEnum || node.has('final') || lombok.makesClassFinal,
     isInner: outer !== undefined && kind === 'class' && !inInterface && !node.has('static'),
     typeParameters: typeParameterNodes(node).map((parameter) => {
       const first = parameter.ofType('type_bound')[0]?.named[0];
@@ -145,10 +149,16 @@ export function readSourceClass(scope: Scope): SourceClass {
     fields: fields.map(({ field }) => field),
     methods: [...written, ...lombok.methods(fields, written)],
     ...(kind === 'enum' && {
-      constants: members.filter(({ type }) => type === 'enum_constant').map((each) => each.name),
+      constants: constants.map((each) => each.name),
     }),
     file: file.name,
     line: node.child('name')?.line ?? node.line,
   };
-  return { model: { ...model, methods: [...model.methods, ...implicitMethods(model)] }, scope, fields, methods };
+  return {
+    model: { ...model, methods: [...model.methods, ...implicitMethods(model)] },
+    scope,
+    lombok,
+    fields,
+    methods,
+  };
 }

@@ -27,6 +27,9 @@ function level(annotation: SyntaxNode | undefined, key: string): Access | 'none'
 
 /** What Lombok's annotations change in one class and add to it. */
 export class Lombok {
+  /** The field of each getter and setter that `methods` has added. */
+  readonly accessed = new Map<JavaMethod, JavaField>();
+
   constructor(private readonly scope: Scope) {}
 
   /** The annotation of that name below `lombok`, on a member or else on the class. */
@@ -98,6 +101,7 @@ export class Lombok {
       const returns = chain && !isStatic ? classType(this.scope.declaration.name) : VOID;
       methods.push({ name: fluent ? name : `set${stem}`, access: setter, parameters: [field.type], returns, isStatic });
     }
+    for (const method of methods) this.accessed.set(method, field);
     return methods;
   }
 

@@ -2,6 +2,7 @@ import { InputError } from '../../bytes/errors.ts';
 import type { Definition, Definitions } from '../definition.ts';
 import { packageOf } from '../type-text.ts';
 import { accessOf, readSourceClass } from './class-model.ts';
+import { sourceDefinition } from './code.ts';
 import { type Declaration, declarationsOf } from './declarations.ts';
 import { type ClassIndex, Scope } from './scope.ts';
 import { type Diagnostic, parseFile } from './syntax.ts';
@@ -73,7 +74,8 @@ export async function readSources(
   const read = new Map<string, Definition>();
   function find(name: string): Definition | undefined {
     const declaration = declared.get(name);
-    if (declaration && !read.has(name)) read.set(name, readSourceClass(new Scope(declaration, index)));
+    if (declaration && !read.has(name))
+      read.set(name, sourceDefinition(readSourceClass(new Scope(declaration, index))));
     return read.get(name);
   }
   return { definitions: { names: () => [...declared.keys()], find }, diagnostics };

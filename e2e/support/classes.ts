@@ -1,0 +1,35 @@
+import { readClassFiles } from '../../src/cli/classes.ts';
+import { settle } from '../../src/core/bytes/pending.ts';
+import { loadClasses } from '../../src/core/java/library.ts';
+import type { ClassLibrary, JavaClass } from '../../src/core/java/model.ts';
+import { typeText } from '../../src/core/java/type-text.ts';
+
+export const classesAt = (...paths: string[]) => loadClasses(readClassFiles(paths));
+
+// Members that Lombok adds and that have no bearing on how a class is stored.
+const IGNORED = /^(equals|canEqual|hashCode|toString|builder|\$default\$.*)$/;
+
+/** A model without what tells source from a class file: where it was read, and the order of its methods. */
+export function comparable({ file: _file, line: _line, fields, methods, ...rest }: JavaClass) {
+  return {
+    ...rest,
+    fields: fields.map(({ line: _, ...field }) => field),
+    methods: methods
+      .filter(({ name }) => !IGNORED.test(name))
+      .map(({ name, access, isStatic, parameters, returns }) =>
+        [access, isStatic, name, ...[returns, ...parameters].map((type) => typeText(type, String))].join(' '),
+      )
+      .sort(),
+  };
+}
+
+/** The classes, and each instance field's initial value; the reasons for unknown ones may differ. */
+export const described = (library: ClassLibrary, names: readonly string[]) =>
+  settle(() =>
+    names.map((name) => {
+      const model = library.get(name)!;
+      const fields = model.kind === 'enum' ? [] : model.fields.filter(({ isStatic }) => !isStatic);
+      const initial = fields.map((field) => library.initialValue(name, field.name));
+      return { ...comparable(model), initial: initial.map((each) => (each.known ? each : 'unknown')) };
+    }),
+  );

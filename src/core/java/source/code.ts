@@ -1,0 +1,114 @@
+import type { Code, Definition, Routine } from '../definition.ts';
+import type { Machine } from '../evaluation/machine.ts';
+import { escape, NULL, THIS, Unknowable, type Value } from '../evaluation/values.ts';
+import type { JavaField, JavaMethod } from '../model.ts';
+import { typeText } from '../type-text.ts';
+import type { SourceClass, SourceMethod } from './class-model.ts';
+import { contains, Interpreter } from './interpreter.ts';
+
+// The nodes that a constant expression cannot hold.
+const NOT_CONSTANT = /^(method_|lambda_|array_|object_|assignment_|update_|null_|this$)/;
+
+class SourceCode implements Code {
+  readonly definition: Definition;
+
+  constructor(private readonly source: SourceClass) {
+    this.definition = { model: source.model, code: this };
+  }
+
+  routines(name: string): Routine[] {
+    return this.source.model.methods
+      .filter((method) => method.name === name)
+      .map((method) => {
+        const written = this.source.methods.find((each) => each.method === method);
+        return {
+          method,
+          isVariadic: Boolean(written?.node.child('parameters')?.ofType('spread_parameter').length),
+          run: (machine, args) =>
+            written ? this.runWritten(machine, written, args) : this.runAdded(machine, method, args),
+        };
+      });
+  }
+
+  constant(machine: Machine, field: JavaField): Value | undefined {
+    const value = this.source.fields.find((each) => each.field === field)?.value;
+    const mayBeConstant = field.type.kind === 'primitive' || typeText(field.type, String) === 'java.lang.String';
+    if (!value || !mayBeConstant || contains(value, ({ type }) => NOT_CONSTANT.test(type))) return undefined;
+    return new Interpreter(machine, this.source.scope, 'constant').value(value);
+  }
+
+  initialiseStatics(machine: Machine): void {
+    this.initialise(machine, 'static', false);
+  }
+
+  /** Field initialisers and initialiser blocks, in the order in which they are written. */
+  private initialise(machine: Machine, context: 'static' | 'instance', byLombok: boolean): void {
+    const { scope, fields, lombok } = this.source;
+    const interpreter = new Interpreter(machine, scope, context);
+    const isStatic = context === 'static';
+    const defaults: (() => unknown)[] = [];
+    for (const member of scope.declaration.members) {
+      if (member.type === (isStatic ? 'static_initializer' : 'block')) interpreter.execute(member.named);
+      for (const { field, node, value } of fields) {
+        if (node !== member || !value || field.isStatic !== isStatic) continue;
+        const assign = (): Value =>
+          machine.write({ owner: this.definition, field }, interpreter.value(value, field.type));
+        // Lombok moves such an initialiser into the constructors that it writes, and out of all others.
+        if (lombok.find('Builder$Default', node)) defaults.push(assign);
+        else assign();
+      }
+    }
+    if (byLombok) for (const assign of defaults) assign();
+  }
+
+  private setComponents(machine: Machine, values: readonly Value[]): void {
+    const components = this.source.model.fields.filter(({ isStatic }) => !isStatic);
+    for (const [at, field] of components.entries())
+      machine.write({ owner: this.definition, field }, values[at] ?? NULL);
+  }
+
+  /** A member that the compiler or Lombok adds. */
+  private runAdded(machine: Machine, method: JavaMethod, args: readonly Value[]): Value {
+    const { model, lombok } = this.source;
+    const field = lombok.accessed.get(method);
+    if (field && !args[0]) return machine.read({ owner: this.definition, field });
+    if (field && args[0]) {
+      machine.write({ owner: this.definition, field }, args[0]);
+      return THIS;
+    }
+    if (method.name !== '<init>' || (args.length > 0 && model.kind !== 'record'))
+      return escape([THIS], `it calls generated code of ${model.name}`);
+    machine.construct(model.superclass?.name, []);
+    if (model.kind === 'record') this.setComponents(machine, args);
+    else this.initialise(machine, 'instance', true);
+    return NULL;
+  }
+
+  private runWritten(machine: Machine, { method, node, parameterNames }: SourceMethod, args: readonly Value[]): Value {
+    const { model, scope } = this.source;
+    const statements = node.child('body')?.named;
+    if (!statements) throw new Unknowable(`${method.name}(…) has no code`);
+    const interpreter = new Interpreter(machine, scope.inMethod(node), 'instance');
+    for (const [at, name] of parameterNames.entries()) interpreter.declare(name, method.parameters[at], args[at]!);
+    if (method.name !== '<init>') return interpreter.execute(statements) ?? NULL;
+
+    const chained = statements[0]?.type === 'explicit_constructor_invocation' ? statements.shift() : undefined;
+    const passed = chained ? interpreter.arguments(chained) : [];
+    if (chained?.child('constructor')?.type === 'this') machine.construct(model.name, passed);
+    else {
+      machine.construct(model.superclass?.name, passed);
+      this.initialise(machine, 'instance', false);
+    }
+    interpreter.execute(statements);
+    if (node.type === 'compact_constructor_declaration')
+      this.setComponents(
+        machine,
+        parameterNames.map((name) => interpreter.local(name)),
+      );
+    return NULL;
+  }
+}
+
+export function sourceDefinition(source: SourceClass): Definition {
+  return new SourceCode(source).definition;
+}
