@@ -13,7 +13,7 @@ const IGNORED = /^(equals|canEqual|hashCode|toString|builder|\$default\$.*)$/;
 export function comparable({ file: _file, line: _line, fields, methods, ...rest }: JavaClass) {
   return {
     ...rest,
-    fields: fields.map(({ line: _, ...field }) => field),
+    fields: fields.map(({ line: _at, ...field }) => field),
     methods: methods
       .filter(({ name }) => !IGNORED.test(name))
       .map(({ name, access, isStatic, parameters, returns }) =>

@@ -17,7 +17,7 @@ export function newArray(component: JavaType, length: Value): Value {
   const count = wholeNumber(length);
   if (count === undefined || count < 0 || count > MAX_ITEMS)
     return unknown(`the length of the array is not known, or is more than ${MAX_ITEMS}`);
-  return { kind: 'array', component, contents: { items: new Array<Value>(count).fill(defaultOf(component)) } };
+  return { kind: 'array', component, contents: { items: Array.from({ length: count }, () => defaultOf(component)) } };
 }
 
 export function lengthOf(array: Value): Value {
