@@ -10,6 +10,7 @@ import {
   type RecordResolution,
   type Resolution,
 } from './resolution.ts';
+import { canConvert } from './scalars.ts';
 
 // What stands in the way of reading a value, in the words and with the mends that both a check and an export give.
 
@@ -41,8 +42,6 @@ export class Obstacles {
       return { message, mends: this.renames(record, name, [...rivals]) };
     }
     if (source) return undefined;
-    if (rule?.from !== undefined)
-      return { message: `${record.writer.name} has no stored field ${rule.from}.`, mends: [] };
     if (field.default !== undefined || rule?.default !== undefined) return undefined;
     return {
       message: `The new field ${name} has no default in its schema.`,
@@ -74,7 +73,7 @@ export class Obstacles {
       const rule = { from: nameInPlan(this.plan, writer as AvroNamed), to: (reader as AvroNamed).name };
       return { message: reason, mends: [{ label: `Renamed to ${rule.to}`, patch: { classes: [rule] } }] };
     }
-    if (!place) return { message: reason, mends: [] };
+    if (!place || !canConvert(writer, reader)) return { message: reason, mends: [] };
     const { owner, field } = place;
     const mend =
       writer.kind === 'null'

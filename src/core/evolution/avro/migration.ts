@@ -1,3 +1,4 @@
+import { stringify } from 'lossless-json';
 import { ValueError } from '../../bytes/errors.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { sameSchema } from '../../serializers/avro/compatibility.ts';
@@ -9,6 +10,7 @@ import { avroSerializer, takesBytes } from '../../serializers/avro/values.ts';
 import { excerpt, inField, misfit, type Value } from '../../serializers/value.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
 import type { FieldRule } from '../plan/schema.ts';
+import { checkRule } from './check-rule.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './mends.ts';
 import {
   droppedFields,
@@ -92,8 +94,8 @@ class Transcoder {
         };
       }
       case 'mismatch':
-        if (site.convert && canConvert(writer, reader)) return conversion(writer, reader, site);
-        if (site.convert) return site.block(`${resolution.reason} There is no conversion between them.`);
+        if (site.convert || !(resolution.onlyByName || canConvert(writer, reader)))
+          return conversion(writer, reader, site);
         return refuse(site, this.obstacles.ofMismatch(resolution, holder));
       case 'scalar':
         return this.scalar(resolution, site, holder);
@@ -119,7 +121,7 @@ class Transcoder {
     if (lost.length === 0 && indexes.every((index, stored) => index === stored)) return undefined;
     const defaulted =
       lost.length > 0 && !obstacle
-        ? site.note('loss', `Each ${lost.join(', ')} becomes ${reader.default}.`)
+        ? site.note('loss', `${lost.join(', ')} becomes the enum's default, ${reader.default}`)
         : undefined;
     const places = [...indexes.keys()];
     return (input, out) => {
@@ -160,8 +162,7 @@ class Transcoder {
       const replacesNull = whenNull !== undefined && branch.writer.kind === 'null';
       if (replacesNull || branch.kind !== 'into-union') {
         staysInPlace = false;
-        if (replacesNull)
-          return constant(site, `A null becomes ${excerpt(whenNull)}.`, () => encoded(reader, whenNull));
+        if (replacesNull) return constant(site, `null becomes ${excerpt(whenNull)}`, () => encoded(reader, whenNull));
         return this.compile(branch, site, holder) ?? copying(branch.writer);
       }
       const changed = this.compile(branch.inner, site, holder);
@@ -185,10 +186,11 @@ class Transcoder {
     if (obstacle) return refuse(site, obstacle);
     if (!source) {
       const planned = rule?.default;
-      if (planned === undefined) return constant(site, "Added, with its schema's default.", () => defaultBytes(field));
-      return constant(site, `Added, as ${excerpt(planned)}.`, () => encoded(field.type, planned));
+      if (planned === undefined)
+        return constant(site, `added as its schema's default, ${stringify(field.default)}`, () => defaultBytes(field));
+      return constant(site, `added as ${excerpt(planned)}`, () => encoded(field.type, planned));
     }
-    if (source.field.name !== field.name) site.note('change', `Takes the values of ${source.field.name}.`);
+    if (source.field.name !== field.name) site.note('change', `takes the values of ${source.field.name}`, false);
     return this.compile(source.resolution, site, holder);
   }
 
@@ -198,7 +200,9 @@ class Transcoder {
     if (sameSchema(writer, reader) && resolutionsWithin(resolution).every(isUnplanned)) return undefined;
     const stored = writer.fields.map(({ type }) => avroSerializer(type));
     const places = fields.map(({ source }) => (source ? writer.fields.indexOf(source.field) : -1));
-    const dropped = droppedFields(resolution).map(({ name }) => site.within({ field: name }).note('loss', 'Removed.'));
+    const dropped = droppedFields(resolution).map(({ name }) =>
+      site.within({ field: name }).note('loss', 'the field is removed'),
+    );
     const transcode: Transcode = (input, out) => {
       const starts = [input.pos];
       for (const serializer of stored) {
@@ -233,6 +237,7 @@ export const AVRO_RULES: readonly MigrationRule[] = [
     compile(old, next, site) {
       const { plan } = site.job;
       const resolution = resolveSchemas((old as AvroSnapshot).schema, (next as AvroSnapshot).schema, plan);
+      for (const part of resolutionsWithin(resolution)) checkRule(part, plan);
       return new Transcoder(new Obstacles(plan)).compile(resolution, site);
     },
   },

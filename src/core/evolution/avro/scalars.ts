@@ -1,9 +1,16 @@
-import { ByteReader } from '../../bytes/reader.ts';
-import type { ByteWriter } from '../../bytes/writer.ts';
+import { ValueError } from '../../bytes/errors.ts';
+import { PRIMITIVE_ARRAYS } from '../../serializers/arrays.ts';
 import { logicalOf } from '../../serializers/avro/logical.ts';
 import { type AvroType, typeText } from '../../serializers/avro/schema.ts';
 import { avroSerializer } from '../../serializers/avro/values.ts';
-import { toJson, type Value } from '../../serializers/value.ts';
+import { BIG_DECIMAL } from '../../serializers/big-numbers.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { BOOLEAN, DOUBLE, FLOAT, INT, LONG } from '../../serializers/primitives.ts';
+import { STRING } from '../../serializers/string.ts';
+import { INSTANT } from '../../serializers/times.ts';
+import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { isRaw } from '../../serializers/value.ts';
+import { type Convert, converter } from '../migration/convert-value.ts';
 import type { Site, Transcode } from '../migration/rule.ts';
 
 const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
@@ -18,9 +25,11 @@ function toFloat(whole: bigint): number {
 /** Avro's own widening of a number. Nothing where the bytes stay, as between a string and bytes. */
 export function promotion(writer: AvroType, reader: AvroType, site: Site): Transcode | undefined {
   if (writer.kind === reader.kind || !NUMBERS.includes(writer.kind)) return undefined;
-  const widened = site.note('change', `Widened from ${writer.kind} to ${reader.kind}.`);
+  const widened = site.note('change', `${writer.kind} becomes ${reader.kind}`);
   const mayRound = reader.kind === 'float' || writer.kind === 'long';
-  const rounded = mayRound ? site.note('loss', `Rounded where too large for a ${reader.kind}.`) : undefined;
+  const rounded = mayRound
+    ? site.note('loss', `digits that a ${reader.kind} cannot hold are rounded, as Avro does`)
+    : undefined;
   return (input, out) => {
     widened.count++;
     if (writer.kind === 'float') return out.f64(input.f32());
@@ -32,38 +41,46 @@ export function promotion(writer: AvroType, reader: AvroType, site: Site): Trans
   };
 }
 
-function isPlainBytes(type: AvroType): boolean {
-  return (type.kind === 'bytes' || type.kind === 'fixed') && !logicalOf(type);
+const PLAIN_STAND_INS: Partial<Record<AvroType['kind'], TypeSerializerSnapshot>> = {
+  boolean: BOOLEAN,
+  int: INT,
+  long: LONG,
+  float: FLOAT,
+  double: DOUBLE,
+  string: STRING,
+  bytes: PRIMITIVE_ARRAYS.byte,
+  fixed: PRIMITIVE_ARRAYS.byte,
+};
+
+/** The type of Flink's whose values are shown alike, so that fields convert as those of a POJO do. */
+function standIn(type: AvroType): TypeSerializerSnapshot | undefined {
+  const meaning = logicalOf(type)?.meaning;
+  if (meaning === undefined)
+    return type.kind === 'enum' ? new EnumSnapshot(type.name, type.symbols) : PLAIN_STAND_INS[type.kind];
+  return meaning.startsWith('decimal') ? BIG_DECIMAL : meaning.startsWith('timestamp') ? INSTANT : STRING;
 }
 
-/** Bytes are shown in base64, which must not be taken for their text, nor text for base64. */
+function valueConverter(writer: AvroType, reader: AvroType): Convert | undefined {
+  const [from, to] = [standIn(writer), standIn(reader)];
+  if (writer.kind === 'null' || (from && from.className === to?.className)) return (value) => value;
+  return from && to && converter(from, to);
+}
+
 export function canConvert(writer: AvroType, reader: AvroType): boolean {
-  return writer.kind === 'null' || isPlainBytes(writer) === isPlainBytes(reader);
+  return valueConverter(writer, reader) !== undefined;
 }
 
-function adapted(value: Value, reader: AvroType): Value {
-  if (typeof value === 'object') return value;
-  if (reader.kind === 'string' || reader.props.logicalType === 'decimal') return String(value);
-  if (typeof value !== 'string' || logicalOf(reader)) return value;
-  if (reader.kind === 'boolean') return value === 'true' || value === 'false' ? value === 'true' : value;
-  if (reader.kind === 'int' || reader.kind === 'long')
-    return /^[+-]?\d+(\.0+)?$/.test(value) ? BigInt(value.split('.')[0]!) : value;
-  const isNumber =
-    NUMBERS.includes(reader.kind) && /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(value) && Number.isFinite(Number(value));
-  return isNumber ? Number(value) : value;
-}
-
-/** Keeps a value as people read it. One that the new type cannot hold is a `ValueError`. */
-export function conversion(writer: AvroType, reader: AvroType, site: Site): Transcode {
+/** Keeps a value as people read it. One that the new type cannot hold, a null among them, is a `ValueError`. */
+export function conversion(writer: AvroType, reader: AvroType, site: Site): Transcode | undefined {
+  const change = `${typeText(writer)} becomes ${typeText(reader)}`;
+  const convert = valueConverter(writer, reader);
+  if (!convert) return site.block(`${change}, and there is no conversion between them.`);
   const [from, to] = [avroSerializer(writer), avroSerializer(reader)];
-  const converted = site.note('change', `Converted from ${typeText(writer)} to ${typeText(reader)}.`);
-  const rounded = reader.kind === 'float' ? site.note('loss', 'Rounded to a float.') : undefined;
-  const lastWritten = (out: ByteWriter, start: number): Value =>
-    to.read(new ByteReader(out.written(), { file: 'the converted value', offset: 0 }, start));
+  const tally = writer.kind === 'null' ? undefined : site.note('change', change);
   return (input, out) => {
-    const [value, start] = [adapted(from.read(input), reader), out.length];
-    to.write(out, value);
-    converted.count++;
-    if (rounded && toJson(lastWritten(out, start)) !== toJson(value)) rounded.count++;
+    const value = from.read(input);
+    if (isRaw(value)) throw new ValueError(value['@reason']);
+    to.write(out, convert(value));
+    if (tally) tally.count++;
   };
 }

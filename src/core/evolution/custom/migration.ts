@@ -14,7 +14,7 @@ function rewriting(
   migrate = (value: Value): Value => value,
 ): Transcode {
   const [from, to] = [restoreSerializer(old, site.oldKnowledge), restoreSerializer(next, site.newKnowledge)];
-  const tally = site.note('change', `Migrated from ${old.describe().type} to ${next.describe().type} by a plugin.`);
+  const tally = site.note('change', `a plugin migrates ${old.describe().type} to ${next.describe().type}`);
   return (input, out) => {
     to.write(out, migrate(from.read(input)));
     tally.count++;

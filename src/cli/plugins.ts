@@ -1,0 +1,21 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { InputError } from '../core/bytes/errors.ts';
+import { familiesOf } from '../core/evolution/custom/plugin.ts';
+import type { SnapshotFamily } from '../core/serializers/type-serializer.ts';
+
+/** Runs the modules that `--plugin` names. Each is handed what it needs, so it imports nothing of this package. */
+export async function loadPlugins(paths: readonly string[] = []): Promise<SnapshotFamily[]> {
+  const families: SnapshotFamily[] = [];
+  for (const path of paths) {
+    try {
+      const { default: plugin } = (await import(pathToFileURL(resolve(path)).href)) as { default: unknown };
+      families.push(...familiesOf(plugin));
+    } catch (error) {
+      throw new InputError(
+        `The plugin ${path} cannot be loaded: ${error instanceof Error ? error.message : String(error)}`,
+      );
+    }
+  }
+  return families;
+}
