@@ -125,6 +125,11 @@ test("reads Avro's schema text", async () => {
   expect(library.get('A').avroSchema).toBe('{"type":"int"}');
 });
 
+test('reads names and text beyond ASCII', async () => {
+  const library = await load('/* 🐕 */ class Пёс { String 名前 = "é 🎨"; }');
+  expect(library.initialValue('Пёс', '名前')).toEqual({ known: true, value: 'é 🎨' });
+});
+
 describe('plain models', () => {
   const field = (name, type, value) => ({
     name,

@@ -18,6 +18,8 @@ export function diagnosticError({ file, line, column, message }: Diagnostic): In
 
 function indexOf(declared: ReadonlyMap<string, Declaration>, others: Definitions): ClassIndex {
   const otherNames = new Set(others.names());
+  // Source reaches a nested class through its outer one, which a library made from snapshots does not hold.
+  for (const name of otherNames) if (name.lastIndexOf('$') > 0) otherNames.add(name.slice(0, name.lastIndexOf('$')));
   const supertypes = new Map<string, readonly string[]>();
   const index: ClassIndex = {
     has: (name) => declared.has(name) || otherNames.has(name),
