@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
@@ -50,7 +51,8 @@ public final class Orders {
                     job.await(() -> SEEN.size() == KEYS);
                     job.savepoint(SavepointFormatType.CANONICAL, Path.of(args[at + 2]));
                     System.out.println(SEEN);
-                } catch (LocalCluster.JobFailure | java.util.concurrent.ExecutionException failure) {
+                } catch (LocalCluster.JobFailure | ExecutionException failure) {
+                    if (writes) throw failure;
                     System.out.println("\"fails\"");
                 }
             }

@@ -1,0 +1,64 @@
+import { ByteReader } from '../../src/core/bytes/reader.ts';
+import { fromBase64, toBase64 } from '../../src/core/bytes/text.ts';
+import { bytesOf } from '../../src/core/bytes/writer.ts';
+import { explainAvro } from '../../src/core/evolution/avro/explain.ts';
+import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
+import { Ledger } from '../../src/core/evolution/ledger.ts';
+import { siteAt } from '../../src/core/evolution/migration/site.ts';
+import type { NewJob } from '../../src/core/evolution/new-job.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/evolution/plan/schema.ts';
+import { parseSchema } from '../../src/core/serializers/avro/parse.ts';
+import { schemaText } from '../../src/core/serializers/avro/schema.ts';
+import { AvroSnapshot } from '../../src/core/serializers/avro/snapshot.ts';
+import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
+import type { TypeSerializerSnapshot } from '../../src/core/serializers/type-serializer.ts';
+import type { AvroCase } from './avro-cases.ts';
+
+/** What flink-avro made of a case. Bytes are in base64. */
+export interface AvroOutcome {
+  snapshot: string;
+  stored: string[];
+  verdict: string;
+  migrated?: string[];
+  failure?: string;
+}
+
+export const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
+
+/** Compiles a migration as an export does. `apply` gives the new bytes of a value. */
+export function migration(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, plan: Plan = EMPTY_PLAN) {
+  const ledger = new Ledger();
+  const job = { plan, flink: parseFlinkVersion('2.2'), complete: true } as NewJob;
+  const settings = { job, oldKnowledge: {}, convert: false, convertMend: { label: '', patch: {} }, isLast: true };
+  const transcode = siteAt({}, settings, ledger).compile(old, next);
+  const apply = (bytes: Uint8Array) => (transcode ? bytesOf((out) => transcode(readerOf(bytes), out)) : bytes);
+  return { ledger, apply };
+}
+
+/** Our answers and Flink's to one case, in a form that is equal where they agree. */
+export function oursAndFlinks({ name, generic, new: text, old: oldText }: AvroCase, outcome: AvroOutcome) {
+  const old = new SnapshotRegistry().read(readerOf(fromBase64(outcome.snapshot))) as AvroSnapshot;
+  const next = new AvroSnapshot(old.runtimeClass, parseSchema({ name, text }));
+  const verdict = next.resolveSchemaCompatibility(old);
+  const { fields, failures, warnings } = explainAvro(old, next);
+  const works = verdict !== 'incompatible' && failures.length === 0;
+  // Flink does not resolve generic records, so its bytes are right only where no field has shifted.
+  const comparesBytes = works && !(generic && warnings.some(({ code }) => code === 'fields-shifted'));
+  const ours = {
+    name,
+    schema: schemaText(parseSchema({ name, text: oldText })),
+    verdict,
+    blamesAField: fields.some((field) => field.verdict === 'incompatible'),
+    works,
+    migrated: comparesBytes && outcome.stored.map((value) => toBase64(migration(old, next).apply(fromBase64(value)))),
+  };
+  const flinks = {
+    name,
+    schema: old.text,
+    verdict: outcome.verdict,
+    blamesAField: outcome.verdict === 'incompatible',
+    works: outcome.migrated !== undefined,
+    migrated: comparesBytes && outcome.migrated,
+  };
+  return [ours, flinks] as const;
+}
