@@ -1,10 +1,13 @@
 import type { ClassLibrary, JavaClass } from '../../java/model.ts';
 import type { AvroNamed } from '../../serializers/avro/schema.ts';
+import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import type { CompositeSnapshot } from '../../serializers/composite.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { PojoSnapshot, type PojoSubclass } from '../../serializers/pojo.ts';
+import type { SnapshotRegistry } from '../../serializers/registry.ts';
 import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
 import { avroName } from '../avro/names.ts';
+import { customSuccessor } from '../custom/successor.ts';
 import type { FlinkVersion } from '../flink-version.ts';
 import { fieldRule, renamedClass } from '../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
@@ -47,6 +50,8 @@ export interface JobClassesInput {
   readonly plan?: Plan | undefined;
   /** Every distinct snapshot that the old job stored, nested ones too. */
   readonly stored?: readonly Snapshot[] | undefined;
+  /** Its plugins may know the new job's custom serializers. */
+  readonly registry?: SnapshotRegistry | undefined;
   readonly oldMajor?: 1 | 2 | undefined;
   readonly oldClasses?: ClassLibrary | undefined;
 }
@@ -83,13 +88,17 @@ export class JobClasses {
     return pojo.fields.find(({ name }) => name === source)?.snapshot;
   };
 
+  customSuccessor(stored: Snapshot): Snapshot {
+    return this.input.registry ? customSuccessor(stored, this.input.registry) : stored;
+  }
+
   renamed(snapshot: Snapshot): Snapshot {
     return renameSnapshot(snapshot, this.rename);
   }
 
   /** Whether the job can load a class. Where only some classes were edited, one is lost only by being renamed. */
   has(name: string): boolean {
-    if (isProvided(name) || this.find(name) || this.input.schemas?.has(avroName(name))) return true;
+    if (isProvided(name) || this.input.given.get(name) || this.input.schemas?.has(avroName(name))) return true;
     return !this.complete && this.rename(name) === name;
   }
 
@@ -98,8 +107,19 @@ export class JobClasses {
     return lineageOf(name, this.find).models.some((model) => this.input.given.get(model.name) === model);
   }
 
-  /** Any stored snapshot of the class that has this name now. */
+  /** Whether a superclass of the class is not at hand. */
+  isBrokenOff(name: string): boolean {
+    return lineageOf(name, this.find).missing !== undefined;
+  }
+
+  wasStored(name: string): boolean {
+    return this.stored.some(({ userClass }) => userClass === name);
+  }
+
+  /** Any stored snapshot of the class that has this name now, or else what an .avsc file makes of it. */
   storedOf(className: string): Snapshot | undefined {
+    const schema = this.input.schemas?.get(avroName(className));
+    if (schema?.kind === 'record' && this.allStored(className).length === 0) return new AvroSnapshot(className, schema);
     return this.storedPojo(className) ?? this.allStored(className).find(({ children }) => children.length === 0);
   }
 

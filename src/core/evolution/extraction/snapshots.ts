@@ -16,9 +16,9 @@ import type { NoSuccessor, Remark } from '../new-job.ts';
 import { EndlessType, Extractor, InvalidType } from './extractor.ts';
 import type { JobClasses } from './job-classes.ts';
 import { extendsClass, lineageOf } from './lineage.ts';
-import { isProvided } from './platform.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { Flaw } from './pojo-rules.ts';
-import { isDeclaredOnly, isPlainTuple, partsOf, typeOfSnapshot, withoutNullable } from './stored-types.ts';
+import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, withoutNullable } from './stored-types.ts';
 import { declaredType } from './type-arguments.ts';
 import type { CompositeKind, TypeInfo } from './type-info.ts';
 import { elementClass, erasure, named, OBJECT, reflect, sameType, type Type } from './types.ts';
@@ -92,6 +92,8 @@ export class SnapshotMaker {
       const next = avroSuccessor(stored, job.avro);
       return 'cause' in next ? this.lack(next, stored, spot) : next;
     }
+    const custom = job.customSuccessor(stored);
+    if (custom !== stored) return this.keep(custom, spot);
     const name = stored.userClass === undefined ? undefined : elementClass(job.rename(stored.userClass));
     if (name !== undefined && !job.has(name))
       return this.lack(
@@ -123,13 +125,14 @@ export class SnapshotMaker {
       return this.pojo(className, fields, stored, spot);
     }
     const holders = OBJECT_ARRAY.is(stored) && job.wasDeclaredAsArrayClass(stored) ? [declaredType(stored, job)] : [];
-    const isPositional = TUPLE.is(stored) || EITHER.is(stored);
-    const kept =
-      stored.withChildren?.(
-        stored.children.map(({ label, snapshot }) =>
-          this.successor(snapshot, within(spot, isPositional ? label : undefined, ...holders)),
-        ),
-      ) ?? stored;
+    const parts = partsOf(stored).map((part, index) =>
+      this.successor(part, within(spot, partName(stored, index), ...holders)),
+    );
+    if (!stored.withChildren && partsOf(stored).some((part, index) => !sameSnapshot(part, parts[index]!))) {
+      const message = `A type within ${stored.describe().type} changes, and how that serializer takes it is not known.`;
+      return this.lack({ cause: 'unknown', className: stored.className, message }, stored, spot);
+    }
+    const kept = stored.withChildren?.(parts) ?? stored;
     const renamed = stored.userClass && job.rename(stored.userClass);
     return renamed && renamed !== stored.userClass ? (kept.withUserClass?.(renamed) ?? kept) : kept;
   }
@@ -209,6 +212,7 @@ export class SnapshotMaker {
     const was = reflect(typeOfSnapshot(job.renamed(stored)));
     if (stored instanceof AvroSnapshot && stored.userClass !== undefined)
       return job.rename(stored.userClass) === info.typeClass ? this.successor(stored, spot) : undefined;
+    if (info.kind !== 'basic' && job.customSuccessor(stored) !== stored) return this.successor(stored, spot);
     if (info.kind === 'custom' || info.kind === 'avro') return undefined;
     if (!job.complete) return sameType(was, info.type) ? this.successor(stored, spot) : undefined;
     const mayServe = erasure(was) === erasure(info.type) || (erasure(was) === OBJECT && info.kind !== 'basic');
@@ -224,7 +228,7 @@ export class SnapshotMaker {
   private withoutClass(info: TypeInfo & { kind: 'missing' }, stored: Snapshot | undefined, spot: Spot): Snapshot {
     const { job } = this;
     const { className, typeClass } = info;
-    if (className === typeClass && (!job.complete || isProvided(className))) {
+    if (className === typeClass && job.has(className)) {
       const known = stored?.userClass && job.rename(stored.userClass) === className ? stored : job.storedOf(className);
       if (known) return known instanceof AvroSnapshot ? this.successor(known, spot) : this.keep(known, spot);
     }

@@ -45,6 +45,10 @@ const GENERIC = new Map([
 export const partsOf = ({ children }: TypeSerializerSnapshot): TypeSerializerSnapshot[] =>
   children.map(({ snapshot }) => snapshot);
 
+/** The step that a part adds to a field path. Elements and wrapped values add none. */
+export const partName = (snapshot: TypeSerializerSnapshot, index: number): string | undefined =>
+  TUPLE.is(snapshot) || EITHER.is(snapshot) || ROW.is(snapshot) ? snapshot.children[index]?.label : undefined;
+
 export const withoutNullable = (snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot =>
   NULLABLE.is(snapshot) ? snapshot.nested[0]! : snapshot;
 

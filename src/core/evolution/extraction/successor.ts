@@ -116,7 +116,11 @@ export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?
     renameSnapshot(stored, (name) => renamedClass(plan, name)),
   );
   const shown = newSavepoint ? storedIndex(newSavepoint).snapshots : [];
-  return overlay(libraryOf(classesOfSnapshots(shown)), libraryOf(classesOfSnapshots(renamed)));
+  return overlay(
+    libraryOf(classesOfSnapshots(shown)),
+    libraryOf(classesOfSnapshots(renamed)),
+    savepoint.knowledge.classes ?? libraryOf([]),
+  );
 }
 
 const isAvroSchema = (fileName: string): boolean => /\.avsc$/i.test(fileName);
@@ -159,6 +163,7 @@ export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Prom
     stored: index.snapshots,
     oldMajor,
     oldClasses,
+    registry: savepoint.registry,
   });
   return new Job(flink, plan, given, library, loader, index, newSavepoint);
 }

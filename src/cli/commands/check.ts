@@ -1,0 +1,104 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { InputError } from '../../core/bytes/errors.ts';
+import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
+import { reportText } from '../../core/evolution/check/plain-text.ts';
+import { checkExport, checkFully, withExport } from '../../core/evolution/check/with-export.ts';
+import { placeName } from '../../core/evolution/check/wording.ts';
+import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
+import { parseFlinkVersion } from '../../core/evolution/flink-version.ts';
+import type { NewJobInput } from '../../core/evolution/new-job.ts';
+import type { Plan } from '../../core/evolution/plan/schema.ts';
+import { BACKENDS, type Backend, type Report } from '../../core/evolution/report.ts';
+import { METADATA_FILE } from '../../core/savepoint/metadata/model.ts';
+import { readClassFiles } from '../classes.ts';
+import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
+import { terminalJob } from '../progress.ts';
+import { EXIT, print, printable, tell } from '../terminal.ts';
+
+interface CheckFlags extends OpenFlags {
+  readonly classes?: string[];
+  readonly newSavepoint?: string;
+  readonly flink?: string;
+  readonly backend?: Backend;
+  readonly json?: boolean;
+  readonly markdown?: boolean;
+}
+
+function isSavepoint(path: string): boolean {
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? existsSync(join(path, METADATA_FILE)) : basename(path) === METADATA_FILE;
+}
+
+/** A plan that only describes serializers helps to read the savepoint, and asks for no export. */
+function asksForExport(plan: Plan): boolean {
+  return (
+    !plan.serializers ||
+    Object.keys(plan).some((member) => !['$schema', 'version', 'flink', 'serializers'].includes(member))
+  );
+}
+
+function tellDoubts(report: Report): void {
+  const doubts =
+    report.export?.doubts ??
+    [report, ...report.states].flatMap(({ problems }) => problems).filter(({ severity }) => severity === 'doubt');
+  for (const doubt of doubts) tell(['Not judged', placeName(report, doubt), doubt.message].filter(Boolean).join(': '));
+}
+
+async function check(path: string, flags: CheckFlags): Promise<void> {
+  const job = terminalJob();
+  const classPaths = flags.classes?.filter((given) => !isSavepoint(given)) ?? [];
+  const [newPath, another] = [flags.newSavepoint ?? [], flags.classes?.filter(isSavepoint) ?? []].flat();
+  if (another !== undefined)
+    throw new InputError(`Give one savepoint of the new job, not both ${newPath} and ${another}.`);
+  const flink = flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink);
+  const savepoint = await open(path, flags, job);
+  const input: NewJobInput = {
+    plan: await readPlan(flags.plan),
+    flink,
+    classFiles: classPaths.length > 0 ? readClassFiles(classPaths) : undefined,
+    newSavepoint: newPath === undefined ? undefined : await open(newPath, { ...flags, oldClasses: undefined }, job),
+  };
+  const newJob = await makeNewJob(savepoint, input);
+  let report = await checkFully(savepoint, newJob, flags.backend, job);
+  if (flags.plan !== undefined && asksForExport(input.plan))
+    report = withExport(report, await checkExport(savepoint, newJob, input, job));
+
+  await print(
+    printable(
+      flags.json ? `${JSON.stringify(report)}\n` : flags.markdown ? reportMarkdown(report) : reportText(report),
+    ),
+  );
+  if (report.restores === null) tellDoubts(report);
+  process.exitCode = report.restores === null ? EXIT.inPart : report.restores ? EXIT.done : EXIT.doesNotRestore;
+}
+
+export function addCheck(program: Command): void {
+  savepointCommand(
+    program,
+    'check',
+    'would the new job restore it? Exits with 0 for yes, 1 for no, 3 if it cannot be judged',
+    [
+      'savepoint-3c7c0a --classes target/job.jar --flink 1.20 --backend rocksdb',
+      'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
+      'savepoint-3c7c0a --classes src/main/java --plan plan.json --json',
+      'savepoint-3c7c0a --new-savepoint staging/savepoint-91d2f4',
+    ],
+  )
+    .option(
+      '--classes <path...>',
+      "all of the new job's classes: .java, .class, .jar or .avsc files, or folders; or a savepoint of it",
+    )
+    .option('--new-savepoint <path>', 'a savepoint of the new job, whose operators, states and types are compared')
+    .option('--flink <version>', 'the Flink version that will restore, such as 1.20 or 2.2')
+    .addOption(
+      new Option(
+        '--backend <name>',
+        'the state backend that will restore; without it, each that can read the layout',
+      ).choices(BACKENDS),
+    )
+    .option('--json', 'print the report as JSON')
+    .addOption(new Option('--markdown', 'print the report as Markdown').conflicts('json'))
+    .action(check);
+}

@@ -1,0 +1,150 @@
+import { writtenBy } from '../../savepoint/metadata/model.ts';
+import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
+import { worstVerdict } from '../../serializers/type-serializer.ts';
+import { storedIndex } from '../extraction/stored-index.ts';
+import { versionText } from '../flink-version.ts';
+import type { NewJob } from '../new-job.ts';
+import type { Backend, FieldReport, Finding, Report, StateReport } from '../report.ts';
+import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './facts.ts';
+import { matchOperator, matchState } from './matching.ts';
+import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
+import { checkVariant } from './variant.ts';
+import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
+
+export interface CheckOptions {
+  readonly backend?: Backend | undefined;
+  /** What scans of this savepoint have found. Without it, whatever depends on the entries is a doubt. */
+  readonly facts?: DataFacts | undefined;
+}
+
+/** One of those with the same identity, or what `merge` makes of them. */
+function distinct<Item>(
+  items: readonly Item[],
+  identity: (item: Item) => string,
+  merge = (first: Item, _later: Item): Item => first,
+): Item[] {
+  const found = new Map<string, Item>();
+  for (const item of items) {
+    const id = identity(item);
+    found.set(id, found.has(id) ? merge(found.get(id)!, item) : item);
+  }
+  return [...found.values()];
+}
+
+function distinctFindings(findings: readonly Finding[]): Finding[] {
+  return distinct(
+    // The scan's own lists are class instances that it may still add to.
+    findings.map((found) =>
+      found.offenders
+        ? { ...found, offenders: { count: found.offenders.count, keys: [...found.offenders.keys] } }
+        : found,
+    ),
+    ({ operator, code, path, message }) => [operator, code, path, message].join('\0'),
+    (first, { offenders }) => {
+      if (!offenders) return first;
+      const keys = [...(first.offenders?.keys ?? []), ...offenders.keys].slice(0, KEYS_SHOWN);
+      return { ...first, offenders: { count: (first.offenders?.count ?? 0) + offenders.count, keys } };
+    },
+  );
+}
+
+/** A field's row also tells of what was found at its path apart from the comparison. */
+function withFindings(row: FieldReport, findings: readonly Finding[]): FieldReport {
+  const own = findings.filter(({ path, severity }) => path === row.path && severity !== 'warning');
+  const decisive = own.find(({ severity }) => severity === 'failure') ?? own[0];
+  if (!decisive) return row;
+  const verdict = decisive.severity === 'doubt' ? worstVerdict([row.verdict, 'unknown']) : row.verdict;
+  return { ...row, verdict, reason: decisive.message, mends: own.flatMap(({ mends }) => mends) };
+}
+
+const isWarning = ({ severity }: Finding): boolean => severity === 'warning';
+
+function typeOf({ pieces }: State): string {
+  const { mapKey, value } = pieces[0]!.schema;
+  return [mapKey, value].flatMap((snapshot) => snapshot?.describe().type ?? []).join(' → ');
+}
+
+/** The report, and what a scan would have to find out to complete it. */
+export function judge(
+  savepoint: Savepoint,
+  job: NewJob,
+  options: CheckOptions,
+): { report: Report; questions: Question[] } {
+  const { backend, facts = new DataFacts() } = options;
+  const backends = backend ? [backend] : defaultBackends(savepoint);
+  const questions: Question[] = [];
+  const general = distinctFindings([
+    ...savepointFindings(savepoint, job),
+    ...savepoint.operators.flatMap((operator) => [
+      ...operatorFindings(operator, job),
+      ...matchOperator(savepoint, operator, job),
+    ]),
+  ]);
+
+  function checkState(operator: Operator, state: State): StateReport {
+    const match = matchState(operator, state, job);
+    const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
+    const variants = storedIndex(savepoint)
+      .variants(state)
+      .map((piece) => {
+        const evidence = new Evidence(facts, state, piece);
+        const variant = checkVariant(subject, piece, evidence);
+        questions.push(...evidence.open);
+        return variant;
+      });
+    const place = { operator: operator.id, state: state.name };
+    const findings = distinctFindings([...match.findings, ...variants.flatMap((variant) => variant.findings)]).map(
+      (found) => ({ ...found, ...place }),
+    );
+    const inherited = general.filter(
+      (found) => (found.operator ?? operator.id) === operator.id && (found.state ?? state.name) === state.name,
+    );
+    const all = [...findings, ...inherited];
+    const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
+    const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
+    const isRefused = match.findings.some(({ severity }) => severity === 'failure');
+    return {
+      ...place,
+      uid: operator.uid,
+      kind: state.kind,
+      type: typeOf(state),
+      verdict: isRefused
+        ? 'incompatible'
+        : worstVerdict([...variants.map(({ verdict }) => verdict), isInDoubt ? 'unknown' : 'as-is']),
+      keyVerdict: keyVerdicts.length > 0 ? worstVerdict(keyVerdicts) : undefined,
+      restores: restoresOn(backends, all),
+      outcomes: { heap: outcomeOn('heap', all), rocksdb: outcomeOn('rocksdb', all) },
+      fields: distinct(
+        variants.flatMap(({ fields }) => fields),
+        ({ path, change, className }) => [path, change, className].join('\0'),
+      ).map((row) => withFindings(row, findings)),
+      problems: findings.filter((found) => !isWarning(found)),
+      warnings: findings.filter(isWarning),
+      kryo: distinct(
+        variants.flatMap(({ kryo }) => kryo),
+        ({ path, className, outcome }) => [path, className, outcome].join('\0'),
+      ),
+    };
+  }
+
+  const states = savepoint.operators.flatMap((operator) => operator.states.map((state) => checkState(operator, state)));
+  const restores = allRestore([restoresOn(backends, general), ...states.map((state) => state.restores)]);
+  const report: Report = {
+    restores,
+    byItself: restores,
+    flink: versionText(job.flink),
+    writtenBy: writtenBy(savepoint.metadata),
+    backends,
+    isUpgrade: job.loader.changesMajor && job.flink.major === 2,
+    needsScan: questions.length > 0,
+    problems: general.filter((found) => !isWarning(found)),
+    warnings: general.filter(isWarning),
+    states,
+  };
+  return { report, questions };
+}
+
+/** What Flink does by itself. It reads no entry, so its time does not depend on the savepoint's size. May throw `Pending`. */
+export function checkSavepoint(savepoint: Savepoint, job: NewJob, options: CheckOptions = {}): Report {
+  return judge(savepoint, job, options).report;
+}

@@ -1,0 +1,167 @@
+import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
+import { CompositeSnapshot } from '../../serializers/composite.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { simpleName, type TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import { UnknownSnapshot } from '../../serializers/unknown.ts';
+import { explainAvro } from '../avro/explain.ts';
+import { isProvided } from '../extraction/platform.ts';
+import { KryoFallback } from '../extraction/snapshots.ts';
+import { isDeclaredOnly, partName, partsOf } from '../extraction/stored-types.ts';
+import { converter } from '../migration/convert-value.ts';
+import { type Context, type Place, within } from './context.ts';
+import { MIGRATION_EXCEPTION, under } from './issue.ts';
+import { compareKryo, noteKryo } from './kryo.ts';
+import { comparePojo } from './pojo.ts';
+
+/** A type with the serializer's family, where two of one name differ only in that. */
+export function typeLabel(snapshot: Snapshot): string {
+  const { type, family } = snapshot.describe();
+  return family === 'kryo' ? `${type} (Kryo)` : type;
+}
+
+function whyRefused(old: Snapshot, next: Snapshot): string {
+  const sameClass = old.userClass === next.userClass;
+  if (next instanceof KryoFallback && (sameClass || old.describe().type.startsWith(`${next.describe().type}<`))) {
+    const name = simpleName(next.userClass);
+    return `${name} ${old instanceof PojoSnapshot ? 'is no longer a POJO' : 'now goes to Kryo'}, because ${next.flaw.reason}. Kryo cannot read what is stored.`;
+  }
+  if (old instanceof KryoSnapshot && (sameClass || next.describe().type.startsWith(`${old.describe().type}<`))) {
+    if (next instanceof KryoSnapshot) return 'The stored Kryo registrations do not fit the new ones.';
+    const now = next instanceof PojoSnapshot ? 'is a POJO now' : "now has one of Flink's own serializers";
+    return `${simpleName(old.userClass)} is stored by Kryo and ${now}, which cannot read Kryo's bytes.`;
+  }
+  const [before, after] = [typeLabel(old), typeLabel(next)];
+  if (before !== after) return `The type changes from ${before} to ${after}, which Flink does not convert.`;
+  return sameClass
+    ? `${before} gets another serializer, which cannot read what is stored.`
+    : `The class changes from ${old.userClass} to ${next.userClass}.`;
+}
+
+/** Whether to offer a conversion. Between types with parts, only the export can tell. */
+function mayConvert(old: Snapshot, next: Snapshot): boolean {
+  const hasParts = (snapshot: Snapshot): boolean => snapshot instanceof KryoSnapshot || snapshot.children.length > 0;
+  return converter(old, next) !== undefined || (hasParts(old) && hasParts(next));
+}
+
+function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): void {
+  const issue = {
+    code: 'type-changed',
+    path: place.path,
+    message: whyRefused(old, next),
+    mends: mayConvert(old, next) ? place.convert : [],
+  };
+  if (old instanceof KryoSnapshot) noteKryo(context, old, place, 'fails', issue.message);
+  if (!place.unchecked)
+    return context.add({ ...issue, severity: 'failure', stage: 'compare', exception: MIGRATION_EXCEPTION });
+  // Nothing compares here, and the stored serializer stays in use. That works where the new field can hold what it makes.
+  const message = `${issue.message} Flink does not notice, as it never compares unregistered subclasses.`;
+  const mayHold = next instanceof KryoSnapshot || old instanceof KryoSnapshot;
+  context.add({
+    ...issue,
+    message,
+    severity: mayHold ? 'doubt' : 'failure',
+    stage: 'read',
+    exception: 'ClassCastException or IllegalArgumentException',
+  });
+}
+
+function compareAvro(context: Context, old: AvroSnapshot, next: AvroSnapshot, place: Place): void {
+  const { fields, warnings, failures } = explainAvro(old, next);
+  const placed = <Part extends { path: string }>(part: Part): Part => ({ ...part, path: under(place.path, part.path) });
+  context.fields.push(...fields.map(placed));
+  for (const found of warnings) context.add({ ...placed(found), severity: 'warning' });
+  for (const found of failures) context.add({ ...placed(found), severity: 'failure', stage: 'read' });
+  if (next.resolveSchemaCompatibility(old) !== 'incompatible') return;
+  const refused = fields.filter(({ verdict }) => verdict === 'incompatible');
+  const reasons =
+    refused.length > 0
+      ? refused
+      : [{ path: '', reason: "Avro's rules do not let the new schema read the stored one.", mends: [] }];
+  for (const { path, reason: message, mends } of reasons) {
+    const stage = place.unchecked ? 'read' : 'compare';
+    context.add(
+      placed({
+        code: 'avro-incompatible',
+        path,
+        message,
+        mends,
+        severity: 'failure',
+        stage,
+        exception: MIGRATION_EXCEPTION,
+      }),
+    );
+  }
+}
+
+/** Why an unchanged snapshot does not show that its values still read. */
+function whyOpaque({ job, changesVersion }: Context, old: Snapshot): string | undefined {
+  if (job.loader.customSuccessor(old) !== old) return undefined;
+  const { family, type } = old.describe();
+  const mayDiffer = (name: string): boolean => job.loader.isGiven(name) || (job.complete && !isProvided(name));
+  if (old instanceof UnknownSnapshot && (job.complete || changesVersion))
+    return `${old.reason} Only its own code can tell whether it restores.`;
+  if (mayDiffer(old.className))
+    return `${old.className} is the job's own serializer. Only its code can tell whether it restores.`;
+  if (family === 'java' && job.classes.names().length > 0)
+    return 'It is stored by Java serialization, whose classes are not compared with the new ones.';
+  if (isDeclaredOnly(old) && old.userClass !== undefined && mayDiffer(old.userClass))
+    return `The serializer of ${type} is not derived from Java's fields, so a change to the class cannot be seen.`;
+  return undefined;
+}
+
+function isSameShape(old: Snapshot, next: Snapshot, isSameClass: boolean): boolean {
+  if (next instanceof CompositeSnapshot)
+    return (
+      next.matches(old) &&
+      (next.userClass === undefined
+        ? next.resolveOuter(old) !== 'incompatible'
+        : isSameClass || partsOf(old).length === 1)
+    );
+  return old.className === next.className && isSameClass && old.children.length === next.children.length;
+}
+
+/** Walks a stored type and its successor, and notes in `context` what Flink makes of each difference. */
+export function compare(context: Context, old: Snapshot, next: Snapshot, place: Place): void {
+  const { loader, job } = context;
+  if (old instanceof AvroSnapshot && next instanceof AvroSnapshot) return compareAvro(context, old, next, place);
+  // A renamed class fails to load anyway. Its fields are still compared, for what an export has to do.
+  const isSameClass =
+    old.userClass === next.userClass ||
+    (old.userClass !== undefined && job.loader.rename(old.userClass) === next.userClass);
+  const cannotTell = (message: string): void =>
+    context.add({ code: 'custom-serializer', severity: 'doubt', path: place.path, message });
+  if (!next.withChildren && next.resolveSchemaCompatibility(old) === 'unknown')
+    return cannotTell(`Only the code of ${simpleName(next.className)} can tell whether it reads what is stored.`);
+  if (!isSameShape(old, next, isSameClass)) {
+    // A family may accept the snapshots of another.
+    if (next.resolveSchemaCompatibility(old) !== 'incompatible') return;
+    refuse(context, old, next, place);
+    if (old instanceof PojoSnapshot && next instanceof KryoSnapshot) context.noteInstantiation(old, place);
+    return;
+  }
+  if (old instanceof PojoSnapshot) return comparePojo(context, old, next as PojoSnapshot, place, compare);
+  if (old instanceof EnumSnapshot) return;
+  if (
+    old instanceof KryoSnapshot &&
+    (old.userClass !== next.userClass || loader.verdict(old, next) !== 'incompatible' || !job.loader.has(old.userClass))
+  )
+    return compareKryo(context, old, place);
+
+  const message = whyOpaque(context, old);
+  if (message !== undefined) cannotTell(message);
+  const failures = context.failureCount;
+  if (next.withChildren) {
+    const partners = partsOf(next);
+    for (const [index, part] of partsOf(old).entries())
+      compare(context, part, partners[index]!, within(place, partName(old, index)));
+  }
+  // Whatever else the family's own rule refuses.
+  if (
+    context.failureCount === failures &&
+    loader.faults(old).next().done &&
+    loader.verdict(old, next) === 'incompatible'
+  )
+    refuse(context, old, next, place);
+}

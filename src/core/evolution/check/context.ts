@@ -1,0 +1,92 @@
+import type { Savepoint } from '../../savepoint/savepoint.ts';
+import type { SchemaSlot } from '../../savepoint/state-info.ts';
+import type { PojoSnapshot } from '../../serializers/pojo.ts';
+import { simpleName, type TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import { defaultTarget, versionText } from '../flink-version.ts';
+import type { NewJob } from '../new-job.ts';
+import type { FieldReport, KryoUse, Mend } from '../report.ts';
+import type { Evidence } from './facts.ts';
+import { type Issue, under } from './issue.ts';
+import { Loader } from './loading.ts';
+
+/** A place in a state's type. */
+export interface Place {
+  readonly path: string;
+  /** What lets an export change the type here. */
+  readonly convert: readonly Mend[];
+  /** Within an unregistered subclass, which Flink reads with its stored serializer and never compares. */
+  readonly unchecked?: boolean | undefined;
+  /** It is the whole of a POJO's field. */
+  readonly isField?: boolean | undefined;
+}
+
+export const within = (place: Place, name: string | undefined): Place => ({
+  ...place,
+  path: under(place.path, name),
+  isField: false,
+});
+
+export type Compare = (context: Context, old: Snapshot, next: Snapshot, place: Place) => void;
+
+/** Whether the new job differs from the old one in any way that values could notice. */
+export function changesAnything({ complete, classes, plan, loader, newSavepoint }: NewJob): boolean {
+  const renames = (plan.packages?.length ?? 0) > 0 || plan.classes?.some(({ to }) => to !== undefined) === true;
+  return complete || loader.changesMajor || renames || newSavepoint !== undefined || classes.names().length > 0;
+}
+
+/** What the comparison of one slot of one state works with, and what it has found. */
+export class Context {
+  readonly issues: Issue[] = [];
+  readonly fields: FieldReport[] = [];
+  readonly kryo: KryoUse[] = [];
+  /** For each stored POJO, the fields whose values no new field takes. */
+  readonly lost = new Map<Snapshot, readonly string[]>();
+  /** What Flink will take for the subclasses that are stored without a schema, and whose old class is not known. */
+  readonly guessed = new Map<string, Snapshot>();
+  /** Subclasses without a schema that were compared. They can hold each other. */
+  readonly visited = new Set<Snapshot>();
+  readonly loader: Loader;
+
+  constructor(
+    readonly savepoint: Savepoint,
+    readonly job: NewJob,
+    readonly evidence: Evidence,
+    readonly slot: SchemaSlot,
+  ) {
+    this.loader = new Loader(job.loader);
+  }
+
+  get changesVersion(): boolean {
+    return versionText(defaultTarget(this.savepoint.metadata)) !== versionText(this.job.flink);
+  }
+
+  get failureCount(): number {
+    return this.issues.filter(({ severity }) => severity === 'failure').length;
+  }
+
+  add(issue: Issue): void {
+    this.issues.push(issue);
+  }
+
+  /** The stored serializer makes each value with the constructor that has no arguments, public or not. */
+  noteInstantiation(old: PojoSnapshot, { path }: Place): void {
+    const model = this.job.classes.get(old.userClass);
+    if (!model || model.kind === 'record') return;
+    const isAbstract = model.isAbstract === true || model.kind === 'interface';
+    if (!isAbstract && model.methods.some(({ name, parameters }) => name === '<init>' && parameters.length === 0))
+      return;
+    // Most abstract classes always were, so only values that were seen count against one.
+    if (isAbstract ? !this.evidence.usage(old)?.values : this.evidence.isUnused(old)) return;
+    const name = simpleName(old.userClass);
+    this.add({
+      code: 'cannot-instantiate',
+      severity: 'failure',
+      stage: 'read',
+      path,
+      message: isAbstract
+        ? `${name} is abstract now, but values of that very class are stored.`
+        : `Flink cannot make a ${name} without a constructor that has no arguments.`,
+      exception: isAbstract ? 'NullPointerException' : `NoSuchMethodException: ${old.userClass}.<init>()`,
+    });
+  }
+}

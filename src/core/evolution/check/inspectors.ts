@@ -1,0 +1,183 @@
+import { FormatError } from '../../bytes/errors.ts';
+import type { ByteReader } from '../../bytes/reader.ts';
+import { EntryCodec } from '../../savepoint/entry-codec.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { WatchedKnowledge } from '../../serializers/kryo/serializer.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { missingSubclassReason, POJO_FLAG, readSubclassName } from '../../serializers/pojo-values.ts';
+import {
+  type Knowledge,
+  type RestoreContext,
+  restoreSerializer,
+  type TypeSerializerSnapshot as Snapshot,
+  type TypeSerializer,
+} from '../../serializers/type-serializer.ts';
+import { opaqueSerializer, Undecodable } from '../../serializers/undecodable.ts';
+import { isObject, rawReason, toJson, type ValueObject } from '../../serializers/value.ts';
+import { KryoCensus } from '../kryo/census.ts';
+import { type Answer, OffenderList, type Probe, type Survey } from './facts.ts';
+
+/** Looks at one entry. `name` gives its key as JSON. If it throws `Pending`, it has counted no offender. */
+export type Inspector = (batch: EntryBatch, index: number, name: () => string, subtask: number) => void;
+
+function contextOf(
+  knowledge: Knowledge,
+  restore: (snapshot: Snapshot, context: RestoreContext) => TypeSerializer,
+): RestoreContext {
+  const context: RestoreContext = {
+    ...knowledge,
+    nested: (snapshot) => restore(snapshot, context),
+    part: (serializer) => serializer,
+  };
+  return context;
+}
+
+/** Steps over an entry's key and then its value. Gives what kept either from being read to its end. */
+function stepOver(
+  codec: EntryCodec,
+  { input, bounds, unsplit }: EntryBatch,
+  index: number,
+): Undecodable | FormatError | undefined {
+  let obstacle: Undecodable | FormatError | undefined = unsplit === undefined ? undefined : new Undecodable(unsplit);
+  [codec.keySerializer, codec.valueSerializer].forEach((serializer, half) => {
+    // Of entries that could not be told apart, not even the first can be found.
+    if (!serializer || unsplit !== undefined) return;
+    input.pos = bounds[index * BOUNDS_PER_ENTRY + 2 * half]!;
+    input.end = bounds[index * BOUNDS_PER_ENTRY + 2 * half + 1]!;
+    try {
+      serializer.skip(input);
+      input.expectEnd('the value');
+    } catch (error) {
+      if (!(error instanceof Undecodable || error instanceof FormatError)) throw error;
+      obstacle = error;
+    }
+  });
+  return obstacle;
+}
+
+/** Counts values, nulls and subclasses at each place of the type, without building any value but Kryo's. */
+export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
+  const met = new Set<OffenderList>();
+  const meet = (lists: Map<string, OffenderList>, name: string): void => {
+    if (!lists.has(name)) lists.set(name, new OffenderList());
+    met.add(lists.get(name)!);
+  };
+
+  function pojoSkip(pojo: PojoSnapshot, context: RestoreContext): TypeSerializer['skip'] {
+    const usage = survey.usage(pojo);
+    const fields = pojo.fields.map(({ name, snapshot }) => ({ name, serializer: context.nested(snapshot) }));
+    const subclasses = new Map<string, TypeSerializer>();
+    const skipSubclass = (input: ByteReader, name: string): void => {
+      meet(usage.subclasses, name);
+      if (!subclasses.has(name)) {
+        const stored =
+          pojo.subclasses.find((known) => known.name === name)?.snapshot ?? knowledge.snapshotOfClass?.(name);
+        subclasses.set(name, stored ? context.nested(stored) : opaqueSerializer(missingSubclassReason(name)));
+      }
+      input.nested(() => subclasses.get(name)!.skip(input));
+    };
+    return (input) => {
+      const flag = input.u8();
+      if (flag === POJO_FLAG.null) return;
+      if (flag !== POJO_FLAG.exact) return skipSubclass(input, readSubclassName(input, flag, pojo));
+      usage.values++;
+      for (const { name, serializer } of fields) {
+        if (input.boolean()) meet(usage.nulls, name);
+        else serializer.skip(input);
+      }
+    };
+  }
+
+  const codec = new EntryCodec(
+    info.kind,
+    schema,
+    contextOf(knowledge, (snapshot, context) => {
+      if (snapshot instanceof PojoSnapshot)
+        return { ...restoreSerializer(snapshot, knowledge), skip: pojoSkip(snapshot, context) };
+      if (!(snapshot instanceof KryoSnapshot)) return snapshot.restoreSerializer(context);
+      const usage = survey.usage(snapshot);
+      const watching: WatchedKnowledge = {
+        ...knowledge,
+        onKryoValue(_type, { met: classes }) {
+          for (const name of classes) usage.kryoClasses.add(name);
+        },
+      };
+      const watched = restoreSerializer(snapshot, watching);
+      const skip = (input: ByteReader): void => {
+        usage.values++;
+        watched.read(input);
+      };
+      return { ...watched, skip };
+    }),
+  );
+
+  return (batch, index, name) => {
+    met.clear();
+    const obstacle = stepOver(codec, batch, index);
+    if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
+    if (obstacle) met.add(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
+    for (const offenders of met) offenders.add(name);
+  };
+}
+
+/** The entries of one map follow each other, so only that map's keys are held. */
+function mergeFinder(
+  lost: ReadonlyMap<Snapshot, readonly string[]>,
+  found: OffenderList,
+  { info, schema }: StatePiece,
+  knowledge: Knowledge,
+): Inspector {
+  const context = contextOf(knowledge, (snapshot, inner) => {
+    const serializer = snapshot.restoreSerializer(inner);
+    const fields = lost.get(snapshot);
+    const read: TypeSerializer['read'] = (input) => {
+      const value = serializer.read(input);
+      return isObject(value)
+        ? Object.fromEntries(Object.entries(value).filter(([field]) => !fields!.includes(field)))
+        : value;
+    };
+    return fields ? { ...serializer, read } : serializer;
+  });
+  const codec = new EntryCodec(info.kind, schema, context);
+  let map = '';
+  let keys = new Set<string>();
+  return (batch, index, name, subtask) => {
+    const { mapKey = null, ...owner } = codec.key(batch, index);
+    if (rawReason([mapKey, owner as ValueObject]) !== undefined) return;
+    const id = `${subtask} ${toJson(owner as ValueObject)}`;
+    if (id !== map) [map, keys] = [id, new Set()];
+    if (keys.has(toJson(mapKey))) found.add(name);
+    keys.add(toJson(mapKey));
+  };
+}
+
+/** Kryo reports to a census when it reads a value, and not when it skips one. */
+function censusTaker(census: KryoCensus, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
+  const context = contextOf(census.watch(knowledge), (snapshot, inner) => {
+    const serializer = snapshot.restoreSerializer(inner);
+    return snapshot instanceof KryoSnapshot
+      ? { ...serializer, skip: (input) => void serializer.read(input) }
+      : serializer;
+  });
+  const codec = new EntryCodec(info.kind, schema, context);
+  return (batch, index) => void stepOver(codec, batch, index);
+}
+
+/** An inspector, and the answer that it fills in. */
+export function prober(probe: Probe, piece: StatePiece, knowledge: Knowledge): readonly [Inspector, Answer] {
+  const offenders = new OffenderList();
+  if (probe.kind === 'kryo') {
+    const census = new KryoCensus(probe.newClasses, probe.toMajor);
+    return [censusTaker(census, piece, knowledge), { offenders, census }];
+  }
+  if (probe.kind === 'merge') return [mergeFinder(probe.lost, offenders, piece, knowledge), { offenders }];
+  const snapshotOfClass = (name: string): Snapshot | undefined =>
+    probe.subclasses.get(name) ?? knowledge.snapshotOfClass?.(name);
+  const codec = new EntryCodec(piece.info.kind, piece.schema, { ...knowledge, snapshotOfClass });
+  const inspect: Inspector = (batch, index, name) => {
+    if (stepOver(codec, batch, index) instanceof FormatError) offenders.add(name);
+  };
+  return [inspect, { offenders }];
+}

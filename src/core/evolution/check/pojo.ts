@@ -1,0 +1,285 @@
+import type { JavaType } from '../../java/model.ts';
+import { typeText } from '../../java/type-text.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
+import {
+  simpleName,
+  type TypeSerializerSnapshot as Snapshot,
+  worstVerdict,
+} from '../../serializers/type-serializer.ts';
+import { toJson } from '../../serializers/value.ts';
+import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
+import { KryoFallback } from '../extraction/snapshots.ts';
+import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
+import { boxedErasure, reflect } from '../extraction/types.ts';
+import type { FieldReport } from '../report.ts';
+import type { Compare, Context, Place } from './context.ts';
+import { type Issue, under } from './issue.ts';
+import { fieldMend, renameMends, rewriteMend } from './mends.ts';
+import { compareSubclasses } from './subclasses.ts';
+
+/** Reflection widens a number towards the right, when it sets a primitive field. */
+const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
+
+type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
+
+/** One stored POJO beside its successor. */
+class PojoComparison {
+  private readonly rows: FieldReport[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly old: PojoSnapshot,
+    private readonly next: PojoSnapshot,
+    private readonly place: Place,
+    private readonly compare: Compare,
+  ) {}
+
+  run(): void {
+    const { context, old, next } = this;
+    const stored = old.fields.filter(({ declaringClass }) => declaringClass !== undefined);
+    const bound = stored.filter((field) => this.isBound(field));
+    const removed = stored.filter((field) => !bound.includes(field));
+    const added = next.fields.filter(({ name }) => bound.every((field) => field.name !== name));
+    const start = context.fields.length;
+    for (const field of bound) this.kept(field);
+    for (const field of removed) this.removed(field, added);
+    for (const field of added.filter(({ name }) => removed.every((gone) => gone.name !== name))) this.added(field);
+    context.fields.push(
+      ...[...context.fields.splice(start), ...this.rows].sort((left, right) => (left.path < right.path ? -1 : 1)),
+    );
+    if (removed.length > 0)
+      context.lost.set(
+        old,
+        removed.map(({ name }) => name),
+      );
+    context.noteInstantiation(old, this.place);
+    this.recordCrash(bound);
+  }
+
+  private isBound({ name, declaringClass }: PojoField): boolean {
+    const { old, next, context } = this;
+    if (old.userClass === next.userClass) return context.loader.binds(old, declaringClass, name);
+    return next.fields.some((field) => field.name === name);
+  }
+
+  private row(name: string, row: Row): void {
+    const { job } = this.context;
+    const declared = findField(this.next.userClass, name, job.loader.find);
+    const { file, line } = declared?.owner ?? job.loader.find(this.next.userClass) ?? {};
+    const source = file !== undefined && line !== undefined ? { file, line: declared?.field.line ?? line } : undefined;
+    const typeIn = ({ fields }: PojoSnapshot): string | undefined =>
+      fields.find((field) => field.name === name)?.snapshot.describe().type;
+    const types = { oldType: typeIn(this.old), newType: typeIn(this.next) };
+    this.rows.push({
+      path: under(this.place.path, name),
+      className: this.old.userClass,
+      ...types,
+      source,
+      mends: [],
+      ...row,
+    });
+  }
+
+  private note(name: string, issue: Omit<Issue, 'path'>, row: Pick<Row, 'change' | 'verdict'>): void {
+    this.context.add({ ...issue, path: under(this.place.path, name) });
+    this.row(name, { ...row, reason: issue.message, mends: issue.mends ?? [] });
+  }
+
+  private kept(field: PojoField): void {
+    const { context, old, next, place } = this;
+    const { name, snapshot } = field;
+    const partner = next.fields.find((candidate) => candidate.name === name);
+    const boundTo =
+      old.userClass === next.userClass ? context.loader.boundField(field.declaringClass, name) : undefined;
+    if (!partner || (boundTo && boundTo.owner.name !== partner.declaringClass)) return this.unserialized(field);
+
+    const path = under(place.path, name);
+    const convert = [fieldMend('Convert it', old.userClass, { field: name, convert: true })];
+    const before = context.issues.length;
+    this.compare(context, snapshot, partner.snapshot, { ...place, path, convert, isField: true });
+    this.nulls(field);
+    const verdict = context.loader.verdict(snapshot, partner.snapshot);
+    if (verdict === 'incompatible' && boundTo && !place.unchecked) this.assignment(field, boundTo.field.type);
+    const found = context.issues.slice(before);
+    const own = found.filter((issue) => issue.path === path);
+    const isRetyped = own.some(({ code }) => code === 'type-changed');
+    const isSame = sameSnapshot(snapshot, partner.snapshot) && verdict !== 'incompatible';
+    this.row(name, {
+      change: isRetyped ? 'type-changed' : isSame ? 'unchanged' : 'changed-within',
+      verdict: worstVerdict([
+        verdict,
+        ...found.filter(({ severity }) => severity === 'doubt').map(() => 'unknown' as const),
+      ]),
+      reason: own[0]?.message ?? (isSame ? '' : whatChanged(snapshot, partner.snapshot)),
+      mends: own.flatMap(({ mends = [] }) => mends),
+    });
+  }
+
+  /** The field is still there for reflection, but the new serializer does not have it. */
+  private unserialized({ name, declaringClass }: PojoField): void {
+    const { field, owner } = this.context.loader.boundField(declaringClass, name) ?? {};
+    if (!field) return this.removed(this.old.fields.find((stored) => stored.name === name)!, []);
+    const how = isStored(field)
+      ? `is still in ${simpleName(owner!.name)}, which is no longer a superclass`
+      : `is ${field.isStatic ? 'static' : 'transient'} now`;
+    const issue = {
+      code: 'field-not-serialized',
+      message: `${name} ${how}. Flink does not take that for a removal: delete or rename the field.`,
+      mends: [rewriteMend(this.old.userClass, 'Rewrite it without the field')],
+    };
+    const fault: Partial<Issue> = this.place.unchecked
+      ? {
+          severity: 'doubt',
+          message: `${name} ${how}, yet the stored serializer of an unregistered subclass goes on setting it.`,
+        }
+      : {
+          stage: 'compare',
+          exception:
+            'IllegalStateException: a present field should have its associated new field serializer available.',
+        };
+    this.note(name, { ...issue, severity: 'failure', ...fault }, { change: 'removed', verdict: 'incompatible' });
+  }
+
+  private removed(field: PojoField, added: readonly PojoField[]): void {
+    const { old, context } = this;
+    const { name } = field;
+    const verdict = 'after-migration';
+    const namesake = added.find((candidate) => candidate.name === name);
+    if (namesake) {
+      const [from, to] = [field, namesake].map(({ declaringClass }) => simpleName(declaringClass!));
+      const message = `${name} moved from ${from} to ${to}. Flink looks for it only in ${from} and above, so its values are lost.`;
+      const mends = [fieldMend('Carry its values', old.userClass, { field: name, from: name })];
+      return this.note(
+        name,
+        { code: 'field-moved', severity: 'warning', message, mends },
+        { change: 'moved', verdict },
+      );
+    }
+    const mends = renameMends(old.userClass, field, added);
+    const hint = mends.length > 0 ? ' Flink takes a renamed field for one removed and one added.' : '';
+    const code = mends.length > 0 ? 'field-renamed' : 'field-removed';
+    this.note(
+      name,
+      { code, severity: 'warning', message: `The values of ${name} are lost.${hint}`, mends },
+      { change: 'removed', verdict },
+    );
+    if (context.job.newSavepoint && !context.job.complete) {
+      const message = `A savepoint does not show whether ${name} was deleted. The restore fails if it was made transient, if its class was deleted too, or for some records. Give the classes as well.`;
+      context.add({ code: 'classes-needed', severity: 'doubt', path: under(this.place.path, name), message });
+    }
+  }
+
+  private added({ name, snapshot }: PojoField): void {
+    const { context, old, next, place } = this;
+    const row = { change: 'added', verdict: 'after-migration' } as const;
+    if (place.unchecked) {
+      const message = `Flink goes on using the stored serializer of an unregistered subclass, so ${name} may never be saved.`;
+      return this.note(
+        name,
+        { code: 'field-never-saved', severity: 'warning', message, mends: [rewriteMend(old.userClass)] },
+        row,
+      );
+    }
+    const initial = context.job.initialValue(next.userClass, name);
+    const mends = [fieldMend('Give it a default', old.userClass, { field: name }, 'default')];
+    const underKryo = snapshot instanceof KryoFallback ? ` It goes to Kryo, because ${snapshot.flaw.reason}.` : '';
+    const reason = initial.known
+      ? `It starts as ${toJson(initial.value)}.`
+      : `It starts as the constructor leaves it, which cannot be told here (${initial.reason}). An export needs a default.`;
+    this.row(name, { ...row, reason: reason + underKryo, mends });
+  }
+
+  private nulls({ name, snapshot }: PojoField): void {
+    const { context, old, next } = this;
+    const { job, evidence } = context;
+    const primitive = primitiveOf(snapshot);
+    const mayBePrimitive = job.newSavepoint !== undefined && !job.complete && primitive !== undefined;
+    if (!mayBePrimitive && !job.isPrimitive(next.userClass, name)) return;
+    const offenders = evidence.usage(old)?.nulls.get(name);
+    if (!offenders) return;
+    const found = {
+      path: under(this.place.path, name),
+      offenders,
+      mends: [fieldMend('Give nulls a value', old.userClass, { field: name }, 'whenNull')],
+    };
+    if (mayBePrimitive) {
+      const message = `${name} is null in some entries. A savepoint does not show whether it became a primitive ${primitive}, which would fail.`;
+      return context.add({ ...found, code: 'null-unless-primitive', severity: 'warning', message });
+    }
+    const type = typeText(findField(next.userClass, name, job.loader.find)!.field.type);
+    const exception = `IllegalArgumentException: Can not set ${type} field ${next.userClass}.${name} to null value`;
+    context.add({
+      ...found,
+      code: 'null-in-primitive',
+      severity: 'failure',
+      stage: 'read',
+      exception,
+      message: `${name} is a primitive ${type}, but null is stored.`,
+    });
+  }
+
+  /** The heap backend reads every value before it compares snapshots, so a changed type can fail there first. */
+  private assignment({ name, snapshot }: PojoField, declared: JavaType): void {
+    const { context, old } = this;
+    const value = boxedErasure(reflect(typeOfSnapshot(snapshot)));
+    const target = boxedErasure(reflect(declared));
+    const rank = WIDENING.indexOf(primitiveOf(snapshot)?.replace('char', 'short') ?? '');
+    const widens = declared.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
+    const isKryo = this.next.fields.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
+    if (
+      value === target ||
+      widens ||
+      isKryo ||
+      snapshot instanceof KryoSnapshot ||
+      extendsClass(value, target, context.job.loader.find)
+    )
+      return;
+    const refusal = context.issues.findLastIndex(
+      ({ code, path }) => code === 'type-changed' && path === under(this.place.path, name),
+    );
+    if (refusal < 0 || context.evidence.known?.usage(old).values === 0) return;
+    const onHeap = `IllegalArgumentException: Can not set ${typeText(declared, (full) => full)} field ${old.userClass}.${name} to ${value}`;
+    context.issues[refusal] = { ...context.issues[refusal]!, whenRead: onHeap };
+  }
+
+  /** JavaRecordBuilderFactory skips its mapping of indexes when the fields left are in the order of the components. */
+  private recordCrash(bound: readonly PojoField[]): void {
+    const { context, old, next } = this;
+    const record = context.job.classes.get(next.userClass);
+    if (record?.kind !== 'record') return;
+    const components = record.fields.filter(isStored).map(({ name }) => name);
+    const isInOrder = components.join() === bound.map(({ name }) => name).join();
+    if (!isInOrder || bound.every((field, index) => old.fields[index] === field) || context.evidence.isUnused(old))
+      return;
+    context.add({
+      code: 'record-component-removed',
+      severity: 'failure',
+      stage: 'read',
+      exception: 'ArrayIndexOutOfBoundsException',
+      path: this.place.path,
+      message: `${simpleName(next.userClass)} loses a component and declares the rest in alphabetical order, which crashes Flink. Declare them in another order.`,
+      mends: [rewriteMend(old.userClass)],
+    });
+  }
+}
+
+function whatChanged(old: Snapshot, next: Snapshot): string {
+  const type = next.describe().type;
+  if (old instanceof EnumSnapshot && next instanceof EnumSnapshot)
+    return `The constants of ${type} change. Values keep their names.`;
+  return `Something within ${type} changes.`;
+}
+
+export function comparePojo(
+  context: Context,
+  old: PojoSnapshot,
+  next: PojoSnapshot,
+  place: Place,
+  compare: Compare,
+): void {
+  new PojoComparison(context, old, next, place, compare).run();
+  compareSubclasses(context, old, next, place, compare);
+}

@@ -1,0 +1,267 @@
+import type { Operator, Savepoint, State, StatePiece } from '../../savepoint/savepoint.ts';
+import { BACKEND_TYPE, isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
+import { TTL, withoutTtl } from '../../serializers/ttl.ts';
+import { simpleName, type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
+import { isAtLeast, versionText } from '../flink-version.ts';
+import type { NewJob, Successor } from '../new-job.ts';
+import type { Failure, FieldReport, Finding, KryoUse, Mend } from '../report.ts';
+import { compare } from './comparison.ts';
+import { Context } from './context.ts';
+import type { Evidence } from './facts.ts';
+import { doubt, failure, type Issue, MIGRATION_EXCEPTION, onBoth, under, warning } from './issue.ts';
+import type { LoadFault } from './loading.ts';
+import { constantMends, moveMends, rewriteMend } from './mends.ts';
+
+export interface Subject {
+  readonly savepoint: Savepoint;
+  readonly job: NewJob;
+  readonly operator: Operator;
+  readonly state: State;
+  /** Otherwise Flink only loads it, and carries it along. */
+  readonly isDeclared: boolean;
+}
+
+/** What Flink does with the subtasks that declare a state alike. */
+export interface VariantReport {
+  readonly verdict: Verdict;
+  readonly keyVerdict: Verdict | undefined;
+  readonly findings: readonly Finding[];
+  readonly fields: readonly FieldReport[];
+  readonly kryo: readonly KryoUse[];
+}
+
+const REFUSED_ON_DECLARING: Failure = { failsAt: 'declare', exception: MIGRATION_EXCEPTION };
+
+const rootPath = (slot: SchemaSlot): string => (slot === 'value' ? '' : slot);
+const isIdentity = (slot: SchemaSlot): boolean => slot === 'key' || slot === 'namespace';
+
+export function stateMend(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Mend {
+  return { label, patch: { states: [{ operator: operator.uid ?? operator.id, state: state.name, ...rule }] } };
+}
+
+class VariantCheck {
+  private readonly findings: Finding[] = [];
+  private readonly verdicts: Partial<Record<SchemaSlot, Verdict>> = {};
+  private readonly contexts: Context[] = [];
+  private readonly successor: Successor;
+  private readonly switchesTtl: boolean;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly piece: StatePiece,
+    private readonly evidence: Evidence,
+  ) {
+    this.successor = subject.job.successor(subject.operator, piece);
+    const [old, next] = [piece.schema.value, this.successor.schema.value];
+    this.switchesTtl = old !== undefined && TTL.is(old) !== TTL.is(next!);
+  }
+
+  run(): VariantReport {
+    for (const slot of SCHEMA_SLOTS) this.compareSlot(slot);
+    const { key: keyVerdict, namespace = 'as-is', mapKey = 'as-is', value = 'as-is' } = this.verdicts;
+    const isTimer = this.subject.state.kind === 'timer';
+    const verdict = worstVerdict([...(isTimer ? [keyVerdict ?? 'as-is', namespace] : []), mapKey, value, this.ttl()]);
+    if (this.subject.isDeclared) this.migration(verdict);
+    for (const context of this.contexts) {
+      this.identity(context);
+      this.probes(context);
+      this.findings.push(...context.issues.flatMap((issue) => this.located(issue, context.slot, verdict)));
+    }
+    this.unseen();
+    const { findings, contexts } = this;
+    return {
+      verdict,
+      keyVerdict,
+      findings,
+      fields: contexts.flatMap(({ fields }) => fields),
+      kryo: contexts.flatMap(({ kryo }) => kryo),
+    };
+  }
+
+  private compareSlot(slot: SchemaSlot): void {
+    const { subject, successor } = this;
+    const stored = this.piece.schema[slot];
+    if (!stored) return;
+    const [old, next] = [withoutTtl(stored), withoutTtl(successor.schema[slot]!)];
+    const context = new Context(subject.savepoint, subject.job, this.evidence, slot);
+    const path = rootPath(slot);
+    const faults = [...context.loader.faults(old, path)];
+    for (const fault of faults) context.add(this.loadIssue(fault));
+    compare(context, old, next, { path, convert: [stateMend('Convert it', subject, { convert: true })] });
+    for (const remark of [...successor.missing, ...successor.assumed].filter((one) => one.slot === slot)) {
+      const { cause, className } = { cause: undefined, className: undefined, ...remark };
+      const found = { path: under(path, remark.path), message: remark.message };
+      if (cause === undefined || cause === 'unknown')
+        context.add({ ...found, code: 'serializer-unknown', severity: 'doubt' });
+      else if (faults.every((fault) => fault.className !== className))
+        context.add({
+          ...found,
+          code: cause === 'gone' ? 'class-gone' : 'invalid-type',
+          severity: 'failure',
+          stage: 'compare',
+        });
+    }
+    const throws = context.issues.some(({ stage, severity }) => stage === 'compare' && severity === 'failure');
+    this.verdicts[slot] = throws ? 'incompatible' : context.loader.verdict(old, next);
+    this.contexts.push(context);
+  }
+
+  private loadIssue({ path, snapshot, className, lostConstants, exception, holder }: LoadFault): Issue {
+    const { job } = this.subject;
+    const found = { path, severity: 'failure', stage: 'load', exception } as const;
+    if (lostConstants && snapshot instanceof EnumSnapshot) {
+      const message = `${simpleName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
+      return {
+        ...found,
+        code: 'constant-gone',
+        message,
+        mends: constantMends(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
+      };
+    }
+    const renamed = job.loader.rename(className);
+    if (renamed !== className)
+      return {
+        ...found,
+        code: 'class-renamed',
+        message: `Flink looks for ${className}, and does not know that it is now ${renamed}.`,
+      };
+    const mends = [
+      ...moveMends(className, snapshot, job),
+      ...(holder ? [rewriteMend(holder, `Rewrite ${simpleName(holder)} without it`)] : []),
+      stateMend('Drop the state', this.subject, { drop: true }),
+    ];
+    const message = `The new job does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
+    return { ...found, code: 'class-gone', message, mends };
+  }
+
+  private ttl(): Verdict {
+    const { job, isDeclared } = this.subject;
+    if (!this.switchesTtl || !isDeclared) return 'as-is';
+    const isAdded = TTL.is(this.successor.schema.value!);
+    const mends = [
+      {
+        ...stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded }),
+        ...(isAdded && { asks: 'lastAccess' as const }),
+      },
+    ];
+    if (!isAtLeast(job.flink, 2, 1)) {
+      const message = `Flink ${versionText(job.flink)} cannot switch a state's TTL ${isAdded ? 'on' : 'off'}.`;
+      this.findings.push(failure('ttl-switched', message, onBoth(REFUSED_ON_DECLARING), { mends }));
+      return 'incompatible';
+    }
+    const message = isAdded
+      ? 'Every entry gets the time of the restore as its last access.'
+      : 'The times of last access are lost, and expired entries that are still stored come back.';
+    this.findings.push(warning('ttl-switched', message, { mends }));
+    return 'after-migration';
+  }
+
+  /** What only some backends refuse to migrate. */
+  private migration(verdict: Verdict): void {
+    if (verdict !== 'after-migration') return;
+    const rewrite = (slot: SchemaSlot): Mend[] => {
+      const userClass = withoutTtl(this.piece.schema[slot]!).userClass;
+      return userClass === undefined ? [] : [rewriteMend(userClass)];
+    };
+    if (this.piece.info.backendType === BACKEND_TYPE.asyncKeyValue) {
+      const message = 'ForSt does not migrate state of the asynchronous API.';
+      this.findings.push(
+        failure('async-migration', message, { rocksdb: { failsAt: 'declare' } }, { mends: rewrite('value') }),
+      );
+    } else if (this.subject.state.kind === 'map' && (this.verdicts.mapKey ?? 'as-is') !== 'as-is') {
+      const message = 'RocksDB migrates a MapState only if its keys stay as they are. The heap backend does.';
+      this.findings.push(
+        failure(
+          'map-key-changed',
+          message,
+          { rocksdb: REFUSED_ON_DECLARING },
+          { path: 'mapKey', mends: rewrite('mapKey') },
+        ),
+      );
+    }
+  }
+
+  private identity(context: Context): void {
+    const { slot } = context;
+    if (!isIdentity(slot) || this.verdicts[slot] !== 'after-migration') return;
+    const message = `The class of the ${slot} changes. Flink never migrates a ${slot}, and an export cannot either: entries are found by its bytes${slot === 'key' ? ' and its hash' : ''}.`;
+    context.add({
+      code: `${slot}-changed`,
+      severity: 'failure',
+      stage: 'compare',
+      exception: MIGRATION_EXCEPTION,
+      path: slot,
+      message,
+    });
+  }
+
+  private probes(context: Context): void {
+    const { slot, lost, guessed } = context;
+    const merged =
+      slot === 'mapKey' && lost.size > 0 ? this.evidence.probe({ kind: 'merge', lost })?.offenders : undefined;
+    if (merged?.count) {
+      const message =
+        'Map keys that differ only in the removed fields become equal, and all but one of their entries are lost.';
+      context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message, offenders: merged });
+    }
+    const unreadable =
+      guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;
+    if (unreadable?.count) {
+      const message = `The new fields of ${[...guessed.keys()].map(simpleName).join(' or ')} do not fit what is stored. The savepoint has no schema for them, so Flink cannot migrate.`;
+      context.add({
+        code: 'subclass-changed',
+        severity: 'failure',
+        stage: 'read',
+        path: rootPath(slot),
+        message,
+        offenders: unreadable,
+      });
+    }
+  }
+
+  /** Says when each backend meets the issue. */
+  private located(
+    { stage, exception, whenRead, mends = [], ...issue }: Issue,
+    slot: SchemaSlot,
+    verdict: Verdict,
+  ): Finding[] {
+    const { isDeclared, state } = this.subject;
+    const finding = { ...issue, mends: isIdentity(slot) && issue.code !== 'class-gone' ? [] : mends };
+    const isUsed = isDeclared || slot === 'key';
+    if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
+    const atRestore: Failure = { failsAt: 'restore', exception };
+    if (stage === 'load') return [{ ...finding, fails: onBoth(atRestore) }];
+    // Heap and operator state read every value as they restore. RocksDB reads when it migrates, or else on access.
+    const eager =
+      stage === 'read' ? atRestore : whenRead === undefined ? undefined : { ...atRestore, exception: whenRead };
+    const compared: Failure = { failsAt: slot === 'key' ? 'restore' : 'declare', exception };
+    const lazy: Failure = {
+      failsAt: verdict === 'after-migration' && slot === 'value' ? 'declare' : 'access',
+      exception,
+    };
+    const later = isUsed ? (stage === 'compare' ? compared : lazy) : undefined;
+    const heap = slot === 'key' && stage === 'compare' ? compared : (eager ?? later);
+    const rocksdb = isKeyed(state.kind) ? later : heap;
+    return heap || rocksdb ? [{ ...finding, fails: { ...(heap && { heap }), ...(rocksdb && { rocksdb }) } }] : [];
+  }
+
+  /** What the scan could not see. */
+  private unseen(): void {
+    const { known, consulted, open } = this.evidence;
+    if (open.length > 0)
+      this.findings.push(doubt('not-scanned', 'The answer depends on the entries, which have not been read yet.'));
+    if (known?.damage !== undefined) {
+      const offenders = known.damaged.count > 0 ? known.damaged : undefined;
+      this.findings.push(doubt('unreadable', `Some entries cannot be read: ${known.damage}`, { offenders }));
+    } else if (consulted && known?.undecoded.count && this.findings.every(({ severity }) => severity === 'warning')) {
+      const message =
+        'Some entries hold a value that cannot be decoded without the old classes, so the fields after it were not checked.';
+      this.findings.push(doubt('not-decoded', message, { offenders: known.undecoded }));
+    }
+  }
+}
+
+export function checkVariant(subject: Subject, piece: StatePiece, evidence: Evidence): VariantReport {
+  return new VariantCheck(subject, piece, evidence).run();
+}

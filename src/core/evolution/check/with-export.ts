@@ -1,0 +1,95 @@
+import type { Job } from '../../bytes/job.ts';
+import { settle } from '../../bytes/pending.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
+import { EntryError } from '../entry-error.ts';
+import { BlockedError, dryRun, planMigration } from '../export.ts';
+import { makeNewJob } from '../extraction/successor.ts';
+import type { Tally } from '../ledger.ts';
+import type { NewJob, NewJobInput } from '../new-job.ts';
+import { EMPTY_PLAN } from '../plan/schema.ts';
+import type { Backend, Blocker, ExportReport, Finding, Report } from '../report.ts';
+import { checkSavepoint } from './check.ts';
+import { DataFacts } from './facts.ts';
+import { scanForCheck } from './scan.ts';
+
+/** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
+const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
+
+/** The check with all the entries that it depends on read. */
+export async function checkFully(
+  savepoint: Savepoint,
+  newJob: NewJob,
+  backend: Backend | undefined,
+  job: Job,
+  facts = new DataFacts(),
+): Promise<Report> {
+  await scanForCheck(savepoint, newJob, facts, job);
+  return settle(() => checkSavepoint(savepoint, newJob, { backend, facts }));
+}
+
+/** What Flink would still find wrong with the export, which is judged like any savepoint. */
+async function findingsInResult(
+  savepoint: Savepoint,
+  newJob: NewJob,
+  input: NewJobInput,
+  job: Job,
+): Promise<Finding[]> {
+  const { result, newKnowledge } = await planMigration(savepoint, newJob);
+  const exported = { ...result, knowledge: newKnowledge };
+  const { sources } = newJob.plan;
+  const same = { ...input, flink: newJob.flink, classes: newJob.complete ? newJob.classes : undefined };
+  const report = await checkFully(
+    exported,
+    await makeNewJob(exported, { ...same, plan: { ...EMPTY_PLAN, ...(sources && { sources }) } }),
+    undefined,
+    job,
+  );
+  return [report, ...report.states]
+    .flatMap(({ problems }) => problems)
+    .filter(({ code }) => !MENDED_BY_WRITING.has(code));
+}
+
+const refused = (blockers: readonly Blocker[]): ExportReport => ({
+  restores: false,
+  blockers,
+  doubts: [],
+  effects: [],
+});
+
+/** Tries the export on every entry, without writing. `newJob` is what `input` gave. Throws `InputError` for a wrong plan. */
+export async function checkExport(
+  savepoint: Savepoint,
+  newJob: NewJob,
+  input: NewJobInput,
+  job: Job,
+): Promise<ExportReport> {
+  if (savepoint.problems.length > 0) {
+    const message = 'Not all of the savepoint can be read, so it cannot be exported.';
+    return { restores: null, blockers: [], doubts: [{ message, mends: [] }], effects: [] };
+  }
+  let tallies: readonly Tally[];
+  try {
+    tallies = await dryRun(savepoint, newJob, job);
+  } catch (error) {
+    if (error instanceof BlockedError) return refused(error.blockers);
+    if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
+    throw error;
+  }
+  const left = await findingsInResult(savepoint, newJob, input, job);
+  const blockers = left.filter(({ severity }) => severity === 'failure');
+  const doubts = [
+    ...tallies
+      .filter(({ kind, unit, count }) => kind === 'doubt' && (unit === undefined || count > 0))
+      .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
+    ...left.filter(({ severity }) => severity === 'doubt'),
+  ];
+  const effects = tallies.flatMap(({ kind, operator, state, path, message, unit, count }) =>
+    kind === 'doubt' ? [] : [{ kind, operator, state, path, message, ...(unit !== undefined && { unit, count }) }],
+  );
+  return { restores: blockers.length > 0 ? false : doubts.length > 0 ? null : true, blockers, doubts, effects };
+}
+
+/** With an export, the answer is that of the export. What Flink does by itself stays beside it. */
+export function withExport(report: Report, exported: ExportReport): Report {
+  return { ...report, restores: exported.restores, export: exported };
+}
