@@ -1,3 +1,168 @@
-import type { MigrationRule } from '../migration/rule.ts';
+import { ValueError } from '../../bytes/errors.ts';
+import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteWriter } from '../../bytes/writer.ts';
+import { elementOf, type Part } from '../../serializers/kryo/graph.ts';
+import { graphReader, type StoredGraph } from '../../serializers/kryo/serializer.ts';
+import { isFlink1Instance } from '../../serializers/kryo/settings.ts';
+import { ClassNeeded, KryoSetup } from '../../serializers/kryo/setup.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import { kryoOf } from '../../serializers/kryo/wire.ts';
+import { writeGraph } from '../../serializers/kryo/writer.ts';
+import { simpleName } from '../../serializers/type-serializer.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
+import { isProvided } from '../extraction/platform.ts';
+import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
+import { classRule, renamedClass } from '../plan/rules.ts';
+import { ClassMap, Undecided } from './class-map.ts';
+import { declaredClasses } from './differences.ts';
+import { mapGraph } from './map-graph.ts';
+import { NativeWriter } from './native-writer.ts';
 
-export const KRYO_RULES: readonly MigrationRule[] = [];
+const OLD_CLASSES =
+  'The new class is not taken in its place, since nothing shows that it is the same: give the classes that wrote the savepoint (--old-classes).';
+
+function reasonOf(stop: Undecodable): string {
+  return stop instanceof ClassNeeded && !isProvided(stop.className) ? `${stop.message} ${OLD_CLASSES}` : stop.message;
+}
+
+type Write = (out: ByteWriter, root: Part, storedSize: number) => void;
+
+/** The values of one Kryo snapshot on their way to the new job. */
+class Source {
+  readonly classes: ClassMap;
+  readonly read: (input: ByteReader) => StoredGraph;
+
+  constructor(
+    private readonly old: KryoSnapshot,
+    next: KryoSnapshot | undefined,
+    private readonly site: Site,
+  ) {
+    const { oldKnowledge, newKnowledge, job } = site;
+    const version = kryoOf(oldKnowledge.flinkMajor ?? job.flink.major);
+    const { settings } = next ?? old.withClassNames((name) => renamedClass(job.plan, name));
+    this.read = graphReader(old, version, oldKnowledge.classes);
+    this.classes = new ClassMap(
+      new KryoSetup(version, old.settings, oldKnowledge.classes),
+      new KryoSetup(kryoOf(job.flink.major), settings, newKnowledge.classes),
+      site,
+    );
+  }
+
+  /** Blocks the export for what the declared classes already show. Interfaces and their like are in no value. */
+  private checkDeclared(): boolean {
+    const { classes, site } = this;
+    const own = elementOf(this.old.userClass);
+    for (const name of declaredClasses(classes.old, own)) {
+      const model = classes.old.model(name);
+      if (
+        model
+          ? model.kind === 'interface' || (model.isAbstract && model.kind !== 'enum')
+          : name !== own || isProvided(name)
+      )
+        continue;
+      try {
+        if (name === own || !classes.isGone(name)) classes.of(name);
+      } catch (error) {
+        if (error instanceof Undecodable && name !== own) continue;
+        if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
+        const message =
+          error instanceof Undecodable ? reasonOf(error) : `${error.message.replace(/^(it|the)\b/, capitalised)}.`;
+        site.block(message, ...(error instanceof Undecided ? [error.mend] : []));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  transcode({ root, stop, start }: StoredGraph, input: ByteReader, out: ByteWriter, write: Write): void {
+    try {
+      if (stop) throw stop;
+      write(out, mapGraph(this.classes, root), input.pos - start);
+    } catch (error) {
+      // What must change cannot be copied, as undecodable bytes otherwise are.
+      throw error instanceof Undecodable
+        ? new ValueError((stop ? reasonOf(stop) : error.message).replace(/\.$/, ''))
+        : error;
+    }
+  }
+
+  /** Rewrites every value. */
+  rewriting(message: string, write: Write): Transcode | undefined {
+    if (!this.checkDeclared()) return undefined;
+    const tally = this.site.note('change', message);
+    return (input, out) => {
+      this.transcode(this.read(input), input, out, write);
+      tally.count++;
+    };
+  }
+}
+
+const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+/** Whether a class has the same id and serializer under both snapshots. */
+function keepsRegistrations(old: KryoSnapshot, next: KryoSnapshot): boolean {
+  const listed = ({ settings }: KryoSnapshot): string[] =>
+    settings.registrations.slice(0, -1).map(({ name, value }) => `${name} ${value?.serializerClass}`);
+  const after = listed(next);
+  return listed(old).every((entry, index) => entry === after[index]);
+}
+
+function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): Transcode | undefined {
+  const source = new Source(old, next, site);
+  const { classes } = source;
+  const { job } = site;
+  const write: Write = (out, root) => writeGraph(classes.next, out, root);
+  if (classes.old.version !== classes.next.version) {
+    const { registrations, defaultInstances } = next.settings;
+    const stale =
+      registrations.find(({ value }) => isFlink1Instance(value?.serializerInstance)) ??
+      defaultInstances.find(({ value }) => isFlink1Instance(value));
+    if (stale && job.flink.major === 2)
+      return site.block(
+        `The old job gave Kryo a serializer instance for ${stale.name}, which Flink 2 cannot load. A savepoint of the new job would show what takes its place.`,
+      );
+    return source.rewriting(
+      `${simpleName(old.userClass)} is rewritten from Kryo ${classes.old.version} to Kryo ${classes.next.version}`,
+      write,
+    );
+  }
+  if (
+    !keepsRegistrations(old.withClassNames(classes.rename), next) ||
+    declaredClasses(classes.old, old.userClass).some((name) => classes.isAffected(name))
+  )
+    return source.rewriting(`${simpleName(old.userClass)} is rewritten under Kryo`, write);
+  if (!job.complete && job.classes.names().length === 0 && !job.plan.classes?.length && !job.plan.packages?.length)
+    return undefined;
+
+  // Values name classes that no snapshot does, such as those of a list's elements.
+  const watch: Transcode = (input, out) => {
+    const graph = source.read(input);
+    if ([...graph.met].some((name) => classes.isAffected(name))) return source.transcode(graph, input, out, write);
+    if (graph.stop) throw graph.stop;
+    out.copy(input.bytes, graph.start, input.pos);
+  };
+  return Object.assign(watch, { watchesOnly: true });
+}
+
+const WITHIN_KRYO: MigrationRule = {
+  applies: (old, next, { job }) =>
+    old instanceof KryoSnapshot &&
+    next instanceof KryoSnapshot &&
+    renamedClass(job.plan, old.userClass) === next.userClass,
+  compile: (old, next, site) => compileWithinKryo(old as KryoSnapshot, next as KryoSnapshot, site),
+};
+
+const OUT_OF_KRYO: MigrationRule = {
+  applies: (old, next, { job, convert }) =>
+    old instanceof KryoSnapshot &&
+    ['built-in', 'pojo', 'enum'].includes(next.describe().family) &&
+    (convert || classRule(job.plan, old.userClass) !== undefined),
+  compile(old, next, site) {
+    const source = new Source(old as KryoSnapshot, undefined, site);
+    const writer = new NativeWriter(next, source.classes.next, site);
+    const message = `${old.describe().type} leaves Kryo, and becomes Flink's own ${next.describe().type}`;
+    return source.rewriting(message, (out, root, size) => writer.write(out, root, size));
+  },
+};
+
+export const KRYO_RULES: readonly MigrationRule[] = [WITHIN_KRYO, OUT_OF_KRYO];

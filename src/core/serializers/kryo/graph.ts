@@ -77,7 +77,8 @@ export interface Form {
   parse?(className: string, value: Value): KryoNode;
   /** The object exists before its parts are read, so they may refer back to it. */
   readonly allowsCycles?: boolean;
-  readonly isEnum?: boolean;
+  /** For the forms that the job's classes can have, but for that of `fields`. */
+  readonly kind?: 'enum' | 'collection' | 'map' | 'Java stream' | 'protobuf message';
   /** For a class that is stored field by field. */
   readonly fields?: readonly StoredField[];
   /** Kryo writes such an object, and throws when it reads one. */

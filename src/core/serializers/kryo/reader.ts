@@ -16,7 +16,7 @@ const BOX_NAMES = new Set(BOXES.values());
 
 /** Whether an object of this class is written once, and by its number after that. */
 export function isShared(className: string, form: Form, { version }: KryoSetup): boolean {
-  return !BOX_NAMES.has(className) && !(version === 5 && form.isEnum);
+  return !BOX_NAMES.has(className) && !(version === 5 && form.kind === 'enum');
 }
 
 /** Reads one value. Names and references count from its start. */

@@ -70,8 +70,9 @@ export function readString(input: ByteReader): string {
   return fromCharCodes(units);
 }
 
-export function writeString(out: ByteWriter, text: string, version: KryoVersion): void {
-  const isShortAscii = text.length > 1 && text.length <= LONGEST_ASCII[version] && /^\p{ASCII}*$/u.test(text);
+export function writeString(out: ByteWriter, text: string, version: KryoVersion, isClassName = false): void {
+  const longest = isClassName && version === 5 ? Infinity : LONGEST_ASCII[version];
+  const isShortAscii = text.length > 1 && text.length <= longest && /^\p{ASCII}*$/u.test(text);
   if (!isShortAscii) writeFlagged(out, true, text.length + 1);
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);

@@ -31,7 +31,7 @@ class GraphWriter implements Writing {
     out.varint(names.get(name) ?? names.size);
     if (names.has(name)) return;
     names.set(name, names.size);
-    writeString(out, name, this.facts.version);
+    writeString(out, name, this.facts.version, true);
   }
 
   part(node: Part, slot: Slot = {}): void {

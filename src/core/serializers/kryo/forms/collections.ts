@@ -82,6 +82,7 @@ function writeKryo5Items(to: Writing, node: KryoNode, traits: CollectionTraits, 
 
 export function collectionForm(traits: CollectionTraits = {}): Form {
   return {
+    kind: 'collection',
     allowsCycles: true,
     isUnreadable: traits.isUnreadable ?? false,
     read(from, node, hint) {
@@ -109,6 +110,7 @@ export function mapForm(traits: CollectionTraits = {}): Form {
     [0, 1].map((index) => ({ ...generics.argument(hint, index, true), isNeverNull: traits.isNeverNull ?? false }));
   const bias = ({ facts }: Reading | Writing): number => (facts.version === 5 ? 1 : 0);
   return {
+    kind: 'map',
     allowsCycles: true,
     isUnreadable: traits.isUnreadable ?? false,
     read(from, node, hint) {
@@ -178,7 +180,7 @@ export const ENUM_SET_FORM: Form = {
   read(from, node) {
     const type = from.className();
     const form = type === null ? undefined : from.facts.formOf(type);
-    if (!form?.isEnum) throw from.input.error('bad-value', 'an EnumSet does not name an enum');
+    if (form?.kind !== 'enum') throw from.input.error('bad-value', 'an EnumSet does not name an enum');
     node.shape = 'items';
     node.data = type;
     node.size = from.input.checkCount(from.input.varint());

@@ -1,25 +1,29 @@
 import { ValueError } from '../../../bytes/errors.ts';
 import { toBase64 } from '../../../bytes/text.ts';
 import { type Content, fieldOf, ofKind, STREAM_HEADER } from '../../../java/serialization/model.ts';
-import { readJavaStream } from '../../../java/serialization/read.ts';
-import { readJavaValue } from '../../operators/java-values.ts';
-import { Undecodable } from '../../undecodable.ts';
+import { JavaValueStream } from '../../operators/java-values.ts';
 import { viewProtobuf } from '../../protobuf.ts';
 import type { Form, Reading } from '../graph.ts';
 import { scalarForm, sizedBytes } from './codec.ts';
 import { type Locale, showLocale } from './scalars.ts';
 
-export const PROTOBUF_FORM = scalarForm(sizedBytes(0), (bytes) => viewProtobuf(bytes) ?? { bytes: toBase64(bytes) });
+export const PROTOBUF_FORM: Form = {
+  ...scalarForm(sizedBytes(0), (bytes) => viewProtobuf(bytes) ?? { bytes: toBase64(bytes) }),
+  kind: 'protobuf message',
+};
 
 /** The bytes of an object, and its place in the one Java stream that its serializer keeps for a value. */
 interface Streamed {
   readonly bytes: Uint8Array;
+  readonly stream: JavaValueStream;
   readonly earlier: Streamed | undefined;
 }
 
+const LOCALE = 'java.util.Locale';
+
 function localeOf(root: Content): Locale | undefined {
   const object = ofKind(root, 'object');
-  if (object?.descriptor.name !== 'java.util.Locale') return undefined;
+  if (object?.descriptor.name !== LOCALE) return undefined;
   const text = (field: string): string => ofKind(fieldOf(object, field), 'string')?.text ?? '';
   const more = [text('script'), text('extensions')].filter(Boolean).join('_');
   return { language: text('language'), country: text('country'), variant: text('variant'), more };
@@ -28,16 +32,16 @@ function localeOf(root: Content): Locale | undefined {
 /** One instance of JavaSerializer. Its objects are written back as they were read, so they must keep their order. */
 export function javaForm(): Form {
   const form: Form = {
+    kind: 'Java stream',
     read({ input, kept }, node) {
       const earlier = kept.get(form) as Streamed | undefined;
-      if (earlier) throw new Undecodable('A Java stream that goes on from an earlier object is not read.');
+      const stream = earlier?.stream ?? new JavaValueStream();
       const start = input.pos;
-      const root = readJavaStream(input);
-      input.pos = start;
-      const value = readJavaValue(input, node.className);
-      const streamed: Streamed = { bytes: input.bytes.subarray(start, input.pos), earlier };
+      const { root, value } = stream.read(input, node.className);
+      const streamed: Streamed = { bytes: input.bytes.subarray(start, input.pos), stream, earlier };
       kept.set(form, streamed);
       const locale = localeOf(root);
+      if (!locale && node.className === LOCALE) throw input.error('bad-value', 'this is no Locale', start);
       Object.assign(node, {
         shape: 'scalar',
         value: locale ? showLocale(locale) : value,

@@ -7,7 +7,7 @@ import { classOf, type Form, type Reading, scalarNode, type Writing } from '../g
 
 export function enumForm({ name, constants = [] }: JavaClass): Form {
   return {
-    isEnum: true,
+    kind: 'enum',
     read({ input }, node) {
       const start = input.pos;
       const ordinal = input.varint() - 1;

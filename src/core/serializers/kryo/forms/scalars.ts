@@ -1,5 +1,6 @@
 import { ValueError } from '../../../bytes/errors.ts';
-import { fromBase64, toBase64 } from '../../../bytes/text.ts';
+import { toBase64 } from '../../../bytes/text.ts';
+import { asBytes } from '../../arrays.ts';
 import {
   type Decimal,
   formatDecimal,
@@ -34,11 +35,6 @@ function primitive<T>(
     [BOXES.get(name)!, c.scalarForm(codec, show, parse)],
     [arrayOf(name), array],
   ];
-}
-
-function parseBytes(value: Value): Uint8Array {
-  if (!/^[A-Za-z\d+/]*={0,2}$/.test(asString(value)) || asString(value).length % 4 !== 0) throw misfit(value, 'base64');
-  return fromBase64(asString(value));
 }
 
 const BIG_INTEGER = c.mapped(
@@ -133,7 +129,7 @@ export const SCALAR_FORMS: ReadonlyMap<string, Form> = new Map([
   ...primitive('long', c.LONG, same, (value) => asInteger(value, 64)),
   ...primitive('float', c.F32, floatValue, asFloat),
   ...primitive('double', c.F64, doubleValue, asDouble),
-  ['[B', c.scalarForm(c.sizedBytes(1), toBase64, parseBytes)],
+  ['[B', c.scalarForm(c.sizedBytes(1), toBase64, asBytes)],
   ...[
     'java.lang.String',
     'java.lang.StringBuilder',
