@@ -24,7 +24,7 @@ import { baseName } from '../core/savepoint/file-resolver.ts';
 import { METADATA_FILE } from '../core/savepoint/metadata/model.ts';
 
 const CHECKPOINT_FOLDER = /^chk-\d+$/;
-const JOB_FOLDERS = ['shared', 'taskowned'];
+const JOB_FOLDERS = ['shared', 'taskowned', 'dstl'];
 
 /** Fewer bytes than `length` only at the file's end. */
 function readAt(descriptor: number, offset: number, length: number): Uint8Array {
@@ -79,7 +79,7 @@ function withOnlyMetadata(files: FileSet, wanted: string): FileSet {
   return files.filter(({ name }) => name === wanted || baseName(name) !== METADATA_FILE);
 }
 
-/** A savepoint's own files lie right beside its `_metadata`; a checkpoint has more in two folders of its job. */
+/** A savepoint's own files lie right beside its `_metadata`; a checkpoint has more in some folders of its job. */
 function filesAround(folder: string): FileSet {
   const isCheckpoint = CHECKPOINT_FOLDER.test(basename(folder));
   const job = isCheckpoint ? dirname(folder) : folder;

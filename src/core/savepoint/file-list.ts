@@ -1,8 +1,8 @@
 import { ExplorerError } from '../bytes/errors.ts';
 import { type Job, unwatched } from '../bytes/job.ts';
 import { type ByteSource, type FileSet, readRange } from '../bytes/source.ts';
-import { FileResolver, findMetadata, folderOf, MissingFileError } from './file-resolver.ts';
-import { type KeyedHandle, streamsOfKeyed } from './metadata/keyed-handle.ts';
+import { FileResolver, findMetadata, folderOf, MissingFileError, ofAnySize } from './file-resolver.ts';
+import type { KeyedHandle } from './metadata/keyed-handle.ts';
 import { METADATA_MAGIC, type Metadata, type SubtaskState } from './metadata/model.ts';
 import { readMetadata } from './metadata/read.ts';
 import type { FileHandle, SegmentHandle, StreamHandle } from './metadata/stream-handle.ts';
@@ -85,8 +85,10 @@ function keyedUses(handle: KeyedHandle | undefined, holds: string): Use[] {
         ...handle.materialized.flatMap((inner) => keyedUses(inner, holds)),
         ...handle.changes.flatMap((inner) => keyedUses(inner, 'changelog')),
       ];
-    default:
-      return streamsOfKeyed(handle).map((stream) => [stream, holds]);
+    case 'changes':
+      return handle.files.map(({ stream }) => [ofAnySize(stream), holds]);
+    case 'key-groups':
+      return [[handle.stream, holds]];
   }
 }
 

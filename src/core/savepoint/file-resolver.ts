@@ -33,7 +33,13 @@ function sharedStart(left: readonly string[], right: readonly string[]): number 
   return differing < 0 ? left.length : differing;
 }
 
+/** The size that `_metadata` has for a changelog's file is that of its unpacked content, so it tells nothing of the file. */
+export function ofAnySize(handle: StreamHandle): StreamHandle {
+  return handle.kind === 'absolute' || handle.kind === 'relative' ? Object.assign({ anySize: true }, handle) : handle;
+}
+
 function fits(handle: FileHandle | SegmentHandle, file: ByteSource): boolean {
+  if ('anySize' in handle) return true;
   return handle.kind === 'segment' ? handle.start + handle.size <= file.size : handle.size === file.size;
 }
 

@@ -41,9 +41,16 @@ async function openKeyGroups(handle: KeyGroupsHandle, context: PartContext): Pro
 
 /** Picks the reader for a handle of managed keyed state. */
 export async function openManagedKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
-  if (handle.kind === 'files') return (await import('./rocksdb/part.ts')).rocksDbPart(handle, context);
-  if (handle.kind !== 'key-groups') throw new InputError('Keyed state in this layout is not supported yet.');
-  return openKeyGroups(handle, context);
+  switch (handle.kind) {
+    case 'key-groups':
+      return openKeyGroups(handle, context);
+    case 'files':
+      return (await import('./rocksdb/part.ts')).rocksDbPart(handle, context);
+    case 'changelog':
+      return (await import('./changelog/part.ts')).changelogPart(handle, context, openManagedKeyed);
+    case 'changes':
+      throw new InputError('A list of changes stands where keyed state should be.');
+  }
 }
 
 /** Gives no part for raw keyed state that is an operator's own bytes. */

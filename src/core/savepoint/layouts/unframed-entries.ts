@@ -49,7 +49,7 @@ export function timerReader(
 }
 
 /** Whether the schema has the types of a list's elements or a map's entries, and not just of the whole. */
-function hasItemTypes(info: StateInfo, { mapKey, value }: StateSchema): boolean {
+export function hasItemTypes(info: StateInfo, { mapKey, value }: StateSchema): boolean {
   if (info.kind === 'map') return mapKey !== undefined;
   if (info.kind !== 'list') return true;
   return [...walkSnapshots(info.serializers.get(ROLE.value)!)].some(

@@ -138,10 +138,7 @@ export class FamilyCursor {
     if (isDeleted || this.tombstones.covers(block.key, keyLength, sequence)) {
       this.versions = 'settled';
     } else if (type === ENTRY_TYPE.put && this.operands.length === 0) {
-      const start = this.writeKey(batch);
-      const keyEnd = batch.out.length;
-      batch.out.copy(input.bytes, valueStart, input.pos);
-      batch.add(start, keyEnd);
+      batch.addCopy(block.key, this.keyGroupBytes, keyLength, input, valueStart);
       this.versions = 'settled';
     } else if (type === ENTRY_TYPE.put || type === ENTRY_TYPE.merge) {
       this.operands.push(input.bytes.subarray(valueStart, input.pos));
@@ -152,18 +149,13 @@ export class FamilyCursor {
     }
   }
 
-  private writeKey({ out }: EntryAssembler): number {
-    const start = out.length;
-    out.copy(this.key.bytes, this.keyGroupBytes, this.key.length);
-    return start;
-  }
-
   /** Flink's merge operator joins a list's operands with commas, oldest first. */
   private endKey(batch: EntryAssembler): void {
     const { operands } = this;
     this.versions = 'none';
     if (operands.length === 0) return;
-    const start = this.writeKey(batch);
+    const start = batch.out.length;
+    batch.out.copy(this.key.bytes, this.keyGroupBytes, this.key.length);
     const keyEnd = batch.out.length;
     while (operands.length > 0) {
       batch.out.copy(operands.pop()!);

@@ -83,6 +83,5 @@ export async function rocksDbPart(handle: FilesHandle, context: PartContext): Pr
   const storedBytes = families.map(({ size }) => size);
   const size = storedBytes.reduce((sum, bytes) => sum + bytes, 0);
   const states = header.states.map(canonicalDeclaration);
-  const part = { ...header, states, layout: 'rocksdb' as const, size, storedBytes, keyGroups, read };
-  return part;
+  return { ...header, states, layout: 'rocksdb', size, storedBytes, keyGroups, read };
 }

@@ -1,0 +1,153 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { comparable } from '../../../../e2e/support/json-lines.ts';
+import { expectQueriesHonoured, rawEntries, withoutOperator } from '../../../../e2e/support/parts.ts';
+import { savepointFiles } from '../../../cli/node-files.ts';
+import { memorySource, readRange, readText } from '../../bytes/source.ts';
+import { UnknownSnapshot } from '../../serializers/unknown.ts';
+import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
+import { openSavepoint, partsOf, type Savepoint } from '../savepoint.ts';
+import { schemaOf, withSchema } from '../state-info.ts';
+import { heapPart } from './heap.ts';
+import { openManagedKeyed } from './keyed.ts';
+
+const expectedOf = (name: string) =>
+  gunzipSync(readFileSync(fixture(`checkpoints/${name}/expected.jsonl.gz`))).toString();
+const keyedParts = ({ operators }: Savepoint) =>
+  operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)).filter(({ key }) => key);
+
+/** A checkpoint of the job checkpoints.RandomJob, and what that job held. */
+async function randomJob(name: string) {
+  const files = await savepointFiles(fixture(`checkpoints/${name}.tar.gz`));
+  const held = comparable(await readText(files.find((file) => file.name.endsWith('expected.jsonl'))!));
+  return { files, held, savepoint: await openSavepoint(files) };
+}
+
+test.each(['1.20-incremental-lz4', '2.2-forst-async', '1.20-unaligned-heap'])(
+  '%s reads as the job held it',
+  async (name) => {
+    const savepoint = await openFolder(fixture(`checkpoints/${name}/savepoint`));
+    const { lines, problems } = await dump(savepoint);
+    expect(problems).toEqual([]);
+    expect(comparable(lines)).toEqual(comparable(expectedOf(name)));
+    await expectQueriesHonoured(keyedParts(savepoint)[0]!);
+  },
+);
+
+test.each([
+  ['heap-compressed', 'heap'],
+  ['heap-one-group', 'heap'],
+  ['heap-timers', 'rocksdb raw-timers'],
+  ['changelog', 'rewritten'],
+])('%s is read as %s', async (name, layouts) => {
+  const { savepoint, held } = await randomJob(name);
+  const { lines, problems } = await dump(savepoint);
+  expect(problems).toEqual([]);
+  expect(withoutOperator(lines)).toEqual(held);
+  expect(keyedParts(savepoint).map(({ layout }) => layout)).toEqual(layouts.split(' '));
+  for (const part of keyedParts(savepoint)) await expectQueriesHonoured(part);
+});
+
+// Before Flink 1.15, RocksDB wrote its full checkpoints as canonical streams under the heap backend's tag.
+test('a canonical stream of key group 0 alone is told from a heap snapshot by its content', async () => {
+  const savepoint = await openFolder(fixture('checkpoints/canonical-one-group'));
+  const { managedKeyed } = savepoint.operators
+    .flatMap(({ subtasks }) => subtasks)
+    .find(({ managedKeyed }) => managedKeyed)!;
+  const context = {
+    ...savepoint,
+    maxParallelism: 1,
+    open: savepoint.files.open.bind(savepoint.files),
+    report: () => {},
+  };
+  const part = await openManagedKeyed({ ...(managedKeyed as KeyGroupsHandle), canonical: false }, context);
+  expect(part!.layout).toBe('canonical');
+  expect(await rawEntries(part!)).toMatchObject([{ keyGroup: 0, key: '026100', value: '00000007' }]);
+});
+
+describe('a heap snapshot', () => {
+  async function reopened(name: string, unknown?: string, windowBytes?: number) {
+    const { savepoint } = await randomJob(name);
+    const subtask = savepoint.operators.flatMap(({ subtasks }) => subtasks).find(({ managedKeyed }) => managedKeyed)!;
+    const [whole, handle] = [subtask.parts.managedKeyed!, subtask.managedKeyed as KeyGroupsHandle];
+    const value = new UnknownSnapshot('com.acme.Own', 1, new Uint8Array(0));
+    const states = whole.states.map((info) =>
+      info.name === unknown ? withSchema(info, { ...schemaOf(info, whole.key), value }) : info,
+    );
+    const part = heapPart(handle, savepoint.files.open(handle.stream), { ...whole, states }, {}, windowBytes);
+    return { part, sound: await rawEntries(whole), blocked: states.findIndex((info) => info.name === unknown) };
+  }
+
+  test.each(['heap-one-group', 'heap-compressed'])('%s reads the same through a 7-byte window', async (name) => {
+    const { part, sound } = await reopened(name, undefined, 7);
+    expect(await rawEntries(part)).toEqual(sound);
+  });
+
+  test('loses only the state of an unknown serializer if it is compressed', async () => {
+    const { part, sound, blocked } = await reopened('heap-compressed', 'list');
+    const entries = await rawEntries(part);
+    expect(entries.filter(({ state }) => state !== blocked)).toEqual(sound.filter(({ state }) => state !== blocked));
+    const groupsOf = (some: typeof sound) =>
+      new Set(some.filter(({ state }) => state === blocked).map(({ keyGroup }) => keyGroup));
+    expect(groupsOf(entries.filter(({ unsplit }) => unsplit?.includes('com.acme.Own')))).toEqual(groupsOf(sound));
+    await expectQueriesHonoured(part);
+  });
+
+  test('marks the states after an unknown serializer if it is plain', async () => {
+    const { part, sound, blocked } = await reopened('heap-one-group', 'list');
+    const entries = await rawEntries(part);
+    const cut = sound.findIndex(({ state }) => state === blocked);
+    const lost = new Set(sound.slice(cut).map(({ state }) => state));
+    expect(lost.size).toBeGreaterThan(1);
+    expect(entries.slice(0, cut)).toEqual(sound.slice(0, cut));
+    expect(entries.slice(cut).every(({ unsplit }) => unsplit)).toBe(true);
+    expect(entries.slice(cut).map(({ state }) => state)).toEqual(expect.arrayContaining([...lost]));
+    await expectQueriesHonoured(part);
+  });
+});
+
+describe('an incremental checkpoint', async () => {
+  const files = await savepointFiles(fixture('checkpoints/1.20-incremental-lz4/savepoint'));
+  const whole = await openSavepoint(files);
+  const subtask = whole.operators.flatMap(({ subtasks }) => subtasks).find(({ managedKeyed }) => managedKeyed)!;
+  const stream =
+    subtask.managedKeyed?.kind === 'files' &&
+    subtask.managedKeyed.shared.find((file) => file.localName.endsWith('.sst') && 'path' in file.stream)!.stream;
+  const table = whole.files.open(stream as Exclude<typeof stream, false>);
+  const sound = (await dump(whole)).lines;
+
+  test('without an SST file marks its state, and shows no older values in its place', async () => {
+    const savepoint = await openSavepoint(files.filter((file) => file !== table));
+    expect(savepoint.problems).toMatchObject([
+      { subtask: subtask.index, missingFile: expect.stringContaining(table.name.slice(-36)) },
+    ]);
+    const [state, ...others] = savepoint.problems[0]!.states!;
+    expect(others).toEqual([]);
+    const { lines } = await dump(savepoint);
+    const ofOthers = (all: string[]) => all.filter((line) => JSON.parse(line).state !== state);
+    expect(ofOthers(lines)).toEqual(ofOthers(sound));
+    expect(sound).toEqual(expect.arrayContaining(lines));
+    expect(lines.length).toBeLessThan(sound.length);
+  });
+
+  test('with a damaged block names the file, and gives only true entries', async () => {
+    const bytes = (await readRange(table)).bytes.slice();
+    bytes[20]! ^= 1;
+    const { lines, problems } = await dump(
+      await openSavepoint(files.map((file) => (file === table ? memorySource(file.name, bytes) : file))),
+    );
+    expect(problems).toEqual([
+      `${table.name}, in the block at byte 0: a block of this SST file does not match its checksum`,
+    ]);
+    expect(sound).toEqual(expect.arrayContaining(lines));
+  });
+});
+
+test('changelog state without its log is not shown from the stale materialization', async () => {
+  const { files } = await randomJob('changelog');
+  const savepoint = await openSavepoint(files.filter(({ name }) => !name.includes('/dstl/')));
+  expect(savepoint.problems).toMatchObject([{ missingFile: expect.stringContaining('/dstl/') }]);
+  expect(keyedParts(savepoint)).toEqual([]);
+});
