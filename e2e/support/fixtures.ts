@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { fileURLToPath } from 'node:url';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { unwatched } from '../../src/core/bytes/job.ts';
@@ -24,4 +26,11 @@ export async function dump(savepoint: Savepoint, selection?: Selection) {
   ))
     text += lines;
   return { lines: text.split('\n').filter(Boolean), problems };
+}
+
+/** The lines that real Flink's objects gave for a case of e2e/fixtures/savepoints. */
+export function expectedLines(folder: string): string[] {
+  const plain = `${folder}/expected.jsonl`;
+  const bytes = existsSync(plain) ? readFileSync(plain) : gunzipSync(readFileSync(`${plain}.gz`));
+  return bytes.toString().split('\n').filter(Boolean);
 }

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
 import { addDump } from './commands/dump.ts';
 import { addInspect } from './commands/inspect.ts';
+import { addKafka } from './commands/kafka.ts';
 import { addMigrate } from './commands/migrate.ts';
 import { addServe } from './commands/serve.ts';
 import { EXIT, tell } from './terminal.ts';
@@ -14,7 +15,7 @@ const program = new Command('savepoint-explorer')
   .enablePositionalOptions()
   .exitOverride();
 
-for (const add of [addServe, addInspect, addDump, addMigrate]) add(program);
+for (const add of [addServe, addInspect, addDump, addMigrate, addKafka]) add(program);
 
 // A reader such as `head` closes the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

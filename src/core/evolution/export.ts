@@ -33,8 +33,8 @@ const ENTRY_STEPS: readonly Step[] = [
   deleteEntries,
   removeRepeats,
   editKafka,
-  migrateSchemas,
   changeColumns,
+  migrateSchemas,
   renameStates,
 ];
 const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];

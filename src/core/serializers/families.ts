@@ -14,7 +14,7 @@ import { SQL_FAMILIES } from './sql/families.ts';
 import { STRING } from './string.ts';
 import { TIMER } from './timer.ts';
 import { TIMES } from './times.ts';
-import { TTL, TTL_AWARE } from './ttl.ts';
+import { ASYNC_TTL, TTL, TTL_AWARE } from './ttl.ts';
 import { TUPLE, TUPLE_0 } from './tuple.ts';
 import type { SnapshotFamily } from './type-serializer.ts';
 import { GLOBAL_WINDOW, TIME_WINDOW, VOID_NAMESPACE } from './windows.ts';
@@ -41,6 +41,7 @@ export const BUILT_IN_FAMILIES: readonly SnapshotFamily[] = [
   ENUM,
   POJO,
   TTL,
+  ASYNC_TTL,
   TTL_AWARE,
   TIME_WINDOW,
   GLOBAL_WINDOW,

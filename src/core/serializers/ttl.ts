@@ -1,5 +1,5 @@
 import type { ByteWriter } from '../bytes/writer.ts';
-import { defineComposite } from './composite.ts';
+import { type CompositeDefinition, type CompositeFamily, defineComposite } from './composite.ts';
 import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
 import { columnsUnder, record } from './layouts.ts';
 import { LONG } from './primitives.ts';
@@ -14,8 +14,7 @@ import {
   worstVerdict,
 } from './type-serializer.ts';
 
-export const TTL = defineComposite({
-  className: 'org.apache.flink.runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot',
+const TTL_SHAPE: Omit<CompositeDefinition<void>, 'className'> = {
   outerVersion: 2,
   labels: ['lastAccess', 'value'],
   describe: ([, item]) => ({
@@ -27,7 +26,15 @@ export const TTL = defineComposite({
       ['lastAccess', lastAccess!],
       ['value', item!],
     ]),
-});
+};
+
+const SYNC_TTL = defineComposite({ ...TTL_SHAPE, className: 'org.apache.flink.runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot' });
+
+/** The asynchronous state API of Flink 2 has a class of its own, with the same layout. */
+export const ASYNC_TTL = defineComposite({ ...TTL_SHAPE, className: 'org.apache.flink.runtime.state.v2.ttl.TtlStateFactory$TtlSerializerSnapshot' });
+
+/** `is` holds for both kinds. */
+export const TTL: CompositeFamily<void> = { ...SYNC_TTL, is: (snapshot) => SYNC_TTL.is(snapshot) || ASYNC_TTL.is(snapshot) };
 
 export function withTtl(snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot {
   return TTL.is(snapshot) ? snapshot : TTL.create([LONG, snapshot]);

@@ -1,0 +1,20 @@
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { memorySink } from '../../src/core/bytes/sink.ts';
+import { memorySource } from '../../src/core/bytes/source.ts';
+import { exportSavepoint } from '../../src/core/evolution/export.ts';
+import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
+import type { PlanPatch } from '../../src/core/evolution/plan/merge.ts';
+import { openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
+
+export const newJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>
+  makeNewJob(savepoint, {
+    plan: { version: 1, ...plan },
+    classFiles: classes && Object.entries(classes).map(([name, text]) => memorySource(name, new TextEncoder().encode(text))),
+  });
+
+/** Exports into memory and opens the result. */
+export async function migrated(savepoint: Savepoint, plan?: PlanPatch, classes?: Record<string, string>) {
+  const sink = memorySink();
+  const summary = await exportSavepoint(savepoint, await newJob(savepoint, plan, classes), sink, unwatched);
+  return { ...summary, result: await openSavepoint(await sink.written()) };
+}
