@@ -9,7 +9,8 @@ import { openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoin
 export const newJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>
   makeNewJob(savepoint, {
     plan: { version: 1, ...plan },
-    classFiles: classes && Object.entries(classes).map(([name, text]) => memorySource(name, new TextEncoder().encode(text))),
+    classFiles:
+      classes && Object.entries(classes).map(([name, text]) => memorySource(name, new TextEncoder().encode(text))),
   });
 
 /** Exports into memory and opens the result. */

@@ -11,6 +11,7 @@ import { SnapshotRegistry } from '../core/serializers/registry.ts';
 import { readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
 import { InputError } from '../core/bytes/errors.ts';
+import { loadPlugins } from './plugins.ts';
 
 export interface OpenFlags {
   /** The classes that wrote the savepoint. */
@@ -52,7 +53,8 @@ export async function readPlan(path: string | undefined): Promise<Plan> {
 
 export async function open(path: string, flags: OpenFlags, job: Job): Promise<Savepoint> {
   const classes = flags.oldClasses && (await loadClasses(readClassFiles(flags.oldClasses)));
-  const registry = new SnapshotRegistry(describedFamilies((await readPlan(flags.plan)).serializers ?? []));
+  const { serializers = [] } = await readPlan(flags.plan);
+  const registry = new SnapshotRegistry([...describedFamilies(serializers), ...(await loadPlugins(flags.plugin))]);
   return openSavepoint(await savepointFiles(path, job), {
     registry,
     knowledge: classes && ((major) => knowledgeOf(classes, major)),

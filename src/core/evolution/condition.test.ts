@@ -3,7 +3,8 @@ import type { Value } from '../serializers/value.ts';
 import { compileConditions } from './condition.ts';
 import type { Condition } from './plan/schema.ts';
 
-const holds = (stored: Value, is: Condition['is'], value: Value, field = 'value') => compileConditions([{ field, is, value }], {})({ value: stored });
+const holds = (stored: Value, is: Condition['is'], value: Value, field = 'value') =>
+  compileConditions([{ field, is, value }], {})({ value: stored });
 
 test.each<[Value, Condition['is'], Value, boolean]>([
   [9007199254740993n, '>', 9007199254740992n, true],

@@ -16,7 +16,9 @@ const DOGS = fixture('evolution/int-to-long');
 const SHOP = fixture('savepoints/2.2-shop-rocksdb-compressed');
 const dogs = () => openFolder(`${DOGS}/savepoint-1.20.1`);
 const shop = () => openFolder(`${SHOP}/savepoint`);
-const dog = (fields: string) => ({ 'Dog.java': `package com.acme; public class Dog { public double weight; ${fields} }` });
+const dog = (fields: string) => ({
+  'Dog.java': `package com.acme; public class Dog { public double weight; ${fields} }`,
+});
 const LONG_AGE = dog('public String name; public long age;');
 const CONVERT: PlanPatch = { classes: [{ from: 'com.acme.Dog', fields: [{ field: 'age', convert: true }] }] };
 const stored = (state: string) => expectedLines(SHOP).filter((line) => line.includes(`"state":"${state}"`));
@@ -26,7 +28,9 @@ test('int to long is refused with its mend, and written with it', async () => {
   const refusal = await migrated(savepoint, {}, LONG_AGE).catch((error) => error);
   expect(refusal.blockers).toMatchObject([{ state: 'dog', path: 'age', mends: [{ patch: CONVERT }] }]);
   const { result, effects } = await migrated(savepoint, CONVERT, LONG_AGE);
-  expect(comparable((await dump(result)).lines)).toEqual(comparable(readFileSync(`${DOGS}/expected-plan.jsonl`, 'utf8')));
+  expect(comparable((await dump(result)).lines)).toEqual(
+    comparable(readFileSync(`${DOGS}/expected-plan.jsonl`, 'utf8')),
+  );
   expect(effects).toMatchObject([{ kind: 'change', path: 'age', message: 'int becomes long', count: 4 }]);
 });
 
@@ -52,17 +56,33 @@ test('a value that does not fit stops the export, and is named', async () => {
 
 test('a dry run counts the values that a removed field loses', async () => {
   const savepoint = await dogs();
-  expect(await dryRun(savepoint, await newJob(savepoint, {}, dog('public int age;')), unwatched)).toMatchObject([{ kind: 'loss', path: 'name', count: 3 }]);
+  expect(await dryRun(savepoint, await newJob(savepoint, {}, dog('public int age;')), unwatched)).toMatchObject([
+    { kind: 'loss', path: 'name', count: 3 },
+  ]);
 });
 
 test.each<[PlanPatch, string]>([
   [{ classes: [{ from: 'com.example.shop.Custmer' }] }, 'Did you mean "com.example.shop.Customer"?'],
-  [{ classes: [{ from: 'com.example.shop.Customer', fields: [{ field: 'agee', convert: true }] }] }, 'Did you mean "age"?'],
+  [
+    { classes: [{ from: 'com.example.shop.Customer', fields: [{ field: 'agee', convert: true }] }] },
+    'Did you mean "age"?',
+  ],
   [{ classes: [{ from: 'com.example.shop.Tier', constants: { GOLDE: 'SILVER' } }] }, 'Did you mean "GOLD"?'],
   [{ packages: [{ from: 'com.example.shops', to: 'x' }] }, 'Did you mean "com.example.shop"?'],
   [{ operators: [{ from: 'customer', drop: true }] }, 'Did you mean "customers"?'],
   [{ states: [{ operator: 'customers', state: 'carts', drop: true }] }, 'Did you mean "cart"?'],
-  [{ states: [{ operator: 'customers', state: 'profile', delete: [{ where: [{ field: 'address.cty', is: '=', value: 'x' }] }] }] }, 'Did you mean "city"?'],
+  [
+    {
+      states: [
+        {
+          operator: 'customers',
+          state: 'profile',
+          delete: [{ where: [{ field: 'address.cty', is: '=', value: 'x' }] }],
+        },
+      ],
+    },
+    'Did you mean "city"?',
+  ],
   [{ states: [{ operator: 'customers', state: 'profile', delete: [{ key: 'nobody' }] }] }, 'which has none'],
   [{ states: [{ operator: 'customers', state: 'profile', delete: [{ key: 7 }] }] }, '7 is not a string'],
   [{ states: [{ operator: 'customers', state: 'profile', delete: [{}] }] }, 'names no entries'],
@@ -74,22 +94,34 @@ test.each<[PlanPatch, string]>([
 });
 
 test('a condition deletes the elements of a list, and a list that loses them all', async () => {
-  const plan: PlanPatch = { states: [{ operator: 'customers', state: 'cart', delete: [{ where: [{ field: 'price', is: '<', value: 50 }] }] }] };
-  const expected = stored('cart').map((line) => JSON.parse(line)).map((entry) => ({ ...entry, value: entry.value.filter(({ price }: { price: string }) => Number(price) >= 50) }));
+  const plan: PlanPatch = {
+    states: [{ operator: 'customers', state: 'cart', delete: [{ where: [{ field: 'price', is: '<', value: 50 }] }] }],
+  };
+  const expected = stored('cart')
+    .map((line) => JSON.parse(line))
+    .map((entry) => ({ ...entry, value: entry.value.filter(({ price }: { price: string }) => Number(price) >= 50) }));
   const { lines } = await dump((await migrated(await shop(), plan)).result, { state: 'cart' });
-  expect(comparable(lines)).toEqual(comparable(expected.filter(({ value }) => value.length > 0).map((entry) => JSON.stringify(entry))));
+  expect(comparable(lines)).toEqual(
+    comparable(expected.filter(({ value }) => value.length > 0).map((entry) => JSON.stringify(entry))),
+  );
 });
 
 test("max parallelism is refused where the key's hash is the job's own code", async () => {
   const savepoint = await shop();
   const { operator } = selectStates(savepoint, { state: 'level' })[0]!;
-  await expect(migrated(savepoint, { operators: [{ from: operator.id, maxParallelism: 256 }] })).rejects.toThrow('computed by code that only the job has');
+  await expect(migrated(savepoint, { operators: [{ from: operator.id, maxParallelism: 256 }] })).rejects.toThrow(
+    'computed by code that only the job has',
+  );
 });
 
 test('an export that fails or is cancelled at any write leaves nothing', async () => {
   const savepoint = await shop();
   const job = await newJob(savepoint, { states: [{ operator: 'customers', state: 'cart', drop: true }] });
-  for (const [failure, writes] of [[new Error('The disk is full.'), 0], [new CancelledError(), 2], [new Error('The disk is full.'), 9]] as const) {
+  for (const [failure, writes] of [
+    [new Error('The disk is full.'), 0],
+    [new CancelledError(), 2],
+    [new Error('The disk is full.'), 9],
+  ] as const) {
     const memory = memorySink();
     let left: number = writes;
     const sink: Sink = {
@@ -108,6 +140,8 @@ test('a result that does not read back is discarded', async () => {
   const savepoint = await shop();
   const memory = memorySink();
   const sink: Sink = { ...memory, written: async () => (await memory.written()).slice(1) };
-  await expect(exportSavepoint(savepoint, await newJob(savepoint), sink, unwatched)).rejects.toThrow('cannot be read back');
+  await expect(exportSavepoint(savepoint, await newJob(savepoint), sink, unwatched)).rejects.toThrow(
+    'cannot be read back',
+  );
   expect(await memory.written()).toEqual([]);
 });

@@ -24,13 +24,17 @@ const open = (name: string) => openFolder(`${folderOf(name)}/savepoint`);
 async function batchesOf(part: StatePart, query?: EntryQuery) {
   const batches = [];
   for await (const batch of part.read(query)) {
-    const entries = Array.from({ length: entryCount(batch) }, (_, index) => `${batch.state} ${toHex(keyBytes(batch, index))} ${toHex(valueBytes(batch, index))}`);
+    const entries = Array.from(
+      { length: entryCount(batch) },
+      (_, index) => `${batch.state} ${toHex(keyBytes(batch, index))} ${toHex(valueBytes(batch, index))}`,
+    );
     batches.push({ position: batch.position, entries });
   }
   return batches;
 }
 
-const entriesOf = async (part: StatePart, query?: EntryQuery) => (await batchesOf(part, query)).flatMap(({ entries }) => entries);
+const entriesOf = async (part: StatePart, query?: EntryQuery) =>
+  (await batchesOf(part, query)).flatMap(({ entries }) => entries);
 
 // The order of a Java map within a value is free, and these fixtures have one.
 const withoutMaps = (lines: string[]) => comparable(lines.filter((line) => !line.includes('"state":"doors"')));
@@ -54,7 +58,9 @@ describe.each(CASES)('%s', (name) => {
     const batches = await batchesOf(narrow);
     expect(batches.flatMap(({ entries }) => entries)).toEqual(await entriesOf(parts.managedKeyed!));
     for (let first = 0; first < batches.length; first += 13) {
-      expect(await entriesOf(narrow, { from: batches[first]!.position })).toEqual(batches.slice(first).flatMap(({ entries }) => entries));
+      expect(await entriesOf(narrow, { from: batches[first]!.position })).toEqual(
+        batches.slice(first).flatMap(({ entries }) => entries),
+      );
     }
   });
 
@@ -76,7 +82,9 @@ describe.each(CASES)('%s', (name) => {
 
   test('writes every keyed header back as Flink wrote it', async () => {
     const { operators, files } = await open(name);
-    for (const { managedKeyed, parts } of operators.flatMap(({ subtasks }) => subtasks).filter(({ managedKeyed }) => managedKeyed)) {
+    for (const { managedKeyed, parts } of operators
+      .flatMap(({ subtasks }) => subtasks)
+      .filter(({ managedKeyed }) => managedKeyed)) {
       const { key, states, snappy } = parts.managedKeyed!;
       const written = bytesOf((out) => writeKeyedHeader(out, key!, states)).with(4, Number(snappy));
       const stored = await readRange(files.open((managedKeyed as KeyGroupsHandle).stream), 0, written.length);
@@ -90,7 +98,8 @@ test('a uid gives the id that Flink gives it', () => {
 });
 
 test('the compressed operator state that Flink 1.18.1 cannot restore is marked, and mended by a copy', async () => {
-  const defects = ({ operators }: Awaited<ReturnType<typeof open>>) => operators.flatMap(({ subtasks }) => subtasks.flatMap(({ parts }) => parts.managedOperator?.defect ?? []));
+  const defects = ({ operators }: Awaited<ReturnType<typeof open>>) =>
+    operators.flatMap(({ subtasks }) => subtasks.flatMap(({ parts }) => parts.managedOperator?.defect ?? []));
   const savepoint = await open('1.18-shop-rocksdb-compressed');
   expect(defects(savepoint)[0]).toContain('1.18.1');
   expect(defects((await migrated(savepoint)).result)).toEqual([]);
@@ -99,7 +108,12 @@ test('the compressed operator state that Flink 1.18.1 cannot restore is marked, 
 test('_metadata alone lists the missing files and gives the rest', async () => {
   const files = await savepointFiles(`${folderOf(CASES[2]!)}/savepoint`);
   const savepoint = await openSavepoint(files.filter(({ name }) => name.endsWith('_metadata')));
-  expect(savepoint.problems.map(({ missingFile }) => missingFile).sort()).toEqual(files.map(({ name }) => name.split('/').at(-1)).filter((name) => name !== '_metadata').sort());
+  expect(savepoint.problems.map(({ missingFile }) => missingFile).sort()).toEqual(
+    files
+      .map(({ name }) => name.split('/').at(-1))
+      .filter((name) => name !== '_metadata')
+      .sort(),
+  );
   expect((await dump(savepoint)).lines.length).toBeGreaterThan(0);
   await expect(migrated(savepoint)).rejects.toThrow('an export would lose state');
 });
@@ -107,20 +121,28 @@ test('_metadata alone lists the missing files and gives the rest', async () => {
 test('a cut-off or foreign _metadata is an error with its file and offset', async () => {
   const whole = readFileSync(`${folderOf(CASES[0]!)}/savepoint/_metadata`);
   for (let length = 0; length < whole.length; length += length < 200 ? 1 : 97) {
-    const error = await openSavepoint([memorySource('cut/_metadata', whole.subarray(0, length))]).catch((thrown) => thrown);
+    const error = await openSavepoint([memorySource('cut/_metadata', whole.subarray(0, length))]).catch(
+      (thrown) => thrown,
+    );
     expect(error, `cut to ${length} bytes`).toBeInstanceOf(FormatError);
     expect(error).toMatchObject({ file: 'cut/_metadata', offset: expect.any(Number) });
   }
-  await expect(openSavepoint([memorySource('notes.txt', new TextEncoder().encode('hello, world'))])).rejects.toThrow("notes.txt, at byte 0: this is not a Flink savepoint's");
+  await expect(openSavepoint([memorySource('notes.txt', new TextEncoder().encode('hello, world'))])).rejects.toThrow(
+    "notes.txt, at byte 0: this is not a Flink savepoint's",
+  );
 });
 
 test('a flipped bit in compressed state is reported, and gives no changed value', async () => {
   const files = await savepointFiles(`${folderOf(CASES[2]!)}/savepoint`);
-  const largest = files.filter(({ name }) => !name.endsWith('_metadata')).toSorted((left, right) => right.size - left.size)[0]!;
+  const largest = files
+    .filter(({ name }) => !name.endsWith('_metadata'))
+    .toSorted((left, right) => right.size - left.size)[0]!;
   const bytes = (await readRange(largest)).bytes.slice();
   bytes[bytes.length - 20]! ^= 1;
   const sound = new Set((await dump(await openSavepoint(files))).lines);
-  const { lines, problems } = await dump(await openSavepoint(files.map((file) => (file === largest ? memorySource(file.name, bytes) : file))));
+  const { lines, problems } = await dump(
+    await openSavepoint(files.map((file) => (file === largest ? memorySource(file.name, bytes) : file))),
+  );
   expect(problems).toEqual([expect.stringContaining(largest.name)]);
   expect(lines.filter((line) => !sound.has(line))).toEqual([]);
 });

@@ -28,13 +28,22 @@ const TTL_SHAPE: Omit<CompositeDefinition<void>, 'className'> = {
     ]),
 };
 
-const SYNC_TTL = defineComposite({ ...TTL_SHAPE, className: 'org.apache.flink.runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot' });
+const SYNC_TTL = defineComposite({
+  ...TTL_SHAPE,
+  className: 'org.apache.flink.runtime.state.ttl.TtlStateFactory$TtlSerializerSnapshot',
+});
 
 /** The asynchronous state API of Flink 2 has a class of its own, with the same layout. */
-export const ASYNC_TTL = defineComposite({ ...TTL_SHAPE, className: 'org.apache.flink.runtime.state.v2.ttl.TtlStateFactory$TtlSerializerSnapshot' });
+export const ASYNC_TTL = defineComposite({
+  ...TTL_SHAPE,
+  className: 'org.apache.flink.runtime.state.v2.ttl.TtlStateFactory$TtlSerializerSnapshot',
+});
 
 /** `is` holds for both kinds. */
-export const TTL: CompositeFamily<void> = { ...SYNC_TTL, is: (snapshot) => SYNC_TTL.is(snapshot) || ASYNC_TTL.is(snapshot) };
+export const TTL: CompositeFamily<void> = {
+  ...SYNC_TTL,
+  is: (snapshot) => SYNC_TTL.is(snapshot) || ASYNC_TTL.is(snapshot),
+};
 
 export function withTtl(snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot {
   return TTL.is(snapshot) ? snapshot : TTL.create([LONG, snapshot]);

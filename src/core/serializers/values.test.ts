@@ -14,9 +14,14 @@ import { restoreSerializer, type TypeSerializerSnapshot } from './type-serialize
 import { toJson, type Value } from './value.ts';
 
 const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
-const encode = (snapshot: TypeSerializerSnapshot, value: Value) => bytesOf((out) => restoreSerializer(snapshot).write(out, value));
+const encode = (snapshot: TypeSerializerSnapshot, value: Value) =>
+  bytesOf((out) => restoreSerializer(snapshot).write(out, value));
 const decode = (snapshot: TypeSerializerSnapshot, bytes: Uint8Array) => restoreSerializer(snapshot).read(reader(bytes));
-const pojo = (fields: Record<string, TypeSerializerSnapshot>) => new PojoSnapshot('Dog', Object.entries(fields).map(([name, snapshot]) => ({ name, snapshot, declaringClass: 'Dog' })));
+const pojo = (fields: Record<string, TypeSerializerSnapshot>) =>
+  new PojoSnapshot(
+    'Dog',
+    Object.entries(fields).map(([name, snapshot]) => ({ name, snapshot, declaringClass: 'Dog' })),
+  );
 
 // Each text is what Java prints for the value.
 test.each<[TypeSerializerSnapshot, string, Value]>([
@@ -49,16 +54,23 @@ test('any string survives, lone surrogates too', () => {
 
 test('a float is shown by the fewest digits that give it back', () => {
   fc.assert(
-    fc.property(fc.float({ noNaN: true, noDefaultInfinity: true }).filter((float) => float !== 0), (float) => {
-      const shortest = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((digits) => Number(float.toPrecision(digits))).find((rounded) => Math.fround(rounded) === float);
-      expect(floatValue(float)).toBe(shortest);
-    }),
+    fc.property(
+      fc.float({ noNaN: true, noDefaultInfinity: true }).filter((float) => float !== 0),
+      (float) => {
+        const shortest = [1, 2, 3, 4, 5, 6, 7, 8, 9]
+          .map((digits) => Number(float.toPrecision(digits)))
+          .find((rounded) => Math.fround(rounded) === float);
+        expect(floatValue(float)).toBe(shortest);
+      },
+    ),
     { seed: 1, numRuns: 2000 },
   );
 });
 
 test('a count that the data cannot hold is refused before anything is allocated', () => {
-  expect(() => decode(LIST.create([INT]), fromHex('7fffffff00'))).toThrow('test, at byte 4: a count of 2147483647 does not fit');
+  expect(() => decode(LIST.create([INT]), fromHex('7fffffff00'))).toThrow(
+    'test, at byte 4: a count of 2147483647 does not fit',
+  );
 });
 
 test('a field may be named __proto__', () => {
@@ -68,5 +80,8 @@ test('a field may be named __proto__', () => {
 test('tracing tells the bytes of each field', () => {
   const tracer = new Tracer({});
   tracer.context.nested(pojo({ age: INT, name: STRING }), '').read(reader(fromHex('0200000000030004526578')));
-  expect(tracer.take()).toMatchObject([{ label: 'age', start: 2, end: 6, value: 3 }, { label: 'name', start: 7, end: 11, value: 'Rex' }]);
+  expect(tracer.take()).toMatchObject([
+    { label: 'age', start: 2, end: 6, value: 3 },
+    { label: 'name', start: 7, end: 11, value: 'Rex' },
+  ]);
 });

@@ -77,8 +77,7 @@ function toFloating(value: Value, isFloat: boolean): Value {
   const nearest = isFloat ? Math.fround(Number(value)) : Number(value);
   const fits = (): boolean => {
     if (nearest === value) return true;
-    if (!digits.includes('.') && typeof value !== 'string' && Number.isInteger(nearest))
-      return BigInt(nearest) === BigInt(digits);
+    if (typeof value === 'bigint' || Number.isSafeInteger(value)) return BigInt(nearest) === BigInt(digits);
     return withoutTrailingZeros(plainDigits(isFloat ? floatValue(nearest) : nearest)) === digits;
   };
   if (!Number.isFinite(nearest) || !fits())

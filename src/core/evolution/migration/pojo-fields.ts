@@ -1,12 +1,10 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
-import { toBase64 } from '../../bytes/text.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { absent } from '../../savepoint/select.ts';
-import { BYTE_ARRAY } from '../../serializers/arrays.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
-import { excerpt, isArray, type Value } from '../../serializers/value.ts';
+import { excerpt, type Value } from '../../serializers/value.ts';
 import type { Tally } from '../ledger.ts';
 import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule } from '../plan/schema.ts';
@@ -133,14 +131,7 @@ export class FieldMapper {
     const initial = site.job.initialValue(this.next.userClass, name);
     let reason = initial.known ? '' : initial.reason;
     try {
-      if (initial.known) {
-        const { value } = initial;
-        return filled(
-          field.snapshot.className === BYTE_ARRAY.className && isArray(value)
-            ? toBase64(Uint8Array.from(value as number[]))
-            : value,
-        );
-      }
+      if (initial.known) return filled(initial.value);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reason = error.message;

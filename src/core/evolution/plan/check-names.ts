@@ -1,8 +1,10 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { absent, findOperator, selectStates } from '../../savepoint/select.ts';
+import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
-import { simpleName, type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
+import { type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
+import { avroTypesOf } from '../avro/names.ts';
 import type { NewJob } from '../new-job.ts';
 import { renamedClass } from './rules.ts';
 
@@ -25,6 +27,7 @@ function checkClasses(savepoint: Savepoint, { plan, classes }: NewJob): void {
   const snapshots = storedSnapshots(savepoint);
   const stored = new Set(
     snapshots.flatMap((snapshot) => [
+      ...(snapshot instanceof AvroSnapshot ? avroTypesOf(snapshot, plan).keys() : []),
       ...(snapshot.userClass === undefined ? [] : [snapshot.userClass]),
       ...(snapshot instanceof PojoSnapshot
         ? snapshot.fields.flatMap(({ declaringClass }) => declaringClass ?? [])
@@ -32,13 +35,9 @@ function checkClasses(savepoint: Savepoint, { plan, classes }: NewJob): void {
     ]),
   );
   const known = [...stored, ...(savepoint.knowledge.classes?.names() ?? [])];
-  const avroSchemas = snapshots
-    .map((snapshot) => snapshot.describe())
-    .flatMap(({ family, facts = [] }) => (family === 'avro' ? facts : []));
   // A subclass, or a class under Kryo, may be named by values alone; then only the classes given can vouch for it.
   const exists = (name: string): boolean =>
     known.some((other) => other === name || other.startsWith(`${name}$`)) ||
-    avroSchemas.some(([, text]) => text.includes(simpleName(name))) ||
     (renamedClass(plan, name) === name && classes.names().includes(name));
 
   for (const { from, fields = [] } of plan.classes ?? []) {

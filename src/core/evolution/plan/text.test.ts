@@ -6,12 +6,15 @@ import { PlanSchema } from './schema.ts';
 import { parsePlan, planText } from './text.ts';
 
 test('a long default keeps every digit through saving and opening', () => {
-  const plan = parsePlan('{"version":1,"classes":[{"from":"Dog","fields":[{"field":"id","default":9007199254740993}]}]}', 'plan.json');
+  const plan = parsePlan(
+    '{"version":1,"classes":[{"from":"Dog","fields":[{"field":"id","default":9007199254740993}]}]}',
+    'plan.json',
+  );
   expect(parsePlan(planText(plan), 'plan.json').classes![0]!.fields![0]!.default).toBe(9007199254740993n);
 });
 
 test.each([
-  ['{\n  "version": 1,\n}', 'plan.json is not valid JSON: Quoted object key expected but got \'}\' at line 3, column 1.'],
+  ['{\n  "version": 1,\n}', "plan.json is not valid JSON: Quoted object key expected but got '}' at line 3, column 1."],
   ['{"version":1,"clases":[]}', 'plan.json: clases is not part of a plan. Did you mean "classes"?'],
   ['{"version":1,"classes":[{"to":"Dog"}]}', 'plan.json: classes[0].from is missing.'],
   ['{"version":2}', 'only a newer savepoint-explorer reads'],
@@ -21,17 +24,39 @@ test.each([
 });
 
 test('a mend joins the rule that is there', () => {
-  const plan = mergePlan({ version: 1, classes: [{ from: 'Dog', fields: [{ field: 'years', from: 'age' }] }] }, { classes: [{ from: 'Dog', fields: [{ field: 'years', convert: true }] }] });
-  expect(plan).toStrictEqual({ version: 1, classes: [{ from: 'Dog', fields: [{ field: 'years', from: 'age', convert: true }] }] });
+  const plan = mergePlan(
+    { version: 1, classes: [{ from: 'Dog', fields: [{ field: 'years', from: 'age' }] }] },
+    { classes: [{ from: 'Dog', fields: [{ field: 'years', convert: true }] }] },
+  );
+  expect(plan).toStrictEqual({
+    version: 1,
+    classes: [{ from: 'Dog', fields: [{ field: 'years', from: 'age', convert: true }] }],
+  });
 });
 
 test('a class moves by its own rule, with its outer class, or with the closest package', () => {
-  const plan = { version: 1 as const, packages: [{ from: 'a', to: 'x' }, { from: 'a.b', to: 'y' }], classes: [{ from: 'a.Dog', to: 'z.Hound' }] };
+  const plan = {
+    version: 1 as const,
+    packages: [
+      { from: 'a', to: 'x' },
+      { from: 'a.b', to: 'y' },
+    ],
+    classes: [{ from: 'a.Dog', to: 'z.Hound' }],
+  };
   const names = ['a.Dog', 'a.Dog$Collar', '[La.Dog;', 'a.Cat', 'a.b.c.Cat', 'ab.Cat'];
-  expect(names.map((name) => renamedClass(plan, name))).toEqual(['z.Hound', 'z.Hound$Collar', '[Lz.Hound;', 'x.Cat', 'y.c.Cat', 'ab.Cat']);
+  expect(names.map((name) => renamedClass(plan, name))).toEqual([
+    'z.Hound',
+    'z.Hound$Collar',
+    '[Lz.Hound;',
+    'x.Cat',
+    'y.c.Cat',
+    'ab.Cat',
+  ]);
 });
 
 // After a change to the plan, `npx vitest run plan/text --update` writes the file anew.
 test('the published JSON Schema is that of the plan', async () => {
-  await expect(`${JSON.stringify(toJsonSchema(PlanSchema), null, 2)}\n`).toMatchFileSnapshot('../../../../docs/plan.schema.json');
+  await expect(`${JSON.stringify(toJsonSchema(PlanSchema), null, 2)}\n`).toMatchFileSnapshot(
+    '../../../../docs/plan.schema.json',
+  );
 });

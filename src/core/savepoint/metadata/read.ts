@@ -5,6 +5,7 @@ import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
 import { type ByteSource, placeIn } from '../../bytes/source.ts';
 import { toHex } from '../../bytes/text.ts';
+import { readJavaStream } from '../../java/serialization/read.ts';
 import { TOO_OLD } from '../../serializers/envelope.ts';
 import { readKeyedHandle } from './keyed-handle.ts';
 import {
@@ -22,8 +23,6 @@ import {
 import { readOptionalStreamHandle, readStreamHandle } from './stream-handle.ts';
 
 // Mirrors Checkpoints and MetadataV2Serializer to MetadataV6Serializer.
-
-const MAX_TRAILER_BYTES = 64 * 1024;
 
 function readOperatorStateHandle(input: ByteReader, source: ByteSource): OperatorStateHandle | undefined {
   if (input.i32() === 0) return undefined;
@@ -116,16 +115,10 @@ function readHead(input: ByteReader): Pick<Metadata, 'version' | 'checkpointId' 
   return { version, checkpointId, masterStates };
 }
 
-async function readTrailer(cursor: SourceCursor, version: number): Promise<Uint8Array> {
-  const size = cursor.remaining;
-  if (size > (version < SINCE.trailer ? 0 : MAX_TRAILER_BYTES)) {
-    throw new FormatError(
-      'bad-length',
-      placeIn(cursor.source, cursor.offset),
-      `${size} bytes are left over after the last operator`,
-    );
-  }
-  return cursor.parse((input) => input.take(size).slice());
+function readTrailer(input: ByteReader, version: number): Uint8Array {
+  const start = input.pos;
+  if (version >= SINCE.trailer) readJavaStream(input);
+  return input.bytes.slice(start, input.pos);
 }
 
 /** Reads `_metadata` window by window. State that is inline stays in the file. */
@@ -146,5 +139,12 @@ export async function readMetadata(source: ByteSource, job: Job = unwatched): Pr
     }
     operators.push({ ...operator, finished: count < 0, subtasks });
   }
-  return { ...head, operators, trailer: await readTrailer(cursor, head.version) };
+  const trailer = await cursor.parse((input) => readTrailer(input, head.version));
+  if (cursor.remaining > 0)
+    throw new FormatError(
+      'bad-length',
+      placeIn(source, cursor.offset),
+      `${cursor.remaining} bytes are left over at the end`,
+    );
+  return { ...head, operators, trailer };
 }
