@@ -260,7 +260,7 @@ describe.each(FLINK_VERSIONS)('Flink %s restores', (version) => {
         restore,
         '--flink',
         version,
-        ...(newClasses ? ['--classes', after] : []),
+        ...(newClasses ? ['--classes', after, '--old-classes', before] : []),
       );
       const backend = (index + Number(version === '2.2')) % 2 === 0 ? 'heap' : 'rocksdb';
       runs.push({ job: { backend, operators }, classes: newClasses ? after : before, restore });

@@ -28,7 +28,7 @@ export function writeSubclassName(out: ByteWriter, name: string, { registered }:
 }
 
 export function missingSubclassReason(name: string): string {
-  return `The savepoint does not hold the fields of the subclass ${name}: its class is needed.`;
+  return `The savepoint does not hold the fields of the subclass ${name}. Give the old class that wrote it.`;
 }
 
 export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext): TypeSerializer {
