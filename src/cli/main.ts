@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
+import { addCheck } from './commands/check.ts';
 import { addDump } from './commands/dump.ts';
 import { addInspect } from './commands/inspect.ts';
 import { addKafka } from './commands/kafka.ts';
@@ -15,7 +16,7 @@ const program = new Command('savepoint-explorer')
   .enablePositionalOptions()
   .exitOverride();
 
-for (const add of [addServe, addInspect, addDump, addMigrate, addKafka]) add(program);
+for (const add of [addServe, addInspect, addDump, addCheck, addMigrate, addKafka]) add(program);
 
 // A reader such as `head` closes the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
