@@ -1,10 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse, stringify } from 'lossless-json';
-import { readClassFiles } from '../../src/cli/classes.ts';
 import { ByteReader } from '../../src/core/bytes/reader.ts';
 import { fromBase64 } from '../../src/core/bytes/text.ts';
 import { bytesOf } from '../../src/core/bytes/writer.ts';
-import { loadClasses } from '../../src/core/java/library.ts';
 import { readEnvelope } from '../../src/core/serializers/envelope.ts';
 import { graphReader } from '../../src/core/serializers/kryo/serializer.ts';
 import { KryoSetup } from '../../src/core/serializers/kryo/setup.ts';
@@ -14,10 +12,11 @@ import { writeGraph } from '../../src/core/serializers/kryo/writer.ts';
 import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
 import { restoreSerializer } from '../../src/core/serializers/type-serializer.ts';
 import { toJson, type Value } from '../../src/core/serializers/value.ts';
+import { classesAt } from './classes.ts';
 import { fixture } from './fixtures.ts';
 import { comparable } from './json-lines.ts';
 
-export const zoo = await loadClasses(readClassFiles([fixture('../flink/src/common/kryo/Zoo.java')]));
+export const zoo = await classesAt(fixture('../flink/src/common/kryo/Zoo.java'));
 
 export const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });
 

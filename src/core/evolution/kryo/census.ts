@@ -96,8 +96,9 @@ export class KryoCensus {
     const reader = this.readers.get(stored.setup)!;
     const again = new ByteReader(input.bytes, input.origin, stored.start, stored.stop ? input.end : input.pos);
     try {
-      const { root, stop } = readGraph(reader, again);
+      const { root, stop, flaw } = readGraph(reader, again);
       if (stop) findings.unread ??= stop.message;
+      if (flaw) findings.unread ??= `${flaw}.`;
       if (stop || stored.stop) return;
       const found = mismatch(stored.root, root, reader, new Map());
       if (found !== undefined || again.remaining > 0)

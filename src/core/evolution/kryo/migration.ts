@@ -5,7 +5,7 @@ import { elementOf, type Part } from '../../serializers/kryo/graph.ts';
 import { graphReader, type StoredGraph } from '../../serializers/kryo/serializer.ts';
 import { isFlink1Instance } from '../../serializers/kryo/settings.ts';
 import { ClassNeeded, KryoSetup } from '../../serializers/kryo/setup.ts';
-import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
+import { AVRO_PLACEHOLDER, KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { kryoOf } from '../../serializers/kryo/wire.ts';
 import { writeGraph } from '../../serializers/kryo/writer.ts';
 import { simpleName } from '../../serializers/type-serializer.ts';
@@ -101,8 +101,11 @@ const capitalised = (word: string): string => word.charAt(0).toUpperCase() + wor
 
 /** Whether a class has the same id and serializer under both snapshots. */
 function keepsRegistrations(old: KryoSnapshot, next: KryoSnapshot): boolean {
-  const listed = ({ settings }: KryoSnapshot): string[] =>
-    settings.registrations.slice(0, -1).map(({ name, value }) => `${name} ${value?.serializerClass}`);
+  // No value has the id of Avro's placeholder, so one that ends the list may move.
+  const listed = ({ settings: { registrations } }: KryoSnapshot): string[] =>
+    registrations
+      .filter(({ name }, index) => name !== AVRO_PLACEHOLDER.name || index < registrations.length - 1)
+      .map(({ name, value }) => `${name} ${value?.serializerClass}`);
   const after = listed(next);
   return listed(old).every((entry, index) => entry === after[index]);
 }

@@ -8,8 +8,7 @@ import {
   type StoredField,
   typeParameters,
 } from './generics.ts';
-import { arrayOf, classOf, OBJECT } from './graph.ts';
-import type { KryoVersion } from './wire.ts';
+import { arrayOf, type ClassFacts, classOf, OBJECT } from './graph.ts';
 
 const NOT_NULL = 'com.esotericsoftware.kryo.NotNull';
 
@@ -32,10 +31,11 @@ type Bindings = ReadonlyMap<string, string>;
  * the arguments that a field last gave it, and uses them for objects that no field holds, such as a list's elements.
  */
 class Kryo2Generics implements Generics {
+  flaw: string | undefined;
   private scope: Bindings = new Map();
   private readonly kept = new Map<string, { readonly hint: Hint | undefined; readonly scope: Bindings }>();
 
-  constructor(private readonly isRegistered: (className: string) => boolean) {}
+  constructor(private readonly facts: ClassFacts) {}
 
   argument(hint: Hint | undefined, index: number): Slot {
     return { declared: hint?.args?.[index]?.name };
@@ -49,18 +49,23 @@ class Kryo2Generics implements Generics {
     this.kept.set(className, { hint, scope: this.scope });
   }
 
-  within(layout: Layout, _hint: Hint | undefined, visit: (slots: readonly Slot[]) => void): void {
+  within(layout: Layout, given: Hint | undefined, visit: (slots: readonly Slot[]) => void): void {
     const model = layout.lineage[0]!;
     const parameters = typeParameters(model);
     if (parameters.length === 0) return visit(layout.fields.map((field) => this.slot(field, layout)));
     const outer = this.scope;
     if (!this.kept.has(model.name))
-      this.kept.set(model.name, { hint: undefined, scope: this.isRegistered(model.name) ? new Map() : outer });
+      this.kept.set(model.name, {
+        hint: undefined,
+        scope: this.facts.idOf(model.name) !== undefined ? new Map() : outer,
+      });
     const { hint, scope } = this.kept.get(model.name)!;
+    if (!given && !model.isFinal && hint?.args?.some(({ name }) => name !== undefined && this.facts.isFinal(name)))
+      this.flaw ??= `Kryo 2 writes a ${model.name} in a collection with the type arguments of an earlier field, and reads it without them`;
     const bindings = new Map(hint ? outer : scope);
     parameters.forEach((parameter, index) => {
-      const given = hint?.args?.[index]?.name;
-      if (given !== undefined) bindings.set(parameter, given);
+      const argument = hint?.args?.[index]?.name;
+      if (argument !== undefined) bindings.set(parameter, argument);
     });
     this.scope = new Map([...outer, ...bindings]);
     visit(layout.fields.map((field) => this.slot(field, layout, bindings)));
@@ -192,6 +197,6 @@ class Kryo5Generics implements Generics {
   }
 }
 
-export function newGenerics(version: KryoVersion, isRegistered: (className: string) => boolean): Generics {
-  return version === 2 ? new Kryo2Generics(isRegistered) : new Kryo5Generics();
+export function newGenerics(facts: ClassFacts): Generics {
+  return facts.version === 2 ? new Kryo2Generics(facts) : new Kryo5Generics();
 }

@@ -35,6 +35,8 @@ export interface Layout {
 
 /** What Kryo infers from type arguments while it goes through one value. It decides which class names are left out. */
 export interface Generics {
+  /** Why Kryo may not read this value back as it wrote it. */
+  readonly flaw?: string | undefined;
   /** The slot of a collection's elements, or a map's keys (0) and values (1). */
   argument(hint: Hint | undefined, index: number, isMap: boolean): Slot;
   /** The slot of an array's elements, but for their class. */

@@ -47,6 +47,7 @@ export interface ClassFacts {
   /** Throws `Undecodable` for a class that is not known. */
   isFinal(className: string): boolean;
   formOf(className: string): Form;
+  idOf(className: string): number | undefined;
 }
 
 interface Session {

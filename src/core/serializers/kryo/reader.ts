@@ -32,7 +32,7 @@ export class GraphReader implements Reading {
     readonly facts: KryoSetup,
     readonly input: ByteReader,
   ) {
-    this.generics = newGenerics(facts.version, (name) => facts.idOf(name) !== undefined);
+    this.generics = newGenerics(facts);
   }
 
   className(): string | null {
@@ -117,6 +117,8 @@ export interface Graph {
   readonly met: ReadonlySet<string>;
   /** Why the rest could not be read. The graph is sound up to there. */
   readonly stop?: Undecodable;
+  /** Why Kryo itself may fail on these bytes. */
+  readonly flaw?: string | undefined;
 }
 
 /** Throws `FormatError` for bytes that Kryo did not write with these classes. */
@@ -124,7 +126,7 @@ export function readGraph(setup: KryoSetup, input: ByteReader): Graph {
   const reader = new GraphReader(setup, input);
   const roots: Part[] = [];
   try {
-    return { root: reader.part(roots), met: reader.met };
+    return { root: reader.part(roots), met: reader.met, flaw: reader.generics.flaw };
   } catch (error) {
     if (!(error instanceof Undecodable)) throw error;
     return { root: roots[0]!, met: reader.met, stop: error };

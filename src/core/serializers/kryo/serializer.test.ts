@@ -79,7 +79,7 @@ describe.each([1, 2] as const)('what Flink %i wrote', (major) => {
 
 // Kryo names the class of a constant with a body, and we its enum. Kryo 2 has other freedoms that change no value.
 const SAME_BUT_FOR_NAMES = ['enums', 'subclass', 'declared fields'];
-const NOT_BYTE_FOR_BYTE = [...SAME_BUT_FOR_NAMES, 'strings', 'zoned times', 'lists', 'immutable'];
+const NOT_BYTE_FOR_BYTE = [...SAME_BUT_FOR_NAMES, 'strings', 'zoned times', 'lists', 'immutable', 'type variables'];
 
 describe('writing', () => {
   test.each(SAMPLES[1])('$name from Kryo 2 is what Kryo 5 writes', (each) => {
@@ -90,6 +90,11 @@ describe('writing', () => {
 
   test.each(SAMPLES[1].filter((each) => !NOT_BYTE_FOR_BYTE.includes(each.name)))('$name in Kryo 2 again', (each) => {
     expect(toHex(rewrite(each, 2))).toBe(toHex(each.bytes));
+  });
+
+  test('what Kryo 2 would not read back is refused', () => {
+    expect(() => rewrite(sample(1, 'type variables'), 2)).toThrow(/type arguments of an earlier field/);
+    expect(() => rewrite(sample(1, 'immutable'), 2)).toThrow(/cannot read a java.util.ImmutableCollections/);
   });
 
   test('a value is written if its declared class tells all, and refused if not', () => {

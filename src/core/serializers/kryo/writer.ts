@@ -19,7 +19,7 @@ class GraphWriter implements Writing {
     readonly facts: KryoSetup,
     readonly out: ByteWriter,
   ) {
-    this.generics = newGenerics(facts.version, (name) => facts.idOf(name) !== undefined);
+    this.generics = newGenerics(facts);
   }
 
   className(name: string | null): void {
@@ -71,5 +71,7 @@ class GraphWriter implements Writing {
 
 /** Writes one value with its classes and shared references. Throws `ValueError` for what Kryo would not read back. */
 export function writeGraph(setup: KryoSetup, out: ByteWriter, root: Part): void {
-  new GraphWriter(setup, out).part(root);
+  const writer = new GraphWriter(setup, out);
+  writer.part(root);
+  if (writer.generics.flaw) throw new ValueError(writer.generics.flaw);
 }
