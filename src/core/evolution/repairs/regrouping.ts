@@ -3,7 +3,13 @@ import { ByteReader } from '../../bytes/reader.ts';
 import { ByteWriter } from '../../bytes/writer.ts';
 import { type KeyHash, keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch, type StatePart } from '../../savepoint/part.ts';
+import {
+  BOUNDS_PER_ENTRY,
+  type EntryBatch,
+  type EntryQuery,
+  type StatePart,
+  wantedKeyGroups,
+} from '../../savepoint/part.ts';
 import type { StateInfo } from '../../savepoint/state-info.ts';
 import { refuseUnsplit } from '../../savepoint/write/keyed.ts';
 import { TIMER_TIMESTAMP } from '../../serializers/timer.ts';
@@ -31,7 +37,7 @@ const heartbeat = (keyGroup: number): EntryBatch => ({
   progress: 0,
 });
 
-/** Sorts an operator's entries into the key groups of another max parallelism. Its parts can only be read whole. */
+/** Sorts an operator's entries into the key groups of another max parallelism. */
 export class Regrouping {
   private readonly hash: KeyHash;
   private readonly ids: ReadonlyMap<string, number>;
@@ -53,10 +59,25 @@ export class Regrouping {
   part(keyGroups: KeyGroupRange): StatePart {
     const total = this.sources.reduce((sum, { size }) => sum + size, 0);
     const size = Math.ceil((total * keyGroups.count) / this.newMax);
-    return { ...this.header, snappy: false, layout: 'rewritten', size, keyGroups, read: () => this.read(keyGroups) };
+    return {
+      ...this.header,
+      snappy: false,
+      layout: 'rewritten',
+      size,
+      keyGroups,
+      read: (query = {}) => this.read(keyGroups, query),
+    };
   }
 
-  private async *read({ first, count }: KeyGroupRange): AsyncGenerator<EntryBatch> {
+  private async *read(own: KeyGroupRange, query: EntryQuery): AsyncGenerator<EntryBatch> {
+    if (query.from) throw new Error('Regrouped entries have no positions to read on from.');
+    const [first, end] = wantedKeyGroups(own, query);
+    for await (const batch of this.sorted({ first, count: end - first })) {
+      yield query.states?.has(batch.state) === false ? { ...batch, bounds: [] } : batch;
+    }
+  }
+
+  private async *sorted({ first, count }: KeyGroupRange): AsyncGenerator<EntryBatch> {
     if (!this.sizes) {
       const sizes = new Float64Array(this.newMax);
       yield* this.visit(
