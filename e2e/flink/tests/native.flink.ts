@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { filesAt } from '../../../src/cli/node-files.ts';
 import { fixture, openFolder } from '../../support/fixtures.ts';
@@ -10,6 +11,7 @@ import {
   FLINK_VERSIONS,
   type JobDescription,
   runJava,
+  type StateDescription,
   scratch,
   succeed,
 } from '../support/index.ts';
@@ -165,6 +167,28 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
       expect(verdicts).toMatchObject([{ verdict: 'as-is' }]);
       expect(comparable(entries)).toEqual(comparable(write));
     }
+  });
+
+  test.runIf(version === '2.2')("an export of ForSt's asynchronous state restores on heap and RocksDB", async () => {
+    const folder = fixture('checkpoints/2.2-forst-async');
+    const restore = await exported(join(folder, 'savepoint'));
+    const states: StateDescription[] = [
+      { name: 'address', kind: 'value', type: 'com.example.shop.Address' },
+      { name: 'cart', kind: 'list', type: 'com.example.shop.LineItem' },
+      { name: 'coupons', kind: 'map', mapKey: 'String', type: 'Long' },
+      { name: 'user-timers', kind: 'timer' },
+    ];
+    const runs = (['heap', 'rocksdb'] as const).map((backend) => ({
+      job: { backend, operators: [{ uid: 'carts', key: 'String', states }] },
+      classes: join(folder, 'classes'),
+      restore,
+      allowNonRestoredState: true,
+    }));
+    const expected = gunzipSync(readFileSync(join(folder, 'expected.jsonl.gz')))
+      .toString()
+      .split('\n');
+    for (const { entries } of await succeed(version, runs))
+      expect(comparable(entries)).toEqual(comparable(expected.filter((line) => line.includes('"key"'))));
   });
 
   test("we read every table format as RocksDB's own iterator does", async () => {

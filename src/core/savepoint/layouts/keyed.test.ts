@@ -9,9 +9,10 @@ import { memorySource, readRange, readText } from '../../bytes/source.ts';
 import { UnknownSnapshot } from '../../serializers/unknown.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import { openSavepoint, partsOf, type Savepoint } from '../savepoint.ts';
-import { schemaOf, withSchema } from '../state-info.ts';
+import { BACKEND_TYPE, ROLE, schemaOf, withSchema } from '../state-info.ts';
 import { heapPart } from './heap.ts';
 import { openManagedKeyed } from './keyed.ts';
+import { isAsynchronous } from './rocksdb/async-api.ts';
 
 const expectedOf = (name: string) =>
   gunzipSync(readFileSync(fixture(`checkpoints/${name}/expected.jsonl.gz`))).toString();
@@ -50,7 +51,15 @@ test.each([
   for (const part of keyedParts(savepoint)) await expectQueriesHonoured(part);
 });
 
-// Before Flink 1.15, RocksDB wrote its full checkpoints as canonical streams under the heap backend's tag.
+test("ForSt's asynchronous states are declared as the other backends declare them", async () => {
+  const [part] = keyedParts(await openFolder(fixture('checkpoints/2.2-forst-async/savepoint')));
+  const coupons = part!.states.find(({ name }) => name === 'coupons')!;
+  expect(coupons.backendType).toBe(BACKEND_TYPE.keyValue);
+  expect(coupons.serializers.get(ROLE.value)!.describe().type).toBe('Map<String, long>');
+  expect(isAsynchronous(coupons)).toBe(true);
+});
+
+// Older RocksDB backends wrote their full checkpoints as canonical streams under the heap backend's tag.
 test('a canonical stream of key group 0 alone is told from a heap snapshot by its content', async () => {
   const savepoint = await openFolder(fixture('checkpoints/canonical-one-group'));
   const { managedKeyed } = savepoint.operators

@@ -13,5 +13,10 @@ export function canonicalDeclaration(info: StateInfo): StateInfo {
   if (info.kind === 'list') serializers.set(ROLE.value, LIST.create([value]));
   if (info.kind === 'map') serializers.set(ROLE.value, MAP.create([mapKey!, value]));
   serializers.delete(ROLE.userKey);
-  return { ...info, backendType: BACKEND_TYPE.keyValue, serializers };
+  return Object.assign({ asynchronous: true }, info, { backendType: BACKEND_TYPE.keyValue, serializers });
+}
+
+/** Whether a state was stored through the asynchronous API, which its canonical declaration no longer tells. */
+export function isAsynchronous(info: StateInfo): boolean {
+  return 'asynchronous' in info || info.backendType === BACKEND_TYPE.asyncKeyValue;
 }
