@@ -119,7 +119,11 @@ function isSameShape(old: Snapshot, next: Snapshot, isSameClass: boolean): boole
         ? next.resolveOuter(old) !== 'incompatible'
         : isSameClass || partsOf(old).length === 1)
     );
-  return old.className === next.className && isSameClass && old.children.length === next.children.length;
+  return (
+    old.className === next.className &&
+    isSameClass &&
+    (old instanceof PojoSnapshot || old.children.length === next.children.length)
+  );
 }
 
 /** Walks a stored type and its successor, and notes in `context` what Flink makes of each difference. */
@@ -136,7 +140,7 @@ export function compare(context: Context, old: Snapshot, next: Snapshot, place: 
     return cannotTell(`Only the code of ${simpleName(next.className)} can tell whether it reads what is stored.`);
   if (!isSameShape(old, next, isSameClass)) {
     // A family may accept the snapshots of another.
-    if (next.resolveSchemaCompatibility(old) !== 'incompatible') return;
+    if (old.className !== next.className && next.resolveSchemaCompatibility(old) !== 'incompatible') return;
     refuse(context, old, next, place);
     if (old instanceof PojoSnapshot && next instanceof KryoSnapshot) context.noteInstantiation(old, place);
     return;

@@ -104,6 +104,23 @@ class VariantCheck {
     }
     const throws = context.issues.some(({ stage, severity }) => stage === 'compare' && severity === 'failure');
     this.verdicts[slot] = throws ? 'incompatible' : context.loader.verdict(old, next);
+    // No path through the comparison may let a refusal pass for a restore.
+    if (this.verdicts[slot] === 'incompatible' && context.failureCount === 0)
+      context.add({
+        code: 'type-changed',
+        severity: 'failure',
+        stage: 'compare',
+        exception: MIGRATION_EXCEPTION,
+        path,
+        message: 'The new serializer refuses the stored snapshot.',
+      });
+    if (this.verdicts[slot] === 'unknown' && context.issues.every(({ severity }) => severity === 'warning'))
+      context.add({
+        code: 'custom-serializer',
+        severity: 'doubt',
+        path,
+        message: 'The snapshots do not tell whether the new serializer reads what is stored.',
+      });
     this.contexts.push(context);
   }
 
