@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { ByteReader } from '../../src/core/bytes/reader.ts';
+import { fromBase64 } from '../../src/core/bytes/text.ts';
+import { readEnvelope } from '../../src/core/serializers/envelope.ts';
+import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
+import { restoreSerializer } from '../../src/core/serializers/type-serializer.ts';
+import { fixture } from './fixtures.ts';
+
+export const inputOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });
+
+/** Snapshots and values that Flink 2.2 wrote: see e2e/flink/src/flink-2.2/values. */
+export const SAMPLES = readFileSync(fixture('operators/values-2.2.jsonl'), 'utf8')
+  .trimEnd()
+  .split('\n')
+  .map((text) => {
+    const line = JSON.parse(text);
+    const snapshotBytes = fromBase64(line.snapshot);
+    const snapshot = readEnvelope(inputOf(snapshotBytes), new SnapshotRegistry());
+    return {
+      name: line.name as string,
+      length: line.length as number,
+      /** The names of the samples whose state this one restores. */
+      restores: line.restores as string[] | undefined,
+      snapshotBytes,
+      snapshot,
+      serializer: restoreSerializer(snapshot),
+      bytes: fromBase64(line.values ?? ''),
+    };
+  });
+
+export const sample = (name: string) => SAMPLES.find((one) => one.name === name)!;
+
+export function valuesOf(name: string) {
+  const { serializer, bytes } = sample(name);
+  const [input, values] = [inputOf(bytes), [] as any[]];
+  while (input.remaining > 0) values.push(serializer.read(input));
+  return values;
+}
