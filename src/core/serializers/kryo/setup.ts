@@ -155,6 +155,8 @@ export class KryoSetup implements ClassFacts {
   }
 
   private userForm(className: string, supertypes: readonly string[]): Form {
+    if (supertypes.some((name) => SCALA_WITH_SERIALIZERS.test(name)))
+      throw new CustomForm(className, "what may be one of Flink's serializers for Scala");
     const model = this.model(className);
     if (!model) throw new ClassNeeded(className);
     if (supertypes.includes(`${KRYO}.KryoSerializable`)) throw new CustomForm(className, 'its own write method');
@@ -174,6 +176,7 @@ export class KryoSetup implements ClassFacts {
   }
 }
 
+const SCALA_WITH_SERIALIZERS = /^scala\.(collection\.|reflect\.|util\.matching\.|Enumeration\$|Tuple)/;
 const TIME_CLASSES = /^java\.(util\.Date|sql\.(Date|Time|Timestamp))$/;
 
 function isRelated(supertype: string, jdkClass: string): boolean {
