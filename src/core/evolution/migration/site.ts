@@ -7,6 +7,7 @@ import { KRYO_RULES } from '../kryo/migration.ts';
 import type { Ledger } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Whereabouts } from '../report.ts';
+import { KRYO_COLUMN_RULE } from '../sql/migration.ts';
 import { COMPOSITE_RULE, NULLABLE_RULE } from './composite.ts';
 import { CONVERT_RULE } from './convert.ts';
 import { ENUM_RULE } from './enum.ts';
@@ -14,6 +15,7 @@ import { POJO_RULE } from './pojo.ts';
 import type { MigrationRule, Site, Transcode } from './rule.ts';
 
 const RULES: readonly MigrationRule[] = [
+  KRYO_COLUMN_RULE,
   ...CUSTOM_RULES,
   ...KRYO_RULES,
   ...AVRO_RULES,
