@@ -13,6 +13,10 @@ import { readUtf8 } from './shapes.ts';
 
 const BASIC_TYPE = { primitive: 0, shortString: 1, object: 2, array: 3 } as const;
 const METADATA_VERSION = 1;
+// A name is stored once, and shown at each use.
+const NAME_CHARACTERS = { free: 1_000_000, perByte: 64 };
+
+type NameLookup = (id: number) => string;
 
 function unsigned(input: ByteReader, size: number): number {
   return input.take(size).reduceRight((sum, byte) => sum * 256 + byte, 0);
@@ -65,7 +69,7 @@ function readNames(input: ByteReader): string[] {
 }
 
 /** Items may lie in any order. Each is bounded by the next, so that no byte is decoded twice. */
-function readItems(input: ByteReader, count: number, offsetSize: number, names: readonly string[]): Value[] {
+function readItems(input: ByteReader, count: number, offsetSize: number, nameOf: NameLookup): Value[] {
   const offsets = numbers(input, count + 1, offsetSize);
   const data = input.frame(offsets.pop()!);
   const start = data.pos;
@@ -73,12 +77,12 @@ function readItems(input: ByteReader, count: number, offsetSize: number, names: 
   const items: Value[] = offsets.map(() => null);
   for (const index of order) {
     data.skip(data.checkCount(start + offsets[index]! - data.pos));
-    items[index] = data.nested(() => readNode(data, names));
+    items[index] = data.nested(() => readNode(data, nameOf));
   }
   return items;
 }
 
-function readNode(input: ByteReader, names: readonly string[]): Value {
+function readNode(input: ByteReader, nameOf: NameLookup): Value {
   const header = input.u8();
   const [basicType, info] = [header & 3, header >> 2];
   if (basicType === BASIC_TYPE.shortString) return readUtf8(input, info);
@@ -87,18 +91,22 @@ function readNode(input: ByteReader, names: readonly string[]): Value {
     return PRIMITIVES[info]!(input);
   }
   const offsetSize = (info & 3) + 1;
-  if (basicType === BASIC_TYPE.array) return readItems(input, unsigned(input, info & 4 ? 4 : 1), offsetSize, names);
-  const members = numbers(input, unsigned(input, info & 16 ? 4 : 1), ((info >> 2) & 3) + 1).map((id) => {
-    if (id >= names.length) throw input.error('bad-value', `the Variant has no name number ${id}`);
-    return names[id]!;
-  });
+  if (basicType === BASIC_TYPE.array) return readItems(input, unsigned(input, info & 4 ? 4 : 1), offsetSize, nameOf);
+  const members = numbers(input, unsigned(input, info & 16 ? 4 : 1), ((info >> 2) & 3) + 1).map(nameOf);
   const object = objectMaker(members)();
-  readItems(input, members.length, offsetSize, names).forEach((item, index) => (object[members[index]!] = item));
+  readItems(input, members.length, offsetSize, nameOf).forEach((item, index) => (object[members[index]!] = item));
   return object;
 }
 
 export function readVariant(value: ByteReader, metadata: ByteReader): Value {
-  return readNode(value, readNames(metadata));
+  const names = readNames(metadata);
+  let budget = NAME_CHARACTERS.free + NAME_CHARACTERS.perByte * value.remaining;
+  return readNode(value, (id) => {
+    if (id >= names.length) throw value.error('bad-value', `the Variant has no name number ${id}`);
+    budget -= names[id]!.length;
+    if (budget < 0) throw value.error('limit', 'the Variant repeats long names too often to be shown');
+    return names[id]!;
+  });
 }
 
 export function refuseVariant(): never {

@@ -67,7 +67,8 @@ export function sqlTypeOf(root: FieldValue | undefined, input: ByteReader): SqlT
   let parts = 0;
   const expect = <T>(found: T | undefined): T => {
     if (found === undefined) throw input.error('bad-value', 'a Java object that should be a SQL type is none');
-    if (++parts > MAX_PARTS) throw input.error('limit', 'a SQL type has too many parts');
+    parts += typeof found === 'string' ? 1 + (found.length >> 6) : 1;
+    if (parts > MAX_PARTS) throw input.error('limit', 'a SQL type has too many parts');
     return found;
   };
 
