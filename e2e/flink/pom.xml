@@ -154,7 +154,7 @@
       <properties>
         <flink.line>2.2</flink.line>
         <flink.version>2.2.0</flink.version>
-        <kafka.connector.version>4.0.1-2.0</kafka.connector.version>
+        <kafka.connector.version>5.0.0-2.2</kafka.connector.version>
       </properties>
       <dependencies>
         <dependency>

@@ -2,7 +2,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.Source;
@@ -71,8 +70,7 @@ public final class BrokerlessKafkaSource implements Source<Long, KafkaPartitionS
     @Override
     public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> createEnumerator(
             SplitEnumeratorContext<KafkaPartitionSplit> context) {
-        var assigned = splits().stream().map(KafkaPartitionSplit::getTopicPartition).collect(Collectors.toSet());
-        return restoreEnumerator(context, new KafkaSourceEnumState(assigned, Set.of(), true));
+        return restoreEnumerator(context, new KafkaSourceEnumState(Set.copyOf(splits()), Set.of(), true));
     }
 
     @Override
