@@ -67,7 +67,11 @@ describe.each(FLINK_VERSIONS)('flink-avro %s', (version) => {
         generated.old,
         fixture('avro/old/Note.java'),
       );
-      expect(JSON.parse(report).states.map(({ verdict }: any) => verdict)).toEqual(['as-is', 'as-is', 'as-is']);
+      expect(
+        JSON.parse(report)
+          .states.filter(({ kind }: any) => kind === 'value')
+          .map(({ verdict }: any) => verdict),
+      ).toEqual(['as-is', 'as-is', 'as-is']);
     });
 
     test('fails as it is, for its generic record, and restores once exported', async () => {

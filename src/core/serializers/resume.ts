@@ -74,6 +74,8 @@ function hasI32s({ view, end }: ByteReader, at: number, ...numbers: number[]): b
 /** Reads snapshots among which some may be unknown. One of these serves one header, and bounds the work on it. */
 export class ResumingReader {
   private work = WORK;
+  /** Met in any trial. Where no trial succeeds, it is the likely cause. */
+  private tooOld: FormatError | undefined;
 
   constructor(private readonly familyOf: (className: string) => AdoptingFamily | undefined) {}
 
@@ -115,6 +117,7 @@ export class ResumingReader {
     let why = 'there are too many places to try for its end';
     try {
       const { count, agreed } = waysFrom(outcome);
+      if (count === 0 && this.tooOld) throw this.tooOld;
       for (const [start, end] of agreed) ends.set(start, end);
       why = count > 0 ? 'it could end in more than one place' : 'what follows it can be read from no place';
     } catch (error) {
@@ -162,7 +165,7 @@ export class ResumingReader {
       const start = input.pos;
       const [className, version] = [input.utf(), input.i32()];
       const body = input.pos;
-      if (isFromBefore18(className, version)) throw input.error('unsupported', TOO_OLD, start);
+      if (isFromBefore18(className, version)) throw (this.tooOld = input.error('unsupported', TOO_OLD, start));
       const family = this.familyOf(className);
       let reason = reasonFor(className);
       const depth = path.push(start, 0);

@@ -2,7 +2,7 @@ import { CancelledError, ExplorerError, InputError, ValueError } from '../../byt
 import { Pending } from '../../bytes/pending.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
 import { type ByteWriter, bytesOf } from '../../bytes/writer.ts';
-import { type CompositeSnapshot, defineComposite } from '../../serializers/composite.ts';
+import { defineComposite } from '../../serializers/composite.ts';
 import { type Body, FreeFormSnapshot, readBody } from '../../serializers/described/free-form.ts';
 import { expectVersion } from '../../serializers/envelope.ts';
 import {
@@ -180,34 +180,31 @@ export function simpleSnapshot<Item = Value>(options: SimpleOptions<Item>): Cust
 /** A snapshot that extends CompositeTypeSerializerSnapshot. What it nests evolves as it would anywhere else. */
 export function compositeSnapshot<Outer = void, Item = Value>(options: CompositeOptions<Outer, Item>): CustomFamily {
   const { className, type = simpleName(className), outer } = options;
-  const family = defineComposite<Outer>({
+  const run = <Result>(code: () => Result): Result => guarded(className, InputError, code);
+  // Outer data keeps its bytes, because `outer.write` knows only the current version.
+  const family = defineComposite<Pick<Body<Outer>, 'data' | 'bytes'>>({
     className,
     outerVersion: outer?.version ?? ANY_VERSION,
-    outer: outer && {
-      read: (input, version) => guarded(className, InputError, () => outer.read(input, version)),
-      write: (out, data) => guarded(className, InputError, () => outer.write(out, data)),
-      ...(outer.resolve && {
-        resolve: (next, stored) => guarded(className, InputError, () => outer.resolve!(next, stored)),
-      }),
+    outer: {
+      read(input, version) {
+        const start = input.pos;
+        return { data: run(() => outer?.read(input, version)) as Outer, bytes: input.bytes.slice(start, input.pos) };
+      },
+      write: (out, { bytes }) => out.copy(bytes),
+      ...(outer?.resolve && { resolve: (next, stored) => run(() => outer.resolve!(next.data, stored.data)) }),
     },
     labels: options.nested,
     reencode: true,
     describe: (nested) => ({ family: 'custom', type: `${type}<${nested.map((part) => part.type).join(', ')}>` }),
-    serializer: (nested, data) => serializerOf(className, () => options.serializer(nested, data)),
+    serializer: (nested, { data }) => serializerOf(className, () => options.serializer(nested, data)),
   });
   return {
     className,
-    readSnapshot(input, version, snapshots) {
-      const stored = family.readSnapshot(input, version, snapshots) as CompositeSnapshot<Outer>;
-      // `outer.write` knows only its current version, so that is the one to declare when this is written again.
-      return outer ? family.create(stored.nested, stored.outer) : stored;
+    readSnapshot: (input, version, snapshots) => family.readSnapshot(input, version, snapshots),
+    successorOf(old) {
+      if (!family.is(old) || !outer?.next) return undefined;
+      const data = run(() => outer.next!(old.outer.data));
+      return family.create(old.nested, { data, bytes: run(() => bytesOf((out) => outer.write(out, data))) });
     },
-    successorOf: (old) =>
-      family.is(old) && outer?.next
-        ? family.create(
-            old.nested,
-            guarded(className, InputError, () => outer.next!(old.outer)),
-          )
-        : undefined,
   };
 }

@@ -1,0 +1,153 @@
+import { InputError } from './bytes/errors.ts';
+import { unwatched } from './bytes/job.ts';
+import { settle } from './bytes/pending.ts';
+import type { Sink } from './bytes/sink.ts';
+import type { ByteSource } from './bytes/source.ts';
+import { checkFully } from './evolution/check/with-export.ts';
+import { familiesOf, type Plugin } from './evolution/custom/plugin.ts';
+import { exportSavepoint } from './evolution/export.ts';
+import { knowledgeOf } from './evolution/extraction/knowledge.ts';
+import { makeNewJob } from './evolution/extraction/successor.ts';
+import { parseFlinkVersion } from './evolution/flink-version.ts';
+import type { NewJob } from './evolution/new-job.ts';
+import { EMPTY_PLAN } from './evolution/plan/schema.ts';
+import { parsePlan } from './evolution/plan/text.ts';
+import { loadClasses } from './java/library.ts';
+import { scanStates } from './query/scan.ts';
+import type { Entry } from './savepoint/entry-codec.ts';
+import { entryCount, type Problem } from './savepoint/part.ts';
+import { openSavepoint, type Savepoint } from './savepoint/savepoint.ts';
+import { findOperator, type Selection, selectStates } from './savepoint/select.ts';
+import { isKeyed, type StateKind } from './savepoint/state-info.ts';
+import { describedFamilies } from './serializers/described/families.ts';
+import { SnapshotRegistry } from './serializers/registry.ts';
+import type { Verdict } from './serializers/type-serializer.ts';
+
+// What the library's users hold. These types promise less than the core's own, which may then change.
+
+export interface OpenOptions {
+  readonly plugins?: readonly Plugin[];
+  /** The text of a plan. */
+  readonly plan?: string;
+  /** The classes that wrote the savepoint, for values stored without a schema. */
+  readonly oldClasses?: readonly ByteSource[];
+}
+
+export interface NewJobOptions {
+  /** All of the new job's .java, .class, .jar and .avsc files. Without them, its classes are the stored ones. */
+  readonly classes?: readonly ByteSource[];
+  /** The version that will restore, such as `1.20`. */
+  readonly flink?: string;
+}
+
+/** A line of `dump`. */
+export interface DumpedEntry extends Entry {
+  readonly operator: string;
+  readonly state: string;
+  readonly kind: StateKind;
+  readonly subtask?: number;
+}
+
+export interface CheckResult {
+  /** Whether Flink restores the savepoint as it is. Null where that cannot be judged. */
+  readonly restores: boolean | null;
+  readonly states: readonly {
+    readonly operator: string;
+    readonly state: string;
+    readonly verdict: Verdict;
+    readonly keyVerdict?: Verdict | undefined;
+    readonly fields: readonly {
+      readonly path: string;
+      readonly change: string;
+      readonly verdict: Verdict;
+      readonly reason: string;
+    }[];
+    readonly problems: readonly { readonly code: string; readonly message: string }[];
+    readonly warnings: readonly { readonly code: string; readonly message: string }[];
+  }[];
+}
+
+export interface ExportResult {
+  readonly entries: number;
+  /** A `doubt` is something that was copied without being judged. */
+  readonly effects: readonly {
+    readonly kind: 'change' | 'loss' | 'doubt';
+    readonly operator?: string | undefined;
+    readonly state?: string | undefined;
+    readonly path?: string | undefined;
+    readonly message: string;
+  }[];
+}
+
+export interface OpenedSavepoint {
+  readonly operators: readonly {
+    readonly id: string;
+    readonly uid: string | undefined;
+    readonly states: readonly { readonly name: string; readonly kind: StateKind }[];
+  }[];
+  /** What could not be read. */
+  readonly problems: readonly string[];
+  /** Gives all that can be read, and then throws if anything could not. `operator` is a uid or an id. */
+  entries(selection?: Selection): AsyncIterable<DumpedEntry>;
+  check(options?: NewJobOptions & { readonly backend?: 'heap' | 'rocksdb' }): Promise<CheckResult>;
+  /** Writes the savepoint that the new job needs, and reads it back. If it throws, nothing is left in `sink`. */
+  export(sink: Sink, options?: NewJobOptions): Promise<ExportResult>;
+}
+
+/** `name` is the file's path among the others, such as `chk-7/_metadata`. */
+export function fileFrom(name: string, blob: Blob): ByteSource {
+  return {
+    name,
+    size: blob.size,
+    read: async (offset, length) => new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer()),
+  };
+}
+
+async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): AsyncGenerator<DumpedEntry> {
+  const id = selection.operator === undefined ? undefined : findOperator(savepoint, selection.operator).id;
+  const problems = savepoint.problems.filter(({ operator }) => id === undefined || (operator ?? id) === id);
+  const options = { job: unwatched, label: 'Reading', onProblem: (problem: Problem) => void problems.push(problem) };
+  for await (const [{ operator, state, piece, codec }, batch] of scanStates(
+    savepoint,
+    selectStates(savepoint, selection),
+    options,
+  )) {
+    const place = {
+      operator: operator.id,
+      state: state.name,
+      kind: state.kind,
+      ...(!isKeyed(state.kind) && { subtask: piece.subtask }),
+    };
+    yield* await settle(() =>
+      Array.from({ length: entryCount(batch) }, (_, index) => ({ ...place, ...codec.decode(batch, index) })),
+    );
+  }
+  if (problems.length > 0)
+    throw new InputError(['Not all entries could be read.', ...problems.map(({ message }) => message)].join('\n'));
+}
+
+/** Opens a savepoint or checkpoint, given all of its files. Entries are read on demand. */
+export async function open(files: readonly ByteSource[], options: OpenOptions = {}): Promise<OpenedSavepoint> {
+  const plan = options.plan === undefined ? EMPTY_PLAN : parsePlan(options.plan, 'The plan');
+  const families = [...describedFamilies(plan.serializers ?? []), ...(options.plugins ?? []).flatMap(familiesOf)];
+  const oldClasses = options.oldClasses && (await loadClasses(options.oldClasses));
+  const knowledge = oldClasses && ((major: 1 | 2) => knowledgeOf(oldClasses, major));
+  const savepoint = await openSavepoint(files, { registry: new SnapshotRegistry(families), knowledge });
+  const newJob = ({ classes, flink }: NewJobOptions): Promise<NewJob> =>
+    makeNewJob(savepoint, {
+      plan,
+      classFiles: classes,
+      flink: flink === undefined ? undefined : parseFlinkVersion(flink),
+    });
+  return {
+    operators: savepoint.operators.map(({ id, uid, states }) => ({
+      id,
+      uid,
+      states: states.map(({ name, kind }) => ({ name, kind })),
+    })),
+    problems: savepoint.problems.map(({ message }) => message),
+    entries: (selection) => entriesOf(savepoint, selection),
+    check: async (wanted = {}) => checkFully(savepoint, await newJob(wanted), wanted.backend, unwatched),
+    export: async (sink, wanted = {}) => exportSavepoint(savepoint, await newJob(wanted), sink, unwatched),
+  };
+}
