@@ -82,7 +82,7 @@ export interface ExportResult {
 export interface OpenedSavepoint {
   readonly operators: readonly {
     readonly id: string;
-    readonly uid: string | undefined;
+    readonly uid: string | null;
     readonly states: readonly { readonly name: string; readonly kind: StateKind }[];
   }[];
   /** What could not be read. */
