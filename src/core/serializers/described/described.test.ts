@@ -30,7 +30,10 @@ test.each([
   ['with the bodies described', layouts],
   [
     'with the values alone',
-    layouts.map((layout) => ({ ...layout, versions: layout.versions.map(({ snapshot: _, ...rest }) => rest) })),
+    layouts.map((layout) => ({
+      ...layout,
+      versions: layout.versions.map(({ version, value }) => ({ version, value })),
+    })),
   ],
 ])('the example gives the true values, %s', async (_, described) => {
   const { actual, expected } = await customLines(fixture('custom'), describedFamilies(described));
