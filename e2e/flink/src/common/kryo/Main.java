@@ -1,5 +1,7 @@
 package kryo;
 
+import static org.apache.flink.util.InstantiationUtil.*;
+
 import java.nio.file.*;
 import java.util.*;
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
@@ -20,7 +22,8 @@ public final class Main {
 
     public static void main(String[] args) throws Exception {
         Map<?, ?> given = args.length == 0 ? null : JSON.readValue(Files.readString(Path.of(args[0])), Map.class);
-        for (var sample : Samples.all(EnvironmentInformation.getVersion().startsWith("2")).entrySet()) {
+        boolean isKryo5 = EnvironmentInformation.getVersion().startsWith("2");
+        for (var sample : Samples.all(isKryo5).entrySet()) {
             String[] name = (sample.getKey() + ":java.lang.Object").split(":");
             @SuppressWarnings("unchecked")
             var serializer = new KryoSerializer<>((Class<Object>) Class.forName(name[1]), new SerializerConfigImpl());
@@ -36,7 +39,10 @@ public final class Main {
             } else if (given.get(name[0]) instanceof String bytes) {
                 var input = new DataInputDeserializer(Base64.getDecoder().decode(bytes));
                 line.put("read", new Printer(true).print(serializer.deserialize(input)));
-                line.put("expected", new Printer(true).print(sample.getValue()));
+                // Kryo 2 never gives back transient fields of the JDK, such as the text of a ZoneOffset.
+                Object expected = sample.getValue();
+                if (!isKryo5 && expected != null) expected = deserializeFromByteArray(serializer, serializeToByteArray(serializer, expected));
+                line.put("expected", new Printer(true).print(expected));
                 line.put("left", input.available());
             } else {
                 continue;
