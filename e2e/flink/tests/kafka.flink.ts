@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cliOutput, FLINK_VERSIONS, runJava, scratch } from '../support/index.ts';
-import { output } from '../support/process.ts';
 
 /** Only the connector of Flink 1 has the older consumer, and only that of Flink 2 stores offsets in its enumerator. */
 const BY_VERSION = {
@@ -20,20 +19,11 @@ const BY_VERSION = {
   },
 };
 
-/** The first to store offsets in its enumerator. It goes before the older one of the pom on the class path. */
-async function newestConnector() {
-  const folder = scratch('connector');
-  const artifact = 'org.apache.flink:flink-connector-kafka:5.0.0-2.2';
-  await output('mvn', ['-B', '-q', 'dependency:copy', `-Dartifact=${artifact}`, `-DoutputDirectory=${folder}`]);
-  return join(folder, '*');
-}
-
 describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
   test("hands edited offsets to the Kafka connector's serializers", async () => {
     const folder = scratch();
     const [saved, exported, plan] = ['saved', 'exported', 'plan.json'].map((name) => join(folder, name));
-    const classpath = version === '2.2' ? [await newestConnector()] : [];
-    await runJava(version, 'kafka.Offsets', ['save', saved], { classpath });
+    await runJava(version, 'kafka.Offsets', ['save', saved]);
     const kafka = [
       { operator: 'source', topic: 'orders', partition: 0, offset: 'committed' },
       { operator: 'source', topic: 'orders', partition: 2, offset: 250 },
@@ -43,7 +33,7 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
     writeFileSync(plan, JSON.stringify({ version: 1, kafka }));
     await cliOutput('migrate', saved, '--out', exported, '--plan', plan, '--flink', version);
 
-    const restored = await runJava(version, 'kafka.Offsets', ['resume', exported], { classpath });
+    const restored = await runJava(version, 'kafka.Offsets', ['resume', exported]);
     expect(restored.trimEnd().split('\n')).toEqual(
       [
         ...['orders-0', 'orders-1', 'orders-2'].map((partition) => `enumerator ${partition}`),

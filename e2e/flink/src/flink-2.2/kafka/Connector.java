@@ -1,6 +1,5 @@
 package kafka;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -11,33 +10,19 @@ import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** What is particular to version 5 of the connector. It is compiled against version 4, hence the reflection. */
+/** What is particular to version 5 of the connector. */
 final class Connector {
     @SuppressWarnings("serial")
     abstract static class SinkBase implements Sink<String> {}
 
     static KafkaSourceEnumState enumeratorState(List<KafkaPartitionSplit> assigned, KafkaPartitionSplit unassigned) {
-        try {
-            return KafkaSourceEnumState.class.getConstructor(Collection.class, Collection.class, boolean.class)
-                    .newInstance(assigned, List.of(unassigned), true);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    @SuppressWarnings("unchecked")
-    private static Stream<KafkaPartitionSplit> splits(KafkaSourceEnumState state, String getter) {
-        try {
-            return ((Collection<KafkaPartitionSplit>) KafkaSourceEnumState.class.getMethod(getter).invoke(state)).stream();
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
+        return new KafkaSourceEnumState(assigned, List.of(unassigned), true);
     }
 
     static Stream<String> describe(KafkaSourceEnumState state) {
         return Stream.concat(
-                splits(state, "assignedSplits").map(split -> split.getTopicPartition().toString()),
-                splits(state, "unassignedSplits").map(split -> split.getTopicPartition() + " waits at " + split.getStartingOffset()));
+                state.assignedSplits().stream().map(split -> split.getTopicPartition().toString()),
+                state.unassignedSplits().stream().map(split -> split.getTopicPartition() + " waits at " + split.getStartingOffset()));
     }
 
     static Object writerState(String prefix, int subtask, long checkpointId) {
