@@ -5,7 +5,7 @@ import { migrated } from '../../../../e2e/support/migration.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { typeText } from '../../serializers/sql/sql-type.ts';
 import { columnSites } from './columns.ts';
-import { flinkLacks } from './flink-classes.ts';
+import { classesOfSqlTypes, flinkLacks } from './flink-classes.ts';
 import { hasKryoColumn } from './migration.ts';
 import { parseSqlType } from './parse-type.ts';
 import { findColumn, judgeColumns, sqlColumns } from './what-if.ts';
@@ -103,4 +103,8 @@ test('a snapshot class is known to be absent from the versions that lack it', ()
   ];
   expect(classes.map((name) => flinkLacks(name, { major: 1, minor: 20 }))).toEqual([true, false]);
   expect(classes.map((name) => flinkLacks(name, { major: 2, minor: 2 }))).toEqual([false, true]);
+});
+
+test('the classes that types name are found at any depth', () => {
+  expect(classesOfSqlTypes(sample('kryo in an array').snapshot)).toEqual(['java.util.UUID']);
 });

@@ -1,4 +1,9 @@
+import { fieldOf, ofKind } from '../../java/serialization/model.ts';
+import { EXTERNAL } from '../../serializers/sql/external.ts';
+import type { SqlType } from '../../serializers/sql/sql-type.ts';
+import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { type FlinkVersion, isAtLeast } from '../flink-version.ts';
+import { isTyped } from './retype.ts';
 
 /** The snapshot classes that Flink 2.0 removed or moved, by the start of their names. */
 const ONLY_IN_FLINK_1 = [
@@ -21,4 +26,17 @@ export function flinkLacks(className: string, flink: FlinkVersion): boolean {
   const matches = (prefix: string): boolean => className.startsWith(`org.apache.flink.${prefix}`);
   if (flink.major === 2 && ONLY_IN_FLINK_1.some(matches)) return true;
   return ADDED_IN_FLINK_2.some(([prefix, minor]) => matches(prefix) && !isAtLeast(flink, 2, minor));
+}
+
+function classesOfType({ source, fields }: SqlType): string[] {
+  const own = ['clazz', 'implementationClass'].flatMap(
+    (name) => ofKind(fieldOf(source, name), 'class')?.descriptor.name ?? [],
+  );
+  return [...own, ...fields.flatMap(({ type }) => classesOfType(type))];
+}
+
+/** The classes of a snapshot's RAW and structured types, which Flink loads on reading it. */
+export function classesOfSqlTypes(snapshot: TypeSerializerSnapshot): string[] {
+  const types = isTyped(snapshot) ? snapshot.types : EXTERNAL.is(snapshot) ? [snapshot.outer.type] : [];
+  return types.flatMap(classesOfType);
 }
