@@ -180,7 +180,9 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
     ];
     const runs = (['heap', 'rocksdb'] as const).map((backend) => ({
       job: { backend, operators: [{ uid: 'carts', key: 'String', states }] },
-      classes: join(folder, 'classes'),
+      classes: ['Address', 'LineItem'].map((name) =>
+        fixture(`savepoints/1.20-shop-inline/classes/com/example/shop/${name}.java`),
+      ),
       restore,
       allowNonRestoredState: true,
     }));
