@@ -18,6 +18,7 @@ const contentPolicy: Plugin = {
 export default defineConfig({
   base: './',
   plugins: [react(), contentPolicy],
-  worker: { format: 'es' },
+  // The Java parser's loader holds an `eval` that is never reached; the policy would refuse it.
+  worker: { format: 'es', rolldownOptions: { checks: { eval: false } } },
   build: { outDir: 'dist/app', target: 'es2023', assetsInlineLimit: 0 },
 });

@@ -90,6 +90,19 @@ function columnWidth(heading: string, cells: readonly (Shown | null | undefined)
   return CELL_PADDING + CHARACTER_WIDTH * Math.max(heading.length, ...lengths);
 }
 
+/** HighTable gives its corner and its resizers attributes that ARIA does not allow on their roles. */
+function mendHeadings(container: HTMLElement | null): () => void {
+  function mend(): void {
+    container?.querySelector('thead td')?.removeAttribute('aria-checked');
+    for (const resizer of container?.querySelectorAll('thead [aria-orientation]') ?? [])
+      resizer.removeAttribute('aria-orientation');
+  }
+  const observer = new MutationObserver(mend);
+  if (container) observer.observe(container, { childList: true, subtree: true });
+  mend();
+  return () => observer.disconnect();
+}
+
 interface EntryTableProps {
   /** A new `columns` or `load` starts the table afresh, so keep both stable. */
   readonly columns: readonly TableColumn[];
@@ -132,7 +145,7 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
     [columns, firstPage],
   );
   return (
-    <div className="entry-table">
+    <div className="entry-table" ref={mendHeadings}>
       {selectedRow !== undefined && (
         <style>{`.entry-table tbody tr[data-rownumber="${selectedRow}"] > * { background: var(--selected); }`}</style>
       )}
