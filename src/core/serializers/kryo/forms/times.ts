@@ -20,7 +20,7 @@ import {
 import { misfit, type Value } from '../../value.ts';
 import { type Form, scalarNode } from '../graph.ts';
 import * as c from './codec.ts';
-import { defaultOffset, fixedOffset, formatOffset } from './zones.ts';
+import { defaultOffset, formatOffset } from './zones.ts';
 
 // Kryo 2 does not know java.time, and writes the fields of its classes in the order of their names.
 
@@ -87,21 +87,6 @@ const HELD_OFFSET = part('ZoneOffset', OFFSET);
 
 const isRegion = (zone: string): boolean => !/^(Z$|[+-])/.test(zone);
 
-const ZONE_FIELD: c.Codec<string> = {
-  read(from) {
-    const zone = from.part([]);
-    if (!zone?.className.startsWith('java.time.Zone') || typeof zone.value !== 'string')
-      throw from.input.error('bad-value', 'a time zone is missing');
-    return zone.value;
-  },
-  write: (to, zone) =>
-    to.part(
-      isRegion(zone)
-        ? scalarNode('java.time.ZoneRegion', zone)
-        : scalarNode('java.time.ZoneOffset', zone, fixedOffset(zone)),
-    ),
-};
-
 interface Zoned {
   readonly dateTime: DateTime;
   readonly offset: number | undefined;
@@ -119,12 +104,24 @@ function refuseOffset(zoned: Zoned): never {
   throw new ValueError(`the offset of ${showZoned(zoned)} would change, since Kryo 5 stores only its zone`);
 }
 
+const ZONED_FIELDS: c.Codec<Zoned> = {
+  read(from) {
+    const [dateTime, offset, zone] = [HELD_DATE_TIME.read(from), HELD_OFFSET.read(from), from.part([])];
+    if (!zone?.className.startsWith('java.time.Zone') || typeof zone.value !== 'string')
+      throw from.input.error('bad-value', 'a time zone is missing');
+    return { dateTime, offset, zone: zone.value };
+  },
+  write(to, zoned) {
+    const offset = scalarNode('java.time.ZoneOffset', null, zoned.offset ?? refuseOffset(zoned));
+    HELD_DATE_TIME.write(to, zoned.dateTime);
+    to.part(offset, { declared: offset.className });
+    // Java tells a zone that is only an offset by its being the same object.
+    to.part(isRegion(zoned.zone) ? scalarNode('java.time.ZoneRegion', zoned.zone) : offset);
+  },
+};
+
 const ZONED = c.byVersion(
-  c.mapped(
-    c.struct({ dateTime: HELD_DATE_TIME, offset: HELD_OFFSET, zone: ZONE_FIELD }),
-    (zoned): Zoned => zoned,
-    (zoned) => ({ ...zoned, offset: zoned.offset ?? refuseOffset(zoned) }),
-  ),
+  ZONED_FIELDS,
   c.mapped(
     c.struct({ dateTime: DATE_TIME, zone: c.TEXT }),
     (stored): Zoned => ({ ...stored, offset: offsetIn(stored.dateTime, stored.zone) }),

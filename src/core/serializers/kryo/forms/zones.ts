@@ -15,7 +15,7 @@ export function formatOffset(seconds: number): string {
 }
 
 /** The offset of a zone that is nothing more, such as `Z`, `+01:00` or `GMT-03:30`. */
-export function fixedOffset(zone: string): number | undefined {
+function fixedOffset(zone: string): number | undefined {
   const found = /^(?:Z|UTC?|GMT)?(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/.exec(zone);
   if (!found || zone === '') return undefined;
   const [, sign, hours = 0, minutes = 0, seconds = 0] = found;
