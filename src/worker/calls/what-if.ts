@@ -1,18 +1,52 @@
 import type { Job } from '../../core/bytes/job.ts';
+import type { DraftColumn } from '../../core/evolution/draft/assessment.ts';
 import type { NewJob } from '../../core/evolution/new-job.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
-import { currentSavepoint } from '../session.ts';
+import type { Backend } from '../../core/evolution/report.ts';
+import type { PickedFile } from '../picked-file.ts';
 
 /** The changes that the person has drafted, as the page holds them. */
 export interface Draft {
   readonly plan: Plan;
+  /** All the classes of the new job. They take the place of the plan's sources. */
+  readonly classes?: readonly PickedFile[] | undefined;
+  readonly newSavepoint?: readonly PickedFile[] | undefined;
+  readonly backend?: Backend | undefined;
+  readonly columns?: readonly DraftColumn[] | undefined;
 }
 
 /** The job that will restore, as the draft describes it. */
-export async function newJobOf(_job: Job, { plan }: Draft): Promise<NewJob> {
-  const { makeNewJob } = await import('../../core/evolution/extraction/successor.ts');
-  return makeNewJob(currentSavepoint(), { plan });
+export async function newJobOf(_job: Job, draft: Draft): Promise<NewJob> {
+  return (await (await import('./what-if-job.ts')).drafted(draft)).newJob;
 }
 
-/** Verdicts and previews of a draft. */
-export const whatIfCalls = {};
+type Calls<Module, Name extends keyof Module> = {
+  [One in Name]: Module[One] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+/** Calls whose module is loaded when the first of them is made. */
+function lazily<Module, Name extends keyof Module>(load: () => Promise<Module>, names: Name[]): Calls<Module, Name> {
+  const forward =
+    (name: Name) =>
+    async (...args: unknown[]): Promise<unknown> =>
+      ((await load())[name] as (...given: unknown[]) => unknown)(...args);
+  return Object.fromEntries(names.map((name) => [name, forward(name)])) as unknown as Calls<Module, Name>;
+}
+
+/** Edits, verdicts and previews of a draft. */
+export const whatIfCalls = {
+  ...lazily(
+    () => import('./what-if-verdicts.ts'),
+    ['assessDraft', 'scanDraft', 'tryDraft', 'findNulls', 'reportAsMarkdown'],
+  ),
+  ...lazily(
+    () => import('./what-if-edits.ts'),
+    ['changePlan', 'readPlan', 'listSteps', 'listSheets', 'listSources', 'stateTraits'],
+  ),
+  ...lazily(
+    () => import('./what-if-previews.ts'),
+    ['migratedEntry', 'previewStep', 'countStep', 'correctable', 'connectors', 'tryLayout'],
+  ),
+};

@@ -1,0 +1,98 @@
+import type { Job } from '../../core/bytes/job.ts';
+import { settle } from '../../core/bytes/pending.ts';
+import { readText } from '../../core/bytes/source.ts';
+import { editPlan, type PlanEdit } from '../../core/evolution/draft/edit-plan.ts';
+import { type ClassSheet, classSheets } from '../../core/evolution/draft/sheets.ts';
+import { classesNamed, type DraftFile, draftSources, snapshotsIn } from '../../core/evolution/draft/sources.ts';
+import { type PlanStep, planSteps } from '../../core/evolution/draft/steps.ts';
+import { avroTypesOf, renamedType } from '../../core/evolution/avro/names.ts';
+import { renamedClass } from '../../core/evolution/plan/rules.ts';
+import type { Plan } from '../../core/evolution/plan/schema.ts';
+import { parsePlan } from '../../core/evolution/plan/text.ts';
+import { type SqlColumn, sqlColumns } from '../../core/evolution/sql/what-if.ts';
+import type { Diagnostic } from '../../core/java/library.ts';
+import { findState, type StateRef } from '../../core/query/overview.ts';
+import { isKeyed } from '../../core/savepoint/state-info.ts';
+import { AvroSnapshot } from '../../core/serializers/avro/snapshot.ts';
+import { TTL, withoutTtl } from '../../core/serializers/ttl.ts';
+import { fileSource } from '../files.ts';
+import type { PickedFile } from '../picked-file.ts';
+import { currentSavepoint } from '../session.ts';
+import type { Draft } from './what-if.ts';
+import { dataFacts, drafted } from './what-if-job.ts';
+
+export type DraftEdit = PlanEdit | { readonly kind: 'add-files'; readonly files: readonly PickedFile[] };
+
+export async function changePlan(_job: Job, plan: Plan, edit: DraftEdit): Promise<Plan> {
+  const read = async (file: PickedFile): Promise<{ name: string; text: string }> => ({
+    name: file.path,
+    text: await readText(fileSource(file)),
+  });
+  const own: PlanEdit =
+    edit.kind === 'add-files' ? { kind: 'add-sources', sources: await Promise.all(edit.files.map(read)) } : edit;
+  return editPlan(currentSavepoint(), plan, own, dataFacts().holdsNull);
+}
+
+export async function readPlan(_job: Job, file: PickedFile): Promise<Plan> {
+  return parsePlan(await readText(fileSource(file)), file.path);
+}
+
+export function listSteps(_job: Job, plan: Plan): PlanStep[] {
+  return planSteps(currentSavepoint(), plan);
+}
+
+/** `_knowsNulls` only tells the answer after `findNulls` from the one before it. */
+export async function listSheets(
+  _job: Job,
+  draft: Draft,
+  ref: StateRef | undefined,
+  _knowsNulls: boolean,
+): Promise<ClassSheet[]> {
+  const { holdsNull } = dataFacts();
+  const { savepoint, newJob } = await drafted(draft);
+  const sources = await draftSources(savepoint, draft.plan, holdsNull);
+  return settle(() => classSheets(savepoint, ref && findState(savepoint, ref).state, newJob, sources, holdsNull));
+}
+
+/** For a state, its own files, the outermost class first, and then the others that were edited. */
+export async function listSources(
+  _job: Job,
+  plan: Plan,
+  ref: StateRef | undefined,
+  _knowsNulls: boolean,
+): Promise<{ files: readonly DraftFile[]; diagnostics: readonly Diagnostic[] }> {
+  const savepoint = currentSavepoint();
+  const { files, diagnostics } = await draftSources(savepoint, plan, dataFacts().holdsNull);
+  if (!ref) return { files: files.toSorted((left, right) => left.name.localeCompare(right.name)), diagnostics };
+  const names = snapshotsIn(savepoint, findState(savepoint, ref).state).flatMap((snapshot) =>
+    snapshot instanceof AvroSnapshot
+      ? [...avroTypesOf(snapshot, plan).values()].map((type) => renamedType(plan, type))
+      : classesNamed(snapshot).map((name) => renamedClass(plan, name)),
+  );
+  const own = names.flatMap((name) => files.filter(({ declares }) => declares.includes(name)));
+  const edited = files.filter(({ name }) => plan.sources?.some((source) => source.name === name));
+  return { files: [...new Set([...own, ...edited])], diagnostics };
+}
+
+export interface StateTraits {
+  /** Absent where the state can have no TTL. */
+  readonly hasTtl: boolean | undefined;
+  /** Of one value or element. Absent for timers. */
+  readonly valueType: string | undefined;
+  readonly columns: readonly SqlColumn[];
+  /** The snapshot classes of its custom serializers. */
+  readonly custom: readonly string[];
+}
+
+export function stateTraits(_job: Job, ref: StateRef): StateTraits {
+  const savepoint = currentSavepoint();
+  const { state } = findState(savepoint, ref);
+  const { value } = state.pieces[0]!.schema;
+  const custom = snapshotsIn(savepoint, state).filter((snapshot) => snapshot.describe().family === 'custom');
+  return {
+    hasTtl: value && isKeyed(state.kind) ? TTL.is(value) : undefined,
+    valueType: value && withoutTtl(value).describe().type,
+    columns: sqlColumns(state),
+    custom: [...new Set(custom.map(({ className }) => className))],
+  };
+}

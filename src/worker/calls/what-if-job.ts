@@ -1,0 +1,76 @@
+import { isLitter } from '../../core/bytes/archive/entry-name.ts';
+import { InputError } from '../../core/bytes/errors.ts';
+import { unwatched } from '../../core/bytes/job.ts';
+import { DataFacts } from '../../core/evolution/check/facts.ts';
+import { type Migration, planMigration } from '../../core/evolution/export.ts';
+import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
+import type { NewJob, NewJobInput } from '../../core/evolution/new-job.ts';
+import { planText } from '../../core/evolution/plan/text.ts';
+import { loadClasses } from '../../core/java/library.ts';
+import type { Savepoint } from '../../core/savepoint/savepoint.ts';
+import { fileSource } from '../files.ts';
+import type { PickedFile } from '../picked-file.ts';
+import { currentSavepoint } from '../session.ts';
+import { openSource } from './open.ts';
+import type { Draft } from './what-if.ts';
+
+/** Keeps the latest result for the open savepoint, since many calls follow one edit. */
+function latest<Result>(): (key: string, make: () => Result) => Result {
+  const kept = new WeakMap<Savepoint, { readonly key: string; readonly result: Result }>();
+  return (key, make) => {
+    const savepoint = currentSavepoint();
+    if (kept.get(savepoint)?.key !== key) kept.set(savepoint, { key, result: make() });
+    return kept.get(savepoint)!.result;
+  };
+}
+
+/** A `File` is a new object in each call. */
+const filesKey = (files: readonly PickedFile[] = []): string =>
+  JSON.stringify(files.map(({ path, file }) => [path, file.size, file.lastModified]));
+
+const latestFacts = latest<DataFacts>();
+const latestClasses = latest<Promise<Pick<NewJobInput, 'classes' | 'classFiles'>>>();
+const latestSavepoint = latest<Promise<Savepoint>>();
+const latestJob = latest<Promise<Drafted>>();
+
+/** What scans of the open savepoint have found. */
+export const dataFacts = (): DataFacts => latestFacts('', () => new DataFacts());
+
+async function readClasses(picked: readonly PickedFile[]): Promise<Pick<NewJobInput, 'classes' | 'classFiles'>> {
+  const classFiles = picked.filter(({ path }) => !isLitter(path)).map(fileSource);
+  return { classFiles, classes: await loadClasses(classFiles) };
+}
+
+async function readNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint> {
+  const { savepoint, choices } = await openSource(unwatched, { files });
+  if (!savepoint) throw new InputError(`The new job’s folder holds ${choices.length} savepoints. Give one of them.`);
+  return savepoint;
+}
+
+export interface Drafted {
+  readonly savepoint: Savepoint;
+  readonly input: NewJobInput;
+  readonly newJob: NewJob;
+  /** For previews, or why the plan cannot be run. Its counts mean nothing. */
+  readonly migration: () => Promise<Migration | InputError>;
+}
+
+export function drafted({ plan, classes, newSavepoint }: Draft): Promise<Drafted> {
+  return latestJob([planText(plan), filesKey(classes), filesKey(newSavepoint)].join(), async () => {
+    const savepoint = currentSavepoint();
+    const input = {
+      plan,
+      ...(classes && (await latestClasses(filesKey(classes), () => readClasses(classes)))),
+      newSavepoint:
+        newSavepoint && (await latestSavepoint(filesKey(newSavepoint), () => readNewSavepoint(newSavepoint))),
+    };
+    const newJob = await makeNewJob(savepoint, input);
+    let planned: Promise<Migration | InputError> | undefined;
+    const migration = (): Promise<Migration | InputError> =>
+      (planned ??= planMigration(savepoint, newJob).catch((error: unknown) => {
+        if (error instanceof InputError) return error;
+        throw error;
+      }));
+    return { savepoint, input, newJob, migration };
+  });
+}

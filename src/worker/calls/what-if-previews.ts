@@ -1,0 +1,175 @@
+import { InputError } from '../../core/bytes/errors.ts';
+import type { Job } from '../../core/bytes/job.ts';
+import { settle } from '../../core/bytes/pending.ts';
+import { editPlan } from '../../core/evolution/draft/edit-plan.ts';
+import { dryRun, type Migration } from '../../core/evolution/export.ts';
+import type { Tally } from '../../core/evolution/ledger.ts';
+import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
+import { type Correction, EMPTY_PLAN, type Plan } from '../../core/evolution/plan/schema.ts';
+import { parseJson, parsePlan, planText } from '../../core/evolution/plan/text.ts';
+import { type Preview, previewEntry } from '../../core/evolution/preview.ts';
+import { type Shown, show } from '../../core/query/display.ts';
+import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
+import { findState, type StateRef } from '../../core/query/overview.ts';
+import { type LocatedEntry, Pager } from '../../core/query/paging.ts';
+import { filterBatch } from '../../core/savepoint/batch-builder.ts';
+import { type Connectors, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
+import type { Entry } from '../../core/savepoint/entry-codec.ts';
+import { type EntryBatch, entryCount } from '../../core/savepoint/part.ts';
+import { readPiece } from '../../core/savepoint/savepoint.ts';
+import { findOperator } from '../../core/savepoint/select.ts';
+import { isRaw, rawReason, toJson, type Value } from '../../core/serializers/value.ts';
+import { type EntryRef, locateEntry, pagerOf } from '../pagers.ts';
+import { currentSavepoint } from '../session.ts';
+import { openSource, type Source } from './open.ts';
+import type { Draft } from './what-if.ts';
+import { type Drafted, dataFacts, drafted } from './what-if-job.ts';
+
+const SAMPLES = { searched: 300, shown: 5, decoded: 20 };
+const SHOWN_LENGTH = 300;
+const MOST_FIELDS = 200;
+
+const isOperatorList = ({ piece }: LocatedEntry): boolean => ['operator-list', 'union'].includes(piece.info.kind);
+
+/** The elements of an operator list before this one, in its subtask. */
+async function earlierElements(entry: LocatedEntry): Promise<EntryBatch[]> {
+  if (!isOperatorList(entry)) return [];
+  const batches: EntryBatch[] = [];
+  for await (const batch of readPiece(entry.piece)) {
+    if (JSON.stringify(batch.position) === JSON.stringify(entry.batch.position)) break;
+    batches.push(batch);
+  }
+  return [...batches, filterBatch(entry.batch, (index) => index < entry.index)];
+}
+
+async function preview(migration: Migration, { operator }: StateRef, entry: LocatedEntry): Promise<Preview> {
+  return previewEntry(migration, operator, entry.piece, entry.batch, entry.index, await earlierElements(entry));
+}
+
+/** The entry as an export would write it. Null where the draft leaves its state alone. */
+export async function migratedEntry(
+  job: Job,
+  draft: Draft,
+  ref: EntryRef,
+  items: number,
+): Promise<{ detail?: EntryDetail; note?: string } | null> {
+  const migration = await (await drafted(draft)).migration();
+  if (migration instanceof InputError || (await pagerOf(ref).count(job, ref.row + 1)).rows <= ref.row) return null;
+  const result = await preview(migration, ref.state, await locateEntry(job, ref));
+  if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
+  if (result.outcome === 'refused') return { note: `An export stops here. ${result.message}` };
+  const isTouched = migration.ledger.tallies.some(
+    ({ operator, state, kind }) => operator === ref.state.operator && state === ref.state.name && kind !== 'doubt',
+  );
+  if (!isTouched) return null;
+  return { detail: await settle(() => entryDetail({ ...result, index: 0 }, migration.newKnowledge, items)) };
+}
+
+export interface SampleEntry {
+  readonly key: string;
+  readonly stored: Shown;
+  /** Null for an entry that is left out, and a text for one that stops the export. */
+  readonly exported?: Shown | string | null;
+}
+
+function sampleOf({ value, ...key }: Entry, { piece }: LocatedEntry): SampleEntry {
+  const parts = Object.values(key).map((part) => show(part, SHOWN_LENGTH).text);
+  return { key: parts.join(' · ') || `subtask ${piece.subtask}`, stored: show(value, SHOWN_LENGTH) };
+}
+
+const decoded = ({ codec, batch, index }: LocatedEntry): Promise<Entry> => settle(() => codec.decode(batch, index));
+
+async function withStep(draft: Draft, patch: PlanPatch): Promise<Drafted> {
+  const plan = await editPlan(currentSavepoint(), draft.plan, { kind: 'merge', patch }, dataFacts().holdsNull);
+  return drafted({ ...draft, plan });
+}
+
+/** The first entries from `from` on that a step changes. Throws for a step that cannot be taken. */
+export async function previewStep(
+  job: Job,
+  draft: Draft,
+  patch: PlanPatch,
+  from: EntryRef | undefined,
+): Promise<{ changed: SampleEntry[]; searched: number }> {
+  const migration = await (await withStep(draft, patch)).migration();
+  if (migration instanceof InputError) throw migration;
+  const changed: SampleEntry[] = [];
+  let searched = 0;
+  for (const entry of from ? await pagerOf(from).read(job, from.row, from.row + SAMPLES.searched) : []) {
+    const [stored, result] = [await decoded(entry), await preview(migration, from!.state, entry)];
+    searched++;
+    await job.advance(0);
+    if (result.outcome === 'written' && toJson(result.entry.value) === toJson(stored.value)) continue;
+    const exported =
+      result.outcome === 'written' ? show(result.entry.value, SHOWN_LENGTH) : result.outcome === 'refused' ? result.message : null;
+    if (changed.push({ ...sampleOf(stored, entry), exported }) === SAMPLES.shown) break;
+  }
+  return { changed, searched };
+}
+
+/** What a repair alone changes and loses, counted over every entry. */
+export async function countStep(job: Job, patch: PlanPatch): Promise<readonly Tally[]> {
+  const { savepoint, newJob } = await withStep({ plan: EMPTY_PLAN }, patch);
+  return dryRun(savepoint, newJob, job);
+}
+
+function* leaves(value: Value, field: string): Generator<{ field: string; text: string }> {
+  if (isRaw(value)) return;
+  if (typeof value !== 'object' || value === null) return yield { field, text: toJson(value) };
+  for (const [name, member] of Object.entries(value))
+    if (name !== '@class') yield* leaves(member, field === '' ? name : `${field}.${name}`);
+}
+
+/** How a plan names an entry, and its first fields as JSON. The whole value has an empty name. */
+export async function correctable(
+  job: Job,
+  ref: EntryRef,
+): Promise<{ name: Omit<Correction, 'value'>; label: string; fields: { field: string; text: string }[] }> {
+  const located = await locateEntry(job, ref);
+  const entry = await decoded(located);
+  const { value, ...key } = entry;
+  const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
+  const fields = [];
+  for (const leaf of leaves(value, '')) if (fields.push(leaf) === MOST_FIELDS) break;
+  if (fields[0]?.field !== '' && !isRaw(value)) fields.push({ field: '', text: toJson(value) });
+  if (fields.length === 0) throw new InputError(`The entry cannot be decoded, so it cannot be corrected. ${rawReason(value)}`);
+  const name = isOperatorList(located) ? { subtask: located.piece.subtask, element } : key;
+  return { name, label: sampleOf(entry, located).key, fields };
+}
+
+export function connectors(job: Job, operator: string): Promise<Connectors> {
+  const savepoint = currentSavepoint();
+  return readConnectors(savepoint, [findOperator(savepoint, operator)], job);
+}
+
+export interface LayoutTrial {
+  readonly layouts: NonNullable<Plan['serializers']>;
+  readonly entries: readonly SampleEntry[];
+  readonly problems: readonly string[];
+}
+
+/** Opens the savepoint a second time with a layout that is being typed, and decodes the first entries by it. */
+export async function tryLayout(
+  job: Job,
+  source: Source,
+  text: string,
+  operatorId: string,
+  ref: StateRef | undefined,
+): Promise<LayoutTrial> {
+  const plan = { ...EMPTY_PLAN, serializers: [parseJson(text, 'The layout')] } as Plan;
+  const layouts = parsePlan(planText(plan), 'The layout').serializers!;
+  const others = source.serializers?.filter((other) => other.class !== layouts[0]!.class) ?? [];
+  const savepoint = (await openSource(job, { ...source, serializers: [...others, ...layouts] })).savepoint!;
+  const problems = savepoint.problems.filter(({ operator }) => operator === operatorId).map(({ message }) => message);
+  const operator = findOperator(savepoint, operatorId);
+  const isThere = ref && operator.states.some(({ name }) => name === ref.name);
+  const states = isThere ? [findState(savepoint, ref).state] : ref ? [] : operator.states;
+  const entries: SampleEntry[] = [];
+  for (const state of states) {
+    const pager = new Pager({ operator, state }, savepoint.knowledge);
+    for (const entry of await pager.read(job, 0, Math.ceil(SAMPLES.decoded / states.length)))
+      entries.push(sampleOf(await decoded(entry), entry));
+    problems.push(...pager.counted.problems.map(({ message }) => message));
+  }
+  return { layouts, entries, problems: [...new Set(problems)] };
+}

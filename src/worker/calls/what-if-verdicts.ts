@@ -1,0 +1,50 @@
+import type { Job } from '../../core/bytes/job.ts';
+import { settle } from '../../core/bytes/pending.ts';
+import { checkSavepoint } from '../../core/evolution/check/check.ts';
+import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
+import { scanForCheck } from '../../core/evolution/check/scan.ts';
+import { checkExport, withExport } from '../../core/evolution/check/with-export.ts';
+import { type Assessment, assess, draftFindings, withDraftFindings } from '../../core/evolution/draft/assessment.ts';
+import { storedClasses } from '../../core/evolution/extraction/stored-classes.ts';
+import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
+import { EMPTY_PLAN } from '../../core/evolution/plan/schema.ts';
+import type { ExportReport, Report } from '../../core/evolution/report.ts';
+import { libraryOf } from '../../core/java/library.ts';
+import { currentSavepoint } from '../session.ts';
+import type { Draft } from './what-if.ts';
+import { dataFacts, drafted } from './what-if-job.ts';
+
+/** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
+export async function assessDraft(_job: Job, draft: Draft): Promise<Assessment> {
+  const facts = dataFacts();
+  const { savepoint, newJob, migration } = await drafted(draft);
+  const report = await settle(() => checkSavepoint(savepoint, newJob, { backend: draft.backend, facts }));
+  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  return assess(savepoint, draft.plan, report, findings, await migration());
+}
+
+export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
+  const facts = dataFacts();
+  const { savepoint, newJob } = await drafted(draft);
+  await scanForCheck(savepoint, newJob, facts, job);
+  return assessDraft(job, draft);
+}
+
+/** Tries the export on every entry, and judges its result. */
+export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
+  const { savepoint, newJob, input } = await drafted(draft);
+  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, input, job), findings);
+}
+
+/** A snapshot cannot tell `int` from `Integer`. Checking the stored classes, all primitive, finds the fields with nulls. */
+export async function findNulls(job: Job): Promise<true> {
+  const [savepoint, facts] = [currentSavepoint(), dataFacts()];
+  const classes = libraryOf(storedClasses(savepoint));
+  await scanForCheck(savepoint, await makeNewJob(savepoint, { plan: EMPTY_PLAN, classes }), facts, job);
+  return true;
+}
+
+export function reportAsMarkdown(_job: Job, report: Report, exported: ExportReport | undefined): string {
+  return reportMarkdown(exported ? withExport(report, exported) : report);
+}
