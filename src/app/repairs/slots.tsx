@@ -1,7 +1,40 @@
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { View } from '../layout/view.ts';
 import type { Selected } from '../store/selection.ts';
 
+const RepairMenu = lazy(() => import('./repair-menu.tsx'));
+
+const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
+
+const mayBeConnector = ({ coordinatorSize, states }: OperatorOverview): boolean =>
+  coordinatorSize !== undefined ||
+  states.some(({ name, kind }) => (kind === 'operator-list' || kind === 'union') && CONNECTOR_STATE.test(name));
+
+export const repairViews: readonly View[] = [
+  {
+    id: 'connector',
+    label: 'Connector',
+    scopes: ['operator', 'state'],
+    appliesTo: ({ operator }) => mayBeConnector(operator!),
+    Component: lazy(() => import('./connector-view.tsx')),
+  },
+  {
+    id: 'layout',
+    label: 'Layout',
+    scopes: ['operator', 'state'],
+    appliesTo: ({ operator, state }) =>
+      state ? state.family === 'custom' : operator!.problems.some(({ message }) => /snapshot \S+ is not known/.test(message)),
+    Component: lazy(() => import('./layout-view.tsx')),
+  },
+  { id: 'plan', label: 'Plan', scopes: ['savepoint', 'operator', 'state'], Component: lazy(() => import('./plan-view.tsx')) },
+];
+
 /** Beside the name of the selected operator or state, above the tabs. */
-export function RepairActions(_selected: Selected): ReactNode {
-  return null;
+export function RepairActions(selected: Selected): ReactNode {
+  return (
+    <Suspense>
+      <RepairMenu {...selected} />
+    </Suspense>
+  );
 }

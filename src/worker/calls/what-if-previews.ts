@@ -156,7 +156,7 @@ export async function tryLayout(
   operatorId: string,
   ref: StateRef | undefined,
 ): Promise<LayoutTrial> {
-  const plan = { ...EMPTY_PLAN, serializers: [parseJson(text, 'The layout')] } as Plan;
+  const plan = { ...EMPTY_PLAN, serializers: [parseJson(text, 'The layout') as unknown] } as Plan;
   const layouts = parsePlan(planText(plan), 'The layout').serializers!;
   const others = source.serializers?.filter((other) => other.class !== layouts[0]!.class) ?? [];
   const savepoint = (await openSource(job, { ...source, serializers: [...others, ...layouts] })).savepoint!;

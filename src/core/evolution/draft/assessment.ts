@@ -1,4 +1,5 @@
 import { InputError } from '../../bytes/errors.ts';
+import { namesOperator } from '../../savepoint/operator-id.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from '../check/issue.ts';
@@ -10,7 +11,7 @@ import type { NewJob } from '../new-job.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
 import type { Blocker, ExportReport, Finding, Mend, Report } from '../report.ts';
-import { type ColumnChange, judgeColumns } from '../sql/what-if.ts';
+import { type ColumnChange, judgeColumns, sqlColumns } from '../sql/what-if.ts';
 import { merged } from './edit-plan.ts';
 import { sourceDoubts } from './source-doubts.ts';
 
@@ -40,7 +41,7 @@ export interface Assessment {
 
 function columnFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
   return columns.flatMap((change) => {
-    const { operator, state } = selectStates(savepoint, change)[0]!;
+    const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;
     const { verdict, reason, mend } = judgeColumns(operator, state, [change])[0]!;
     const details = { operator: operator.id, state: state.name, path: change.column, mends: mend ? [mend] : [] };
     if (verdict === 'as-is') return [];
@@ -50,9 +51,24 @@ function columnFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): 
   });
 }
 
+/** A column that the plan widens is one that the new job declares so. */
+function plannedColumns(savepoint: Savepoint, { sql = [] }: Plan): DraftColumn[] {
+  return sql.flatMap(({ operator: name, state: only, column, type }) =>
+    savepoint.operators
+      .filter((operator) => namesOperator(name, operator))
+      .flatMap(({ id, states }) =>
+        states
+          .filter((state) => (only ?? state.name) === state.name && sqlColumns(state).some((one) => one.column === column))
+          .map((state) => ({ operator: id, state: state.name, column, type })),
+      ),
+  );
+}
+
 /** What a draft shows beyond its new job. May throw `Pending`. */
 export function draftFindings(savepoint: Savepoint, job: NewJob, columns: readonly DraftColumn[]): Finding[] {
-  return [...sourceDoubts(savepoint, job), ...columnFindings(savepoint, columns)];
+  const all = [...plannedColumns(savepoint, job.plan), ...columns];
+  const latest = new Map(all.map((change) => [[change.operator, change.state, change.column].join('\0'), change]));
+  return [...sourceDoubts(savepoint, job), ...columnFindings(savepoint, [...latest.values()])];
 }
 
 function withFindings(report: Report, findings: readonly Finding[]): Report {

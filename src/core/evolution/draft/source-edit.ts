@@ -125,7 +125,9 @@ class ClassEditor {
 
 /** The source with one member of one of its classes changed. It must parse. */
 export async function editSource(source: SourceText, className: string, edit: MemberEdit): Promise<string> {
-  const parsed = await parseFile(source.name, source.text);
-  const declaration = declarationsOf(parsed, []).find(({ name }) => name === className)!;
-  return new ClassEditor(source, parsed.root, declaration).apply(edit);
+  // The parser counts places in this form of the text.
+  const text = source.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const parsed = await parseFile(source.name, text);
+  const declaration = declarationsOf(parsed).declarations.find(({ name }) => name === className)!;
+  return new ClassEditor({ ...source, text }, parsed.root, declaration).apply(edit);
 }

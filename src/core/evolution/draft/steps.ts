@@ -1,7 +1,7 @@
 import { shortName } from '../../java/type-text.ts';
 import { namesOperator } from '../../savepoint/operator-id.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { excerpt, type Value, type ValuePath } from '../../serializers/value.ts';
+import { excerpt, type ValuePath } from '../../serializers/value.ts';
 import type { ClassRule, Deletion, OperatorRule, Plan, StateRule } from '../plan/schema.ts';
 import { nameText } from '../repairs/entry-name.ts';
 
@@ -118,20 +118,20 @@ const SUBJECTS: Readonly<Record<string, readonly string[]>> = {
   states: ['operator', 'state'],
 };
 
-function without(node: Value, [step, ...rest]: ValuePath, subject: readonly string[] = []): Value | undefined {
+function without(node: unknown, [step, ...rest]: ValuePath, subject: readonly string[] = []): unknown {
   if (step === undefined) return undefined;
   if (Array.isArray(node)) {
     const items = node.map((item, index) => (index === step ? without(item, rest, subject) : item));
     const left = items.filter((item) => item !== undefined);
     return left.length > 0 ? left : undefined;
   }
-  const left = Object.entries(node as Record<string, Value>)
+  const left = Object.entries(node as object)
     .map(([name, member]) => [name, name === step ? without(member, rest, SUBJECTS[name]) : member] as const)
     .filter(([, member]) => member !== undefined);
-  return left.some(([name]) => !subject.includes(name)) ? (Object.fromEntries(left) as Value) : undefined;
+  return left.some(([name]) => !subject.includes(name)) ? Object.fromEntries(left) : undefined;
 }
 
 /** The plan without one step, and without the rules that this leaves empty. */
 export function withoutStep(plan: Plan, at: ValuePath): Plan {
-  return without(plan as Value, at) as Plan;
+  return without(plan, at) as Plan;
 }

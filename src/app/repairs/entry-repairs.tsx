@@ -1,0 +1,100 @@
+import { type ReactNode, useId, useState } from 'react';
+import type { Condition, Deletion } from '../../core/evolution/plan/schema.ts';
+import { useCall } from '../client/hooks.ts';
+import { useRowFilter } from '../filter/slots.tsx';
+import { useSelectedRow } from '../store/selection.ts';
+import { Choice, Field } from '../what-if/inputs.tsx';
+import { TIME_HINT } from '../what-if/mends.tsx';
+import { StepDialog } from '../what-if/step-dialog.tsx';
+import { typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
+import { Answer } from '../widgets/states.tsx';
+import type { RepairProps } from './simple-repairs.tsx';
+
+const COMPARISONS: Readonly<Record<Condition['is'], string>> = {
+  '=': 'is',
+  '!=': 'is not',
+  '<': 'is less than',
+  '<=': 'is at most',
+  '>': 'is more than',
+  '>=': 'is at least',
+  contains: 'contains',
+  'starts-with': 'starts with',
+};
+
+export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
+  const listId = useId();
+  const hasTtl = useCall('stateTraits', [state]).data?.hasTtl;
+  const columns = useCall('tableColumns', [state]).data?.filter(({ role }) => role !== 'place');
+  const [by, setBy] = useState<'key' | 'condition' | 'age'>(state.keyType ? 'key' : 'condition');
+  const [field, setField] = useState('');
+  const [is, setIs] = useState<Condition['is']>('=');
+  const [text, setText] = useState('');
+  const value = typedValue(text.trim());
+  const deletions: Record<typeof by, Deletion> = {
+    key: { key: value },
+    condition: { where: [{ field: field.trim(), is, value }] },
+    age: { lastAccessBefore: value },
+  };
+  const isFilled = text.trim() !== '' && (by !== 'condition' || field.trim() !== '');
+  const options = {
+    ...(state.keyType && { key: 'Their key' }),
+    condition: 'A condition on a field',
+    ...(hasTtl && { age: 'Their TTL age' }),
+  };
+  const label = { key: 'Key', condition: 'Value', age: 'Last accessed before' }[by];
+  return (
+    <StepDialog {...dialog} patch={isFilled ? { states: [{ ...rule, delete: [deletions[by]] }] } : undefined} from={{ state, row: 0 }}>
+      <Choice label="Choose them by" value={by} options={options} onChange={setBy} />
+      <div className="form-row">
+        {by === 'condition' && (
+          <>
+            <Field label="Field" list={listId} value={field} onChange={setField} />
+            <Choice label="Comparison" value={is} options={COMPARISONS} onChange={setIs} />
+          </>
+        )}
+        <Field data-autofocus label={label} value={text} onChange={setText} />
+      </div>
+      <p className="muted">{by === 'age' ? TIME_HINT : VALUE_HINT}</p>
+      <datalist id={listId}>
+        {columns?.map((column, index) => (
+          <option key={index} value={column.label} />
+        ))}
+      </datalist>
+    </StepDialog>
+  );
+}
+
+export function CorrectValue({ state, rule, dialog }: RepairProps): ReactNode {
+  const entry = { state, filter: useRowFilter(), row: useSelectedRow() };
+  const found = useCall('correctable', [entry]);
+  const [chosen, setChosen] = useState<string>();
+  const [typed, setTyped] = useState<string>();
+  const stored = found.data?.fields.find(({ field }) => field === chosen) ?? found.data?.fields[0];
+  const isChanged = stored && typed !== undefined && typed.trim() !== '' && typed !== stored.text;
+  const correction = isChanged && { ...found.data!.name, ...(stored.field && { field: stored.field }), value: typedValue(typed.trim()) };
+  return (
+    <StepDialog {...dialog} patch={correction ? { states: [{ ...rule, set: [correction] }] } : undefined} from={entry}>
+      <Answer of={found}>
+        {({ label, fields }) => (
+          <>
+            <p>
+              Entry <code>{label}</code>
+            </p>
+            <div className="form-row">
+              <Choice
+                label="Field"
+                value={stored!.field}
+                options={Object.fromEntries(fields.map(({ field }) => [field, field || 'The whole value']))}
+                onChange={(field) => {
+                  setChosen(field);
+                  setTyped(undefined);
+                }}
+              />
+              <Field label="New value" hint={VALUE_HINT} value={typed ?? stored!.text} onChange={setTyped} />
+            </div>
+          </>
+        )}
+      </Answer>
+    </StepDialog>
+  );
+}

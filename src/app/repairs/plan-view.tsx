@@ -1,0 +1,93 @@
+import { Download, FolderOpen, ListChecks, Trash2, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { pickFiles } from '../open/picked-files.ts';
+import { discardDraft, isPristine, setSource, tellError, useDraft } from '../what-if/draft.ts';
+import { openPlan } from '../what-if/given-files.ts';
+import { savePlan } from '../what-if/kept-draft.ts';
+import { RemoveStep, useSteps } from '../what-if/lines.tsx';
+import { GivenFiles } from '../what-if/new-job.tsx';
+import { PlaceLink } from '../what-if/report-view.tsx';
+import { useVerdict } from '../what-if/verdict.ts';
+import { Button, IconButton } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import { Empty } from '../widgets/states.tsx';
+import './repairs.css';
+
+async function choosePlan(): Promise<void> {
+  const [file] = await pickFiles({ accept: '.json' });
+  if (file) await openPlan(file);
+}
+
+export default function PlanView(): ReactNode {
+  const draft = useDraft();
+  const steps = useSteps();
+  const fault = useVerdict(({ assessment, error }) => error?.message ?? assessment?.planError);
+  const { sources = [] } = draft.plan;
+  const given = [draft.classes && ' --classes CLASSES', draft.newSavepoint && ' --new-savepoint NEW'].filter(Boolean).join('');
+  return (
+    <>
+      <div className="toolbar">
+        <Button icon={Download} disabled={isPristine(draft)} onClick={() => savePlan(draft)}>
+          Save the plan
+        </Button>
+        <Button icon={FolderOpen} onClick={() => void choosePlan().catch(tellError)}>
+          Open a plan…
+        </Button>
+        <span className="grow" />
+        <Button variant="quiet" icon={Trash2} disabled={isPristine(draft)} onClick={discardDraft}>
+          Discard the draft
+        </Button>
+      </div>
+      {steps.length + sources.length === 0 ? (
+        <Empty icon={ListChecks} title="The plan has no steps">
+          Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here, and an
+          export takes them all.
+        </Empty>
+      ) : (
+        <div className="page narrow">
+          {fault && (
+            <Notice tone="bad" title="The plan cannot be run.">
+              {fault}
+            </Notice>
+          )}
+          <GivenFiles />
+          <table className="table plan-steps" aria-label="Steps">
+            <thead>
+              <tr>
+                <th>Where</th>
+                <th>Step</th>
+                <th>
+                  <span className="visually-hidden">Remove</span>
+                </th>
+              </tr>
+            </thead>
+            <tbody>
+              {sources.map(({ name }) => (
+                <tr key={name}>
+                  <td className="mono">{name}</td>
+                  <td>The new job has it as edited</td>
+                  <td>
+                    <IconButton icon={X} label={`Remove the edits to ${name}`} onClick={() => setSource(name, undefined)} />
+                  </td>
+                </tr>
+              ))}
+              {steps.map((step, index) => (
+                <tr key={index}>
+                  <td className="mono">{step.className ?? <PlaceLink operator={step.operator} state={step.state} />}</td>
+                  <td>{step.text}</td>
+                  <td>
+                    <RemoveStep step={step} />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          <section>
+            <h3>The same from the command line</h3>
+            <pre className="muted">savepoint-explorer migrate SAVEPOINT --plan plan.json{given} --out FOLDER</pre>
+          </section>
+        </div>
+      )}
+    </>
+  );
+}

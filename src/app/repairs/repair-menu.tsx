@@ -1,0 +1,69 @@
+import { ChevronDown, Wrench } from 'lucide-react';
+import { type ComponentType, type ReactNode, useState } from 'react';
+import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
+import { type Selected, updateSelection } from '../store/selection.ts';
+import { useSteps } from '../what-if/lines.tsx';
+import { plural } from '../widgets/format.ts';
+import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
+import { DropOperator, DropState, MaxParallelism, NewUid, RemoveRepeats, RenameState, type RepairProps } from './simple-repairs.tsx';
+import './repairs.css';
+
+interface Repair {
+  readonly title: string;
+  readonly applies: (selected: Selected) => boolean;
+  readonly Form: ComponentType<RepairProps>;
+}
+
+const toState = ({ state }: Selected): boolean => state !== undefined;
+const toValues = ({ state }: Selected): boolean => state !== undefined && state.kind !== 'timer';
+
+const REPAIRS: readonly Repair[] = [
+  { title: 'Correct the selected entry', applies: toValues, Form: CorrectValue },
+  { title: 'Delete entries', applies: toState, Form: DeleteEntries },
+  { title: 'Remove repeated elements', applies: ({ state }) => state?.kind === 'union', Form: RemoveRepeats },
+  { title: 'Rename the state', applies: toValues, Form: RenameState },
+  { title: 'Drop the state', applies: toState, Form: DropState },
+  { title: 'Give the operator a new uid', applies: () => true, Form: NewUid },
+  { title: 'Change max parallelism', applies: () => true, Form: MaxParallelism },
+  { title: 'Drop the operator', applies: () => true, Form: DropOperator },
+];
+
+export default function RepairMenu(selected: Selected): ReactNode {
+  const [open, setOpen] = useState<Repair>();
+  const { operator, state } = selected;
+  const planned = useSteps().filter((step) => step.operator === operator!.id && (!state || (step.state ?? state.name) === state.name));
+  return (
+    <>
+      {planned.length > 0 && (
+        <button type="button" className="button quiet" onClick={() => updateSelection({ view: 'plan' })}>
+          {plural(planned.length, 'step')} planned
+        </button>
+      )}
+      <MenuTrigger>
+        <Button className="button plain">
+          <Wrench aria-hidden />
+          Repair
+          <ChevronDown aria-hidden />
+        </Button>
+        <Popover className="repair-menu" placement="bottom end" offset={4}>
+          <Menu>
+            {REPAIRS.filter(({ applies }) => applies(selected)).map((repair) => (
+              // The menu gives the focus back to its button first, so that the dialog returns it there too.
+              <MenuItem key={repair.title} onAction={() => requestAnimationFrame(() => setTimeout(() => setOpen(repair)))}>
+                {`${repair.title}…`}
+              </MenuItem>
+            ))}
+          </Menu>
+        </Popover>
+      </MenuTrigger>
+      {open?.applies(selected) && (
+        <open.Form
+          operator={operator!}
+          state={state!}
+          rule={{ operator: operator!.uid ?? operator!.id, state: state?.name ?? '' }}
+          dialog={{ title: open.title, isRepair: true, onClose: () => setOpen(undefined) }}
+        />
+      )}
+    </>
+  );
+}

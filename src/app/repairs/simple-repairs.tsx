@@ -1,0 +1,67 @@
+import { type ReactNode, useState } from 'react';
+import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import { Field } from '../what-if/inputs.tsx';
+import { StepDialog } from '../what-if/step-dialog.tsx';
+
+export interface RepairProps {
+  readonly operator: OperatorOverview;
+  /** Only the repairs of a state may read it. */
+  readonly state: StateOverview;
+  /** How the plan names them. */
+  readonly rule: { readonly operator: string; readonly state: string };
+  readonly dialog: { readonly title: string; readonly isRepair: true; readonly onClose: () => void };
+}
+
+export function NewUid({ rule, dialog }: RepairProps): ReactNode {
+  const [to, setTo] = useState('');
+  return (
+    <StepDialog {...dialog} patch={to ? { operators: [{ from: rule.operator, to }] } : undefined}>
+      <Field data-autofocus label="New uid" hint="Exactly as the new job passes it to uid()." value={to} onChange={setTo} />
+    </StepDialog>
+  );
+}
+
+export function MaxParallelism({ operator, rule, dialog }: RepairProps): ReactNode {
+  const [text, setText] = useState('');
+  const patch = text ? { operators: [{ from: rule.operator, maxParallelism: Number(text) }] } : undefined;
+  const hint = `It is ${operator.maxParallelism} now. Every key moves to its new key group.`;
+  return (
+    <StepDialog {...dialog} patch={patch}>
+      <Field data-autofocus type="number" min={1} label="Max parallelism" hint={hint} value={text} onChange={setText} />
+    </StepDialog>
+  );
+}
+
+export function DropOperator({ rule, dialog }: RepairProps): ReactNode {
+  return (
+    <StepDialog {...dialog} patch={{ operators: [{ from: rule.operator, drop: true }] }}>
+      <p>All of its state is left out, so a job without it restores with no --allowNonRestoredState.</p>
+    </StepDialog>
+  );
+}
+
+export function RenameState({ state, rule, dialog }: RepairProps): ReactNode {
+  const [to, setTo] = useState('');
+  const hint = `The name in the new job’s state descriptor. It is ${state.name} now.`;
+  return (
+    <StepDialog {...dialog} patch={to ? { states: [{ ...rule, to }] } : undefined}>
+      <Field data-autofocus label="New name" hint={hint} value={to} onChange={setTo} />
+    </StepDialog>
+  );
+}
+
+export function DropState({ state, rule, dialog }: RepairProps): ReactNode {
+  return (
+    <StepDialog {...dialog} patch={{ states: [{ ...rule, drop: true }] }} from={{ state, row: 0 }}>
+      <p>Its entries and its serializer are left out. A job that still declares it starts with it empty.</p>
+    </StepDialog>
+  );
+}
+
+export function RemoveRepeats({ state, rule, dialog }: RepairProps): ReactNode {
+  return (
+    <StepDialog {...dialog} patch={{ states: [{ ...rule, distinct: true }] }} from={{ state, row: 0 }}>
+      <p>A union grows with each restore if every subtask stores all of it again. The first of equal elements is kept.</p>
+    </StepDialog>
+  );
+}

@@ -1,0 +1,96 @@
+import { type InputHTMLAttributes, type ReactNode, useId, useState } from 'react';
+
+const AS_CODE = { className: 'mono', spellCheck: false, autoComplete: 'off', autoCapitalize: 'off' } as const;
+
+interface CommitProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value'> {
+  readonly label: string;
+  readonly value: string;
+  /** If it rejects, the text stays with the reason beside it. */
+  readonly onCommit: (text: string) => Promise<void> | void;
+}
+
+/** A text of the draft, which changes on Enter or on leaving it. Escape gives up what was typed. */
+export function CommitInput({ label, value, onCommit, ...rest }: CommitProps): ReactNode {
+  const [typed, setTyped] = useState<{ readonly over: string; readonly text: string; readonly fault?: string; readonly isSent?: true }>();
+  const faultId = useId();
+  const own = typed?.over === value ? typed : undefined;
+  if (typed && !own) setTyped(undefined);
+  async function commit(): Promise<void> {
+    if (!own || own.isSent) return;
+    if (own.text.trim() === value) return setTyped(undefined);
+    setTyped({ ...own, isSent: true });
+    try {
+      await onCommit(own.text.trim());
+      // Where the draft spells it as it was, no new value arrives to take its place.
+      setTimeout(() => setTyped((now) => (now?.isSent && now.fault === undefined ? undefined : now)), 1000);
+    } catch (error) {
+      setTyped({ ...own, isSent: true, fault: (error as Error).message });
+    }
+  }
+  return (
+    <span className="commit-input">
+      <input
+        {...AS_CODE}
+        {...rest}
+        aria-label={label}
+        aria-invalid={own?.fault !== undefined}
+        aria-describedby={own?.fault && faultId}
+        data-committed={own ? undefined : ''}
+        value={own?.text ?? value}
+        onChange={({ target }) => setTyped({ over: value, text: target.value })}
+        onBlur={() => void commit()}
+        onKeyDown={({ key }) => (key === 'Enter' ? void commit() : key === 'Escape' && setTyped(undefined))}
+      />
+      {own?.fault && (
+        <span id={faultId} role="alert" className="fault">
+          {own.fault}
+        </span>
+      )}
+    </span>
+  );
+}
+
+interface FieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange'> {
+  readonly label: string;
+  readonly hint?: string | undefined;
+  readonly onChange: (text: string) => void;
+}
+
+/** A labelled text of a form. */
+export function Field({ label, hint, onChange, ...rest }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="form-field">
+      <label htmlFor={id}>{label}</label>
+      <input {...AS_CODE} {...rest} id={id} aria-describedby={hint && `${id}-hint`} onChange={({ target }) => onChange(target.value)} />
+      {hint && (
+        <span id={`${id}-hint`} className="muted">
+          {hint}
+        </span>
+      )}
+    </div>
+  );
+}
+
+interface ChoiceProps<Option extends string> {
+  readonly label: string;
+  readonly value: Option;
+  readonly options: Readonly<Partial<Record<Option, string>>>;
+  readonly onChange: (option: Option) => void;
+}
+
+export function Choice<Option extends string>({ label, value, options, onChange }: ChoiceProps<Option>): ReactNode {
+  const id = useId();
+  return (
+    <div className="form-field">
+      <label htmlFor={id}>{label}</label>
+      <select id={id} value={value} onChange={({ target }) => onChange(target.value as Option)}>
+        {(Object.keys(options) as Option[]).map((option) => (
+          <option key={option} value={option}>
+            {options[option]}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import { type ReactNode, useState } from 'react';
+import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
+import type { Blocker, Mend, Whereabouts } from '../../core/evolution/report.ts';
+import { useOverview } from '../store/savepoint.ts';
+import { Button } from '../widgets/button.tsx';
+import { addStep } from './draft.ts';
+import { Field } from './inputs.tsx';
+import { StepDialog } from './step-dialog.tsx';
+import { typedValue, VALUE_HINT } from './typed-value.ts';
+
+export const TIME_HINT = 'In ISO 8601, such as 2025-01-31T00:00:00Z, or in epoch milliseconds.';
+
+const QUESTIONS = {
+  default: { label: 'Default value', hint: VALUE_HINT },
+  whenNull: { label: 'Value in place of null', hint: VALUE_HINT },
+  to: { label: 'New name', hint: 'With its package, and $ before a nested class.' },
+  lastAccess: { label: 'Last access', hint: `Entries expire one TTL after it. ${TIME_HINT}` },
+} as const;
+
+/** The mend's patch, whose one rule is given the member that it asks for. */
+function answered({ patch, asks }: Mend, text: string): PlanPatch {
+  const member = { [asks!]: asks === 'to' ? text : typedValue(text) };
+  const [classRule] = patch.classes ?? [];
+  if (classRule?.fields) return { classes: [{ ...classRule, fields: [{ ...classRule.fields[0]!, ...member }] }] };
+  if (classRule) return { classes: [{ ...classRule, ...member }] };
+  if (patch.operators) return { operators: [{ ...patch.operators[0]!, ...member }] };
+  return { states: [{ ...patch.states![0]!, ...member }] };
+}
+
+function Question({ mend, place, onClose }: { readonly mend: Mend; readonly place: Whereabouts; readonly onClose: () => void }): ReactNode {
+  const [text, setText] = useState(() => (mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : ''));
+  const state = useOverview()
+    .operators.find(({ id }) => id === place.operator)
+    ?.states.find(({ name }) => name === place.state);
+  const { label, hint } = QUESTIONS[mend.asks!];
+  return (
+    <StepDialog
+      title={[place.path || place.state, mend.label].filter(Boolean).join(': ')}
+      patch={text.trim() === '' ? undefined : answered(mend, text.trim())}
+      from={state && { state, row: 0 }}
+      onClose={onClose}
+    >
+      <Field data-autofocus label={label} hint={mend.asks === 'to' && !mend.patch.classes ? undefined : hint} value={text} onChange={setText} />
+    </StepDialog>
+  );
+}
+
+/** The buttons that mend a problem. Each adds a step to the plan. */
+export function Mends({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
+  const [asking, setAsking] = useState<Mend>();
+  const mends = [...new Map(problem.mends.map((mend) => [mend.asks ?? mend.label, mend])).values()];
+  if (mends.length === 0 && !asking) return null;
+  return (
+    <div className="mends">
+      {mends.map((mend) => (
+        <Button key={mend.label} onClick={() => (mend.asks ? setAsking(mend) : addStep(mend.patch))}>
+          {mend.label}
+          {mend.asks && '…'}
+        </Button>
+      ))}
+      {asking && <Question mend={asking} place={problem} onClose={() => setAsking(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { FileUp } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { pickFiles } from '../open/picked-files.ts';
+import { updateSelection, useSelection } from '../store/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { CLASS_FILES, takeNewJob } from './given-files.ts';
+
+export const useShowsSource = (): boolean => useSelection(({ mode }) => mode === 'source');
+
+/** Switches between the view's own contents, named by `label`, and the editor. */
+export function ModeBar({ label, children }: { readonly label: string; readonly children?: ReactNode }): ReactNode {
+  const showsSource = useShowsSource();
+  return (
+    <div className="toolbar">
+      <span className="segments" role="group" aria-label="Show">
+        <Button variant="quiet" aria-pressed={!showsSource} onClick={() => updateSelection({ mode: undefined })}>
+          {label}
+        </Button>
+        <Button variant="quiet" aria-pressed={showsSource} onClick={() => updateSelection({ mode: 'source' })}>
+          Source
+        </Button>
+      </span>
+      <span className="grow" />
+      {children ?? (
+        <Button variant="quiet" icon={FileUp} onClick={() => void pickFiles({ accept: CLASS_FILES }).then(takeNewJob)}>
+          Use a jar or classes…
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import { type ReactNode, useState } from 'react';
+import type { PickedFile } from '../../worker/picked-file.ts';
+import { DropZone } from '../open/drop.tsx';
+import { addFiles } from '../open/opening.ts';
+import { pickFiles } from '../open/picked-files.ts';
+import { useSavepoint } from '../store/savepoint.ts';
+import { Button } from '../widgets/button.tsx';
+import { plural } from '../widgets/format.ts';
+import { Notice } from '../widgets/notice.tsx';
+import { changeDraft, useDraft } from './draft.ts';
+import { CLASS_FILES, editFiles, isSourceFile, takeNewJob } from './given-files.ts';
+import { Field } from './inputs.tsx';
+import { givenNames } from './kept-draft.ts';
+import { StepDialog } from './step-dialog.tsx';
+
+function summary(files: readonly PickedFile[]): string {
+  const names = givenNames(files);
+  return names.length > 3 ? plural(files.length, 'file') : names.join(', ');
+}
+
+/** Says which files stand for the new job, if any do. */
+export function GivenFiles(): ReactNode {
+  const { classes, newSavepoint, plan } = useDraft();
+  const classActions = classes && (
+    <>
+      {classes.every(isSourceFile) && (
+        <Button title="Classes that they lack then stay as they are stored" onClick={() => editFiles(classes)}>
+          Edit them here
+        </Button>
+      )}
+      <Button onClick={() => changeDraft({ classes: undefined })}>Stop using</Button>
+    </>
+  );
+  return (
+    <>
+      {classes && (
+        <Notice title={`New classes: ${summary(classes)}.`} actions={classActions}>
+          They count as all that the new job has{plan.sources ? ', in place of your edited classes' : ''}.
+        </Notice>
+      )}
+      {newSavepoint && (
+        <Notice
+          title={`New job’s savepoint: ${summary(newSavepoint)}.`}
+          actions={<Button onClick={() => changeDraft({ newSavepoint: undefined })}>Stop using</Button>}
+        >
+          Its operators, states and serializers are the new ones.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Source({ title, onFiles, children }: { readonly title: string; readonly onFiles: (files: PickedFile[]) => void; readonly children: ReactNode }): ReactNode {
+  return (
+    <DropZone className="job-source" onFiles={onFiles}>
+      <h3>{title}</h3>
+      <p className="muted grow">{children}</p>
+      <div className="row" role="group" aria-label={title}>
+        <Button onClick={() => void pickFiles({ accept: `${CLASS_FILES},.zip` }).then(onFiles)}>Choose files…</Button>
+        <Button onClick={() => void pickFiles({ folder: true }).then(onFiles)}>Choose a folder…</Button>
+      </div>
+    </DropZone>
+  );
+}
+
+export function JobSources(): ReactNode {
+  const old = useSavepoint(({ open }) => open?.source.classes);
+  return (
+    <div className="job-sources">
+      <Source title="The new job" onFiles={takeNewJob}>
+        Drop its jar, its .java, .class or .avsc files, or a savepoint that it wrote. Classes are read, never run.
+      </Source>
+      <Source title="The old job’s classes" onFiles={(files) => addFiles('classes', files)}>
+        {old?.length ? `In use: ${summary(old)}.` : 'Needed only for what is stored without a schema: values under Kryo, and some subclasses.'}
+      </Source>
+    </div>
+  );
+}
+
+export function PackageDialog({ onClose }: { readonly onClose: () => void }): ReactNode {
+  const [from, setFrom] = useState('');
+  const [to, setTo] = useState('');
+  const patch = from && to ? { packages: [{ from: from.trim(), to: to.trim() }] } : undefined;
+  return (
+    <StepDialog title="Move a package" patch={patch} onClose={onClose}>
+      <Field data-autofocus label="Stored package" hint="Its subpackages move with it." value={from} onChange={setFrom} />
+      <Field label="New package" value={to} onChange={setTo} />
+    </StepDialog>
+  );
+}

@@ -1,0 +1,121 @@
+import { FileCode, RotateCcw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { DraftFile } from '../../core/evolution/draft/sources.ts';
+import type { FieldReport } from '../../core/evolution/report.ts';
+import type { StateOverview } from '../../core/query/overview.ts';
+import { useCall } from '../client/hooks.ts';
+import { Button } from '../widgets/button.tsx';
+import { Answer, Empty } from '../widgets/states.tsx';
+import { CodeEditor, type LineMark } from './code-editor.tsx';
+import { setSource, useDraft } from './draft.ts';
+import { GivenFiles } from './new-job.tsx';
+import { flinkStatements, Outcomes } from './outcomes.tsx';
+import { isIn, reportsOf, useVerdict, type Verdict } from './verdict.ts';
+
+const isSchema = (name: string): boolean => /\.avsc$/i.test(name);
+
+/** A schema has no positions, so a field is found by following the names of its path down the text. */
+function schemaLine(text: string, path: string): number {
+  const names = [...text.matchAll(/"name"\s*:\s*"(\w+)"/g)];
+  let at = 0;
+  for (const part of path.split('.')) at = names.find(({ index, 1: name }) => index > at && name === part)?.index ?? at;
+  return text.slice(0, at).split('\n').length;
+}
+
+function marksOf(verdict: Verdict, file: DraftFile, text: string): LineMark[] {
+  const statements = flinkStatements(verdict);
+  const lineOf = ({ source, className = '', path }: FieldReport): number | undefined => {
+    if (!isSchema(file.name)) return source?.file === file.name ? source.line : undefined;
+    return file.declares.includes(className) ? schemaLine(text, path) : undefined;
+  };
+  const marks = (verdict.assessment?.report.states ?? []).flatMap(({ operator, state, fields }) =>
+    fields.flatMap((field) => {
+      const line = lineOf(field);
+      if (line === undefined) return [];
+      const own = statements.filter((one) => one.operator === operator && one.state === state && one.path === field.path);
+      return own.map(({ tone, message }) => ({ line, tone, text: message }));
+    }),
+  );
+  return [...new Map(marks.map((mark) => [`${mark.line} ${mark.text}`, mark])).values()];
+}
+
+export default function SourcePane({ state }: { readonly state: StateOverview | undefined }): ReactNode {
+  const { plan, classes } = useDraft();
+  const verdict = useVerdict();
+  const knowsNulls = useCall('findNulls', []).isSuccess;
+  const listed = useCall('listSources', [plan, state, knowsNulls], { keepPrevious: true });
+  const [chosen, setChosen] = useState<string>();
+  const outcomes = (
+    <Outcomes
+      states={state && reportsOf(verdict, state.operator, state)}
+      within={state ? isIn(state) : () => true}
+      placeOf={(place) => [!state && place.state, place.path].filter(Boolean).join(' › ')}
+    />
+  );
+  if (classes) {
+    return (
+      <div className="page narrow what-if">
+        <GivenFiles />
+        {outcomes}
+      </div>
+    );
+  }
+  const editedText = (name: string): string | undefined => plan.sources?.find((source) => source.name === name)?.text;
+  return (
+    <Answer of={listed}>
+      {({ files, diagnostics }) => {
+        const file = files.find(({ name }) => name === chosen) ?? files[0];
+        if (!file) {
+          return (
+            <Empty icon={FileCode} title="No class or schema to edit">
+              Source is generated for POJOs, enums and Avro records, and none is stored here.
+            </Empty>
+          );
+        }
+        const { name, generated } = file;
+        const text = editedText(name) ?? generated ?? '';
+        const faults = diagnostics
+          .filter((one) => one.file === name)
+          .map(({ line, column, message }): LineMark => ({ line, tone: 'bad', text: `Column ${column}: ${message}` }));
+        // Half-typed code has no verdict, so nothing is said of its other lines.
+        const marks = faults.length > 0 ? faults : verdict.isStale && !verdict.error ? undefined : marksOf(verdict, file, text);
+        return (
+          <>
+            <div className="toolbar">
+              <select aria-label="File" className="mono" value={name} onChange={({ target }) => setChosen(target.value)}>
+                {files.map((one) => (
+                  <option key={one.name} value={one.name}>
+                    {one.name}
+                    {editedText(one.name) !== undefined && ' (edited)'}
+                  </option>
+                ))}
+              </select>
+              <span className="muted truncate grow">
+                {editedText(name) === undefined && 'Generated from the savepoint. Edit it, or paste yours.'}
+              </span>
+              {editedText(name) !== undefined && (
+                <Button variant="quiet" icon={RotateCcw} onClick={() => setSource(name, undefined)}>
+                  {generated === undefined ? 'Remove the file' : 'Back to the stored'}
+                </Button>
+              )}
+            </div>
+            <CodeEditor
+              key={name}
+              label={`Source of ${name}`}
+              language={isSchema(name) ? 'json' : 'java'}
+              text={text}
+              marks={listed.isPlaceholderData ? undefined : marks}
+              onChange={(typed) => {
+                setChosen(name);
+                setSource(name, typed === generated ? undefined : typed);
+              }}
+            />
+            <div className="source-results what-if" tabIndex={0} role="group" aria-label="Results">
+              {outcomes}
+            </div>
+          </>
+        );
+      }}
+    </Answer>
+  );
+}

@@ -1,0 +1,144 @@
+import { lazy, type ReactNode } from 'react';
+import type { ClassSheet } from '../../core/evolution/draft/sheets.ts';
+import type { PlanStep } from '../../core/evolution/draft/steps.ts';
+import type { StateOverview } from '../../core/query/overview.ts';
+import type { StateTraits } from '../../worker/calls/what-if-edits.ts';
+import { useCall } from '../client/hooks.ts';
+import { type Selected, updateSelection } from '../store/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import { Answer, Boundary, Failed, Loading } from '../widgets/states.tsx';
+import { ColumnTable } from './column-table.tsx';
+import { addStep, editDraft, tellError, useDraft } from './draft.ts';
+import { FieldTable, type Results, TYPE_LIST, TypeList } from './field-table.tsx';
+import { CommitInput } from './inputs.tsx';
+import { StepChips, useSteps } from './lines.tsx';
+import { ModeBar, useShowsSource } from './mode-bar.tsx';
+import { GivenFiles } from './new-job.tsx';
+import { exportStatements, flinkStatements, Outcomes, type Statement } from './outcomes.tsx';
+import { isIn, reportsOf, useVerdict } from './verdict.ts';
+
+const SourcePane = lazy(() => import('./source-pane.tsx'));
+
+interface DeclarationProps {
+  readonly state: StateOverview;
+  readonly uid: string;
+  readonly traits: StateTraits;
+  readonly steps: readonly PlanStep[];
+}
+
+/** How the new job declares the state: its type, and whether with TTL. */
+function Declaration({ state, uid, traits: { hasTtl, valueType }, steps }: DeclarationProps): ReactNode {
+  const { plan } = useDraft();
+  const stepOf = (member: string): PlanStep | undefined => steps.find(({ at }) => at[2] === member);
+  const [typeStep, ttlStep] = [stepOf('type'), stepOf('ttl')];
+  const ruleOf = (step: PlanStep | undefined): NonNullable<typeof plan.states>[number] | undefined =>
+    step && plan.states?.[step.at[1] as number];
+  const rule = { operator: uid, state: state.name };
+  const setType = async (type: string): Promise<void> => {
+    if (type !== valueType && type !== '') await editDraft({ kind: 'merge', patch: { states: [{ ...rule, type }] } });
+    else if (typeStep) await editDraft({ kind: 'remove', at: typeStep.at });
+  };
+  const setTtl = (ttl: boolean): void =>
+    ttl === hasTtl && ttlStep
+      ? void editDraft({ kind: 'remove', at: ttlStep.at }).catch(tellError)
+      : addStep({ states: [{ ...rule, ttl }] });
+  if (valueType === undefined) return null;
+  return (
+    <section aria-label="Declaration">
+      <div className="row declaration">
+        <span className="muted">The new job declares</span>
+        <CommitInput label="Type of the state’s values" list={TYPE_LIST} value={ruleOf(typeStep)?.type ?? valueType} onCommit={setType} />
+        {hasTtl !== undefined && (
+          <label className="row">
+            <input type="checkbox" checked={ruleOf(ttlStep)?.ttl ?? hasTtl} onChange={({ target }) => setTtl(target.checked)} />
+            with TTL
+          </label>
+        )}
+      </div>
+      <StepChips steps={steps.filter((step) => step !== typeStep && step !== ttlStep)} />
+    </section>
+  );
+}
+
+const OTHER_FAMILIES: Partial<Record<StateOverview['family'], string>> = {
+  avro: 'Avro values evolve by their schema. Edit it, or drop a new .avsc or the generated classes here.',
+  kryo: 'The savepoint has no schema for what Kryo stores. Give the old and the new classes to have a change in it judged.',
+};
+
+function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactNode {
+  const draft = useDraft();
+  const verdict = useVerdict();
+  const steps = useSteps();
+  const knowsNulls = useCall('findNulls', []).isSuccess;
+  const listed = useCall('listSheets', [draft, state, knowsNulls], { keepPrevious: true });
+  const sheets = listed.data ?? [];
+  const reports = reportsOf(verdict, state.operator, state);
+  const isHere = isIn(state);
+  const [flink, exports] = [flinkStatements(verdict).filter(isHere), exportStatements(verdict).filter(isHere)];
+  const pathsOf = ({ holders }: ClassSheet, member: string): string[] =>
+    reports
+      .flatMap(({ fields }) => fields)
+      .filter(({ className = '', path }) => holders.includes(className) && `.${path}`.endsWith(`.${member}`))
+      .map(({ path }) => path);
+  const at = (paths: readonly string[], own: readonly PlanStep[]): Results => {
+    const pick = (all: Statement[]): Statement[] => [
+      ...new Map(all.filter(({ path = '' }) => paths.includes(path)).map((one) => [one.message, one])).values(),
+    ];
+    return { flink: pick(flink), exports: pick(exports), steps: own };
+  };
+  const placed = new Set([
+    ...sheets.flatMap((sheet) => sheet.rows.flatMap(({ name }) => pathsOf(sheet, name))),
+    ...[...traits.columns, ...(draft.columns ?? [])].map(({ column }) => column),
+  ]);
+  const stepsOf = ({ stored, holders }: ClassSheet, member: string | undefined): PlanStep[] =>
+    steps.filter((step) => step.member === member && (member ? [stored, ...holders] : [stored]).includes(step.className!));
+  const ownSteps = steps.filter((step) => step.operator === state.operator && isHere(step));
+  const hint = OTHER_FAMILIES[state.family];
+  const toSource = <Button onClick={() => updateSelection({ mode: 'source' })}>Edit the schema</Button>;
+  return (
+    <div className="page narrow what-if">
+      <GivenFiles />
+      <Outcomes states={reports} within={isHere} placeOf={({ path }) => path} isPlaced={({ path = '' }) => placed.has(path)} />
+      {traits.columns.length > 0 ? (
+        <ColumnTable
+          state={state}
+          columns={traits.columns}
+          resultsOf={(column) => at([column], ownSteps.filter(({ member }) => member === column))}
+        />
+      ) : (
+        <Declaration state={state} uid={uid} traits={traits} steps={ownSteps.filter((step) => step.state === state.name)} />
+      )}
+      {hint && <Notice actions={state.family === 'avro' && toSource}>{hint}</Notice>}
+      {listed.error && !verdict.error && <Failed error={listed.error} />}
+      {listed.isPending && <Loading />}
+      {sheets.map((sheet) => (
+        <FieldTable
+          key={sheet.stored}
+          sheet={sheet}
+          isGiven={Boolean(draft.classes ?? draft.newSavepoint)}
+          resultsOf={(member) => at(pathsOf(sheet, member), stepsOf(sheet, member))}
+          steps={stepsOf(sheet, undefined).filter(({ at: place }) => place.at(-1) !== 'to')}
+        />
+      ))}
+      <TypeList sheets={sheets} />
+    </div>
+  );
+}
+
+export default function StateView({ operator, state }: Selected): ReactNode {
+  const showsSource = useShowsSource();
+  const traits = useCall('stateTraits', [state!]);
+  return (
+    <>
+      <ModeBar label="Fields" />
+      <Boundary>
+        {showsSource ? (
+          <SourcePane state={state} />
+        ) : (
+          <Answer of={traits}>{(data) => <Fields state={state!} uid={operator!.uid ?? operator!.id} traits={data} />}</Answer>
+        )}
+      </Boundary>
+    </>
+  );
+}

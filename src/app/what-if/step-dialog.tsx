@@ -1,0 +1,84 @@
+import { type ReactNode, useId, useState } from 'react';
+import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
+import type { EntryRef } from '../../worker/pagers.ts';
+import { useCall, useJob } from '../client/hooks.ts';
+import { hashKey } from '../client/query-client.ts';
+import { Button } from '../widgets/button.tsx';
+import { Dialog } from '../widgets/dialog.tsx';
+import { formatCount, plural } from '../widgets/format.ts';
+import { Failed, ProgressBar } from '../widgets/states.tsx';
+import { editDraft, NO_CHANGES, useDraft } from './draft.ts';
+import { Line } from './lines.tsx';
+import { SampleTable } from './sample-table.tsx';
+import { useSettled } from './verdict.ts';
+
+interface StepProps {
+  readonly title: string;
+  /** Absent until the form is filled in. */
+  readonly patch: PlanPatch | undefined;
+  /** Where the preview starts looking for entries that change. */
+  readonly from?: EntryRef | undefined;
+  /** A repair stands alone, so it is previewed and counted apart from the rest of the draft. */
+  readonly isRepair?: boolean;
+  readonly onClose: () => void;
+  readonly children?: ReactNode;
+}
+
+/** A form for one step of the plan, which is tried on real entries as it is filled in. */
+export function StepDialog({ title, patch, from, isRepair = false, onClose, children }: StepProps): ReactNode {
+  const formId = useId();
+  const draft = useDraft();
+  const key = hashKey(patch ?? null);
+  const enabled = useSettled(key, 200) === key && patch !== undefined;
+  const preview = useCall('previewStep', [isRepair ? NO_CHANGES : draft, patch ?? {}, from], { enabled });
+  const count = useJob('countStep', [patch ?? {}], { enabled: enabled && isRepair && preview.isSuccess });
+  const [refusal, setRefusal] = useState<{ readonly key: string; readonly error: Error }>();
+  const error = (refusal?.key === key ? refusal.error : undefined) ?? preview.error ?? count.error;
+  const add = async (): Promise<void> => {
+    if (!patch || error) return;
+    // Enter may come before the preview, and a step that cannot be taken is never added.
+    const checked = preview.isSuccess ? preview : await preview.refetch();
+    if (checked.isSuccess) await editDraft({ kind: 'merge', patch }).then(onClose, (thrown: Error) => setRefusal({ key, error: thrown }));
+  };
+  const footer = (
+    <>
+      <span className="grow muted">It takes effect in an export. The savepoint itself is never changed.</span>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" type="submit" form={formId} disabled={!patch || Boolean(error)}>
+        Add to the plan
+      </Button>
+    </>
+  );
+  const { changed = [], searched = 0 } = preview.data ?? {};
+  return (
+    <Dialog wide title={title} onClose={onClose} footer={footer}>
+      <form
+        id={formId}
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          void add();
+        }}
+      >
+        {children}
+      </form>
+      <div className="stack step-preview">
+        {error && <Failed error={error} />}
+        {!patch && <p className="muted">What the step does shows here, once it is filled in.</p>}
+        {count.isRunning && <ProgressBar progress={count.progress} label="Counting" onCancel={count.cancel} />}
+        {count.data?.map(({ kind, state, message, unit, count: times }, index) => (
+          <Line key={index} tone={kind === 'loss' ? 'warning' : 'info'} place={from ? undefined : state}>
+            {message}
+            {unit && <span className="muted"> · {`${unit}: ${formatCount(times)}`}</span>}
+          </Line>
+        ))}
+        {count.data?.length === 0 && <Line tone="info">It changes nothing.</Line>}
+        {!error && changed.length > 0 && <SampleTable label="Entries that change" entries={changed} />}
+        {!error && changed.length === 0 && searched > 0 && (
+          <p className="muted">No change in the first {plural(searched, 'entry', 'entries')}.</p>
+        )}
+      </div>
+    </Dialog>
+  );
+}

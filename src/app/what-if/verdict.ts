@@ -1,0 +1,155 @@
+import { useEffect, useState } from 'react';
+import { create } from 'zustand';
+import type { Assessment } from '../../core/evolution/draft/assessment.ts';
+import type { Blocker, ExportReport, StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { StateRef } from '../../core/query/overview.ts';
+import type { Progress } from '../../worker/jobs.ts';
+import { useCall, useJob } from '../client/hooks.ts';
+import { plural } from '../widgets/format.ts';
+import type { Tone } from '../widgets/notice.tsx';
+import { hasSteps, isPristine, type PageDraft, useDraft } from './draft.ts';
+
+/** Reading every entry waits for a pause in the edits. */
+const SETTLE_MS = 300;
+
+export interface Verdict {
+  /** While `isStale`, that of an earlier draft. */
+  readonly assessment: Assessment | undefined;
+  readonly isStale: boolean;
+  /** Why nothing can be judged. */
+  readonly error: Error | undefined;
+  /** Whether what an export does is worth saying. */
+  readonly concernsExport: boolean;
+  readonly hasSteps: boolean;
+  readonly exported: ExportReport | undefined;
+  /** What stops an export, as far as is known. */
+  readonly blockers: readonly Blocker[];
+  /** The reading of entries that the answer waits for. */
+  readonly work?: { readonly progress: Progress | undefined; readonly cancel: () => void } | undefined;
+  /** Given after that was cancelled. */
+  readonly resume?: (() => void) | undefined;
+}
+
+const UNJUDGED: Verdict = {
+  assessment: undefined,
+  isStale: true,
+  error: undefined,
+  concernsExport: false,
+  hasSteps: false,
+  exported: undefined,
+  blockers: [],
+};
+
+// Thousands of badges may read one verdict, so one component asks for it and shares it here.
+export const useVerdict = create<Verdict>(() => UNJUDGED);
+
+export function useSettled<Value>(value: Value, delay = SETTLE_MS): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), delay);
+    return () => clearTimeout(timer);
+  }, [value, delay]);
+  return settled;
+}
+
+function awaitedError({ awaited }: PageDraft): Error | undefined {
+  return awaited && new Error(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
+}
+
+/** Judges the draft in three steps: by the snapshots, then by the entries, then by trying the export. */
+export function useJudging(): Verdict {
+  const draft = useDraft();
+  const isSettled = useSettled(draft) === draft;
+  const quick = useCall('assessDraft', [draft], { keepPrevious: true, enabled: !draft.awaited });
+  const first = quick.isPlaceholderData || draft.awaited ? undefined : quick.data;
+  const needsScan = first?.report.needsScan === true;
+  const scan = useJob('scanDraft', [draft], { enabled: needsScan && isSettled });
+  const whole = needsScan ? scan.data : first;
+  const known = whole ?? first;
+  const concernsExport = !isPristine(draft) || known?.report.byItself === false;
+  const needsTrial = concernsExport && whole?.planError === undefined && whole?.blockers.length === 0;
+  const trial = useJob('tryDraft', [draft], { enabled: needsTrial && isSettled });
+  const exported = needsTrial ? trial.data : undefined;
+  const faults = [known?.planError, needsTrial && trial.error?.message].filter((fault) => typeof fault === 'string');
+  const pending = needsScan && !scan.data && !scan.error ? scan : needsTrial && !exported && !trial.error ? trial : undefined;
+  const isPaused = pending !== undefined && isSettled && !pending.isRunning;
+  const error = awaitedError(draft) ?? quick.error ?? scan.error ?? undefined;
+  return {
+    assessment: error ? undefined : (known ?? quick.data),
+    isStale: !known,
+    error,
+    concernsExport,
+    hasSteps: hasSteps(draft),
+    exported,
+    blockers: [
+      ...faults.map((message) => ({ message, mends: [] })),
+      ...((exported ?? known ?? quick.data)?.blockers ?? []),
+    ],
+    work: pending && !isPaused ? pending : undefined,
+    resume: isPaused ? pending.restart : undefined,
+  };
+}
+
+export const resetVerdict = (): void => useVerdict.setState(UNJUDGED, true);
+
+export interface Answer {
+  /** Absent while it is being worked out. */
+  readonly tone: Tone | undefined;
+  readonly text: string;
+}
+
+export const isIn =
+  ({ operator, name }: Pick<StateRef, 'operator' | 'name'>) =>
+  (place: Whereabouts): boolean =>
+    (place.operator ?? operator) === operator && (place.state ?? name) === name;
+
+type Scope = (place: Whereabouts) => boolean;
+
+/** What Flink does by itself with these states. */
+export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | undefined, within: Scope): Answer {
+  const { assessment, error, work } = verdict;
+  if (error) return { tone: 'unknown', text: 'Cannot be judged' };
+  if (!assessment) return { tone: undefined, text: 'Checking' };
+  const notes = assessment.notes.filter(within);
+  const answers = (states ?? assessment.report.states).map(({ restores }) => restores);
+  const failing = answers.filter((restores) => restores === false).length;
+  if (failing > 0 || notes.some(({ severity }) => severity === 'failure'))
+    return { tone: 'bad', text: answers.length > 1 && failing > 0 ? plural(failing, 'state fails', 'states fail') : 'Does not restore' };
+  const doubts = notes.filter(({ severity }) => severity === 'doubt');
+  if (work && doubts.some(({ code }) => code === 'not-scanned')) return { tone: undefined, text: 'Checking the entries' };
+  if (answers.includes(null) || doubts.length > 0 || (!states && assessment.report.byItself !== true))
+    return { tone: 'unknown', text: 'Cannot be judged' };
+  if (notes.length > 0) return { tone: 'warning', text: `Restores, with ${plural(notes.length, 'warning')}` };
+  return { tone: 'good', text: 'Restores' };
+}
+
+/** What an export with the plan does. */
+export function exportAnswer({ blockers, exported, resume, error }: Verdict, within: Scope): Answer {
+  const own = blockers.filter(within).length;
+  if (own > 0) return { tone: 'bad', text: `Export needs ${plural(own, 'decision')}` };
+  if (blockers.length > 0) return { tone: 'unknown', text: 'Export waits for another state' };
+  if (error || resume || exported?.doubts.some(within)) return { tone: 'unknown', text: 'Export cannot be judged' };
+  if (!exported) return { tone: undefined, text: 'Trying the export' };
+  const losses = exported.effects.filter((effect) => effect.kind === 'loss' && within(effect)).length;
+  if (losses > 0) return { tone: 'warning', text: `Restores once exported, with ${plural(losses, 'loss', 'losses')}` };
+  return { tone: 'good', text: 'Restores once exported' };
+}
+
+/** The one answer: the export's where the plan counts on one or only that restores, otherwise Flink's own. */
+export function answerOf(verdict: Verdict, states?: readonly StateReport[], within: Scope = () => true): Answer {
+  const own = ownAnswer(verdict, states, within);
+  if (!verdict.assessment) return own;
+  if (verdict.isStale) return { tone: undefined, text: 'Checking' };
+  if (own.tone === undefined || !verdict.concernsExport) return own;
+  const exported = exportAnswer(verdict, within);
+  const isMended = exported.tone === 'good' || exported.tone === 'warning';
+  const places = [...verdict.assessment.effects, ...verdict.blockers];
+  if (verdict.hasSteps && own.tone !== 'bad' && (!states || places.some(within))) return exported;
+  if (own.tone === 'bad' && verdict.hasSteps && exported.tone !== 'bad') return exported;
+  return isMended && (own.tone === 'bad' || own.tone === 'unknown') ? exported : own;
+}
+
+export const reportsOf = ({ assessment }: Verdict, operator: string, state?: StateRef): StateReport[] =>
+  assessment?.report.states.filter(
+    (one) => one.operator === operator && (!state || (one.state === state.name && one.kind === state.kind)),
+  ) ?? [];
