@@ -23,7 +23,17 @@ const SHOWN_BYTES = 32;
 
 type Cell = ReactNode | bigint;
 
-function Table({ title, heads, rows, action }: { readonly title: ReactNode; readonly heads: readonly string[]; readonly rows: readonly (readonly Cell[])[]; readonly action?: ReactNode }): ReactNode {
+function Table({
+  title,
+  heads,
+  rows,
+  action,
+}: {
+  readonly title: ReactNode;
+  readonly heads: readonly string[];
+  readonly rows: readonly (readonly Cell[])[];
+  readonly action?: ReactNode;
+}): ReactNode {
   const [shown, more] = useFirst(rows, 200);
   if (rows.length === 0) return null;
   return (
@@ -67,7 +77,8 @@ interface TopicProps {
 function Topic({ operator, id, topic, partitions }: TopicProps): ReactNode {
   const { kafka = [] } = useDraft().plan;
   const [isRemoving, setRemoving] = useState(false);
-  const ruleAt = (at: readonly (string | number)[]): KafkaRule | undefined => (at[0] === 'kafka' ? kafka[at[1] as number] : undefined);
+  const ruleAt = (at: readonly (string | number)[]): KafkaRule | undefined =>
+    at[0] === 'kafka' ? kafka[at[1] as number] : undefined;
   const steps = useSteps().filter((step) => step.operator === id && ruleAt(step.at)?.topic === topic);
   const isRemoved = steps.some(({ at }) => ruleAt(at)!.remove);
   const offsetCell = ({ partition, offset: stored, editable }: KafkaPartition): Cell => {
@@ -82,7 +93,14 @@ function Topic({ operator, id, topic, partitions }: TopicProps): ReactNode {
       await call('previewStep', [NO_CHANGES, patch, undefined]);
       await editDraft({ kind: 'merge', patch });
     }
-    return <CommitInput label={`New offset of ${topic}-${partition}`} placeholder="unchanged" value={String(planned ?? '')} onCommit={set} />;
+    return (
+      <CommitInput
+        label={`New offset of ${topic}-${partition}`}
+        placeholder="unchanged"
+        value={String(planned ?? '')}
+        onCommit={set}
+      />
+    );
   };
   const action = !isRemoved && (
     <Button variant="quiet" icon={Trash2} onClick={() => setRemoving(true)}>
@@ -103,8 +121,16 @@ function Topic({ operator, id, topic, partitions }: TopicProps): ReactNode {
       />
       <StepChips steps={steps} />
       {isRemoving && (
-        <StepDialog isRepair title={`Remove the topic ${topic}`} patch={{ kafka: [{ operator, topic, remove: true }] }} onClose={() => setRemoving(false)}>
-          <p>A restored source goes on reading a topic that the job no longer names. This takes it out of the readers and the enumerator.</p>
+        <StepDialog
+          isRepair
+          title={`Remove the topic ${topic}`}
+          patch={{ kafka: [{ operator, topic, remove: true }] }}
+          onClose={() => setRemoving(false)}
+        >
+          <p>
+            A restored source goes on reading a topic that the job no longer names. This takes it out of the readers and
+            the enumerator.
+          </p>
         </StepDialog>
       )}
     </div>
@@ -112,7 +138,8 @@ function Topic({ operator, id, topic, partitions }: TopicProps): ReactNode {
 }
 
 const hex = (bytes: Uint8Array): string =>
-  Array.from(bytes.subarray(0, SHOWN_BYTES), (byte) => byte.toString(16).padStart(2, '0')).join(' ') + (bytes.length > SHOWN_BYTES ? ' …' : '');
+  Array.from(bytes.subarray(0, SHOWN_BYTES), (byte) => byte.toString(16).padStart(2, '0')).join(' ') +
+  (bytes.length > SHOWN_BYTES ? ' …' : '');
 
 function Connector({ operator, uid, source, sink, others }: ConnectorState): ReactNode {
   const { partitions = [] } = source ?? {};
@@ -124,27 +151,57 @@ function Connector({ operator, uid, source, sink, others }: ConnectorState): Rea
         </p>
       )}
       {[...new Set(partitions.map(({ topic }) => topic))].map((topic) => (
-        <Topic key={topic} operator={uid ?? operator} id={operator} topic={topic} partitions={partitions.filter((one) => one.topic === topic)} />
+        <Topic
+          key={topic}
+          operator={uid ?? operator}
+          id={operator}
+          topic={topic}
+          partitions={partitions.filter((one) => one.topic === topic)}
+        />
       ))}
       {sink && (
         <p className="muted">
-          {sink.api}. {sink.transactions.length === 0 ? 'No transaction is pending.' : 'A restore commits the transactions that are pending or retrying.'}
+          {sink.api}.{' '}
+          {sink.transactions.length === 0
+            ? 'No transaction is pending.'
+            : 'A restore commits the transactions that are pending or retrying.'}
         </p>
       )}
       <Table
         title="Writers"
         heads={['Subtask', 'Transactional id prefix', 'Precommitted']}
-        rows={sink?.writers.map((one) => [one.subtask, one.transactionalIdPrefix, one.precommitted.map(({ transactionalId }) => transactionalId).join(', ') || null]) ?? []}
+        rows={
+          sink?.writers.map((one) => [
+            one.subtask,
+            one.transactionalIdPrefix,
+            one.precommitted.map(({ transactionalId }) => transactionalId).join(', ') || null,
+          ]) ?? []
+        }
       />
       <Table
         title="Transactions"
         heads={['Subtask', 'Transactional id', 'Producer id', 'Epoch', 'Status', 'Checkpoint']}
-        rows={sink?.transactions.map((one) => [one.subtask, one.transactionalId, one.producerId, one.epoch, one.status, one.checkpointId]) ?? []}
+        rows={
+          sink?.transactions.map((one) => [
+            one.subtask,
+            one.transactionalId,
+            one.producerId,
+            one.epoch,
+            one.status,
+            one.checkpointId,
+          ]) ?? []
+        }
       />
       <Table
         title="Not recognised, and copied as it is"
         heads={['State', 'Subtask', 'Version', 'Size', 'Bytes']}
-        rows={others.map((one) => [one.state ?? 'coordinator', one.subtask, one.version, formatSize(one.size), hex(one.bytes)])}
+        rows={others.map((one) => [
+          one.state ?? 'coordinator',
+          one.subtask,
+          one.version,
+          formatSize(one.size),
+          hex(one.bytes),
+        ])}
       />
     </>
   );

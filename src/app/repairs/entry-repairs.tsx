@@ -43,7 +43,11 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
   };
   const label = { key: 'Key', condition: 'Value', age: 'Last accessed before' }[by];
   return (
-    <StepDialog {...dialog} patch={isFilled ? { states: [{ ...rule, delete: [deletions[by]] }] } : undefined} from={{ state, row: 0 }}>
+    <StepDialog
+      {...dialog}
+      patch={isFilled ? { states: [{ ...rule, delete: [deletions[by]] }] } : undefined}
+      from={{ state, row: 0 }}
+    >
       <Choice label="Choose them by" value={by} options={options} onChange={setBy} />
       <div className="form-row">
         {by === 'condition' && (
@@ -71,7 +75,11 @@ export function CorrectValue({ state, rule, dialog }: RepairProps): ReactNode {
   const [typed, setTyped] = useState<string>();
   const stored = found.data?.fields.find(({ field }) => field === chosen) ?? found.data?.fields[0];
   const isChanged = stored && typed !== undefined && typed.trim() !== '' && typed !== stored.text;
-  const correction = isChanged && { ...found.data!.name, ...(stored.field && { field: stored.field }), value: typedValue(typed.trim()) };
+  const correction = isChanged && {
+    ...found.data!.name,
+    ...(stored.field && { field: stored.field }),
+    value: typedValue(typed.trim()),
+  };
   return (
     <StepDialog {...dialog} patch={correction ? { states: [{ ...rule, set: [correction] }] } : undefined} from={entry}>
       <Answer of={found}>

@@ -35,13 +35,23 @@ function Editor({ className, operator, state }: Selected & { readonly className:
   const isSaved = hashKey(layouts?.[0] ?? null) === hashKey(saved ?? 0);
   return (
     <>
-      <CodeEditor label={`Layout of ${className}`} language="json" text={text} marks={undefined} onChange={(typed) => useTyped.setState({ [className]: typed })} />
+      <CodeEditor
+        label={`Layout of ${className}`}
+        language="json"
+        text={text}
+        marks={undefined}
+        onChange={(typed) => useTyped.setState({ [className]: typed })}
+      />
       <div className="toolbar layout-bar">
         <span className="muted grow">
           Kinds: simple, composite, free-form. Types: boolean, byte, short, int, varint, long, float, double, char, utf,
           string, text, bytes, list, nullable, group, nested.
         </span>
-        <Button variant="primary" disabled={!layouts || isSaved} onClick={() => addStep({ serializers: [...layouts!] })}>
+        <Button
+          variant="primary"
+          disabled={!layouts || isSaved}
+          onClick={() => addStep({ serializers: [...layouts!] })}
+        >
           {isSaved ? 'Saved in the plan' : 'Save in the plan'}
         </Button>
       </div>
@@ -54,7 +64,11 @@ function Editor({ className, operator, state }: Selected & { readonly className:
                   {problem}
                 </Line>
               ))}
-              {entries.length > 0 ? <SampleTable label="Decoded entries" entries={entries} /> : <p className="muted">No entry was read.</p>}
+              {entries.length > 0 ? (
+                <SampleTable label="Decoded entries" entries={entries} />
+              ) : (
+                <p className="muted">No entry was read.</p>
+              )}
             </>
           )}
         </Answer>
@@ -75,12 +89,19 @@ export default function LayoutView({ operator, state }: Selected): ReactNode {
         return (
           <>
             <div className="toolbar">
-              <select aria-label="Snapshot class" className="mono" value={className} onChange={({ target }) => setChosen(target.value)}>
+              <select
+                aria-label="Snapshot class"
+                className="mono"
+                value={className}
+                onChange={({ target }) => setChosen(target.value)}
+              >
                 {custom.map((name) => (
                   <option key={name}>{name}</option>
                 ))}
               </select>
-              <span className="muted truncate">List what its serializer writes, in order. Values decode as you type.</span>
+              <span className="muted truncate">
+                List what its serializer writes, in order. Values decode as you type.
+              </span>
             </div>
             <Editor key={className} className={className} operator={operator} state={state} />
           </>

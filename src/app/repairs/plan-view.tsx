@@ -23,7 +23,7 @@ export default function PlanView(): ReactNode {
   const steps = useSteps();
   const fault = useVerdict(({ assessment, error }) => error?.message ?? assessment?.planError);
   const { sources = [] } = draft.plan;
-  const given = [draft.classes && ' --classes CLASSES', draft.newSavepoint && ' --new-savepoint NEW'].filter(Boolean).join('');
+  const given = draft.classes ? ' --classes CLASSES' : '';
   return (
     <>
       <div className="toolbar">
@@ -67,13 +67,19 @@ export default function PlanView(): ReactNode {
                   <td className="mono">{name}</td>
                   <td>The new job has it as edited</td>
                   <td>
-                    <IconButton icon={X} label={`Remove the edits to ${name}`} onClick={() => setSource(name, undefined)} />
+                    <IconButton
+                      icon={X}
+                      label={`Remove the edits to ${name}`}
+                      onClick={() => setSource(name, undefined)}
+                    />
                   </td>
                 </tr>
               ))}
               {steps.map((step, index) => (
                 <tr key={index}>
-                  <td className="mono">{step.className ?? <PlaceLink operator={step.operator} state={step.state} />}</td>
+                  <td className="mono">
+                    {step.className ?? <PlaceLink operator={step.operator} state={step.state} />}
+                  </td>
                   <td>{step.text}</td>
                   <td>
                     <RemoveStep step={step} />
@@ -82,10 +88,12 @@ export default function PlanView(): ReactNode {
               ))}
             </tbody>
           </table>
-          <section>
-            <h3>The same from the command line</h3>
-            <pre className="muted">savepoint-explorer migrate SAVEPOINT --plan plan.json{given} --out FOLDER</pre>
-          </section>
+          {!draft.newSavepoint && (
+            <section>
+              <h3>The same from the command line</h3>
+              <pre className="muted">savepoint-explorer migrate SAVEPOINT --plan plan.json{given} --out FOLDER</pre>
+            </section>
+          )}
         </div>
       )}
     </>

@@ -5,7 +5,15 @@ import { type Selected, updateSelection } from '../store/selection.ts';
 import { useSteps } from '../what-if/lines.tsx';
 import { plural } from '../widgets/format.ts';
 import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
-import { DropOperator, DropState, MaxParallelism, NewUid, RemoveRepeats, RenameState, type RepairProps } from './simple-repairs.tsx';
+import {
+  DropOperator,
+  DropState,
+  MaxParallelism,
+  NewUid,
+  RemoveRepeats,
+  RenameState,
+  type RepairProps,
+} from './simple-repairs.tsx';
 import './repairs.css';
 
 interface Repair {
@@ -31,7 +39,9 @@ const REPAIRS: readonly Repair[] = [
 export default function RepairMenu(selected: Selected): ReactNode {
   const [open, setOpen] = useState<Repair>();
   const { operator, state } = selected;
-  const planned = useSteps().filter((step) => step.operator === operator!.id && (!state || (step.state ?? state.name) === state.name));
+  const planned = useSteps().filter(
+    (step) => step.operator === operator!.id && (!state || (step.state ?? state.name) === state.name),
+  );
   return (
     <>
       {planned.length > 0 && (
@@ -49,7 +59,10 @@ export default function RepairMenu(selected: Selected): ReactNode {
           <Menu>
             {REPAIRS.filter(({ applies }) => applies(selected)).map((repair) => (
               // The menu gives the focus back to its button first, so that the dialog returns it there too.
-              <MenuItem key={repair.title} onAction={() => requestAnimationFrame(() => setTimeout(() => setOpen(repair)))}>
+              <MenuItem
+                key={repair.title}
+                onAction={() => requestAnimationFrame(() => setTimeout(() => setOpen(repair)))}
+              >
                 {`${repair.title}…`}
               </MenuItem>
             ))}

@@ -16,7 +16,13 @@ export function NewUid({ rule, dialog }: RepairProps): ReactNode {
   const [to, setTo] = useState('');
   return (
     <StepDialog {...dialog} patch={to ? { operators: [{ from: rule.operator, to }] } : undefined}>
-      <Field data-autofocus label="New uid" hint="Exactly as the new job passes it to uid()." value={to} onChange={setTo} />
+      <Field
+        data-autofocus
+        label="New uid"
+        hint="Exactly as the new job passes it to uid()."
+        value={to}
+        onChange={setTo}
+      />
     </StepDialog>
   );
 }
@@ -61,7 +67,9 @@ export function DropState({ state, rule, dialog }: RepairProps): ReactNode {
 export function RemoveRepeats({ state, rule, dialog }: RepairProps): ReactNode {
   return (
     <StepDialog {...dialog} patch={{ states: [{ ...rule, distinct: true }] }} from={{ state, row: 0 }}>
-      <p>A union grows with each restore if every subtask stores all of it again. The first of equal elements is kept.</p>
+      <p>
+        A union grows with each restore if every subtask stores all of it again. The first of equal elements is kept.
+      </p>
     </StepDialog>
   );
 }

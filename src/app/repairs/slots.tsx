@@ -24,10 +24,17 @@ export const repairViews: readonly View[] = [
     label: 'Layout',
     scopes: ['operator', 'state'],
     appliesTo: ({ operator, state }) =>
-      state ? state.family === 'custom' : operator!.problems.some(({ message }) => /snapshot \S+ is not known/.test(message)),
+      state
+        ? state.family === 'custom'
+        : operator!.problems.some(({ message }) => /snapshot \S+ is not known/.test(message)),
     Component: lazy(() => import('./layout-view.tsx')),
   },
-  { id: 'plan', label: 'Plan', scopes: ['savepoint', 'operator', 'state'], Component: lazy(() => import('./plan-view.tsx')) },
+  {
+    id: 'plan',
+    label: 'Plan',
+    scopes: ['savepoint', 'operator', 'state'],
+    Component: lazy(() => import('./plan-view.tsx')),
+  },
 ];
 
 /** Beside the name of the selected operator or state, above the tabs. */

@@ -46,7 +46,9 @@ const marksField = StateField.define<DecorationSet>({
     const marks = effects.find((effect) => effect.is(setMarks))?.value as readonly LineMark[] | undefined;
     if (!marks) return shown.map(changes);
     const widgets = marks.map((mark) =>
-      Decoration.widget({ widget: new MarkWidget(mark), side: 1 }).range(newDoc.line(Math.min(mark.line, newDoc.lines)).to),
+      Decoration.widget({ widget: new MarkWidget(mark), side: 1 }).range(
+        newDoc.line(Math.min(mark.line, newDoc.lines)).to,
+      ),
     );
     return Decoration.set(widgets, true);
   },
@@ -114,7 +116,10 @@ export function CodeEditor({ label, language, text, marks, onChange }: EditorPro
   useEffect(() => {
     const { state } = view.current!;
     if (state.doc.eq(state.toText(text))) return;
-    view.current!.dispatch({ changes: { from: 0, to: state.doc.length, insert: text }, annotations: fromOutside.of(true) });
+    view.current!.dispatch({
+      changes: { from: 0, to: state.doc.length, insert: text },
+      annotations: fromOutside.of(true),
+    });
   }, [text]);
   useEffect(() => marks && view.current!.dispatch({ effects: setMarks.of(marks) }), [marks]);
   return <div className="code-editor" ref={host} />;

@@ -47,12 +47,14 @@ export function changeDraft(change: Partial<PageDraft>, runId?: string): void {
 
 export function undo(): void {
   const { draft, past, future } = useHistory.getState();
-  if (past.length > 0) useHistory.setState({ draft: past.at(-1)!, past: past.slice(0, -1), future: [draft, ...future] }, true);
+  if (past.length > 0)
+    useHistory.setState({ draft: past.at(-1)!, past: past.slice(0, -1), future: [draft, ...future] }, true);
 }
 
 export function redo(): void {
   const { draft, past, future } = useHistory.getState();
-  if (future.length > 0) useHistory.setState({ draft: future[0]!, past: [...past, draft], future: future.slice(1) }, true);
+  if (future.length > 0)
+    useHistory.setState({ draft: future[0]!, past: [...past, draft], future: future.slice(1) }, true);
 }
 
 export function discardDraft(): void {
@@ -80,7 +82,9 @@ export function setSource(name: string, text: string | undefined): void {
 
 /** Whether the plan asks an export for anything that Flink would not do by itself. */
 export function hasSteps({ plan: { packages, classes, operators, states, kafka, sql } }: Draft): boolean {
-  const acts = states?.filter((rule) => Object.keys(rule).some((name) => !['operator', 'state', 'type', 'ttl'].includes(name)));
+  const acts = states?.filter((rule) =>
+    Object.keys(rule).some((name) => !['operator', 'state', 'type', 'ttl'].includes(name)),
+  );
   return [packages, classes, operators, acts, kafka, sql].some((rules) => rules?.length);
 }
 

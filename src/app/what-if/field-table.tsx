@@ -78,7 +78,11 @@ function FieldRow({ row: { name: member, storedType, newType }, isEnum, edit, pr
     <tr data-changed={storedType !== newType || undefined}>
       <th scope="row">
         {canEdit ? (
-          <CommitInput label={`Name of ${member}`} value={member} onCommit={(to) => edit({ action: 'rename', member, to })} />
+          <CommitInput
+            label={`Name of ${member}`}
+            value={member}
+            onCommit={(to) => edit({ action: 'rename', member, to })}
+          />
         ) : (
           <code className="still">{isRemoved ? <s>{member}</s> : member}</code>
         )}
@@ -103,7 +107,9 @@ function FieldRow({ row: { name: member, storedType, newType }, isEnum, edit, pr
           <IconButton
             icon={isRemoved ? RotateCcw : Trash2}
             label={isRemoved ? `Bring back ${member}` : `Remove ${member}`}
-            onClick={() => press(isRemoved ? { action: 'add', member, type: storedType || undefined } : { action: 'remove', member })}
+            onClick={() =>
+              press(isRemoved ? { action: 'add', member, type: storedType || undefined } : { action: 'remove', member })
+            }
           />
         )}
       </td>
@@ -131,9 +137,22 @@ export function AddMember({ what, firstType, onAdd }: AddProps): ReactNode {
   const plain = { className: 'mono', spellCheck: false, required: true, autoComplete: 'off' };
   return (
     <form className="row add-member" onSubmit={(event) => void submit(event)}>
-      <input {...plain} ref={first} aria-label={`Name of a new ${what}`} placeholder={`new ${what}`} value={member} onChange={({ target }) => setMember(target.value)} />
+      <input
+        {...plain}
+        ref={first}
+        aria-label={`Name of a new ${what}`}
+        placeholder={`new ${what}`}
+        value={member}
+        onChange={({ target }) => setMember(target.value)}
+      />
       {type !== undefined && (
-        <input {...plain} aria-label={`Type of a new ${what}`} list={what === 'field' ? TYPE_LIST : undefined} value={type} onChange={({ target }) => setType(target.value)} />
+        <input
+          {...plain}
+          aria-label={`Type of a new ${what}`}
+          list={what === 'field' ? TYPE_LIST : undefined}
+          value={type}
+          onChange={({ target }) => setType(target.value)}
+        />
       )}
       <Button type="submit" icon={Plus}>
         Add
@@ -173,7 +192,11 @@ export function FieldTable({ sheet, isGiven, resultsOf, steps }: TableProps): Re
       <header>
         <Badge>{kind}</Badge>
         {refusal === undefined ? (
-          <CommitInput label={`Name of the class ${stored}`} value={name} onCommit={(to) => editDraft({ kind: 'rename-class', stored, to })} />
+          <CommitInput
+            label={`Name of the class ${stored}`}
+            value={name}
+            onCommit={(to) => editDraft({ kind: 'rename-class', stored, to })}
+          />
         ) : (
           <code className="still">{name}</code>
         )}
@@ -200,7 +223,12 @@ export function FieldTable({ sheet, isGiven, resultsOf, steps }: TableProps): Re
         </thead>
         {rows.map((row) => (
           <tbody key={row.name} aria-label={row.name}>
-            <FieldRow row={row} isEnum={isEnum} edit={isEditable ? edit : undefined} press={(change) => void press(change)} />
+            <FieldRow
+              row={row}
+              isEnum={isEnum}
+              edit={isEditable ? edit : undefined}
+              press={(change) => void press(change)}
+            />
             <ResultRow {...resultsOf(row.name)} />
           </tbody>
         ))}

@@ -5,7 +5,8 @@ import { changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
 
 export const CLASS_FILES = '.java,.class,.jar,.avsc';
 
-const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] => files.filter(({ path }) => pattern.test(path));
+const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
+  files.filter(({ path }) => pattern.test(path));
 
 export const isSourceFile = ({ path }: PickedFile): boolean => /\.(java|avsc)$/i.test(path);
 

@@ -11,7 +11,12 @@ interface CommitProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value
 
 /** A text of the draft, which changes on Enter or on leaving it. Escape gives up what was typed. */
 export function CommitInput({ label, value, onCommit, ...rest }: CommitProps): ReactNode {
-  const [typed, setTyped] = useState<{ readonly over: string; readonly text: string; readonly fault?: string; readonly isSent?: true }>();
+  const [typed, setTyped] = useState<{
+    readonly over: string;
+    readonly text: string;
+    readonly fault?: string;
+    readonly isSent?: true;
+  }>();
   const faultId = useId();
   const own = typed?.over === value ? typed : undefined;
   if (typed && !own) setTyped(undefined);
@@ -62,7 +67,13 @@ export function Field({ label, hint, onChange, ...rest }: FieldProps): ReactNode
   return (
     <div className="form-field">
       <label htmlFor={id}>{label}</label>
-      <input {...AS_CODE} {...rest} id={id} aria-describedby={hint && `${id}-hint`} onChange={({ target }) => onChange(target.value)} />
+      <input
+        {...AS_CODE}
+        {...rest}
+        id={id}
+        aria-describedby={hint && `${id}-hint`}
+        onChange={({ target }) => onChange(target.value)}
+      />
       {hint && (
         <span id={`${id}-hint`} className="muted">
           {hint}

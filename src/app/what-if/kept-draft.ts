@@ -5,7 +5,16 @@ import { call } from '../client/worker-client.ts';
 import { setSerializerLayouts } from '../open/opening.ts';
 import { download } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
-import { changeDraft, discardDraft, isPristine, NO_CHANGES, type PageDraft, startDraft, tell, useHistory } from './draft.ts';
+import {
+  changeDraft,
+  discardDraft,
+  isPristine,
+  NO_CHANGES,
+  type PageDraft,
+  startDraft,
+  tell,
+  useHistory,
+} from './draft.ts';
 
 const FORMAT = 1;
 

@@ -27,8 +27,18 @@ function answered({ patch, asks }: Mend, text: string): PlanPatch {
   return { states: [{ ...patch.states![0]!, ...member }] };
 }
 
-function Question({ mend, place, onClose }: { readonly mend: Mend; readonly place: Whereabouts; readonly onClose: () => void }): ReactNode {
-  const [text, setText] = useState(() => (mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : ''));
+function Question({
+  mend,
+  place,
+  onClose,
+}: {
+  readonly mend: Mend;
+  readonly place: Whereabouts;
+  readonly onClose: () => void;
+}): ReactNode {
+  const [text, setText] = useState(() =>
+    mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
+  );
   const state = useOverview()
     .operators.find(({ id }) => id === place.operator)
     ?.states.find(({ name }) => name === place.state);
@@ -40,7 +50,13 @@ function Question({ mend, place, onClose }: { readonly mend: Mend; readonly plac
       from={state && { state, row: 0 }}
       onClose={onClose}
     >
-      <Field data-autofocus label={label} hint={mend.asks === 'to' && !mend.patch.classes ? undefined : hint} value={text} onChange={setText} />
+      <Field
+        data-autofocus
+        label={label}
+        hint={mend.asks === 'to' && !mend.patch.classes ? undefined : hint}
+        value={text}
+        onChange={setText}
+      />
     </StepDialog>
   );
 }

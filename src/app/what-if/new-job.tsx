@@ -50,7 +50,15 @@ export function GivenFiles(): ReactNode {
   );
 }
 
-function Source({ title, onFiles, children }: { readonly title: string; readonly onFiles: (files: PickedFile[]) => void; readonly children: ReactNode }): ReactNode {
+function Source({
+  title,
+  onFiles,
+  children,
+}: {
+  readonly title: string;
+  readonly onFiles: (files: PickedFile[]) => void;
+  readonly children: ReactNode;
+}): ReactNode {
   return (
     <DropZone className="job-source" onFiles={onFiles}>
       <h3>{title}</h3>
@@ -71,7 +79,9 @@ export function JobSources(): ReactNode {
         Drop its jar, its .java, .class or .avsc files, or a savepoint that it wrote. Classes are read, never run.
       </Source>
       <Source title="The old job’s classes" onFiles={(files) => addFiles('classes', files)}>
-        {old?.length ? `In use: ${summary(old)}.` : 'Needed only for what is stored without a schema: values under Kryo, and some subclasses.'}
+        {old?.length
+          ? `In use: ${summary(old)}.`
+          : 'Needed only for what is stored without a schema: values under Kryo, and some subclasses.'}
       </Source>
     </div>
   );
@@ -83,7 +93,13 @@ export function PackageDialog({ onClose }: { readonly onClose: () => void }): Re
   const patch = from && to ? { packages: [{ from: from.trim(), to: to.trim() }] } : undefined;
   return (
     <StepDialog title="Move a package" patch={patch} onClose={onClose}>
-      <Field data-autofocus label="Stored package" hint="Its subpackages move with it." value={from} onChange={setFrom} />
+      <Field
+        data-autofocus
+        label="Stored package"
+        hint="Its subpackages move with it."
+        value={from}
+        onChange={setFrom}
+      />
       <Field label="New package" value={to} onChange={setTo} />
     </StepDialog>
   );

@@ -71,7 +71,13 @@ interface StatementsProps {
 
 export function Statements({ statements, placeOf }: StatementsProps): ReactNode {
   return statements.map((statement, index) => (
-    <Line key={index} tone={statement.tone} place={placeOf?.(statement)} details={statement.details} actions={<Mends of={statement} />}>
+    <Line
+      key={index}
+      tone={statement.tone}
+      place={placeOf?.(statement)}
+      details={statement.details}
+      actions={<Mends of={statement} />}
+    >
       {statement.message}
     </Line>
   ));
@@ -80,12 +86,25 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
 /** A mend is a step of an export, so where both sides offer it, it stands on the export's. */
 export function withoutMendsOf(others: readonly Statement[], statements: readonly Statement[]): Statement[] {
   const id = ({ patch, asks }: Blocker['mends'][number], { operator, state, path }: Whereabouts): string =>
-    JSON.stringify([operator, state, path, asks ?? (patch.states ? Object.keys(patch.states[0]!) : (patch.classes ?? patch.sql))]);
+    JSON.stringify([
+      operator,
+      state,
+      path,
+      asks ?? (patch.states ? Object.keys(patch.states[0]!) : (patch.classes ?? patch.sql)),
+    ]);
   const offered = new Set(others.flatMap((other) => other.mends.map((mend) => id(mend, other))));
   return statements.map((one) => ({ ...one, mends: one.mends.filter((mend) => !offered.has(id(mend, one))) }));
 }
 
-export function Side({ title, answer, children }: { readonly title: string; readonly answer: Answer; readonly children: ReactNode }): ReactNode {
+export function Side({
+  title,
+  answer,
+  children,
+}: {
+  readonly title: string;
+  readonly answer: Answer;
+  readonly children: ReactNode;
+}): ReactNode {
   return (
     <section className="side" aria-label={title}>
       <header>
@@ -130,7 +149,9 @@ export function Outcomes({ states, within, placeOf, isPlaced }: OutcomesProps): 
     <>
       <Statements statements={statements.slice(0, MOST_SHOWN)} {...(placeOf && { placeOf })} />
       {statements.length > MOST_SHOWN && (
-        <p className="muted">{formatCount(statements.length - MOST_SHOWN)} more are in the copied report, and under their states.</p>
+        <p className="muted">
+          {formatCount(statements.length - MOST_SHOWN)} more are in the copied report, and under their states.
+        </p>
       )}
     </>
   );
@@ -140,7 +161,10 @@ export function Outcomes({ states, within, placeOf, isPlaced }: OutcomesProps): 
       <Side title="Flink by itself" answer={ownAnswer(verdict, states, within)}>
         {list(withoutMendsOf(exports, chosen(flinkStatements(verdict))))}
       </Side>
-      <Side title="With an export" answer={concernsExport ? exportAnswer(verdict, within) : { tone: 'info', text: 'Nothing is changed yet' }}>
+      <Side
+        title="With an export"
+        answer={concernsExport ? exportAnswer(verdict, within) : { tone: 'info', text: 'Nothing is changed yet' }}
+      >
         {list(exports)}
       </Side>
       {work?.progress && <ProgressBar progress={work.progress} onCancel={work.cancel} />}

@@ -26,7 +26,10 @@ export function PlaceLink({ operator: id, state: name, path }: Whereabouts): Rea
   const text = [operator ? nameOf(operator) : id, state ? stateLabel(state) : name, path].filter(Boolean).join(' › ');
   if (!operator) return text;
   return (
-    <Button variant="link" onClick={() => navigate({ operator: id, state: state?.name, kind: state?.kind, view: 'what-if' })}>
+    <Button
+      variant="link"
+      onClick={() => navigate({ operator: id, state: state?.name, kind: state?.kind, view: 'what-if' })}
+    >
       {text}
     </Button>
   );
@@ -82,7 +85,9 @@ function StateTable({ states }: { readonly states: readonly StateReport[] }): Re
 const KRYO_TONES = { reads: 'good', fails: 'bad', unknown: 'unknown' } as const;
 
 function KryoTable({ states }: { readonly states: readonly StateReport[] }): ReactNode {
-  const [uses, more] = useFirst(states.flatMap(({ operator, state, kryo }) => kryo.map((use) => ({ ...use, operator, state }))));
+  const [uses, more] = useFirst(
+    states.flatMap(({ operator, state, kryo }) => kryo.map((use) => ({ ...use, operator, state }))),
+  );
   return (
     <section aria-label="Under Kryo">
       <h3>Under Kryo</h3>
@@ -156,7 +161,12 @@ export default function ReportView({ operator }: Selected): ReactNode {
         <Button variant="quiet" icon={FolderInput} onClick={() => setMoving(true)}>
           Move a package…
         </Button>
-        <Button variant="quiet" icon={ClipboardCopy} disabled={!assessment || isStale || Boolean(work)} onClick={() => void copy().catch(tellError)}>
+        <Button
+          variant="quiet"
+          icon={ClipboardCopy}
+          disabled={!assessment || isStale || Boolean(work)}
+          onClick={() => void copy().catch(tellError)}
+        >
           Copy as Markdown
         </Button>
       </ModeBar>

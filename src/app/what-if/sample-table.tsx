@@ -8,7 +8,13 @@ function Exported({ value }: { readonly value: SampleEntry['exported'] }): React
 }
 
 /** A few real entries, and what an export makes of them where that is given. */
-export function SampleTable({ label, entries }: { readonly label: string; readonly entries: readonly SampleEntry[] }): ReactNode {
+export function SampleTable({
+  label,
+  entries,
+}: {
+  readonly label: string;
+  readonly entries: readonly SampleEntry[];
+}): ReactNode {
   const compares = entries.some(({ exported }) => exported !== undefined);
   return (
     <table className="table sample-table" aria-label={label}>

@@ -22,8 +22,19 @@ keepDrafts();
 const Mends = lazy(async () => ({ default: (await import('./mends.tsx')).Mends }));
 
 export const whatIfViews: readonly View[] = [
-  { id: 'what-if', label: 'What if', scopes: ['savepoint', 'operator'], Component: lazy(() => import('./report-view.tsx')) },
-  { id: 'what-if', label: 'What if', scopes: ['state'], showsEntry: true, Component: lazy(() => import('./state-view.tsx')) },
+  {
+    id: 'what-if',
+    label: 'What if',
+    scopes: ['savepoint', 'operator'],
+    Component: lazy(() => import('./report-view.tsx')),
+  },
+  {
+    id: 'what-if',
+    label: 'What if',
+    scopes: ['state'],
+    showsEntry: true,
+    Component: lazy(() => import('./state-view.tsx')),
+  },
   ...repairViews,
 ];
 

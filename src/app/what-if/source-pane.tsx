@@ -32,7 +32,9 @@ function marksOf(verdict: Verdict, file: DraftFile, text: string): LineMark[] {
     fields.flatMap((field) => {
       const line = lineOf(field);
       if (line === undefined) return [];
-      const own = statements.filter((one) => one.operator === operator && one.state === state && one.path === field.path);
+      const own = statements.filter(
+        (one) => one.operator === operator && one.state === state && one.path === field.path,
+      );
       return own.map(({ tone, message }) => ({ line, tone, text: message }));
     }),
   );
@@ -78,11 +80,17 @@ export default function SourcePane({ state }: { readonly state: StateOverview | 
           .filter((one) => one.file === name)
           .map(({ line, column, message }): LineMark => ({ line, tone: 'bad', text: `Column ${column}: ${message}` }));
         // Half-typed code has no verdict, so nothing is said of its other lines.
-        const marks = faults.length > 0 ? faults : verdict.isStale && !verdict.error ? undefined : marksOf(verdict, file, text);
+        const marks =
+          faults.length > 0 ? faults : verdict.isStale && !verdict.error ? undefined : marksOf(verdict, file, text);
         return (
           <>
             <div className="toolbar">
-              <select aria-label="File" className="mono" value={name} onChange={({ target }) => setChosen(target.value)}>
+              <select
+                aria-label="File"
+                className="mono"
+                value={name}
+                onChange={({ target }) => setChosen(target.value)}
+              >
                 {files.map((one) => (
                   <option key={one.name} value={one.name}>
                     {one.name}

@@ -48,10 +48,19 @@ function Declaration({ state, uid, traits: { hasTtl, valueType }, steps }: Decla
     <section aria-label="Declaration">
       <div className="row declaration">
         <span className="muted">The new job declares</span>
-        <CommitInput label="Type of the state’s values" list={TYPE_LIST} value={ruleOf(typeStep)?.type ?? valueType} onCommit={setType} />
+        <CommitInput
+          label="Type of the state’s values"
+          list={TYPE_LIST}
+          value={ruleOf(typeStep)?.type ?? valueType}
+          onCommit={setType}
+        />
         {hasTtl !== undefined && (
           <label className="row">
-            <input type="checkbox" checked={ruleOf(ttlStep)?.ttl ?? hasTtl} onChange={({ target }) => setTtl(target.checked)} />
+            <input
+              type="checkbox"
+              checked={ruleOf(ttlStep)?.ttl ?? hasTtl}
+              onChange={({ target }) => setTtl(target.checked)}
+            />
             with TTL
           </label>
         )}
@@ -92,22 +101,39 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
     ...[...traits.columns, ...(draft.columns ?? [])].map(({ column }) => column),
   ]);
   const stepsOf = ({ stored, holders }: ClassSheet, member: string | undefined): PlanStep[] =>
-    steps.filter((step) => step.member === member && (member ? [stored, ...holders] : [stored]).includes(step.className!));
+    steps.filter(
+      (step) => step.member === member && (member ? [stored, ...holders] : [stored]).includes(step.className!),
+    );
   const ownSteps = steps.filter((step) => step.operator === state.operator && isHere(step));
   const hint = OTHER_FAMILIES[state.family];
   const toSource = <Button onClick={() => updateSelection({ mode: 'source' })}>Edit the schema</Button>;
   return (
     <div className="page narrow what-if">
       <GivenFiles />
-      <Outcomes states={reports} within={isHere} placeOf={({ path }) => path} isPlaced={({ path = '' }) => placed.has(path)} />
+      <Outcomes
+        states={reports}
+        within={isHere}
+        placeOf={({ path }) => path}
+        isPlaced={({ path = '' }) => placed.has(path)}
+      />
       {traits.columns.length > 0 ? (
         <ColumnTable
           state={state}
           columns={traits.columns}
-          resultsOf={(column) => at([column], ownSteps.filter(({ member }) => member === column))}
+          resultsOf={(column) =>
+            at(
+              [column],
+              ownSteps.filter(({ member }) => member === column),
+            )
+          }
         />
       ) : (
-        <Declaration state={state} uid={uid} traits={traits} steps={ownSteps.filter((step) => step.state === state.name)} />
+        <Declaration
+          state={state}
+          uid={uid}
+          traits={traits}
+          steps={ownSteps.filter((step) => step.state === state.name)}
+        />
       )}
       {hint && <Notice actions={state.family === 'avro' && toSource}>{hint}</Notice>}
       {listed.error && !verdict.error && <Failed error={listed.error} />}
@@ -136,7 +162,9 @@ export default function StateView({ operator, state }: Selected): ReactNode {
         {showsSource ? (
           <SourcePane state={state} />
         ) : (
-          <Answer of={traits}>{(data) => <Fields state={state!} uid={operator!.uid ?? operator!.id} traits={data} />}</Answer>
+          <Answer of={traits}>
+            {(data) => <Fields state={state!} uid={operator!.uid ?? operator!.id} traits={data} />}
+          </Answer>
         )}
       </Boundary>
     </>

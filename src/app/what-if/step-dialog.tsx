@@ -38,7 +38,8 @@ export function StepDialog({ title, patch, from, isRepair = false, onClose, chil
     if (!patch || error) return;
     // Enter may come before the preview, and a step that cannot be taken is never added.
     const checked = preview.isSuccess ? preview : await preview.refetch();
-    if (checked.isSuccess) await editDraft({ kind: 'merge', patch }).then(onClose, (thrown: Error) => setRefusal({ key, error: thrown }));
+    if (checked.isSuccess)
+      await editDraft({ kind: 'merge', patch }).then(onClose, (thrown: Error) => setRefusal({ key, error: thrown }));
   };
   const footer = (
     <>

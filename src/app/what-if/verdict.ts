@@ -71,7 +71,8 @@ export function useJudging(): Verdict {
   const trial = useJob('tryDraft', [draft], { enabled: needsTrial && isSettled });
   const exported = needsTrial ? trial.data : undefined;
   const faults = [known?.planError, needsTrial && trial.error?.message].filter((fault) => typeof fault === 'string');
-  const pending = needsScan && !scan.data && !scan.error ? scan : needsTrial && !exported && !trial.error ? trial : undefined;
+  const pending =
+    needsScan && !scan.data && !scan.error ? scan : needsTrial && !exported && !trial.error ? trial : undefined;
   const isPaused = pending !== undefined && isSettled && !pending.isRunning;
   const error = awaitedError(draft) ?? quick.error ?? scan.error ?? undefined;
   return {
@@ -114,9 +115,13 @@ export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | und
   const answers = (states ?? assessment.report.states).map(({ restores }) => restores);
   const failing = answers.filter((restores) => restores === false).length;
   if (failing > 0 || notes.some(({ severity }) => severity === 'failure'))
-    return { tone: 'bad', text: answers.length > 1 && failing > 0 ? plural(failing, 'state fails', 'states fail') : 'Does not restore' };
+    return {
+      tone: 'bad',
+      text: answers.length > 1 && failing > 0 ? plural(failing, 'state fails', 'states fail') : 'Does not restore',
+    };
   const doubts = notes.filter(({ severity }) => severity === 'doubt');
-  if (work && doubts.some(({ code }) => code === 'not-scanned')) return { tone: undefined, text: 'Checking the entries' };
+  if (work && doubts.some(({ code }) => code === 'not-scanned'))
+    return { tone: undefined, text: 'Checking the entries' };
   if (answers.includes(null) || doubts.length > 0 || (!states && assessment.report.byItself !== true))
     return { tone: 'unknown', text: 'Cannot be judged' };
   if (notes.length > 0) return { tone: 'warning', text: `Restores, with ${plural(notes.length, 'warning')}` };

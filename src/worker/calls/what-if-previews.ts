@@ -101,7 +101,11 @@ export async function previewStep(
     await job.advance(0);
     if (result.outcome === 'written' && toJson(result.entry.value) === toJson(stored.value)) continue;
     const exported =
-      result.outcome === 'written' ? show(result.entry.value, SHOWN_LENGTH) : result.outcome === 'refused' ? result.message : null;
+      result.outcome === 'written'
+        ? show(result.entry.value, SHOWN_LENGTH)
+        : result.outcome === 'refused'
+          ? result.message
+          : null;
     if (changed.push({ ...sampleOf(stored, entry), exported }) === SAMPLES.shown) break;
   }
   return { changed, searched };
@@ -132,7 +136,8 @@ export async function correctable(
   const fields = [];
   for (const leaf of leaves(value, '')) if (fields.push(leaf) === MOST_FIELDS) break;
   if (fields[0]?.field !== '' && !isRaw(value)) fields.push({ field: '', text: toJson(value) });
-  if (fields.length === 0) throw new InputError(`The entry cannot be decoded, so it cannot be corrected. ${rawReason(value)}`);
+  if (fields.length === 0)
+    throw new InputError(`The entry cannot be decoded, so it cannot be corrected. ${rawReason(value)}`);
   const name = isOperatorList(located) ? { subtask: located.piece.subtask, element } : key;
   return { name, label: sampleOf(entry, located).key, fields };
 }

@@ -58,7 +58,9 @@ function plannedColumns(savepoint: Savepoint, { sql = [] }: Plan): DraftColumn[]
       .filter((operator) => namesOperator(name, operator))
       .flatMap(({ id, states }) =>
         states
-          .filter((state) => (only ?? state.name) === state.name && sqlColumns(state).some((one) => one.column === column))
+          .filter(
+            (state) => (only ?? state.name) === state.name && sqlColumns(state).some((one) => one.column === column),
+          )
           .map((state) => ({ operator: id, state: state.name, column, type })),
       ),
   );
@@ -79,7 +81,9 @@ function withFindings(report: Report, findings: readonly Finding[]): Report {
     const own = findings.filter((one) => one.operator === state.operator && one.state === state.state && !isTold(one));
     const all = [...own, ...general];
     const outcome = (backend: 'heap' | 'rocksdb'): (typeof state.outcomes)['heap'] =>
-      state.outcomes[backend].restores === false || all.length === 0 ? state.outcomes[backend] : outcomeOn(backend, all);
+      state.outcomes[backend].restores === false || all.length === 0
+        ? state.outcomes[backend]
+        : outcomeOn(backend, all);
     return {
       ...state,
       verdict: own.some(({ severity }) => severity === 'failure') ? ('incompatible' as const) : state.verdict,
@@ -94,13 +98,21 @@ function withFindings(report: Report, findings: readonly Finding[]): Report {
 
 function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boolean {
   const next = merged(savepoint, plan, patch);
-  const canonical = (one: Plan): string => planText({ ...one, sources: [] }).split('\n').map((line) => line.replace(/,$/, '')).sort().join();
+  const canonical = (one: Plan): string =>
+    planText({ ...one, sources: [] })
+      .split('\n')
+      .map((line) => line.replace(/,$/, ''))
+      .sort()
+      .join();
   if (canonical(next) !== canonical(plan)) return false;
   if (!asks) return true;
   const [classRule, stateRule] = [patch.classes?.[0], patch.states?.[0]];
   const rule = plan.classes?.find(({ from }) => from === classRule?.from);
   const field = rule?.fields?.find((one) => one.field === classRule?.fields?.[0]?.field);
-  const holders = asks === 'lastAccess' ? plan.states?.filter(({ state }) => state === stateRule?.state) : [asks === 'to' ? rule : field];
+  const holders =
+    asks === 'lastAccess'
+      ? plan.states?.filter(({ state }) => state === stateRule?.state)
+      : [asks === 'to' ? rule : field];
   return holders?.every((holder) => holder !== undefined && asks in holder) ?? false;
 }
 
@@ -138,7 +150,10 @@ export function assess(
     .flatMap((part) => relevant(part, report.backends))
     .map((finding) => ({
       ...open(finding),
-      details: [...consequences(finding, report.backends), ...(finding.offenders ? [offendersText(finding.offenders)] : [])],
+      details: [
+        ...consequences(finding, report.backends),
+        ...(finding.offenders ? [offendersText(finding.offenders)] : []),
+      ],
     }));
   const { blockers = [], tallies = [] } = migration instanceof InputError ? {} : migration.ledger;
   const refused = unmended(savepoint, plan, findings).filter(({ severity }) => severity === 'failure');

@@ -36,7 +36,8 @@ async function soundSources(savepoint: Savepoint, plan: Plan, holdsNull: HoldsNu
 /** Rules name members as the new class does, so they follow a rename and go with a removal. */
 function followed(rule: ClassRule, edit: ClassEdit): ClassRule[] {
   if (edit.action !== 'rename' && edit.action !== 'remove') return [rule];
-  const follow = (name: string): string[] => (name !== edit.member ? [name] : edit.action === 'rename' ? [edit.to] : []);
+  const follow = (name: string): string[] =>
+    name !== edit.member ? [name] : edit.action === 'rename' ? [edit.to] : [];
   const { fields: oldFields = [], constants: oldConstants = {}, ...rest } = rule;
   const fields = oldFields.flatMap((one) => follow(one.field).map((field) => ({ ...one, field })));
   const constants = Object.entries(oldConstants).flatMap(([from, to]) => follow(to).map((name) => [from, name]));
@@ -76,7 +77,9 @@ export async function editClass(
   const holders = storedIndex(savepoint)
     .snapshots.filter((snapshot) => classesNamed(snapshot).includes(stored))
     .map(({ userClass }) => userClass);
-  const rules = plan.classes?.flatMap((rule) => ([stored, ...holders].includes(rule.from) ? followed(rule, edit) : rule));
+  const rules = plan.classes?.flatMap((rule) =>
+    [stored, ...holders].includes(rule.from) ? followed(rule, edit) : rule,
+  );
   const next = mergePlan({ ...plan, classes: rules }, { sources: [{ name: file.name, text }] });
   await soundSources(savepoint, next, holdsNull);
   return text === file.generated ? { ...next, sources: next.sources!.filter((one) => one.name !== file.name) } : next;

@@ -30,8 +30,11 @@ export function merged(savepoint: Savepoint, plan: Plan, patch: PlanPatch): Plan
     rules?.map((rule) => ({ ...rule, operator: nameOf(rule.operator) }));
   const [kafka, sql] = [named(patch.kafka), named(patch.sql)];
   // A later offset, column type or layout takes the place of the earlier one.
-  const kept = <Rule>(old: Rule[] | undefined, added: Rule[] | undefined, id: (rule: Rule) => unknown[]): Rule[] | undefined =>
-    old?.filter((rule) => !added?.some((other) => id(other).join('\0') === id(rule).join('\0')));
+  const kept = <Rule>(
+    old: Rule[] | undefined,
+    added: Rule[] | undefined,
+    id: (rule: Rule) => unknown[],
+  ): Rule[] | undefined => old?.filter((rule) => !added?.some((other) => id(other).join('\0') === id(rule).join('\0')));
   return mergePlan(
     {
       ...plan,

@@ -63,7 +63,9 @@ class ClassEditor {
 
   private get members(): SyntaxNode[] {
     const { kind } = this.declaration;
-    return this.list.ofType(kind === 'enum' ? 'enum_constant' : kind === 'record' ? 'formal_parameter' : 'field_declaration');
+    return this.list.ofType(
+      kind === 'enum' ? 'enum_constant' : kind === 'record' ? 'formal_parameter' : 'field_declaration',
+    );
   }
 
   private spliceOf(edit: MemberEdit): Splice {
@@ -74,13 +76,16 @@ class ClassEditor {
     if (!member) throw new InputError(`${shortName(this.declaration.name)} has no ${edit.member}.`);
     const [name, sibling] = namesIn(member);
     if (sibling) throw this.refuse(`${edit.member} is declared together with another field`);
-    const code = this.declaration.members.filter(({ type }) => !/^(class|record|enum|interface)_declaration$/.test(type));
+    const code = this.declaration.members.filter(
+      ({ type }) => !/^(class|record|enum|interface)_declaration$/.test(type),
+    );
     const uses = code.flatMap((one) => [...descendants(one)]);
     if (uses.some((node) => node !== name && node.type === 'identifier' && node.text === edit.member))
       throw this.refuse(`Code in the class uses ${edit.member}`);
     if (edit.action === 'rename') return [...this.range(name!), edit.to];
     if (edit.action === 'remove') return this.removal(member);
-    if ([...descendants(member)].some(({ role }) => role === 'value')) throw this.refuse(`${edit.member} has an initialiser`);
+    if ([...descendants(member)].some(({ role }) => role === 'value'))
+      throw this.refuse(`${edit.member} has an initialiser`);
     const end = [member, ...member.ofType('variable_declarator')].at(-1)!;
     return [this.range(member.child('type')!)[0], this.range(end)[1], `${this.type(edit.type)} ${edit.member}`];
   }
@@ -117,7 +122,8 @@ class ClassEditor {
         (other) => shortName(other) === shortName(top),
       );
       if ((rival ?? top) !== top) return [packageOf(name), shortName(name)].filter(Boolean).join('.');
-      if (!rival && !['', 'java.lang', packageOf(this.declaration.name)].includes(packageOf(name))) this.imports.add(top);
+      if (!rival && !['', 'java.lang', packageOf(this.declaration.name)].includes(packageOf(name)))
+        this.imports.add(top);
       return shortName(name);
     });
   }

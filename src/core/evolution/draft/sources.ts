@@ -115,7 +115,7 @@ function avroFiles(savepoint: Savepoint, plan: Plan, diagnostics: Diagnostic[]):
     parseSchemas(sources);
   } catch (error) {
     if (!(error instanceof AvroSchemaError)) throw error;
-    const { name = '' } = sources.find((source) => error.message.includes(source.name)) ?? sources[0]!;
+    const { name } = sources.find((source) => error.message.includes(source.name)) ?? sources[0]!;
     const [, line = 1, column = 1] = /line (\d+), column (\d+)/.exec(error.message) ?? [];
     diagnostics.push({ file: name, line: Number(line), column: Number(column), message: error.message });
   }
