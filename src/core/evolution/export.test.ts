@@ -145,3 +145,9 @@ test('a result that does not read back is discarded', async () => {
   );
   expect(await memory.written()).toEqual([]);
 });
+
+test("an export of ForSt's asynchronous states says which backends restore it", async () => {
+  const folder = fixture('checkpoints/2.2-forst-async');
+  const { effects } = await migrated(await openFolder(`${folder}/savepoint`));
+  expect(effects[0]!.message).toContain("ForSt's asynchronous one does not");
+});

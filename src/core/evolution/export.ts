@@ -2,6 +2,7 @@ import { ExplorerError, FormatError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
 import { settle } from '../bytes/pending.ts';
 import type { Sink } from '../bytes/sink.ts';
+import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { SINCE } from '../savepoint/metadata/model.ts';
 import type { StatePart } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
@@ -25,10 +26,21 @@ import type { Blocker } from './report.ts';
 import { changeColumns } from './sql/step.ts';
 import type { Step } from './step.ts';
 
+const noteBackends: Step = (savepoint, _job, ledger) => {
+  const message =
+    "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
+  for (const { id, states } of savepoint.operators) {
+    if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
+      ledger.note({ kind: 'change', operator: id, message });
+  }
+  return savepoint;
+};
+
 // Names change last, because every rule of a plan names things as they are in the input.
 const ENTRY_STEPS: readonly Step[] = [
   dropOperators,
   dropStates,
+  noteBackends,
   correctValues,
   deleteEntries,
   removeRepeats,
