@@ -1,10 +1,12 @@
 import { ValueError } from '../../bytes/errors.ts';
+import { MAP } from '../../serializers/collections.ts';
 import { CompositeSnapshot } from '../../serializers/composite.ts';
 import { NULLABLE } from '../../serializers/nullable.ts';
 import { TTL } from '../../serializers/ttl.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { renamedClass } from '../plan/rules.ts';
-import type { MigrationRule, Site, Transcode } from './rule.ts';
+import { withDistinctKeys } from './map-keys.ts';
+import { changesBytes, type MigrationRule, type Site, type Transcode } from './rule.ts';
 import { copying, splice } from './splice.ts';
 
 export function compileOrCopy(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode {
@@ -42,10 +44,13 @@ export const COMPOSITE_RULE: MigrationRule = {
         transcode: within.compile(snapshot, next.nested[index]!),
       };
     });
-    const changes = parts.some(({ transcode }) => transcode && !transcode.watchesOnly);
-    if (sameLayout(old, next, site) && !definition.reencode)
-      return splice((nested) => definition.serializer(nested, old.outer), parts);
-    if (changes)
+    if (sameLayout(old, next, site) && !definition.reencode) {
+      const transcode = splice((nested) => definition.serializer(nested, old.outer), parts);
+      if (!MAP.is(successor) || !changesBytes(parts[0]!.transcode)) return transcode;
+      const [key, value] = next.nested.map((snapshot) => restoreSerializer(snapshot, site.newKnowledge));
+      return withDistinctKeys(transcode!, key!, value!);
+    }
+    if (parts.some(({ transcode }) => changesBytes(transcode)))
       return site.block(`The parts of a ${old.describe().type} cannot be rewritten where it is stored this way.`);
     return sameLayout(old, next, site) ? undefined : reencode(old, next, site);
   },

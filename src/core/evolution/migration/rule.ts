@@ -12,6 +12,10 @@ export interface Transcode {
   readonly watchesOnly?: boolean;
 }
 
+export function changesBytes(transcode: Transcode | undefined): boolean {
+  return transcode !== undefined && !transcode.watchesOnly;
+}
+
 /** One place in a state's type. */
 export interface Site {
   readonly job: NewJob;

@@ -8,10 +8,11 @@ import { type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/ty
 import type { Ledger } from '../ledger.ts';
 import type { NewJob, NoSuccessor } from '../new-job.ts';
 import { stateRule } from '../plan/rules.ts';
+import type { StateRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
 import type { Step } from '../step.ts';
 import { transcodingStage } from './entries.ts';
-import type { Site } from './rule.ts';
+import { changesBytes, type Site } from './rule.ts';
 import { siteAt } from './site.ts';
 import { compileAcrossTtl } from './ttl.ts';
 
@@ -41,14 +42,14 @@ function checkUnchanged(
     at.block(WHY_KEYS_STAY[slot]);
   } else if (usesKryo) {
     // Under Kryo equal snapshots hide a changed class, which only its rule can tell.
-    const transcode = at.compile(old, next);
-    if (transcode && !transcode.watchesOnly) at.block(WHY_KEYS_STAY[slot]);
+    if (changesBytes(at.compile(old, next))) at.block(WHY_KEYS_STAY[slot]);
   }
 }
 
-function blockMissing({ cause, className, message }: NoSuccessor, site: Site): void {
+function blockMissing({ cause, className, message }: NoSuccessor, { operator, state }: StateRule, site: Site): void {
   const renamed: Mend = { label: 'It has another name', patch: { classes: [{ from: className }] }, asks: 'to' };
-  site.block(message, ...(cause === 'gone' ? [renamed] : []));
+  const dropped: Mend = { label: 'Drop the state', patch: { states: [{ operator, state, drop: true }] } };
+  site.block(message, ...(cause === 'gone' ? [renamed, dropped] : []));
 }
 
 function migrateState(
@@ -74,7 +75,7 @@ function migrateState(
   const site = siteAt({ operator: operator.id, state: info.name }, settings, ledger);
 
   const { schema: next, missing, assumed } = job.successor(operator, piece);
-  for (const one of missing) blockMissing(one, site);
+  for (const one of missing) blockMissing(one, rule, site);
   if (missing.length > 0) return undefined;
   for (const { path, message } of assumed) (path ? site.within({ field: path }) : site).note('doubt', message, false);
   checkUnchanged('key', old.key, next.key, site);
@@ -84,8 +85,8 @@ function migrateState(
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
-  const changesBytes = [mapKey, value].some((transcode) => transcode && !transcode.watchesOnly);
-  if ((changesBytes || !keepsTypes) && savepoint.operators.some(hasRecordsInFlight)) site.block(IN_FLIGHT);
+  if (([mapKey, value].some(changesBytes) || !keepsTypes) && savepoint.operators.some(hasRecordsInFlight))
+    site.block(IN_FLIGHT);
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
     stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value }, site, ledger),
