@@ -4,17 +4,12 @@ import type { Draft } from '../../worker/calls/what-if.ts';
 import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
 import { call } from '../client/worker-client.ts';
 
-export interface PageDraft extends Draft {
-  /** The names of the new job's files, which a reload has taken. Nothing is judged until they are back or given up. */
-  readonly awaited?: readonly string[] | undefined;
-}
-
-export const NO_CHANGES: PageDraft = { plan: { version: 1 } };
+export const NO_CHANGES: Draft = { plan: { version: 1 } };
 
 interface History {
-  readonly draft: PageDraft;
-  readonly past: readonly PageDraft[];
-  readonly future: readonly PageDraft[];
+  readonly draft: Draft;
+  readonly past: readonly Draft[];
+  readonly future: readonly Draft[];
   /** What the last change was part of, and when it was made. */
   readonly run?: { readonly id: string; readonly time: number } | undefined;
 }
@@ -24,15 +19,15 @@ const RUN_PAUSE_MS = 1500;
 
 export const useHistory = create<History>(() => ({ draft: NO_CHANGES, past: [], future: [] }));
 
-export const useDraft = (): PageDraft => useHistory(({ draft }) => draft);
-export const currentDraft = (): PageDraft => useHistory.getState().draft;
+export const useDraft = (): Draft => useHistory(({ draft }) => draft);
+export const currentDraft = (): Draft => useHistory.getState().draft;
 
-export function startDraft(draft: PageDraft): void {
+export function startDraft(draft: Draft): void {
   useHistory.setState({ draft, past: [], future: [] }, true);
 }
 
 /** Changes with one `runId` that follow each other closely, as typing does, are undone together. */
-export function changeDraft(change: Partial<PageDraft>, runId?: string): void {
+export function changeDraft(change: Partial<Draft>, runId?: string): void {
   useHistory.setState(({ draft, past, run }) => {
     const time = performance.now();
     const continues = run !== undefined && run.id === runId && time - run.time < RUN_PAUSE_MS;
@@ -63,7 +58,7 @@ export function discardDraft(): void {
 }
 
 /** Rejects with the reason if the edit is refused. One that another has overtaken is made again on top of that. */
-export async function editDraft(edit: DraftEdit, also: Partial<PageDraft> = {}): Promise<void> {
+export async function editDraft(edit: DraftEdit, also: Partial<Draft> = {}): Promise<void> {
   const { plan: before } = currentDraft();
   const plan = await call('changePlan', [before, edit]);
   if (currentDraft().plan === before) return changeDraft({ plan, ...also });
@@ -88,7 +83,7 @@ export function hasSteps({ plan: { packages, classes, operators, states, kafka, 
   return [packages, classes, operators, acts, kafka, sql].some((rules) => rules?.length);
 }
 
-export function isPristine(draft: PageDraft): boolean {
+export function isPristine(draft: Draft): boolean {
   const { plan, classes, newSavepoint, columns, awaited } = draft;
   const parts = [plan.sources, plan.states, plan.serializers, classes, newSavepoint, columns, awaited];
   return plan.flink === undefined && !hasSteps(draft) && !parts.some((part) => part?.length);

@@ -1,25 +1,17 @@
 import { stringify } from 'lossless-json';
 import type { Overview } from '../../core/query/overview.ts';
+import type { Draft } from '../../worker/calls/what-if.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
 import { setSerializerLayouts } from '../open/opening.ts';
 import { download } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
-import {
-  changeDraft,
-  discardDraft,
-  isPristine,
-  NO_CHANGES,
-  type PageDraft,
-  startDraft,
-  tell,
-  useHistory,
-} from './draft.ts';
+import { changeDraft, discardDraft, isPristine, NO_CHANGES, startDraft, tell, useHistory } from './draft.ts';
 
 const FORMAT = 1;
 
 /** The browser cannot keep files, only their names. */
-interface KeptDraft extends Pick<PageDraft, 'backend' | 'columns' | 'awaited'> {
+interface KeptDraft extends Pick<Draft, 'backend' | 'columns' | 'awaited'> {
   readonly format: number;
   /** As in a plan's file. */
   readonly plan: string;
@@ -33,11 +25,11 @@ export function givenNames(files: readonly PickedFile[] = []): string[] {
   return [...new Set(files.map(({ path }) => path.split('/')[0]!))];
 }
 
-export function savePlan({ plan }: PageDraft): void {
+export function savePlan({ plan }: Draft): void {
   download('plan.json', new Blob([`${stringify(plan, null, 2)}\n`], { type: 'application/json' }));
 }
 
-function keep(key: string, draft: PageDraft): void {
+function keep(key: string, draft: Draft): void {
   const { plan, backend, columns, classes, newSavepoint, awaited = [] } = draft;
   const names = [...awaited, ...givenNames(classes), ...givenNames(newSavepoint)];
   const kept: KeptDraft = { format: FORMAT, plan: stringify(plan)!, backend, columns, awaited: names };
@@ -51,7 +43,7 @@ function keep(key: string, draft: PageDraft): void {
   }
 }
 
-async function parseKept(text: string): Promise<PageDraft> {
+async function parseKept(text: string): Promise<Draft> {
   const { format, plan, backend, columns, awaited } = JSON.parse(text) as KeptDraft;
   if (format !== FORMAT) throw new Error('Another version of Savepoint Explorer wrote it.');
   const file = { path: 'Its plan', file: new File([plan], 'plan.json') };

@@ -7,7 +7,7 @@ import type { Progress } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { plural } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
-import { hasSteps, isPristine, type PageDraft, useDraft } from './draft.ts';
+import { hasSteps, isPristine, useDraft } from './draft.ts';
 
 /** Reading every entry waits for a pause in the edits. */
 const SETTLE_MS = 300;
@@ -52,16 +52,12 @@ export function useSettled<Value>(value: Value, delay = SETTLE_MS): Value {
   return settled;
 }
 
-function awaitedError({ awaited }: PageDraft): Error | undefined {
-  return awaited && new Error(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
-}
-
 /** Judges the draft in three steps: by the snapshots, then by the entries, then by trying the export. */
 export function useJudging(): Verdict {
   const draft = useDraft();
   const isSettled = useSettled(draft) === draft;
-  const quick = useCall('assessDraft', [draft], { keepPrevious: true, enabled: !draft.awaited });
-  const first = quick.isPlaceholderData || draft.awaited ? undefined : quick.data;
+  const quick = useCall('assessDraft', [draft], { keepPrevious: true });
+  const first = quick.isPlaceholderData ? undefined : quick.data;
   const needsScan = first?.report.needsScan === true;
   const scan = useJob('scanDraft', [draft], { enabled: needsScan && isSettled });
   const whole = needsScan ? scan.data : first;
@@ -74,7 +70,7 @@ export function useJudging(): Verdict {
   const pending =
     needsScan && !scan.data && !scan.error ? scan : needsTrial && !exported && !trial.error ? trial : undefined;
   const isPaused = pending !== undefined && isSettled && !pending.isRunning;
-  const error = awaitedError(draft) ?? quick.error ?? scan.error ?? undefined;
+  const error = quick.error ?? scan.error ?? undefined;
   return {
     assessment: error ? undefined : (known ?? quick.data),
     isStale: !known,

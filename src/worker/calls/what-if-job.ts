@@ -1,7 +1,9 @@
 import { isLitter } from '../../core/bytes/archive/entry-name.ts';
 import { InputError } from '../../core/bytes/errors.ts';
 import { unwatched } from '../../core/bytes/job.ts';
+import { settle } from '../../core/bytes/pending.ts';
 import { DataFacts } from '../../core/evolution/check/facts.ts';
+import { draftFindings, unmended } from '../../core/evolution/draft/assessment.ts';
 import { type Migration, planMigration } from '../../core/evolution/export.ts';
 import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
 import type { NewJob, NewJobInput } from '../../core/evolution/new-job.ts';
@@ -55,7 +57,9 @@ export interface Drafted {
   readonly migration: () => Promise<Migration | InputError>;
 }
 
-export function drafted({ plan, classes, newSavepoint }: Draft): Promise<Drafted> {
+export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): Promise<Drafted> {
+  if (awaited)
+    throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
   return latestJob([planText(plan), filesKey(classes), filesKey(newSavepoint)].join(), async () => {
     const savepoint = currentSavepoint();
     const input = {
@@ -73,4 +77,14 @@ export function drafted({ plan, classes, newSavepoint }: Draft): Promise<Drafted
       }));
     return { savepoint, input, newJob, migration };
   });
+}
+
+/** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
+export async function jobToExportFor(draft: Draft): Promise<NewJob> {
+  const { savepoint, newJob } = await drafted(draft);
+  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  const left = unmended(savepoint, draft.plan, findings);
+  if (left.length === 0) return newJob;
+  const lines = left.map(({ state, path, message }) => [state, path, message].filter(Boolean).join(': '));
+  throw new InputError(`Settle this under What if first. ${lines.join(' ')}`);
 }

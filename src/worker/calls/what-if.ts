@@ -13,11 +13,13 @@ export interface Draft {
   readonly newSavepoint?: readonly PickedFile[] | undefined;
   readonly backend?: Backend | undefined;
   readonly columns?: readonly DraftColumn[] | undefined;
+  /** The names of the new job's files, which a reload has taken. Nothing is judged until they are back or given up. */
+  readonly awaited?: readonly string[] | undefined;
 }
 
-/** The job that will restore, as the draft describes it. */
+/** The job that will restore, as the draft describes it. Throws `InputError` where the draft does not tell. */
 export async function newJobOf(_job: Job, draft: Draft): Promise<NewJob> {
-  return (await (await import('./what-if-job.ts')).drafted(draft)).newJob;
+  return (await import('./what-if-job.ts')).jobToExportFor(draft);
 }
 
 type Calls<Module, Name extends keyof Module> = {

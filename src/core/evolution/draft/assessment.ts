@@ -117,7 +117,7 @@ function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boo
 }
 
 /** The draft's own findings that no step of the plan mends. */
-function unmended(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {
+export function unmended(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {
   return findings.filter(({ mends }) => !mends.some((mend) => isApplied(savepoint, plan, mend)));
 }
 

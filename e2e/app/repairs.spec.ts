@@ -1,0 +1,102 @@
+import { execFileSync } from 'node:child_process';
+import type { Page } from '@playwright/test';
+import { button, enter, paste, verdict } from './drafting.ts';
+import { dumped, exportToFolder, showExport } from './exporting.ts';
+import { CLI, drop, expect, expectAccessible, fixture, openTab, sample, tableRows, test, treeRow } from './support.ts';
+
+async function repair(page: Page, title: string) {
+  await button(page, 'Repair').click();
+  await page.getByRole('menuitem', { name: title }).click();
+  return page.getByRole('dialog', { name: title });
+}
+
+async function add(page: Page) {
+  await button(page, 'Add to the plan').click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+}
+
+test('repairs are previewed, listed in the plan, removed from it, and exported', async ({ page }, info) => {
+  await drop(page, fixture('evolution/int-to-long/savepoint-2.2.0'));
+  await treeRow(page, 'dog').click();
+  await tableRows(page).filter({ hasText: 'Rex' }).click();
+  const correcting = await repair(page, 'Correct the selected entry');
+  await correcting.getByLabel('Field').selectOption('age');
+  await correcting.getByLabel('New value').fill('4');
+  await expect(correcting).toContainText('values: 1');
+  await add(page);
+
+  const deleting = await repair(page, 'Delete entries');
+  await deleting.getByLabel('Choose them by').selectOption('condition');
+  await deleting.getByLabel('Field').fill('aeg');
+  await deleting.getByLabel('Comparison').selectOption('<=');
+  await deleting.getByLabel('Value').fill('0');
+  await expect(deleting.getByRole('alert')).toContainText('age');
+  await expect(button(page, 'Add to the plan')).toBeDisabled();
+  await deleting.getByLabel('Field').fill('age');
+  await expect(deleting.getByRole('cell', { name: 'left out' })).toHaveCount(2);
+  await expectAccessible(page);
+  await add(page);
+
+  await (await repair(page, 'Rename the state')).getByLabel('New name').fill('hound');
+  await add(page);
+  await (await repair(page, 'Change max parallelism')).getByLabel('Max parallelism').fill('256');
+  await add(page);
+  await repair(page, 'Drop the operator');
+  await add(page);
+  await openTab(page, 'Plan');
+  await button(page, 'Remove the step: Drop the operator').click();
+  await expect(page.getByRole('table', { name: 'Steps' }).getByRole('row')).toHaveCount(5);
+  await expect(verdict(page)).toContainText('Restores once exported');
+
+  await showExport(page);
+  await exportToFolder(page, info.outputPath('out'));
+  const entries = dumped(info.outputPath('out'))
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(entries.map(({ state, key, value }) => `${state} ${key} ${value.age}`).sort()).toEqual([
+    'hound k1 4',
+    'hound k2 2147483647',
+  ]);
+});
+
+test('of repeated union elements the preview leaves out none that is the first', async ({ page }) => {
+  await drop(page, fixture('savepoints/1.20-shop-inline/savepoint'));
+  await treeRow(page, 'offsets').click();
+  const dialog = await repair(page, 'Remove repeated elements');
+  await expect(dialog).toContainText('No change in the first');
+  await expect(dialog).toContainText(': 0');
+});
+
+test('one Kafka partition is rewound', async ({ page }, info) => {
+  await drop(page, sample('kafka-rewind/savepoint'));
+  await treeRow(page, 'payments-source').click();
+  await openTab(page, 'Connector');
+  await enter(page, 'New offset of payments-3', 'soon');
+  await expect(page.getByRole('alert')).toContainText('is not a Kafka offset');
+  await enter(page, 'New offset of payments-3', '48000000');
+  await expect(verdict(page)).toContainText('Restores once exported');
+  await expectAccessible(page);
+  await showExport(page);
+  await exportToFolder(page, info.outputPath('out'));
+  const offsets = (path: string): number[] =>
+    JSON.parse(
+      String(execFileSync(process.execPath, [CLI, 'kafka', path, '--json'])),
+    ).operators[0].source.partitions.map(({ offset }: any) => offset);
+  expect(offsets(info.outputPath('out'))).toEqual(offsets(sample('kafka-rewind/savepoint')).with(3, 48_000_000));
+});
+
+test('values of a custom serializer decode as its layout is typed, and stay so once it is saved', async ({ page }) => {
+  await drop(page, fixture('custom/savepoint'));
+  await treeRow(page, 'track').click();
+  await openTab(page, 'Layout');
+  const className = await page.getByLabel('Snapshot class').inputValue();
+  const value = [{ name: 'heights', type: 'list', count: 'byte', of: [{ type: 'short' }] }];
+  await paste(page, JSON.stringify({ class: className, kind: 'free-form', versions: [{ value }] }));
+  await expect(page.getByRole('table', { name: 'Decoded entries' })).toContainText('heights');
+  await expectAccessible(page);
+  await button(page, 'Save in the plan').click();
+  await expect(button(page, 'Saved in the plan')).toBeVisible();
+  await openTab(page, 'Values');
+  await expect(page.getByRole('columnheader', { name: /heights/ })).toBeVisible();
+});
