@@ -28,7 +28,10 @@ export function folderSink(folder: string, input: string): Sink {
       current = file;
       paths.push(partial, path);
       return {
-        write: (bytes) => file.writeFile(bytes),
+        // One call takes it all, so the write goes on while this thread is busy. `writeFile` would come back for each piece.
+        async write(bytes) {
+          for (let at = 0; at < bytes.length; ) at += (await file.write(bytes, at)).bytesWritten;
+        },
         async close() {
           await file.close();
           await rename(partial, path);

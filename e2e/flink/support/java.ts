@@ -71,16 +71,16 @@ export interface JavaOptions {
   jvmOptions?: string[];
 }
 
-/** Runs a main class of this project on a Flink version and gives its standard output. Throws if it fails. */
-export async function runJava(
+/** Compiles a main class of this project for a Flink version, and gives the arguments with which `java` runs it. */
+export async function javaArguments(
   version: FlinkVersion,
   mainClass: string,
   args: readonly string[] = [],
   { classpath = [], jvmOptions = [] }: JavaOptions = {},
-): Promise<string> {
+): Promise<string[]> {
   const jars = await flinkClasspath(version);
   const classes = await build(version, mainClass.slice(0, mainClass.indexOf('.')), jars);
-  return output('java', [
+  return [
     ...QUICK_START,
     ...OPENED,
     '-Xmx2g',
@@ -94,8 +94,12 @@ export async function runJava(
     'harness.Launcher',
     mainClass,
     ...args,
-  ]);
+  ];
 }
+
+/** Runs a main class of this project on a Flink version and gives its standard output. Throws if it fails. */
+export const runJava = async (...what: Parameters<typeof javaArguments>): Promise<string> =>
+  output('java', await javaArguments(...what));
 
 /** Writes files, given by their relative paths, into a new folder. */
 export function writeSources(files: Record<string, string>): string {

@@ -6,6 +6,9 @@ import { type ByteSource, placeIn, readRange } from './source.ts';
 const FIRST_WINDOW_BYTES = 64 * 1024;
 export const WINDOW_BYTES = 4 * 1024 * 1024;
 
+// A window that is read ahead starts this far before the end of the last, so that it holds the item cut by that end.
+const OVERLAP_BYTES = 16 * 1024;
+
 const CUT_OFF = 'the item that starts here runs past the end of the data, which is cut off or damaged';
 
 /** A position to come back to: an offset in the source, and how many unpacked bytes after it. */
@@ -41,11 +44,19 @@ export abstract class Cursor {
   }
 }
 
+interface Window {
+  readonly start: number;
+  readonly end: number;
+  readonly input: Promise<ByteReader>;
+}
+
+/** Once it has read enough to be streaming, it loads the next window while the current one is parsed. */
 export class SourceCursor extends Cursor {
   input: ByteReader;
   private windowStart = 0;
   private nextWindowBytes: number;
   private limit: number;
+  private ahead: Window | undefined;
 
   constructor(
     readonly source: ByteSource,
@@ -86,13 +97,22 @@ export class SourceCursor extends Cursor {
   async fill(needed: number): Promise<boolean> {
     if (needed <= this.input.remaining) return true;
     if (needed > this.remaining) return false;
-    const { offset } = this;
-    const length = Math.min(Math.max(needed, this.nextWindowBytes), this.source.size - offset);
-    this.nextWindowBytes = Math.min(this.nextWindowBytes * 4, this.windowBytes);
-    this.input = await readRange(this.source, offset, length);
-    this.windowStart = offset;
+    const { offset, ahead } = this;
+    const isStreaming = this.nextWindowBytes === WINDOW_BYTES;
+    const window = ahead && ahead.start <= offset && offset + needed <= ahead.end ? ahead : this.load(offset, needed);
+    this.input = await window.input;
+    this.windowStart = window.start;
     this.seek(offset, this.limit);
+    this.ahead = isStreaming && window.end < this.source.size ? this.load(window.end - OVERLAP_BYTES, 0) : undefined;
+    // Nobody may come for it, and one who does gets the failure.
+    this.ahead?.input.catch(() => {});
     return true;
+  }
+
+  private load(start: number, needed: number): Window {
+    const length = Math.min(Math.max(needed, this.nextWindowBytes), this.source.size - start);
+    this.nextWindowBytes = Math.min(this.nextWindowBytes * 4, this.windowBytes);
+    return { start, end: start + length, input: readRange(this.source, start, length) };
   }
 
   mark(): Mark {

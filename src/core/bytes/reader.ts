@@ -43,15 +43,19 @@ export class ByteReader {
   /** Steps over `length` bytes and returns where they start. */
   skip(length: number): number {
     const start = this.pos;
-    if (length > this.end - start) {
-      throw new TruncatedError(
-        this,
-        start + length,
-        `${length} more bytes are needed, but the data ends after ${this.remaining}`,
-      );
-    }
+    if (length > this.end - start) throw this.endsBefore(length);
     this.pos = start + length;
     return start;
+  }
+
+  // Errors are worded apart from the reads, which then are small enough for the engine to inline.
+  private endsBefore(length: number): TruncatedError {
+    const detail = `${length} more bytes are needed, but the data ends after ${this.remaining}`;
+    return new TruncatedError(this, this.pos + length, detail);
+  }
+
+  private notBoolean(): FormatError {
+    return this.error('bad-value', `${this.bytes[this.pos - 1]} is not a boolean`, this.pos - 1);
   }
 
   u8(): number {
@@ -65,7 +69,7 @@ export class ByteReader {
   /** Java reads any byte but 0 as true, yet writes only 0 and 1: another byte means that we are misreading. */
   boolean(): boolean {
     const byte = this.u8();
-    if (byte > 1) throw this.error('bad-value', `${byte} is not a boolean`, this.pos - 1);
+    if (byte > 1) throw this.notBoolean();
     return byte === 1;
   }
 
@@ -87,7 +91,8 @@ export class ByteReader {
 
   /** An `i64` that is a size or an offset, as a number. */
   safeI64(): number {
-    const value = Number(this.i64());
+    const at = this.skip(8);
+    const value = this.view.getInt32(at) * 2 ** 32 + this.view.getUint32(at + 4);
     if (!Number.isSafeInteger(value)) throw this.error('bad-length', `${value} is no size or offset`, this.pos - 8);
     return value;
   }
@@ -102,8 +107,13 @@ export class ByteReader {
 
   /** An unsigned 32-bit number, 7 bits a byte, low bits first. */
   varint(): number {
-    let value = 0;
-    for (let shift = 0; shift < 35; shift += 7) {
+    const first = this.u8();
+    return first < 0x80 ? first : this.restOfVarint(first);
+  }
+
+  private restOfVarint(first: number): number {
+    let value = first & 0x7f;
+    for (let shift = 7; shift < 35; shift += 7) {
       const byte = this.u8();
       value |= (byte & 0x7f) << shift;
       if (byte < 0x80) return value >>> 0;

@@ -1,7 +1,9 @@
 import { ValueError } from './errors.ts';
+import type { ByteReader } from './reader.ts';
 
 // Below this size a loop beats the call and the view that `set` needs.
 const SHORT_COPY = 48;
+const SHORT_WORD_COPY = 160;
 
 /** Java's `DataOutput` into a buffer that grows. `bytes` and `view` are replaced when it does. */
 export class ByteWriter {
@@ -17,14 +19,16 @@ export class ByteWriter {
   /** Makes room for `size` more bytes and returns where they start. Their content is undefined. */
   reserve(size: number): number {
     const start = this.length;
-    if (start + size > this.bytes.length) {
-      const grown = new Uint8Array(Math.max(start + size, this.bytes.length * 2));
-      grown.set(this.bytes.subarray(0, start));
-      this.bytes = grown;
-      this.view = new DataView(grown.buffer);
-    }
+    if (start + size > this.bytes.length) this.grow(start + size);
     this.length = start + size;
     return start;
+  }
+
+  private grow(least: number): void {
+    const grown = new Uint8Array(Math.max(least, this.bytes.length * 2));
+    grown.set(this.written());
+    this.bytes = grown;
+    this.view = new DataView(grown.buffer);
   }
 
   u8(value: number): void {
@@ -77,6 +81,16 @@ export class ByteWriter {
     const { bytes } = this;
     if (end - start > SHORT_COPY) bytes.set(source.subarray(start, end), at);
     else for (let from = start; from < end; from++) bytes[at++] = source[from]!;
+  }
+
+  /** Like `copy`, and faster for the short ranges that entries are made of: a reader's view moves four bytes at a time. */
+  copyFrom({ bytes: source, view: words }: ByteReader, start: number, end: number): void {
+    if (end - start > SHORT_WORD_COPY) return this.copy(source, start, end);
+    let at = this.reserve(end - start);
+    const { bytes, view } = this;
+    let from = start;
+    for (; from + 4 <= end; from += 4, at += 4) view.setInt32(at, words.getInt32(from, true), true);
+    while (from < end) bytes[at++] = source[from++]!;
   }
 
   sizedBytes(source: Uint8Array): void {

@@ -88,8 +88,9 @@ export class EntryCodec {
         : rawValue(new Uint8Array(0), unsplit);
     if (isRaw(parts)) return isKeyed(this.kind) ? { key: parts } : this.kind === 'broadcast' ? { mapKey: parts } : {};
     if (!this.hidesNamespace) return parts;
-    const { namespace: _void, ...shown } = parts;
-    return shown;
+    const { value, key, mapKey } = parts as Record<keyof Entry, Value>;
+    if (this.kind === 'timer') return { value, key };
+    return this.schema.mapKey ? { key, mapKey } : { key };
   }
 
   value({ input, bounds, unsplit }: EntryBatch, index: number): Value | undefined {
@@ -99,9 +100,10 @@ export class EntryCodec {
   }
 
   decode(batch: EntryBatch, index: number): Entry {
-    const key = this.key(batch, index);
+    const entry: EntryKey & { value?: Value } = this.key(batch, index);
     const value = this.value(batch, index);
-    return { ...key, value: value === undefined ? (key.value ?? key.key ?? null) : value };
+    entry.value = value === undefined ? (entry.value ?? entry.key ?? null) : value;
+    return entry as Entry;
   }
 
   /** Writes the raw key of an entry. Throws `ValueError`. */

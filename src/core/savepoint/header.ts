@@ -1,3 +1,4 @@
+import { sameBytes } from '../bytes/compare.ts';
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { TOO_OLD, writeEnvelope } from '../serializers/envelope.ts';
@@ -28,17 +29,37 @@ function writeStates(out: ByteWriter, states: readonly StateInfo[]): void {
   for (const state of states) writeStateInfo(out, state);
 }
 
+const KEPT_HEADERS = 8;
+const recentHeaders = new WeakMap<SnapshotRegistry, { form: string; bytes: Uint8Array; header: Header }[]>();
+
+/** The subtasks of an operator mostly have equal headers, which are then parsed and held once. */
+function shared(input: ByteReader, registry: SnapshotRegistry, form: string, read: () => Header): Header {
+  const bytes = input.bytes.subarray(input.pos, input.end);
+  const recent = recentHeaders.get(registry) ?? [];
+  const known = recent.find((one) => one.form === form && sameBytes(one.bytes, bytes));
+  if (known) return known.header;
+  const header = read();
+  // The reason for a failure names its own file and offset.
+  if (header.unreadable === undefined)
+    recentHeaders.set(registry, [{ form, bytes, header }, ...recent.slice(0, KEPT_HEADERS - 1)]);
+  return header;
+}
+
 /** `input` holds the header and nothing more. */
 export function readKeyedHeader(input: ByteReader, registry: SnapshotRegistry): Header {
-  readVersion(input, KEYED_VERSION, KEYED_VERSION);
-  return { snappy: input.boolean(), ...readDeclarations(input, registry, { keyed: true }) };
+  return shared(input, registry, 'keyed', () => {
+    readVersion(input, KEYED_VERSION, KEYED_VERSION);
+    return { snappy: input.boolean(), ...readDeclarations(input, registry, { keyed: true }) };
+  });
 }
 
 /** `input` holds the header and nothing more. `stateCount`, from `_metadata`, helps to get past unknown snapshots. */
 export function readOperatorHeader(input: ByteReader, registry: SnapshotRegistry, stateCount?: number): Header {
-  const version = readVersion(input, OLDEST_OPERATOR_VERSION, OPERATOR_VERSION_WITH_SNAPPY);
-  const snappy = version === OPERATOR_VERSION_WITH_SNAPPY && input.boolean();
-  return { snappy, ...readDeclarations(input, registry, { keyed: false, stateCount }) };
+  return shared(input, registry, `${stateCount} operator states`, () => {
+    const version = readVersion(input, OLDEST_OPERATOR_VERSION, OPERATOR_VERSION_WITH_SNAPPY);
+    const snappy = version === OPERATOR_VERSION_WITH_SNAPPY && input.boolean();
+    return { snappy, ...readDeclarations(input, registry, { keyed: false, stateCount }) };
+  });
 }
 
 export function writeKeyedHeader(out: ByteWriter, key: TypeSerializerSnapshot, states: readonly StateInfo[]): void {

@@ -1,6 +1,6 @@
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import { type Job, unwatched } from '../bytes/job.ts';
-import type { ByteSource, FileSet } from '../bytes/source.ts';
+import { type ByteSource, blockCached, type FileSet } from '../bytes/source.ts';
 import { SnapshotRegistry } from '../serializers/registry.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
@@ -60,6 +60,9 @@ export interface OpenOptions {
   readonly job?: Job | undefined;
 }
 
+// Reading a header is mostly waiting.
+const SUBTASKS_AT_ONCE = 8;
+
 function onlyMetadata(files: FileSet): ByteSource {
   const found = findMetadata(files);
   if (found.length === 1) return found[0]!;
@@ -117,7 +120,7 @@ export function gatherStates(subtasks: readonly Subtask[]): State[] {
 export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {}): Promise<Savepoint> {
   const { registry = new SnapshotRegistry(), job = unwatched } = options;
   const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
-  const metadata = await readMetadata(files.metadata, job);
+  const metadata = await readMetadata(blockCached(files.metadata), job);
   const flinkMajor = metadata.version >= SINCE.operatorNames ? 2 : 1;
   const given = typeof options.knowledge === 'function' ? options.knowledge(flinkMajor) : options.knowledge;
   const knowledge: Knowledge = { ...given, flinkMajor };
@@ -129,19 +132,22 @@ export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {})
   );
   for (const operator of metadata.operators) {
     const subtasks: Subtask[] = [];
-    for (const subtask of operator.subtasks.toSorted((left, right) => left.index - right.index)) {
-      const report: PartContext['report'] = (problem) =>
-        void problems.push({ ...problem, operator: operator.id, subtask: subtask.index });
-      subtasks.push(
-        await openSubtask(subtask, {
-          maxParallelism: operator.maxParallelism,
-          registry,
-          knowledge,
-          open: (handle) => files.open(handle),
-          report,
-        }),
-      );
-      await job.advance(1);
+    const found: Problem[] = [];
+    const open = (subtask: SubtaskState): Promise<Subtask> =>
+      openSubtask(subtask, {
+        maxParallelism: operator.maxParallelism,
+        registry,
+        knowledge,
+        open: (handle) => files.open(handle),
+        report: (problem) => void found.push({ ...problem, operator: operator.id, subtask: subtask.index }),
+      });
+    const stored = operator.subtasks.toSorted((left, right) => left.index - right.index);
+    for (let at = 0; at < stored.length; at += SUBTASKS_AT_ONCE) {
+      const some = stored.slice(at, at + SUBTASKS_AT_ONCE);
+      subtasks.push(...(await Promise.all(some.map(open))));
+      for (const problem of found.splice(0).sort((left, right) => left.subtask! - right.subtask!))
+        problems.push(problem);
+      await job.advance(some.length);
     }
     operators.push({ ...operator, subtasks, states: gatherStates(subtasks) });
   }

@@ -39,12 +39,23 @@ export function defineSimple({ className, serializer, ...description }: SimpleDe
   return current;
 }
 
+// By the function, so that a copy of a serializer with another `skip` is not taken for the original.
+const skippedBytes = new WeakMap<TypeSerializer['skip'], number>();
+
+/** The bytes that a serializer's `skip` steps over, if that is all it does. */
+export function fixedSkip(serializer: TypeSerializer): number | undefined {
+  // oxlint-disable-next-line typescript/unbound-method -- It is looked up, not called.
+  return skippedBytes.get(serializer.skip);
+}
+
 export function fixedSize(
   length: number,
   read: (input: ByteReader) => Value,
   write: (out: ByteWriter, value: Value) => void,
 ): TypeSerializer {
-  return { length, read, write, skip: (input) => void input.skip(length) };
+  const skip = (input: ByteReader): void => void input.skip(length);
+  skippedBytes.set(skip, length);
+  return { length, read, write, skip };
 }
 
 /** The name that Flink gives the snapshot class nested in one of its basic serializers. */

@@ -7,7 +7,32 @@ import { asString } from './value.ts';
 
 // Mirrors StringValue.writeString: a varint of the length plus one, then each UTF-16 unit as a varint.
 
+const HIGH_BITS = 0x80808080;
+/** An array for each length of a short text, so that reading one allocates only the text. */
+const SHORT_UNITS = Array.from({ length: 128 }, (_, length) => Array.from({ length }, () => 0));
+
+/** Whether the next `length` bytes are there and are all ASCII, so that each is a whole unit. */
+function isAscii({ bytes, view, pos, end }: ByteReader, length: number): boolean {
+  const stop = pos + length;
+  if (stop > end) return false;
+  let seen = 0;
+  let at = pos;
+  for (; at + 4 <= stop; at += 4) seen |= view.getInt32(at, true);
+  while (at < stop) seen |= bytes[at++]!;
+  return (seen & HIGH_BITS) === 0;
+}
+
 export function readUnits(input: ByteReader, length: number): string {
+  if (length < 0 || !isAscii(input, length)) return readWideUnits(input, length);
+  if (length >= SHORT_UNITS.length) return fromCharCodes(input.take(length));
+  const units = SHORT_UNITS[length]!;
+  const { bytes } = input;
+  const start = input.skip(length);
+  for (let index = 0; index < length; index++) units[index] = bytes[start + index]!;
+  return fromCharCodes(units);
+}
+
+function readWideUnits(input: ByteReader, length: number): string {
   const units: number[] = [];
   for (let left = input.checkCount(length); left > 0; left--) {
     const unit = input.varint();
@@ -31,9 +56,16 @@ export function writeString(out: ByteWriter, text: string | null): void {
   writeUnits(out, text ?? '');
 }
 
-function skipString(input: ByteReader): void {
+export function skipString(input: ByteReader): void {
+  const length = input.varint() - 1;
+  if (length <= 0) return;
+  if (isAscii(input, length)) input.pos += length;
+  else skipWideUnits(input, length);
+}
+
+function skipWideUnits(input: ByteReader, length: number): void {
   const { bytes, end } = input;
-  let left = input.varint() - 1;
+  let left = length;
   let at = input.pos;
   while (left > 0 && at < end) if (bytes[at++]! < 0x80) left--;
   input.pos = at;

@@ -32,7 +32,7 @@ function transcodeRange(
   out: ByteWriter,
   site: Site,
 ): void {
-  if (!transcode) return out.copy(input.bytes, start, end);
+  if (!transcode) return out.copyFrom(input, start, end);
   const written = out.length;
   input.pos = start;
   input.end = end;
@@ -99,7 +99,7 @@ export function transcodingStage(
           ownerOfMap.skip(input);
           copiedKeyEnd = input.pos;
         }
-        out.copy(input.bytes, bounds[at], copiedKeyEnd);
+        out.copyFrom(input, bounds[at]!, copiedKeyEnd);
         if (mapKey) {
           mapKeyStarts.push(out.length);
           transcodeRange(mapKey, input, copiedKeyEnd, bounds[at + 1]!, out, site);

@@ -1,5 +1,6 @@
 import { ValueError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
+import { PartSkipper } from '../../serializers/part-skipper.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { POJO_FLAG } from '../../serializers/pojo-values.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
@@ -38,8 +39,11 @@ function runsOf(sources: readonly FieldSource[]): Run[] {
 /** Finds where each stored field starts, then writes the new fields from those ranges. */
 function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: FieldMapping, site: Site): Transcode {
   const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, site.oldKnowledge));
+  const skipper = new PartSkipper(stored);
   const runs = runsOf(sources);
-  const primitives = sources.filter(({ isPrimitive, filler }) => isPrimitive && !filler);
+  const primitives = sources
+    .filter(({ isPrimitive, filler }) => isPrimitive && !filler)
+    .map(({ from, name }) => ({ from, name }));
   const droppedFields = [...dropped].map(([from, tally]) => ({ from, tally }));
   const starts = Array.from({ length: stored.length + 1 }, () => 0);
   // From this field on, no run needs to know where a field starts, so bytes that cannot be decoded do no harm.
@@ -51,7 +55,7 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
     try {
       for (; index < stored.length; index++) {
         starts[index] = input.pos;
-        if (!input.boolean()) stored[index]!.skip(input);
+        if (!input.boolean()) skipper.skip(input, index);
       }
     } catch (error) {
       if (!(error instanceof Undecodable && site.isLast && index >= tail)) throw error;
@@ -88,7 +92,7 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
       } else if (isNull && from < 0) {
         throw inField(new ValueError('the new field has no value'), name);
       } else if (isNull || !transcode) {
-        out.copy(bytes, starts[from], starts[end]);
+        out.copyFrom(input, starts[from]!, starts[end]!);
       } else {
         out.boolean(false);
         input.pos = starts[from]! + 1;

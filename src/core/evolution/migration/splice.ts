@@ -29,7 +29,7 @@ export function splice(
       return {
         ...stored,
         skip(input) {
-          target.copy(input.bytes, copiedTo, input.pos);
+          target.copyFrom(input, copiedTo, input.pos);
           transcode(input, target);
           copiedTo = input.pos;
         },
@@ -40,7 +40,7 @@ export function splice(
     target = out;
     copiedTo = input.pos;
     whole.skip(input);
-    out.copy(input.bytes, copiedTo, input.pos);
+    out.copyFrom(input, copiedTo, input.pos);
   };
   return watchingIf(
     run,
@@ -53,6 +53,6 @@ export function copying(stored: TypeSerializer): Transcode {
   return (input, out) => {
     const start = input.pos;
     stored.skip(input);
-    out.copy(input.bytes, start, input.pos);
+    out.copyFrom(input, start, input.pos);
   };
 }

@@ -16,13 +16,15 @@ const ID_COMES_FIRST = -1;
 // Small enough for a page to be read again quickly from its batch's position.
 const MAX_BATCH_ENTRIES = 4096;
 
+function checkOffsets(offsets: readonly number[], source: ByteSource): void {
+  if (offsets.some((offset) => offset < -1 || offset > source.size))
+    throw new FormatError('truncated', placeIn(source, source.size), '_metadata places a key group outside this data');
+}
+
 /** For each key group, where its bytes end: at the next offset in use. */
 export function groupEnds(offsets: readonly number[], source: ByteSource): number[] {
   const starts = offsets.filter((offset) => offset > 0).sort((left, right) => left - right);
-  const last = starts.at(-1) ?? 0;
-  if (last > source.size || offsets.some((offset) => offset < -1)) {
-    throw new FormatError('truncated', placeIn(source, source.size), '_metadata places a key group outside this data');
-  }
+  checkOffsets(offsets, source);
   const ends = new Map(starts.map((start, index) => [start, starts[index + 1] ?? source.size]));
   return offsets.map((offset) => ends.get(offset) ?? offset);
 }
@@ -73,9 +75,11 @@ export function canonicalPart(
   windowBytes?: number,
 ): StatePart {
   const { keyGroups, offsets } = handle;
-  const ends = groupEnds(offsets, source);
+  checkOffsets(offsets, source);
+  let ends: number[] | undefined;
 
   async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+    ends ??= groupEnds(offsets, source);
     const packed = new SourceCursor(source, windowBytes);
     const scanner = new RunScanner(keyGroupPrefixBytes(maxParallelism));
     const from = query.from as readonly [keyGroup: number, offset: number, unpacked: number, state: number] | undefined;

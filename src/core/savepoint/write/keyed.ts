@@ -1,5 +1,6 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
+import type { ByteWriter } from '../../bytes/writer.ts';
 import { writeKeyedHeader } from '../header.ts';
 import { END_OF_GROUP, ID_FOLLOWS } from '../layouts/canonical.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
@@ -39,6 +40,21 @@ async function* byKeyGroup(parts: readonly StatePart[], job: Job): AsyncGenerato
   }
 }
 
+/** Returns where the last key starts in `out`. */
+function writeEntries(out: ByteWriter, { input, bounds, keyGroup }: EntryBatch, prefixBytes: number): number {
+  let keyAt = 0;
+  for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
+    out.i32(prefixBytes + bounds[at + 1]! - bounds[at]!);
+    keyAt = out.length;
+    if (prefixBytes === 1) out.u8(keyGroup);
+    else out.i16(keyGroup);
+    out.copyFrom(input, bounds[at]!, bounds[at + 1]!);
+    out.i32(bounds[at + 3]! - bounds[at + 2]!);
+    out.copyFrom(input, bounds[at + 2]!, bounds[at + 3]!);
+  }
+  return keyAt;
+}
+
 /** Writes the keyed parts of one subtask as one uncompressed canonical stream. See layouts/canonical.ts. */
 export async function writeKeyed(
   stream: StreamWriter,
@@ -65,7 +81,7 @@ export async function writeKeyed(
 
   for await (const [state, batch] of byKeyGroup(parts, job)) {
     refuseUnsplit(batch, state);
-    const { keyGroup, bounds } = batch;
+    const { keyGroup } = batch;
     const id = ids.get(state.name)!;
     if (keyGroup !== last?.keyGroup) {
       if (offsets[keyGroup - keyGroups.first] !== 0)
@@ -76,17 +92,7 @@ export async function writeKeyed(
     } else if (id !== last.id) {
       follow(id);
     }
-    const { bytes } = batch.input;
-    let keyAt = 0;
-    for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
-      out.i32(prefixBytes + bounds[at + 1]! - bounds[at]!);
-      keyAt = out.length;
-      if (prefixBytes === 1) out.u8(keyGroup);
-      else out.i16(keyGroup);
-      out.copy(bytes, bounds[at], bounds[at + 1]);
-      out.i32(bounds[at + 3]! - bounds[at + 2]!);
-      out.copy(bytes, bounds[at + 2], bounds[at + 3]);
-    }
+    const keyAt = writeEntries(out, batch, prefixBytes);
     count(state, entryCount(batch));
     last = { keyGroup, id, keyAt: keyAt - (await stream.flush(keyAt)) };
   }

@@ -15,6 +15,9 @@ export class StreamWriter {
   readonly out = new ByteWriter();
   private flushed = 0;
   private file: FileSink | undefined;
+  /** What the sink is taking, from a buffer of its own, while `out` fills again. */
+  private writing: Promise<void> | undefined;
+  private readonly handedOver = new ByteWriter(0);
 
   constructor(
     private readonly streams: StreamStore,
@@ -35,14 +38,20 @@ export class StreamWriter {
     if (!this.file && this.streams.reserveInline(size))
       return { kind: 'inline', name, size, data: memorySource(name, this.out.written().slice()) };
     await this.write(this.out.length);
+    await this.writing;
     await this.file!.close();
     return { kind: 'relative', path: name, size };
   }
 
   private async write(length: number): Promise<number> {
-    const { out } = this;
+    const { out, handedOver } = this;
     this.file ??= await this.streams.sink.create(this.name);
-    await this.file.write(out.bytes.subarray(0, length));
+    await this.writing;
+    handedOver.length = 0;
+    handedOver.copy(out.bytes, 0, length);
+    this.writing = this.file.write(handedOver.written());
+    // A failure shows at the next write or at the close, unless another has ended the export by then.
+    this.writing.catch(() => {});
     out.bytes.copyWithin(0, length, out.length);
     out.length -= length;
     this.flushed += length;
