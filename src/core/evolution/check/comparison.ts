@@ -10,7 +10,8 @@ import { isProvided } from '../extraction/platform.ts';
 import { KryoFallback } from '../extraction/snapshots.ts';
 import { isDeclaredOnly, partName, partsOf } from '../extraction/stored-types.ts';
 import { converter } from '../migration/convert-value.ts';
-import { type Context, type Place, within } from './context.ts';
+import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../sql/migration.ts';
+import { type Context, changesAnything, type Place, within } from './context.ts';
 import { MIGRATION_EXCEPTION, under } from './issue.ts';
 import { compareKryo, noteKryo } from './kryo.ts';
 import { comparePojo } from './pojo.ts';
@@ -53,8 +54,9 @@ function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): 
     mends: mayConvert(old, next) ? place.convert : [],
   };
   if (old instanceof KryoSnapshot) noteKryo(context, old, place, 'fails', issue.message);
+  const whenRead = old instanceof KryoSnapshot && context.job.loader.changesMajor ? {} : undefined;
   if (!place.unchecked)
-    return context.add({ ...issue, severity: 'failure', stage: 'compare', exception: MIGRATION_EXCEPTION });
+    return context.add({ ...issue, severity: 'failure', stage: 'compare', exception: MIGRATION_EXCEPTION, whenRead });
   // Nothing compares here, and the stored serializer stays in use. That works where the new field can hold what it makes.
   const message = `${issue.message} Flink does not notice, as it never compares unregistered subclasses.`;
   const mayHold = next instanceof KryoSnapshot || old instanceof KryoSnapshot;
@@ -98,6 +100,10 @@ function compareAvro(context: Context, old: AvroSnapshot, next: AvroSnapshot, pl
 /** Why an unchanged snapshot does not show that its values still read. */
 function whyOpaque({ job, changesVersion }: Context, old: Snapshot): string | undefined {
   if (job.loader.customSuccessor(old) !== old) return undefined;
+  if (!old.withChildren && hasKryoColumn(old) && changesAnything(job))
+    return job.loader.changesMajor
+      ? KRYO_COLUMN_MESSAGE
+      : 'A RAW column is stored with Kryo, so a change to its class cannot be seen.';
   const { family, type } = old.describe();
   const mayDiffer = (name: string): boolean => job.loader.isGiven(name) || (job.complete && !isProvided(name));
   if (old instanceof UnknownSnapshot && (job.complete || changesVersion))
@@ -139,6 +145,8 @@ export function compare(context: Context, old: Snapshot, next: Snapshot, place: 
   if (!next.withChildren && next.resolveSchemaCompatibility(old) === 'unknown')
     return cannotTell(`Only the code of ${simpleName(next.className)} can tell whether it reads what is stored.`);
   if (!isSameShape(old, next, isSameClass)) {
+    // What does not load is never compared, and is reported as such.
+    if (loader.isUnreadable(old)) return;
     // A family may accept the snapshots of another.
     if (old.className !== next.className && next.resolveSchemaCompatibility(old) !== 'incompatible') return;
     refuse(context, old, next, place);

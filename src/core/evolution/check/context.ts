@@ -68,13 +68,14 @@ export class Context {
     this.issues.push(issue);
   }
 
-  /** The stored serializer makes each value with the constructor that has no arguments, public or not. */
+  /** The stored serializer makes each value with the constructor that has no arguments, which Flink 1 needs public. */
   noteInstantiation(old: PojoSnapshot, { path }: Place): void {
     const model = this.job.classes.get(old.userClass);
     if (!model || model.kind === 'record') return;
     const isAbstract = model.isAbstract === true || model.kind === 'interface';
-    if (!isAbstract && model.methods.some(({ name, parameters }) => name === '<init>' && parameters.length === 0))
-      return;
+    const bare = model.methods.find(({ name, parameters }) => name === '<init>' && parameters.length === 0);
+    const isHidden = this.job.flink.major === 1 && (model.access !== 'public' || bare?.access !== 'public');
+    if (!isAbstract && bare && !isHidden) return;
     // Most abstract classes always were, so only values that were seen count against one.
     if (isAbstract ? !this.evidence.usage(old)?.values : this.evidence.isUnused(old)) return;
     const name = simpleName(old.userClass);
@@ -85,8 +86,12 @@ export class Context {
       path,
       message: isAbstract
         ? `${name} is abstract now, but values of that very class are stored.`
-        : `Flink cannot make a ${name} without a constructor that has no arguments.`,
-      exception: isAbstract ? 'NullPointerException' : `NoSuchMethodException: ${old.userClass}.<init>()`,
+        : `Flink cannot make a ${name} without a ${bare ? 'public class and ' : ''}constructor that has no arguments.`,
+      exception: isAbstract
+        ? 'NullPointerException'
+        : bare
+          ? 'IllegalAccessException'
+          : `NoSuchMethodException: ${old.userClass}.<init>()`,
     });
   }
 }

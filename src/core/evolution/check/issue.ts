@@ -18,7 +18,7 @@ export interface Issue {
   readonly stage?: Stage | undefined;
   readonly exception?: string | undefined;
   /** For a refusal: what is thrown first by a backend that reads the values before it compares. */
-  readonly whenRead?: string | undefined;
+  readonly whenRead?: { readonly exception?: string } | undefined;
   readonly mends?: readonly Mend[] | undefined;
   readonly offenders?: Offenders | undefined;
 }

@@ -27,7 +27,14 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
   if (place.isField) {
     const full = `${message} Any other ${name} stays under Kryo, whose new version misreads it.`;
     noteKryo(context, old, place, 'fails', full);
-    context.add({ ...found, severity: 'failure', stage: 'compare', exception: MIGRATION_EXCEPTION, message: full });
+    context.add({
+      ...found,
+      severity: 'failure',
+      stage: 'compare',
+      exception: MIGRATION_EXCEPTION,
+      whenRead: {},
+      message: full,
+    });
   } else {
     context.add({
       ...found,

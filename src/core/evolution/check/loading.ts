@@ -66,7 +66,9 @@ export class Loader {
 
   /** Flink's verdict, or `incompatible` where it throws before it has one. */
   verdict(old: Snapshot, next: Snapshot): Verdict {
-    return this.isUnreadable(old) ? 'incompatible' : next.resolveSchemaCompatibility(this.asRead(old, next));
+    const verdict = this.isUnreadable(old) ? 'incompatible' : next.resolveSchemaCompatibility(this.asRead(old, next));
+    // To reconfigure, Flink restores the serializers of stored subclasses.
+    return verdict === 'reconfigured' && !this.faults(old).next().done ? 'incompatible' : verdict;
   }
 
   private *ownFaults(snapshot: Snapshot): Generator<Omit<LoadFault, 'path' | 'snapshot'>> {
@@ -74,7 +76,7 @@ export class Loader {
     const gone = names.find((name) => name !== undefined && !this.classes.has(name));
     if (gone !== undefined) {
       yield { className: gone, exception: `ClassNotFoundException: ${gone}` };
-    } else if (snapshot instanceof EnumSnapshot && this.classes.isGiven(snapshot.userClass)) {
+    } else if (snapshot instanceof EnumSnapshot && this.classes.find(snapshot.userClass)) {
       const className = snapshot.userClass;
       const constants = this.classes.find(className)?.constants ?? [];
       const lostConstants = snapshot.constants.filter((constant) => !constants.includes(constant));
@@ -84,7 +86,7 @@ export class Loader {
   }
 
   /** Whether reading the snapshot throws. A POJO's snapshot catches what its parts throw. */
-  private isUnreadable(snapshot: Snapshot): boolean {
+  isUnreadable(snapshot: Snapshot): boolean {
     if (!this.ownFaults(snapshot).next().done) return true;
     return !(snapshot instanceof PojoSnapshot) && partsOf(snapshot).some((part) => this.isUnreadable(part));
   }

@@ -13,7 +13,7 @@ import { toJson } from '../../serializers/value.ts';
 import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
 import { KryoFallback } from '../extraction/snapshots.ts';
 import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
-import { boxedErasure, reflect } from '../extraction/types.ts';
+import { boxedErasure, OBJECT, reflect } from '../extraction/types.ts';
 import type { FieldReport } from '../report.ts';
 import type { Compare, Context, Place } from './context.ts';
 import { type Issue, under } from './issue.ts';
@@ -101,6 +101,7 @@ class PojoComparison {
     const before = context.issues.length;
     this.compare(context, snapshot, partner.snapshot, { ...place, path, convert, isField: true });
     this.nulls(field);
+    if (boundTo) this.erasedArray(field, boundTo.field.type);
     const verdict = context.loader.verdict(snapshot, partner.snapshot);
     if (verdict === 'incompatible' && boundTo && !place.unchecked) this.assignment(field, boundTo.field.type);
     const found = context.issues.slice(before);
@@ -221,6 +222,26 @@ class PojoComparison {
     });
   }
 
+  /** Before it reads a POJO, Flink fills each field with a blank value: here a bare Object, which is no array. */
+  private erasedArray({ name, snapshot }: PojoField, declared: JavaType): void {
+    const { context, old } = this;
+    if (
+      declared.kind !== 'array' ||
+      !(snapshot instanceof KryoSnapshot) ||
+      snapshot.userClass !== OBJECT ||
+      context.evidence.isUnused(old)
+    )
+      return;
+    context.add({
+      code: 'erased-array',
+      severity: 'failure',
+      stage: 'read',
+      exception: 'IllegalArgumentException',
+      path: under(this.place.path, name),
+      message: `${name} is an array of a type variable that nothing fills in. Flink writes such a class, but cannot read it back.`,
+    });
+  }
+
   /** The heap backend reads every value before it compares snapshots, so a changed type can fail there first. */
   private assignment({ name, snapshot }: PojoField, declared: JavaType): void {
     const { context, old } = this;
@@ -231,6 +252,7 @@ class PojoComparison {
     const isKryo = this.next.fields.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
     if (
       value === target ||
+      target.includes(OBJECT) ||
       widens ||
       isKryo ||
       snapshot instanceof KryoSnapshot ||
@@ -242,7 +264,7 @@ class PojoComparison {
     );
     if (refusal < 0 || context.evidence.known?.usage(old).values === 0) return;
     const onHeap = `IllegalArgumentException: Can not set ${typeText(declared, (full) => full)} field ${old.userClass}.${name} to ${value}`;
-    context.issues[refusal] = { ...context.issues[refusal]!, whenRead: onHeap };
+    context.issues[refusal] = { ...context.issues[refusal]!, whenRead: { exception: onHeap } };
   }
 
   /** JavaRecordBuilderFactory skips its mapping of indexes when the fields left are in the order of the components. */

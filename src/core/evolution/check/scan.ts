@@ -4,6 +4,8 @@ import { settle } from '../../bytes/pending.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { entryCount, type StatePart } from '../../savepoint/part.ts';
 import type { Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { walkSnapshots } from '../../serializers/type-serializer.ts';
 import { excerpt, type ValueObject } from '../../serializers/value.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
 import type { NewJob } from '../new-job.ts';
@@ -94,4 +96,19 @@ export async function scanForCheck(savepoint: Savepoint, newJob: NewJob, facts: 
     if (questions.length === 0) return;
     await answer(questions, savepoint, facts, job);
   }
+}
+
+/** Reads every state that holds a POJO before any edit asks for it, so that `facts.holdsNull` is complete. */
+export async function surveyPojos(savepoint: Savepoint, facts: DataFacts, job: Job): Promise<void> {
+  const holdsPojo = ({ schema }: StatePiece): boolean =>
+    Object.values(schema).some((root) => root && [...walkSnapshots(root)].some((part) => part instanceof PojoSnapshot));
+  const questions = savepoint.operators
+    .flatMap(({ states }) => states)
+    .flatMap((state) =>
+      storedIndex(savepoint)
+        .variants(state)
+        .map((piece) => ({ state, piece })),
+    )
+    .filter(({ piece }) => holdsPojo(piece) && !facts.surveys.has(piece));
+  await answer(questions, savepoint, facts, job);
 }

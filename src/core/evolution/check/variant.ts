@@ -1,8 +1,10 @@
+import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../../savepoint/savepoint.ts';
-import { BACKEND_TYPE, isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { simpleName, type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
+import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../flink-version.ts';
 import type { NewJob, Successor } from '../new-job.ts';
 import type { Failure, FieldReport, Finding, KryoUse, Mend } from '../report.ts';
@@ -144,11 +146,11 @@ class VariantCheck {
         message: `Flink looks for ${className}, and does not know that it is now ${renamed}.`,
       };
     const mends = [
-      ...moveMends(className, snapshot, job),
+      ...(isProvided(className) ? [] : moveMends(className, snapshot, job)),
       ...(holder ? [rewriteMend(holder, `Rewrite ${simpleName(holder)} without it`)] : []),
       stateMend('Drop the state', this.subject, { drop: true }),
     ];
-    const message = `The new job does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
+    const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
     return { ...found, code: 'class-gone', message, mends };
   }
 
@@ -181,7 +183,7 @@ class VariantCheck {
       const userClass = withoutTtl(this.piece.schema[slot]!).userClass;
       return userClass === undefined ? [] : [rewriteMend(userClass)];
     };
-    if (this.piece.info.backendType === BACKEND_TYPE.asyncKeyValue) {
+    if (isAsynchronous(this.piece.info)) {
       const message = 'ForSt does not migrate state of the asynchronous API.';
       this.findings.push(
         failure('async-migration', message, { rocksdb: { failsAt: 'declare' } }, { mends: rewrite('value') }),
@@ -251,7 +253,7 @@ class VariantCheck {
     if (stage === 'load') return [{ ...finding, fails: onBoth(atRestore) }];
     // Heap and operator state read every value as they restore. RocksDB reads when it migrates, or else on access.
     const eager =
-      stage === 'read' ? atRestore : whenRead === undefined ? undefined : { ...atRestore, exception: whenRead };
+      stage === 'read' ? atRestore : whenRead === undefined ? undefined : { failsAt: atRestore.failsAt, ...whenRead };
     const compared: Failure = { failsAt: slot === 'key' ? 'restore' : 'declare', exception };
     const lazy: Failure = {
       failsAt: verdict === 'after-migration' && slot === 'value' ? 'declare' : 'access',

@@ -11,10 +11,11 @@ import { customSuccessor } from '../custom/successor.ts';
 import type { FlinkVersion } from '../flink-version.ts';
 import { fieldRule, renamedClass } from '../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import { flinkLacks } from '../sql/flink-classes.ts';
 import { Extractor } from './extractor.ts';
 import { lineageOf } from './lineage.ts';
 import { isProvided, platformClass } from './platform.ts';
-import { arrayClassOf, named } from './types.ts';
+import { named } from './types.ts';
 
 /** A snapshot in which every class has the name that `rename` gives it. */
 export function renameSnapshot(snapshot: Snapshot, rename: (name: string) => string): Snapshot {
@@ -98,6 +99,7 @@ export class JobClasses {
 
   /** Whether the job can load a class. Where only some classes were edited, one is lost only by being renamed. */
   has(name: string): boolean {
+    if (flinkLacks(name, this.flink)) return this.input.given.get(name) !== undefined;
     if (isProvided(name) || this.input.given.get(name) || this.input.schemas?.has(avroName(name))) return true;
     return !this.complete && this.rename(name) === name;
   }
@@ -144,9 +146,11 @@ export class JobClasses {
     return new Extractor(find, { major: 1, minor: 20 }).extract(named(stored.userClass)).kind === 'pojo';
   }
 
-  /** A state declared as `Node[].class` meets that class again in a field of Node, and leaves the field to Kryo. */
+  /** A state declared as `Node[].class` meets that class again in a field of Node, and leaves the field to Kryo. That is the usual way, unless the snapshot shows otherwise. */
   wasDeclaredAsArrayClass(stored: CompositeSnapshot<string>): boolean {
-    return [...walkSnapshots(stored)].some(({ userClass }) => userClass === arrayClassOf(stored.outer));
+    return ![...walkSnapshots(stored)]
+      .slice(1)
+      .some((inner) => inner.className === stored.className && inner.userClass === stored.outer);
   }
 
   /** What the job has that bears on Avro. */

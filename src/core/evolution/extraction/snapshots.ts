@@ -1,4 +1,3 @@
-import { LIMITS } from '../../bytes/limits.ts';
 import { shortName } from '../../java/type-text.ts';
 import { OBJECT_ARRAY } from '../../serializers/arrays.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
@@ -18,7 +17,7 @@ import type { JobClasses } from './job-classes.ts';
 import { extendsClass, lineageOf } from './lineage.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { Flaw } from './pojo-rules.ts';
-import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, withoutNullable } from './stored-types.ts';
+import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, elementsOf } from './stored-types.ts';
 import { declaredType } from './type-arguments.ts';
 import type { CompositeKind, TypeInfo } from './type-info.ts';
 import { elementClass, erasure, named, OBJECT, reflect, sameType, type Type } from './types.ts';
@@ -38,16 +37,17 @@ interface Spot {
   readonly path: readonly string[];
   /** The types that hold it, by which Flink detects recursion. */
   readonly enclosing: readonly Type[];
-  readonly depth: number;
+  /** The subclasses that hold it. */
+  readonly subclasses: readonly string[];
 }
 
-const ROOT: Spot = { path: [], enclosing: [], depth: 0 };
+const ROOT: Spot = { path: [], enclosing: [], subclasses: [] };
 
-function within({ path, enclosing, depth }: Spot, field?: string, ...holders: Type[]): Spot {
+function within({ path, enclosing, subclasses }: Spot, field?: string, ...holders: Type[]): Spot {
   return {
     path: field === undefined ? path : [...path, field],
     enclosing: [...enclosing, ...holders],
-    depth: depth + 1,
+    subclasses,
   };
 }
 
@@ -150,10 +150,7 @@ export class SnapshotMaker {
   private create(info: TypeInfo, stored: Snapshot | undefined, spot: Spot): Snapshot {
     const { job } = this;
     const className = info.typeClass;
-    if (spot.depth > LIMITS.nesting)
-      throw new EndlessType(
-        `The serializer of ${shortName(className)} would hold itself through a registered subclass.`,
-      );
+
     const declared = stored && this.keepDeclared(info, stored, spot);
     if (declared) return declared;
     switch (info.kind) {
@@ -199,7 +196,7 @@ export class SnapshotMaker {
   }
 
   private parts(info: TypeInfo & { parts: readonly TypeInfo[] }, stored: Snapshot | undefined, spot: Spot): Snapshot[] {
-    const old = !stored || stored instanceof PojoSnapshot ? [] : partsOf(withoutNullable(stored)).map(withoutNullable);
+    const old = !stored || stored instanceof PojoSnapshot ? [] : elementsOf(stored);
     const label = (index: number): string | undefined =>
       info.kind === 'tuple' ? `f${index}` : info.kind === 'either' ? ['left', 'right'][index] : undefined;
     return info.parts.map((part, index) => this.create(part, old[index], within(spot, label(index))));
@@ -244,7 +241,12 @@ export class SnapshotMaker {
       const { missing } = lineageOf(name, job.find);
       const isUnrelated = job.isGiven(name) && missing === undefined && !extendsClass(name, className, job.find);
       if (!job.has(name) || isUnrelated) return [];
-      const inner = { ...within(spot, `(${shortName(name)})`), enclosing: [] };
+      const inner = { ...within(spot, `(${shortName(name)})`), enclosing: [], subclasses: [...spot.subclasses, name] };
+      if (spot.subclasses.includes(name) && job.registeredSubclasses.some((known) => known.name === name))
+        throw new EndlessType(
+          `The registered subclass ${shortName(name)} holds a ${shortName(className)}, on which Flink overflows its stack.`,
+        );
+      if (spot.subclasses.filter((outer) => outer === name).length > 1) return [];
       return [
         { name, snapshot: old && !job.isGiven(name) ? this.keep(old, inner) : this.ofType(named(name), old, inner) },
       ];

@@ -52,6 +52,10 @@ export const partName = (snapshot: TypeSerializerSnapshot, index: number): strin
 export const withoutNullable = (snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot =>
   NULLABLE.is(snapshot) ? snapshot.nested[0]! : snapshot;
 
+/** The parts of a type, without the wrappers that Flink 2 puts around a collection and its elements. */
+export const elementsOf = (snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot[] =>
+  NULLABLE.is(snapshot) ? partsOf(snapshot.nested[0]!).map(withoutNullable) : partsOf(snapshot);
+
 export const isPlainTuple = (name: string): boolean => name.startsWith(TUPLE_CLASS);
 
 /** The keyword of the primitive type that this snapshot serves, as it does that type's box. */

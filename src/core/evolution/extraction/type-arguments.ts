@@ -5,7 +5,7 @@ import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { TUPLE } from '../../serializers/tuple.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { allFields, type FindClass, isStored, lineageOf, materialize } from './lineage.ts';
-import { isDeclaredOnly, partsOf, typeOfSnapshot, withoutNullable } from './stored-types.ts';
+import { elementsOf, isDeclaredOnly, typeOfSnapshot, withoutNullable } from './stored-types.ts';
 import { type NamedType, named, OBJECT, reflect, type Type, variableName } from './types.ts';
 
 // A state's type arguments are in its descriptor, which no class file shows. They are read back from what was stored.
@@ -66,8 +66,7 @@ function argumentsOf(className: string, stored: TypeSerializerSnapshot, names: S
 /** The type that the new job declares where the old one stored this snapshot, with its type arguments. */
 export function declaredType(stored: TypeSerializerSnapshot, names: StoredNames): Type {
   if (isDeclaredOnly(stored)) return { kind: 'stored', snapshot: stored };
-  const parts = (): Type[] =>
-    partsOf(withoutNullable(stored)).map((part) => declaredType(withoutNullable(part), names));
+  const parts = (): Type[] => elementsOf(stored).map((part) => declaredType(part, names));
   if (OBJECT_ARRAY.is(stored)) return { kind: 'array', component: parts()[0]! };
   if (stored instanceof PojoSnapshot || TUPLE.is(stored)) {
     const className = names.rename(stored.userClass!);

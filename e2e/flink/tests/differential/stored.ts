@@ -1,0 +1,90 @@
+import { ByteReader } from '../../../../src/core/bytes/reader.ts';
+import type { StatePart } from '../../../../src/core/savepoint/part.ts';
+import type { Savepoint } from '../../../../src/core/savepoint/savepoint.ts';
+import { BACKEND_TYPE, ROLE, schemaOf } from '../../../../src/core/savepoint/state-info.ts';
+import { snapshotBytes } from '../../../../src/core/serializers/envelope.ts';
+import { SnapshotRegistry } from '../../../../src/core/serializers/registry.ts';
+import type { Knowledge } from '../../../../src/core/serializers/type-serializer.ts';
+
+/** A snapshot and some values, in base64. */
+export interface Stored {
+  snapshot: string;
+  values: string[];
+}
+
+const registry = new SnapshotRegistry();
+const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'differential', offset: 0 });
+const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
+
+export const readSnapshot = (text: string) => registry.read(reader(Buffer.from(text, 'base64')));
+
+/** An operator list state with these values, beside an empty state that shows the job's Kryo settings. */
+export function savepointOf({ snapshot, values }: Stored, kryo: string, knowledge: Knowledge): Savepoint {
+  const infos = [snapshot, kryo].map((text, index) => ({
+    name: `state${index}`,
+    kind: 'operator-list' as const,
+    backendType: BACKEND_TYPE.operator,
+    options: new Map(),
+    serializers: new Map([[ROLE.value, readSnapshot(text)]]),
+  }));
+  const part: StatePart = {
+    layout: 'operator',
+    size: values.length,
+    snappy: false,
+    states: infos,
+    async *read(query) {
+      for (const value of query?.states?.has(0) === false ? [] : values) {
+        const bytes = Buffer.from(value, 'base64');
+        yield {
+          state: 0,
+          keyGroup: -1,
+          input: reader(bytes),
+          bounds: [0, 0, 0, bytes.length],
+          position: [],
+          progress: 1,
+        };
+      }
+    },
+  };
+  const subtask = {
+    index: 0,
+    finished: false,
+    inputChannels: [],
+    outputChannels: [],
+    parts: { managedOperator: part },
+  };
+  const states = infos.map((info, index) => ({
+    ...info,
+    pieces: [{ subtask: 0, part, index, info, schema: schemaOf(info, undefined) }],
+  }));
+  const operators = [
+    {
+      id: '0'.repeat(32),
+      uid: null,
+      name: null,
+      parallelism: 1,
+      maxParallelism: 128,
+      finished: false,
+      subtasks: [subtask],
+      states,
+    },
+  ];
+  const metadata = {
+    version: knowledge.flinkMajor === 1 ? 4 : 6,
+    checkpointId: 1n,
+    masterStates: [],
+    operators,
+    trailer: new Uint8Array(),
+  };
+  return { metadata, operators, problems: [], registry, knowledge } as unknown as Savepoint;
+}
+
+/** The reverse of `savepointOf`. */
+export async function storedIn({ operators }: Savepoint): Promise<Stored> {
+  const [piece] = operators[0]!.states[0]!.pieces;
+  const values: string[] = [];
+  for await (const { input, bounds } of piece!.part.read({ states: new Set([0]) }))
+    for (let at = 0; at < bounds.length; at += 4)
+      values.push(base64(input.bytes.subarray(bounds[at + 2], bounds[at + 3])));
+  return { snapshot: base64(snapshotBytes(piece!.schema.value!)), values };
+}

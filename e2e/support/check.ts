@@ -1,0 +1,41 @@
+import { readClassFiles } from '../../src/cli/classes.ts';
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { checkExport, checkFully, withExport } from '../../src/core/evolution/check/with-export.ts';
+import { knowledgeOf } from '../../src/core/evolution/extraction/knowledge.ts';
+import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
+import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/evolution/plan/schema.ts';
+import type { Backend } from '../../src/core/evolution/report.ts';
+import { classesAt } from './classes.ts';
+import { openFolder } from './fixtures.ts';
+
+export interface CheckSettings {
+  classes?: string;
+  oldClasses?: string;
+  newSavepoint?: string;
+  flink?: string;
+  backend?: Backend;
+  plan?: Plan;
+  /** Also tries the export. */
+  exported?: boolean;
+}
+
+export async function oldKnowledge(path: string) {
+  const classes = await classesAt(path);
+  return (major: 1 | 2) => knowledgeOf(classes, major);
+}
+
+/** What the `check` command reports. */
+export async function checkFolder(folder: string, settings: CheckSettings = {}) {
+  const knowledge = settings.oldClasses === undefined ? undefined : await oldKnowledge(settings.oldClasses);
+  const savepoint = await openFolder(folder, { knowledge });
+  const input = {
+    plan: settings.plan ?? EMPTY_PLAN,
+    flink: settings.flink === undefined ? undefined : parseFlinkVersion(settings.flink),
+    classFiles: settings.classes === undefined ? undefined : readClassFiles([settings.classes]),
+    newSavepoint: settings.newSavepoint === undefined ? undefined : await openFolder(settings.newSavepoint),
+  };
+  const job = await makeNewJob(savepoint, input);
+  const report = await checkFully(savepoint, job, settings.backend, unwatched);
+  return settings.exported ? withExport(report, await checkExport(savepoint, job, input, unwatched)) : report;
+}
