@@ -1,26 +1,40 @@
-import type { Command } from 'commander';
-import { dumpLines } from '../../core/query/dump.ts';
+import { type Command, Option } from 'commander';
+import { InputError } from '../../core/bytes/errors.ts';
+import { DATA_FORMATS, type DataFormat, exportData } from '../../core/query/data/export-data.ts';
+import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
-import { print, reportProblem } from '../terminal.ts';
+import { print, printable, reportProblem } from '../terminal.ts';
 
-interface DumpFlags extends Selection, OpenFlags {
+interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
   readonly classes?: string[];
+  readonly format: DataFormat;
 }
 
 export function addDump(program: Command): void {
-  savepointCommand(program, 'dump', 'print every entry as JSON Lines', [
+  savepointCommand(program, 'dump', 'print entries as JSON Lines, CSV or Parquet', [
     'savepoint-3c7c0a --operator customers --state profile | head',
+    `savepoint-3c7c0a --state profile --where 'age > 30 and address.city = "Utrecht"'`,
+    'savepoint-3c7c0a --state profile --format parquet > profile.parquet',
   ])
     .option('--operator <uid-or-id>', 'only this operator')
     .option('--state <name>', 'only this state')
+    .option('--where <conditions>', 'only entries whose fields meet these', (next: string, earlier?: string) =>
+      earlier === undefined ? next : `${earlier} and ${next}`,
+    )
+    .option('--text <text>', 'only entries with this text in a key or a value, in any case')
+    .addOption(new Option('--format <format>', 'csv and parquet take one state').choices(DATA_FORMATS).default('jsonl'))
     .option('--classes <path...>', 'the same as --old-classes')
     .action(async (path: string, flags: DumpFlags) => {
+      const { format, where, text } = flags;
+      const { isTTY } = process.stdout;
+      if (format === 'parquet' && isTTY) throw new InputError('Parquet is binary. Send it to a file: > state.parquet');
       const job = terminalJob();
       const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
       savepoint.problems.forEach(reportProblem);
-      for await (const lines of dumpLines(savepoint, selectStates(savepoint, flags), job, reportProblem))
-        await print(lines);
+      const options = { format, filter: { where, text }, job, onProblem: reportProblem };
+      for await (const data of exportData(savepoint, selectStates(savepoint, flags), options))
+        await print(isTTY && typeof data === 'string' ? printable(data.replaceAll('\r\n', '\n')) : data);
     });
 }

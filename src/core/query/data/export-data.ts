@@ -1,0 +1,55 @@
+import { InputError } from '../../bytes/errors.ts';
+import type { Job } from '../../bytes/job.ts';
+import { settle } from '../../bytes/pending.ts';
+import { entryCount, type Problem } from '../../savepoint/part.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
+import type { SelectedState } from '../../savepoint/select.ts';
+import { rawReason, type ValueObject } from '../../serializers/value.ts';
+import { dumpLines } from '../dump.ts';
+import type { EntryFilter } from '../filter/filter.ts';
+import { narrowStates } from '../filter/narrow.ts';
+import { scanStates } from '../scan.ts';
+import { csvWriter } from './csv.ts';
+import { OTHER_COLUMN, RowMaker } from './rows.ts';
+
+export const DATA_FORMATS = ['jsonl', 'csv', 'parquet'] as const;
+export type DataFormat = (typeof DATA_FORMATS)[number];
+
+export interface DataOptions {
+  readonly format: DataFormat;
+  readonly filter: EntryFilter;
+  readonly job: Job;
+  readonly onProblem: (problem: Problem) => void;
+}
+
+/** The entries that pass the filter, as the pieces of a file. Text is to be written as UTF-8. */
+export async function* exportData(
+  savepoint: Savepoint,
+  selected: readonly SelectedState[],
+  { format, filter, job, onProblem }: DataOptions,
+): AsyncGenerator<string | Uint8Array> {
+  if (format !== 'jsonl' && selected.length !== 1) {
+    throw new InputError(
+      `A ${format} file holds one state, but ${selected.length} are selected. Choose one with --operator and --state.`,
+    );
+  }
+  const { states } = await narrowStates(savepoint, selected, filter, onProblem);
+  if (format === 'jsonl') return yield* dumpLines(savepoint, states, job, onProblem);
+  const { operator, state } = selected[0]!;
+  const maker = new RowMaker(state);
+  const writer =
+    format === 'csv' ? csvWriter(maker.columns) : (await import('./parquet.ts')).parquetWriter(maker.columns);
+  let reason: string | undefined;
+  for await (const [{ piece, codec }, batch] of scanStates(savepoint, states, { job, label: 'Writing', onProblem })) {
+    const entries = await settle(() =>
+      Array.from({ length: entryCount(batch) }, (_, index) => codec.decode(batch, index)),
+    );
+    reason ??= rawReason(entries as unknown as ValueObject[]);
+    yield await writer.write(entries.flatMap((entry) => maker.rows(entry, piece.subtask)));
+  }
+  yield await writer.finish();
+  if (reason !== undefined) {
+    const message = `Some values are raw, in their column or in ${OTHER_COLUMN}. ${reason}`;
+    onProblem({ message, operator: operator.id, states: [state.name] });
+  }
+}

@@ -1,0 +1,81 @@
+import { InputError, ValueError } from '../../bytes/errors.ts';
+import { ByteReader } from '../../bytes/reader.ts';
+import { bytesOf } from '../../bytes/writer.ts';
+import { sameValue } from '../../evolution/condition.ts';
+import { parseJson } from '../../evolution/plan/text.ts';
+import { asStored } from '../../evolution/repairs/entry-name.ts';
+import { keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { SelectedState } from '../../savepoint/select.ts';
+import { isKeyed } from '../../savepoint/state-info.ts';
+import { CHAR } from '../../serializers/primitives.ts';
+import { STRING } from '../../serializers/string.ts';
+import { type Knowledge, restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { rawReason, toJson, type Value } from '../../serializers/value.ts';
+import type { RowSelection } from '../paging.ts';
+
+const TIMESTAMP_BYTES = 8;
+
+const isText = ({ className }: TypeSerializerSnapshot): boolean =>
+  className === STRING.className || className === CHAR.className;
+
+/** A key as a person would type it to find it again. */
+export function keyText(key: Value, snapshot: TypeSerializerSnapshot): string {
+  return isText(snapshot) && typeof key === 'string' ? key : toJson(key);
+}
+
+/** Text is taken letter for letter. Other keys are JSON, where the quotes around an enum or a time may be left out. */
+function parseKey(text: string, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
+  const isJson = !isText(snapshot) && /^\s*([[{"]|(-?\d+(\.\d+)?([eE][-+]?\d+)?|true|false)\s*$)/.test(text);
+  const readings = isJson ? [parseJson(text, 'The key'), text] : [text];
+  let misfit: ValueError | undefined;
+  for (const reading of readings) {
+    try {
+      return asStored(reading, snapshot, knowledge);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      misfit ??= error;
+    }
+  }
+  const field = misfit!.path.length > 0 ? `in ${misfit!.path.join('.')}, ` : '';
+  throw new InputError(`The keys are of the type ${snapshot.describe().type}: ${field}${misfit!.message}.`);
+}
+
+/** A serialized key marks its own end, so a raw key that starts with its bytes has that key. */
+export function keyStartsWith({ input, bounds }: EntryBatch, index: number, prefix: Uint8Array, skipped = 0): boolean {
+  const start = bounds[index * BOUNDS_PER_ENTRY]! + skipped;
+  if (start + prefix.length > bounds[index * BOUNDS_PER_ENTRY + 1]!) return false;
+  for (let at = prefix.length - 1; at >= 0; at--) if (input.bytes[start + at] !== prefix[at]) return false;
+  return true;
+}
+
+const undecided = (reason: string): ValueError => new ValueError(`keys that are not decoded are left out. ${reason}`);
+
+/** The entries of one key. It has `keyGroups` where the key's Java hash is known. */
+export function selectKey({ operator, state }: SelectedState, text: string, knowledge: Knowledge): RowSelection {
+  const snapshot = state.pieces[0]!.schema.key;
+  if (!isKeyed(state.kind) || !snapshot) throw new InputError(`The state ${state.name} has no keys.`);
+  const wanted = parseKey(text, snapshot, knowledge);
+  const hash = keyHashOf(snapshot);
+  if (!hash) {
+    return {
+      test({ codec, batch, index }) {
+        const { key } = codec.key(batch, index);
+        const reason = rawReason(key);
+        if (reason !== undefined) throw undecided(reason);
+        return sameValue(key, wanted);
+      },
+    };
+  }
+  const bytes = bytesOf((out) => restoreSerializer(snapshot, knowledge).write(out, wanted));
+  const isTimer = state.kind === 'timer';
+  const hashCode = hash(new ByteReader(bytes, { file: 'the key', offset: 0 }));
+  return {
+    keyGroups: { first: keyGroupOf(hashCode, operator.maxParallelism), count: 1 },
+    keyPrefix: isTimer ? undefined : bytes,
+    test({ batch, index }) {
+      if (batch.unsplit !== undefined) throw undecided(batch.unsplit);
+      return keyStartsWith(batch, index, bytes, isTimer ? TIMESTAMP_BYTES : 0);
+    },
+  };
+}

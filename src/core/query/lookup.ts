@@ -1,0 +1,91 @@
+import { InputError } from '../bytes/errors.ts';
+import type { Job } from '../bytes/job.ts';
+import { settle } from '../bytes/pending.ts';
+import { entryCount, type Problem } from '../savepoint/part.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { SelectedState } from '../savepoint/select.ts';
+import { isKeyed } from '../savepoint/state-info.ts';
+import { entryDetail, type ValueNode } from './entry-detail.ts';
+import { type Narrowing, narrowStates } from './filter/narrow.ts';
+import { refOf } from './state-ref.ts';
+import type { StateRef } from './overview.ts';
+import { scanStates } from './scan.ts';
+
+/** How one operator is searched. */
+export interface KeySearch {
+  readonly operator: string;
+  /** Absent where the key's hash is not known, so that every key group is read. */
+  readonly keyGroup?: number | undefined;
+  /** Why it cannot hold the key. */
+  readonly misfit?: string | undefined;
+}
+
+export interface FoundState extends StateRef {
+  entries: number;
+  readonly subtask: number;
+  readonly keyGroup: number;
+  /** The first entries, each without its key. */
+  readonly first: (readonly ValueNode[])[];
+}
+
+export interface Lookup {
+  readonly searches: readonly KeySearch[];
+  readonly found: readonly FoundState[];
+  readonly problems: readonly Problem[];
+}
+
+const ENTRIES_SHOWN = 20;
+const ITEMS_SHOWN = 50;
+
+/** The keyed states among `selected`, narrowed to one key. */
+export async function narrowToKey(
+  savepoint: Savepoint,
+  selected: readonly SelectedState[],
+  key: string,
+  onProblem: (problem: Problem) => void,
+): Promise<Pick<Narrowing, 'states'> & Pick<Lookup, 'searches'>> {
+  const keyed = selected.filter(({ state }) => isKeyed(state.kind));
+  if (keyed.length === 0) throw new InputError('There is no keyed state to look in.');
+  const { states, misfits } = await narrowStates(savepoint, keyed, { key }, onProblem);
+  const searches = new Map<string, KeySearch>();
+  for (const { operator, selection } of states)
+    searches.set(operator.id, { operator: operator.id, keyGroup: selection.keyGroups?.first });
+  for (const { operator, reason } of misfits) searches.set(operator.id, { operator: operator.id, misfit: reason });
+  return { states, searches: [...searches.values()] };
+}
+
+/** All states, windows and timers of a key, cut to what a page shows. `onStart` is given the result as it fills. */
+export async function lookUp(
+  savepoint: Savepoint,
+  selected: readonly SelectedState[],
+  key: string,
+  job: Job,
+  onStart?: (soFar: () => Lookup) => void,
+): Promise<Lookup> {
+  const problems: Problem[] = [];
+  const onProblem = (problem: Problem): void => void problems.push(problem);
+  const { states, searches } = await narrowToKey(savepoint, selected, key, onProblem);
+  const found = new Map<unknown, FoundState>();
+  const result = (): Lookup => ({
+    searches,
+    found: states.flatMap(({ state }) => found.get(state) ?? []),
+    problems,
+  });
+  onStart?.(result);
+  for await (const [scanned, batch] of scanStates(savepoint, states, {
+    job,
+    label: 'Looking for the key',
+    onProblem,
+  })) {
+    const { state, piece, codec } = scanned;
+    const { keyGroup } = batch;
+    const one = found.get(state) ?? { ...refOf(scanned), entries: 0, subtask: piece.subtask, keyGroup, first: [] };
+    found.set(state, one);
+    one.entries += entryCount(batch);
+    for (let index = 0; index < entryCount(batch) && one.first.length < ENTRIES_SHOWN; index++) {
+      const { nodes } = await settle(() => entryDetail({ codec, batch, index }, savepoint.knowledge, ITEMS_SHOWN));
+      one.first.push(nodes.filter(({ label }) => label !== 'key'));
+    }
+  }
+  return result();
+}
