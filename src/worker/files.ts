@@ -4,13 +4,14 @@ import { unpackArchives } from '../core/bytes/archive/unpack.ts';
 import { InputError } from '../core/bytes/errors.ts';
 import type { Job } from '../core/bytes/job.ts';
 import type { ByteSource, FileSet } from '../core/bytes/source.ts';
+import { withBlockCache } from './block-cache.ts';
 import type { PickedFile } from './picked-file.ts';
 import { ScratchFile } from './scratch.ts';
 
 const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 
 export function fileSource({ path, file }: PickedFile): ByteSource {
-  return {
+  return withBlockCache({
     name: path,
     size: file.size,
     async read(offset, length) {
@@ -23,7 +24,7 @@ export function fileSource({ path, file }: PickedFile): ByteSource {
         );
       }
     },
-  };
+  });
 }
 
 interface Unpacked {

@@ -17,6 +17,7 @@ export type LoadRows = (start: number, end: number, signal: AbortSignal) => Prom
 
 const PAGE_ROWS = 64;
 const KEPT_PAGES = 32;
+const ROWS_BEYOND_VIEW = 8;
 // HighTable numbers rows from 1 and counts its header.
 const ARIA_OFFSET = 2;
 
@@ -153,6 +154,7 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
         data={frame}
         styled={false}
         focus={false}
+        padding={ROWS_BEYOND_VIEW}
         columnConfiguration={configuration}
         cellPosition={position}
         onCellPositionChange={(next) => {

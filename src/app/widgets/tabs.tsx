@@ -24,7 +24,7 @@ export function Tabs({ label, tabs, selected, onSelect, children }: TabsProps): 
           </Tab>
         ))}
       </TabList>
-      <TabPanel id={selected} className="tab-panel">
+      <TabPanel key={selected} id={selected} className="tab-panel">
         {children}
       </TabPanel>
     </AriaTabs>
