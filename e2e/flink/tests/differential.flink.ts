@@ -145,8 +145,8 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
               classes: job.classes,
             });
         } catch (error) {
-          // A rescue may name a class that this pair's state does not hold.
-          if (rules.length === 0 || !(error instanceof ExplorerError))
+          // A rescue may name a class that the state does not hold, and under Kryo an export asks before it widens a number.
+          if ((rules.length === 0 && state.kryo.length === 0) || !(error instanceof ExplorerError))
             expect.soft(true, `${label} ${String(error)}`).toBe(false);
         }
       }

@@ -8,6 +8,7 @@ import type { Backend, FieldReport, Finding, Report, StateReport } from '../repo
 import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './facts.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
+import { columnFindings } from './sql-columns.ts';
 import { checkVariant } from './variant.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
 
@@ -83,6 +84,7 @@ export function judge(
 
   function checkState(operator: Operator, state: State): StateReport {
     const match = matchState(operator, state, job);
+    const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
     const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
     const variants = storedIndex(savepoint)
       .variants(state)
@@ -93,7 +95,7 @@ export function judge(
         return variant;
       });
     const place = { operator: operator.id, state: state.name };
-    const findings = distinctFindings([...match.findings, ...variants.flatMap((variant) => variant.findings)]).map(
+    const findings = distinctFindings([...declared, ...variants.flatMap((variant) => variant.findings)]).map(
       (found) => ({ ...found, ...place }),
     );
     const inherited = general.filter(
@@ -102,7 +104,7 @@ export function judge(
     const all = [...findings, ...inherited];
     const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
     const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
-    const isRefused = match.findings.some(({ severity }) => severity === 'failure');
+    const isRefused = declared.some(({ severity }) => severity === 'failure');
     return {
       ...place,
       uid: operator.uid,

@@ -10,6 +10,7 @@ import type { JobClasses } from '../extraction/job-classes.ts';
 import { findField, type OwnedField } from '../extraction/lineage.ts';
 import { partsOf, partName } from '../extraction/stored-types.ts';
 import { elementClass } from '../extraction/types.ts';
+import { classesOfSqlTypes } from '../sql/flink-classes.ts';
 import { under } from './issue.ts';
 
 // Flink reads a stored snapshot with the new job's classes, before it compares anything.
@@ -72,7 +73,9 @@ export class Loader {
   }
 
   private *ownFaults(snapshot: Snapshot): Generator<Omit<LoadFault, 'path' | 'snapshot'>> {
-    const names = [snapshot.className, snapshot.userClass && elementClass(snapshot.userClass)];
+    const names = [snapshot.className, snapshot.userClass, ...classesOfSqlTypes(snapshot)].map(
+      (name) => name && elementClass(name),
+    );
     const gone = names.find((name) => name !== undefined && !this.classes.has(name));
     if (gone !== undefined) {
       yield { className: gone, exception: `ClassNotFoundException: ${gone}` };
