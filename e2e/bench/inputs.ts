@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { project, runJava } from '../flink/support/java.ts';
 
@@ -16,6 +16,11 @@ export const COMPRESSED: Input = { ...PLAIN, name: 'compressed', format: 'compre
 export const INCREMENTAL: Input = { ...PLAIN, name: 'incremental', format: 'incremental' };
 export const TENFOLD: Input = { name: 'tenfold', format: 'plain', keys: 20e6, subtasks: 4 };
 export const INPUTS = [PLAIN, COMPRESSED, INCREMENTAL, TENFOLD];
+
+/** The same as in Peer.java. */
+export const CONDITION = 'logins > 998 and country = "NL"';
+export const KEY = '1234567';
+export const TEXT = `user${KEY}@`;
 
 /** Undoes the quick start of the tests' JVMs: long jobs want the optimising compiler and a collector for throughput. */
 export const FULL_SPEED = ['-XX:TieredStopAtLevel=4', '-XX:-UseSerialGC', '-XX:+UseParallelGC', '-Xmx10g'];
@@ -37,8 +42,3 @@ export const folderOf = ({ name, format, keys, subtasks }: Input): Promise<strin
   cachedFolder(name, (folder) =>
     runJava('2.2', 'bench.Write', [format, `${keys}`, `${subtasks}`, folder], { jvmOptions: FULL_SPEED }),
   );
-
-export const bytesOf = (folder: string): number =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .map((name) => statSync(join(folder, name)))
-    .reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);

@@ -96,6 +96,15 @@ export function locateField(
   return { slot, path: resolveFields(schema[slot], named ? names.slice(1) : names) };
 }
 
+/** Whether a condition holds for what lies at `path` within a value. */
+export function conditionAt({ is, value }: Condition, path: ValuePath): (root: Value | undefined) => boolean {
+  const test = TESTS[is];
+  return (root) => {
+    const stored = fieldAt(root, path);
+    return stored !== undefined && test(stored, value);
+  };
+}
+
 /**
  * Whether all the conditions hold for an entry. For a list state, give it one element as the `value`. Throws
  * `ValueError` where a field lies in bytes that were not decoded.
@@ -104,13 +113,10 @@ export function compileConditions(
   conditions: readonly Condition[],
   schema: StateSchema,
 ): (entry: Partial<Entry>) => boolean {
-  const tests = conditions.map(({ field, is, value }) => {
-    const { slot, path } = locateField(schema, field);
-    const test = TESTS[is];
-    return (entry: Partial<Entry>): boolean => {
-      const stored = fieldAt(entry[slot], path);
-      return stored !== undefined && test(stored, value);
-    };
+  const tests = conditions.map((condition) => {
+    const { slot, path } = locateField(schema, condition.field);
+    const holds = conditionAt(condition, path);
+    return (entry: Partial<Entry>): boolean => holds(entry[slot]);
   });
   return (entry) => tests.every((test) => test(entry));
 }

@@ -1,6 +1,6 @@
 import { ByteReader } from '../bytes/reader.ts';
 import { ByteWriter } from '../bytes/writer.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from './part.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount, LENGTH_BYTES } from './part.ts';
 
 export function keyBytes({ input, bounds }: EntryBatch, index: number): Uint8Array {
   return input.bytes.subarray(bounds[index * BOUNDS_PER_ENTRY], bounds[index * BOUNDS_PER_ENTRY + 1]);
@@ -13,7 +13,7 @@ export function valueBytes({ input, bounds }: EntryBatch, index: number): Uint8A
 /** The entries that `keep` accepts, without copying their bytes. */
 export function filterBatch(batch: EntryBatch, keep: (index: number) => boolean): EntryBatch {
   const bounds: number[] = [];
-  for (let index = 0; index < entryCount(batch); index++) {
+  for (let index = 0, count = entryCount(batch); index < count; index++) {
     const at = index * BOUNDS_PER_ENTRY;
     if (keep(index))
       bounds.push(batch.bounds[at]!, batch.bounds[at + 1]!, batch.bounds[at + 2]!, batch.bounds[at + 3]!);
@@ -24,21 +24,37 @@ export function filterBatch(batch: EntryBatch, keep: (index: number) => boolean)
 /** Collects new entries in place of a batch's. Write a key to `out`, call `endKey`, write its value, call `endValue`. */
 export class BatchBuilder {
   readonly out: ByteWriter;
-  private readonly bounds: number[] = [];
-  private keyStart = 0;
+  private bounds: Int32Array;
+  private used = 0;
+  private keyStart: number;
 
-  constructor(private readonly like: EntryBatch) {
+  /** With the bytes that the key group will take, entries are spaced as in a savepoint, and so are written faster. */
+  constructor(
+    private readonly like: EntryBatch,
+    private readonly prefixBytes = 1,
+  ) {
     const { bounds } = like;
+    this.bounds = new Int32Array(bounds.length + BOUNDS_PER_ENTRY);
     this.out = new ByteWriter(Math.max(64, Math.ceil(1.125 * ((bounds[bounds.length - 1] ?? 0) - (bounds[0] ?? 0)))));
+    this.keyStart = this.out.reserve(LENGTH_BYTES + prefixBytes) + LENGTH_BYTES + prefixBytes;
   }
 
   endKey(): void {
-    this.bounds.push(this.keyStart, this.out.length, this.out.length);
+    if (this.used === this.bounds.length) {
+      const grown = new Int32Array(2 * this.used);
+      grown.set(this.bounds);
+      this.bounds = grown;
+    }
+    const { bounds, used, out } = this;
+    bounds[used] = this.keyStart;
+    bounds[used + 1] = out.reserve(LENGTH_BYTES);
+    bounds[used + 2] = out.length;
   }
 
   endValue(): void {
+    this.bounds[this.used + 3] = this.out.reserve(LENGTH_BYTES + this.prefixBytes);
+    this.used += BOUNDS_PER_ENTRY;
     this.keyStart = this.out.length;
-    this.bounds.push(this.keyStart);
   }
 
   add(key: Uint8Array, value: Uint8Array): void {
@@ -50,6 +66,10 @@ export class BatchBuilder {
 
   build(): EntryBatch {
     const origin = { ...this.like.input.placeAt(this.like.bounds[0] ?? 0), unpacked: true };
-    return { ...this.like, input: new ByteReader(this.out.written(), origin), bounds: this.bounds };
+    return {
+      ...this.like,
+      input: new ByteReader(this.out.written(), origin),
+      bounds: this.bounds.subarray(0, this.used),
+    };
   }
 }

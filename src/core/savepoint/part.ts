@@ -12,6 +12,9 @@ export type Position = readonly (number | Uint8Array)[];
 /** The numbers that each entry has in `EntryBatch.bounds`. */
 export const BOUNDS_PER_ENTRY = 4;
 
+/** A canonical savepoint has a length before each key and each value. */
+export const LENGTH_BYTES = 4;
+
 /**
  * Raw entries of one state and one key group. Every layout gives them in the form of a canonical savepoint:
  *

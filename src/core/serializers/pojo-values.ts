@@ -1,7 +1,7 @@
 import { ValueError } from '../bytes/errors.ts';
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
-import { PartSkipper } from './part-skipper.ts';
+import { FieldSkipper } from './field-skipper.ts';
 import type { PojoSnapshot } from './pojo.ts';
 import { type RestoreContext, simpleName, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, opaqueSerializer, readLast, salvage, Undecodable } from './undecodable.ts';
@@ -32,17 +32,11 @@ export function missingSubclassReason(name: string): string {
   return `The savepoint does not hold the fields of the subclass ${name}. Give the old class that wrote it.`;
 }
 
-/** With `only`, `read` steps over the other fields and may leave them out. */
-export function pojoSerializer(
-  snapshot: PojoSnapshot,
-  context: RestoreContext,
-  only?: ReadonlySet<string>,
-): TypeSerializer {
+export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext): TypeSerializer {
   const names = snapshot.fields.map(({ name }) => name);
   const fields = snapshot.fields.map((field) => context.nested(field.snapshot, field.name));
   const isLeftOver = snapshot.fields.map(({ declaringClass }) => declaringClass === undefined);
-  const isWanted = names.map((name) => only?.has(name) ?? true);
-  const skipper = new PartSkipper(fields);
+  const skipper = new FieldSkipper(fields);
   const newObject = objectMaker(names);
   const subclasses = new Map<string, TypeSerializer>();
 
@@ -65,9 +59,7 @@ export function pojoSerializer(
       for (; index < fields.length; index++) {
         const isNull = input.boolean();
         start = input.pos;
-        if (!isWanted[index]) {
-          if (!isNull) skipper.skip(input, index);
-        } else if (!isNull) object[names[index]!] = fields[index]!.read(input);
+        if (!isNull) object[names[index]!] = fields[index]!.read(input);
         else if (!isLeftOver[index]) object[names[index]!] = null;
       }
     } catch (error) {
@@ -111,7 +103,7 @@ export function pojoSerializer(
     skip(input) {
       const flag = input.u8();
       if (flag === POJO_FLAG.exact) {
-        for (let index = 0; index < fields.length; index++) if (!input.boolean()) skipper.skip(input, index);
+        skipper.skip(input);
       } else if (flag !== POJO_FLAG.null) {
         input.nested(() => subclass(readSubclassName(input, flag, snapshot)).skip(input));
       }

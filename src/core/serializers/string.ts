@@ -7,23 +7,22 @@ import { asString } from './value.ts';
 
 // Mirrors StringValue.writeString: a varint of the length plus one, then each UTF-16 unit as a varint.
 
-const HIGH_BITS = 0x80808080;
+const HIGH_BITS = 0x80808080 | 0;
 /** An array for each length of a short text, so that reading one allocates only the text. */
 const SHORT_UNITS = Array.from({ length: 128 }, (_, length) => Array.from({ length }, () => 0));
 
-/** Whether the next `length` bytes are there and are all ASCII, so that each is a whole unit. */
-function isAscii({ bytes, view, pos, end }: ByteReader, length: number): boolean {
-  const stop = pos + length;
+/** Whether the bytes from `start` to `stop` are there and are all ASCII, so that each is a whole unit. */
+export function isAscii({ bytes, view, end }: ByteReader, start: number, stop: number): boolean {
   if (stop > end) return false;
   let seen = 0;
-  let at = pos;
+  let at = start;
   for (; at + 4 <= stop; at += 4) seen |= view.getInt32(at, true);
   while (at < stop) seen |= bytes[at++]!;
   return (seen & HIGH_BITS) === 0;
 }
 
 export function readUnits(input: ByteReader, length: number): string {
-  if (length < 0 || !isAscii(input, length)) return readWideUnits(input, length);
+  if (length < 0 || !isAscii(input, input.pos, input.pos + length)) return readWideUnits(input, length);
   if (length >= SHORT_UNITS.length) return fromCharCodes(input.take(length));
   const units = SHORT_UNITS[length]!;
   const { bytes } = input;
@@ -56,10 +55,10 @@ export function writeString(out: ByteWriter, text: string | null): void {
   writeUnits(out, text ?? '');
 }
 
-export function skipString(input: ByteReader): void {
+function skipString(input: ByteReader): void {
   const length = input.varint() - 1;
   if (length <= 0) return;
-  if (isAscii(input, length)) input.pos += length;
+  if (isAscii(input, input.pos, input.pos + length)) input.pos += length;
   else skipWideUnits(input, length);
 }
 

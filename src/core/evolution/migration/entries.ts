@@ -6,7 +6,7 @@ import type { ByteWriter } from '../../bytes/writer.ts';
 import { BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { EntryCodec, keyParts } from '../../savepoint/entry-codec.ts';
 import { valueLayout } from '../../savepoint/entry-layout.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch, keyGroupPrefixBytes } from '../../savepoint/part.ts';
 import type { Stage } from '../../savepoint/rewrite.ts';
 import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
 import { record } from '../../serializers/layouts.ts';
@@ -86,7 +86,7 @@ export function transcodingStage(
 
   function transcodeBatch(batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
     const { input, bounds } = batch;
-    const builder = new BatchBuilder(batch);
+    const builder = new BatchBuilder(batch, keyGroupPrefixBytes(operator.maxParallelism));
     const { out } = builder;
     const mapKeyStarts: number[] = [];
     let at = 0;

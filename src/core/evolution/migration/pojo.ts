@@ -1,6 +1,6 @@
 import { ValueError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
-import { PartSkipper } from '../../serializers/part-skipper.ts';
+import { FieldSkipper } from '../../serializers/field-skipper.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { POJO_FLAG } from '../../serializers/pojo-values.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
@@ -16,6 +16,8 @@ import { watchingIf } from './splice.ts';
 interface Run extends FieldSource {
   end: number;
 }
+
+const NULL_IN_PRIMITIVE = 'a primitive field cannot hold the stored null; give it "whenNull" in the plan';
 
 const isCopied = ({ from, transcode, filler }: FieldSource): boolean => from >= 0 && !transcode && !filler;
 
@@ -39,52 +41,51 @@ function runsOf(sources: readonly FieldSource[]): Run[] {
 /** Finds where each stored field starts, then writes the new fields from those ranges. */
 function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: FieldMapping, site: Site): Transcode {
   const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, site.oldKnowledge));
-  const skipper = new PartSkipper(stored);
+  const skipper = new FieldSkipper(stored);
   const runs = runsOf(sources);
   const primitives = sources
     .filter(({ isPrimitive, filler }) => isPrimitive && !filler)
     .map(({ from, name }) => ({ from, name }));
   const droppedFields = [...dropped].map(([from, tally]) => ({ from, tally }));
-  const starts = Array.from({ length: stored.length + 1 }, () => 0);
+  const starts = new Int32Array(stored.length + 1);
   // From this field on, no run needs to know where a field starts, so bytes that cannot be decoded do no harm.
   const tail = Math.max(0, ...runs.flatMap(({ from, end }) => [from, end]).filter((index) => index < stored.length));
 
   /** Returns how many fields' starts are known. */
   function locate(input: ByteReader): number {
-    let index = 0;
+    let located = stored.length;
     try {
-      for (; index < stored.length; index++) {
-        starts[index] = input.pos;
-        if (!input.boolean()) skipper.skip(input, index);
-      }
+      skipper.skip(input, starts);
     } catch (error) {
-      if (!(error instanceof Undecodable && site.isLast && index >= tail)) throw error;
-      const failed = index++;
-      if (primitives.some(({ from }) => from > failed)) {
-        site.note(
-          'doubt',
-          `The fields after ${old.fields[failed]!.name} are copied without a check for nulls. ${error.message}`,
-        ).count++;
-      }
+      expectHarmless(error, skipper.failed);
+      located = skipper.failed + 1;
       input.pos = input.end;
     }
     starts[stored.length] = input.pos;
-    return index;
+    return located;
+  }
+
+  function expectHarmless(error: unknown, failed: number): void {
+    if (!(error instanceof Undecodable && site.isLast && failed >= tail)) throw error;
+    if (primitives.some(({ from }) => from > failed)) {
+      site.note(
+        'doubt',
+        `The fields after ${old.fields[failed]!.name} are copied without a check for nulls. ${error.message}`,
+      ).count++;
+    }
   }
 
   return (input, out) => {
     const located = locate(input);
     const { bytes } = input;
-    for (const { from, name } of primitives) {
-      if (from < located && bytes[starts[from]!] === 1)
-        throw inField(
-          new ValueError('a primitive field cannot hold the stored null; give it "whenNull" in the plan'),
-          name,
-        );
+    for (let index = 0; index < primitives.length; index++) {
+      const { from, name } = primitives[index]!;
+      if (from < located && bytes[starts[from]!] === 1) throw inField(new ValueError(NULL_IN_PRIMITIVE), name);
     }
     for (const { from, tally } of droppedFields) if (from >= located || bytes[starts[from]!] === 0) tally.count++;
     for (const tally of tallies) tally.count++;
-    for (const { from, end, filler, transcode, name } of runs) {
+    for (let index = 0; index < runs.length; index++) {
+      const { from, end, filler, transcode, name } = runs[index]!;
       const isNull = from < 0 || bytes[starts[from]!] === 1;
       if (isNull && filler) {
         out.copy(filler.bytes);

@@ -10,6 +10,7 @@ import type { Knowledge } from '../../serializers/type-serializer.ts';
 import { isArray, isRaw, type Value, type ValueObject } from '../../serializers/value.ts';
 import type { LocatedEntry, RowSelection } from '../paging.ts';
 import { parseConditions } from './condition-text.ts';
+import { fieldTest } from './field-test.ts';
 import { selectKey } from './key.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
@@ -52,20 +53,31 @@ function pieceTest(conditions: readonly Condition[], { info, schema }: StatePiec
   };
 }
 
-function conditionTest(conditions: readonly Condition[], { pieces }: State): Test {
-  const tests = new Map(pieces.map((piece) => [piece, pieceTest(conditions, piece)]));
-  return (entry) => tests.get(entry.piece)!(entry);
-}
-
-function mentions(value: Value, lowerCase: string): boolean {
-  if (typeof value !== 'object') return String(value).toLowerCase().includes(lowerCase);
-  if (value === null || isRaw(value)) return false;
-  return (isArray(value) ? value : Object.values(value)).some((part) => mentions(part, lowerCase));
+function conditionTest(conditions: readonly Condition[], { pieces }: State, knowledge: Knowledge): Test {
+  const tests = new Map(
+    pieces.map((piece) => [
+      piece,
+      { whole: pieceTest(conditions, piece), quick: fieldTest(conditions, piece, knowledge) },
+    ]),
+  );
+  return (entry) => {
+    const { whole, quick } = tests.get(entry.piece)!;
+    return quick?.(entry.batch, entry.index) ?? whole(entry);
+  };
 }
 
 function textTest(text: string): Test {
   const lowerCase = text.toLowerCase();
-  return ({ codec, batch, index }) => mentions(codec.decode(batch, index) as unknown as ValueObject, lowerCase);
+  // Printing numbers takes most of a search's time.
+  const mayBeInNumber = /^[\d.e+-]*$/.test(lowerCase);
+  function mentions(value: Value): boolean {
+    if (typeof value === 'string') return value.toLowerCase().includes(lowerCase);
+    if (typeof value !== 'object')
+      return (mayBeInNumber || typeof value === 'boolean') && String(value).includes(lowerCase);
+    if (value === null || isRaw(value)) return false;
+    return (isArray(value) ? value : Object.values(value)).some(mentions);
+  }
+  return ({ codec, batch, index }) => mentions(codec.decode(batch, index) as unknown as ValueObject);
 }
 
 function overlap(left: KeyGroupRange | undefined, right: KeyGroupRange | undefined): KeyGroupRange | undefined {
@@ -83,7 +95,7 @@ export function compileFilter(selected: SelectedState, filter: EntryFilter, know
   const ofKey = key === undefined ? {} : selectKey(selected, key, knowledge);
   const tests = [
     ofKey.test,
-    where === undefined ? undefined : conditionTest(parseConditions(where), selected.state),
+    where === undefined ? undefined : conditionTest(parseConditions(where), selected.state, knowledge),
     text === undefined ? undefined : textTest(text),
   ].filter((test) => test !== undefined);
   return {

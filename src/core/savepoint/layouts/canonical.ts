@@ -5,7 +5,14 @@ import { cursorAt } from '../../bytes/snappy.ts';
 import { type ByteSource, placeIn } from '../../bytes/source.ts';
 import type { Header } from '../header.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { type EntryBatch, type EntryQuery, keyGroupPrefixBytes, type StatePart, wantedKeyGroups } from '../part.ts';
+import {
+  BOUNDS_PER_ENTRY,
+  type EntryBatch,
+  type EntryQuery,
+  keyGroupPrefixBytes,
+  type StatePart,
+  wantedKeyGroups,
+} from '../part.ts';
 
 // Mirrors FullSnapshotAsyncWriter. A key group is a state id and entries. The top bit of a key's first byte says
 // that another state id, or the group's end, follows that entry.
@@ -15,6 +22,7 @@ export const END_OF_GROUP = 0xffff;
 const ID_COMES_FIRST = -1;
 // Small enough for a page to be read again quickly from its batch's position.
 const MAX_BATCH_ENTRIES = 4096;
+const SCANNED = new Int32Array(MAX_BATCH_ENTRIES * BOUNDS_PER_ENTRY);
 
 function checkOffsets(offsets: readonly number[], source: ByteSource): void {
   if (offsets.some((offset) => offset < -1 || offset > source.size))
@@ -38,11 +46,13 @@ class RunScanner {
 
   constructor(private readonly prefixBytes: number) {}
 
-  scan(input: ByteReader, keyGroup: number, bounds: number[] | undefined): void {
+  /** Returns how many entries it passed. Their bounds are in `SCANNED` until the next scan. */
+  scan(input: ByteReader, keyGroup: number): number {
     const { bytes, view, end } = input;
     const { prefixBytes } = this;
     this.needed = 0;
-    for (let count = 0, at = input.pos; count < MAX_BATCH_ENTRIES; count++) {
+    let count = 0;
+    for (let at = input.pos; count < MAX_BATCH_ENTRIES; ) {
       let next = at + 4;
       const keyEnd = next <= end ? next + view.getUint32(at) : next;
       next = keyEnd + 4;
@@ -51,19 +61,24 @@ class RunScanner {
       next = first & ID_FOLLOWS ? valueEnd + 2 : valueEnd;
       if (next > end) {
         if (count === 0) this.needed = next - at;
-        return;
+        break;
       }
       const storedGroup = prefixBytes === 1 ? first & ~ID_FOLLOWS : ((first & ~ID_FOLLOWS) << 8) | bytes[at + 5]!;
       if (keyEnd < at + 4 + prefixBytes || storedGroup !== keyGroup) {
         throw input.error('bad-value', `the entry here does not belong to key group ${keyGroup}`, at);
       }
-      bounds?.push(at + 4 + prefixBytes, keyEnd, keyEnd + 4, valueEnd);
+      const slot = BOUNDS_PER_ENTRY * count++;
+      SCANNED[slot] = at + 4 + prefixBytes;
+      SCANNED[slot + 1] = keyEnd;
+      SCANNED[slot + 2] = keyEnd + 4;
+      SCANNED[slot + 3] = valueEnd;
       input.pos = at = next;
       if (first & ID_FOLLOWS) {
         this.state = view.getUint16(valueEnd);
-        return;
+        break;
       }
     }
+    return count;
   }
 }
 
@@ -97,8 +112,8 @@ export function canonicalPart(
         if (!isDeclared && header.unreadable === undefined)
           throw input.error('bad-value', `the header has no state number ${state}`);
         const position = [keyGroup, ...cursor.mark(), state];
-        const bounds: number[] = [];
-        scanner.scan(input, keyGroup, isDeclared && query.states?.has(state) !== false ? bounds : undefined);
+        const count = scanner.scan(input, keyGroup);
+        const isWanted = isDeclared && query.states?.has(state) !== false;
         if (scanner.needed > 0) {
           if (await cursor.fill(scanner.needed)) continue;
           throw input.error('truncated', `the entry here runs past the end of key group ${keyGroup}`);
@@ -107,7 +122,7 @@ export function canonicalPart(
           state,
           keyGroup,
           input: new ByteReader(input.bytes, input.origin),
-          bounds,
+          bounds: SCANNED.slice(0, isWanted ? count * BOUNDS_PER_ENTRY : 0),
           position,
           progress: packed.offset - reported,
         };

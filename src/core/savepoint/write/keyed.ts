@@ -4,7 +4,14 @@ import type { ByteWriter } from '../../bytes/writer.ts';
 import { writeKeyedHeader } from '../header.ts';
 import { END_OF_GROUP, ID_FOLLOWS } from '../layouts/canonical.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount, keyGroupPrefixBytes, type StatePart } from '../part.ts';
+import {
+  BOUNDS_PER_ENTRY,
+  type EntryBatch,
+  entryCount,
+  keyGroupPrefixBytes,
+  LENGTH_BYTES,
+  type StatePart,
+} from '../part.ts';
 import type { StateInfo } from '../state-info.ts';
 import type { StreamWriter } from './stream-writer.ts';
 
@@ -40,17 +47,41 @@ async function* byKeyGroup(parts: readonly StatePart[], job: Job): AsyncGenerato
   }
 }
 
-/** Returns where the last key starts in `out`. */
+/** Whether the batch has just the room for the lengths and the key group between its keys and values. */
+function isSpaced(bounds: ArrayLike<number>, beforeKey: number): boolean {
+  for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
+    if (bounds[at + 2]! - bounds[at + 1]! !== LENGTH_BYTES) return false;
+    if (at > 0 && bounds[at]! - bounds[at - 1]! !== beforeKey) return false;
+  }
+  return true;
+}
+
+/** Returns where the last key starts in `out`. A batch that is spaced as it will be stored is copied in one go. */
 function writeEntries(out: ByteWriter, { input, bounds, keyGroup }: EntryBatch, prefixBytes: number): number {
+  const beforeKey = LENGTH_BYTES + prefixBytes;
+  const inOneGo = isSpaced(bounds, beforeKey);
+  let start = out.length;
+  if (inOneGo) {
+    out.reserve(beforeKey);
+    out.copy(input.bytes, bounds[0], bounds[bounds.length - 1]);
+  }
   let keyAt = 0;
   for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
-    out.i32(prefixBytes + bounds[at + 1]! - bounds[at]!);
-    keyAt = out.length;
-    if (prefixBytes === 1) out.u8(keyGroup);
-    else out.i16(keyGroup);
-    out.copyFrom(input, bounds[at]!, bounds[at + 1]!);
-    out.i32(bounds[at + 3]! - bounds[at + 2]!);
-    out.copyFrom(input, bounds[at + 2]!, bounds[at + 3]!);
+    if (!inOneGo) {
+      out.reserve(beforeKey);
+      out.copyFrom(input, bounds[at]!, bounds[at + 1]!);
+      out.reserve(LENGTH_BYTES);
+      out.copyFrom(input, bounds[at + 2]!, bounds[at + 3]!);
+    }
+    const { view } = out;
+    const keyLength = prefixBytes + bounds[at + 1]! - bounds[at]!;
+    const valueLength = bounds[at + 3]! - bounds[at + 2]!;
+    keyAt = start + LENGTH_BYTES;
+    view.setInt32(start, keyLength);
+    if (prefixBytes === 1) view.setUint8(keyAt, keyGroup);
+    else view.setInt16(keyAt, keyGroup);
+    view.setInt32(keyAt + keyLength, valueLength);
+    start = keyAt + keyLength + LENGTH_BYTES + valueLength;
   }
   return keyAt;
 }

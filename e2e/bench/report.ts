@@ -1,0 +1,108 @@
+import type { Figure, Figures, Who } from './figures.ts';
+import { INPUTS, PLAIN, TENFOLD } from './inputs.ts';
+
+export const timeText = (seconds: number): string =>
+  seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+
+export function markdownTable(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+const NAMES: Record<Who, string> = {
+  peer: 'State Processor API',
+  cli: 'command line',
+  browser: 'Chromium',
+  copy: '`cp`',
+};
+
+const JOBS = {
+  start: 'start-up alone',
+  open: 'drop to first rows',
+  count: 'drop to all rows counted',
+  scroll: 'to the last row',
+  lookup: 'look up a key',
+  filter: 'filter on two fields',
+  text: 'search all fields for a text',
+  edit: 'edit to verdict',
+  trial: 'try an export, unwritten',
+  migrate: 'migrate and write',
+  cancel: 'cancel an export',
+};
+
+function allFigures(figures: Figures): string {
+  const cell = (figure: Figure | undefined): string =>
+    figure ? `${timeText(figure.seconds)}, ${Math.round(figure.megabytes!)} MB` : '';
+  const rows = Object.entries(JOBS).flatMap(([job, label]) =>
+    Object.entries(NAMES).map(([who, name]) => [
+      label,
+      name,
+      ...INPUTS.map((input) => cell(figures.get(who as Who, job, input.name))),
+    ]),
+  );
+  const measured = rows.filter((cells) => cells.slice(2).some(Boolean));
+  return markdownTable(['job', 'by', ...INPUTS.map(({ name }) => name)], measured);
+}
+
+function targets(figures: Figures): string {
+  const seconds = (who: Who, job: string, input = PLAIN): number => figures.get(who, job, input.name)?.seconds ?? NaN;
+  const worst = (who: Who, name: 'megabytes' | 'longestTask'): number => {
+    const all = INPUTS.flatMap((input) => figures.all(who, input.name)).map((figure) => figure[name]!);
+    return all.length > 0 ? Math.max(...all) : NaN;
+  };
+  const rows: string[][] = [];
+  const row = (what: string, target: string, value: number, text: (value: number) => string, isMet: boolean): void => {
+    if (!Number.isNaN(value)) rows.push([what, target, text(value), isMet ? 'met' : '**missed**']);
+  };
+  const under = (what: string, limit: number, value: number, text = timeText): void =>
+    row(what, `under ${text(limit)}`, value, text, value < limit);
+  const times = (ratio: number): string => `${ratio.toFixed(1)} times`;
+  const faster = (who: Who, job: 'filter' | 'migrate', least: number): void => {
+    const ratio = seconds('peer', job) / seconds(who, job);
+    row(`${JOBS[job]}, ${NAMES[who]}`, `${least} times as fast as Flink`, ratio, times, ratio >= least);
+  };
+
+  under(JOBS.open, 1, seconds('browser', 'open'));
+  under(`${JOBS.open}, ten times the data`, 1, seconds('browser', 'open', TENFOLD));
+  under(`${JOBS.lookup}, ${NAMES.browser}`, 0.1, seconds('browser', 'lookup'));
+  under(`${JOBS.lookup}, ${NAMES.cli} with its start-up`, 0.1, seconds('cli', 'lookup'));
+  faster('cli', 'filter', 10);
+  faster('browser', 'filter', 10);
+  faster('cli', 'migrate', 15);
+  faster('browser', 'migrate', 10);
+  for (const who of ['cli', 'browser'] as const) {
+    for (const job of ['filter', 'migrate'] as const) {
+      const ratio = seconds(who, job, TENFOLD) / seconds(who, job);
+      row(`${JOBS[job]}, ${NAMES[who]}, ten times the data`, 'at most 11 times the time', ratio, times, ratio <= 11);
+    }
+    under(`peak memory, ${NAMES[who]}`, 300, worst(who, 'megabytes'), (size) => `${Math.round(size)} MB`);
+  }
+  const task = worst('browser', 'longestTask');
+  row('longest task on the UI thread', 'none over 50 ms', task, (ms) => (ms ? `${ms} ms` : 'none'), task === 0);
+  for (const [job, limit] of [
+    ['cancel', 0.2],
+    ['edit', 0.05],
+  ] as const)
+    under(
+      `${JOBS[job]}, the slower of both sizes`,
+      limit,
+      Math.max(seconds('browser', job), seconds('browser', job, TENFOLD)),
+    );
+  return markdownTable(['on the plain input', 'target', 'measured', ''], rows);
+}
+
+/** Where our answer is not the peer's. The inputs of one size hold the same entries; the page tells only a count. */
+export function disagreements(figures: Figures): string[] {
+  return INPUTS.filter((input) => input !== TENFOLD).flatMap(({ name }) =>
+    (['cli', 'browser'] as const).flatMap((who) =>
+      ['filter', 'migrate'].flatMap((job) => {
+        const [ours, peers] = [figures.get(who, job, name)?.answer, figures.get('peer', job, PLAIN.name)?.answer];
+        const expected = who === 'browser' && job === 'filter' ? peers?.split(' ')[0] : peers;
+        return ours && expected && ours !== expected
+          ? [`${who} ${job} ${name}: ${ours}, but Flink has ${expected}`]
+          : [];
+      }),
+    ),
+  );
+}
+
+export const report = (figures: Figures): string => `${targets(figures)}\n\n${allFigures(figures)}`;
