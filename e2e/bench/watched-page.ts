@@ -73,7 +73,7 @@ export interface WatchedPage {
 }
 
 /** The empty app in a new Chromium. It has a profile on disk, since a private window keeps its files in memory. */
-export async function withPage(use: (watched: WatchedPage) => Promise<void>): Promise<void> {
+export async function withPage(work: (watched: WatchedPage) => Promise<void>): Promise<void> {
   const profile = join(CACHE, 'profile');
   rmSync(profile, { recursive: true, force: true });
   const context = await chromium.launchPersistentContext(profile, {
@@ -111,7 +111,7 @@ export async function withPage(use: (watched: WatchedPage) => Promise<void>): Pr
         clearInterval(sampling);
       }
     }
-    await use({ page, time });
+    await work({ page, time });
   } finally {
     server.kill();
     await context.close();
