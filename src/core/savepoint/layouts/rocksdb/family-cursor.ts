@@ -53,6 +53,7 @@ export class FamilyCursor {
   private versions: 'none' | 'open' | 'settled' = 'none';
   private readonly operands: Uint8Array[] = [];
   private keysPassed = 0;
+  private deadBytes = 0;
 
   constructor(
     runs: readonly (readonly Table[])[],
@@ -96,6 +97,17 @@ export class FamilyCursor {
     return bytes;
   }
 
+  /** The uncompressed bytes of the overwritten versions, deleted entries and tombstones passed since this was last asked. */
+  takeDeadBytes(): number {
+    const bytes = this.deadBytes;
+    this.deadBytes = 0;
+    return bytes;
+  }
+
+  private passDead(block: RunCursor['block'], keyLength: number): void {
+    this.deadBytes += keyLength - this.keyGroupBytes + block.input.pos - block.valueStart;
+  }
+
   /** Adds the next live entries whose keys start with `prefix`, and stops between two keys. */
   async fill(batch: EntryAssembler, prefix: Uint8Array): Promise<void> {
     this.keysPassed = 0;
@@ -125,6 +137,7 @@ export class FamilyCursor {
         this.versions = 'open';
       }
       if (this.versions === 'open') this.apply(run, batch);
+      else this.passDead(block, keyLength);
       if (!run.step()) return run;
       if (heap.length > 1) this.sinkTop();
     }
@@ -136,6 +149,7 @@ export class FamilyCursor {
     const { input, valueStart } = block;
     const isDeleted = type === ENTRY_TYPE.delete || type === ENTRY_TYPE.singleDelete;
     if (isDeleted || this.tombstones.covers(block.key, keyLength, sequence)) {
+      this.passDead(block, keyLength);
       this.versions = 'settled';
     } else if (type === ENTRY_TYPE.put && this.operands.length === 0) {
       batch.addCopy(block.key, this.keyGroupBytes, keyLength, input, valueStart);

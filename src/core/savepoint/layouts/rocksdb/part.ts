@@ -24,6 +24,11 @@ import { FamilyCursor } from './family-cursor.ts';
 const WINDOWS = { totalBytes: 64 * 1024 * 1024, leastBytes: 256 * 1024 } as const;
 
 /** `key` is a whole stored key. */
+export interface RocksDbBatch extends EntryBatch {
+  /** Of the records passed since the last batch that no longer count, uncompressed. */
+  readonly deadBytes: number;
+}
+
 type Position = readonly [keyGroup: number, state: number, key: Uint8Array];
 
 export async function rocksDbPart(handle: FilesHandle, context: PartContext): Promise<StatePart> {
@@ -41,7 +46,7 @@ export async function rocksDbPart(handle: FilesHandle, context: PartContext): Pr
     });
 
   /** Damage ends the reading of its state alone. It is thrown once the other states have been read. */
-  async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+  async function* read(query: EntryQuery = {}): AsyncGenerator<RocksDbBatch> {
     const wanted = [...families.entries()].filter(([state]) => query.states?.has(state) !== false);
     const runCount = wanted.reduce((sum, [, family]) => sum + (family.fault ? 0 : family.runs.length), 1);
     const windowBytes = Math.max(WINDOWS.leastBytes, Math.min(WINDOW_BYTES, Math.floor(WINDOWS.totalBytes / runCount)));
@@ -67,7 +72,8 @@ export async function rocksDbPart(handle: FilesHandle, context: PartContext): Pr
             const { place } = cursor;
             await cursor.fill(batch, prefix);
             const position = [keyGroup, state, key];
-            yield { state, keyGroup, ...batch.take(place), position, progress: cursor.takeProgress() };
+            const [progress, deadBytes] = [cursor.takeProgress(), cursor.takeDeadBytes()];
+            yield { state, keyGroup, ...batch.take(place), position, progress, deadBytes };
           }
         } catch (error) {
           if (!(error instanceof ExplorerError)) throw error;

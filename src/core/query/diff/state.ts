@@ -1,0 +1,233 @@
+import { ExplorerError } from '../../bytes/errors.ts';
+import type { Job } from '../../bytes/job.ts';
+import { settle } from '../../bytes/pending.ts';
+import { fromCharCodes } from '../../bytes/text.ts';
+import { keyBytes, valueBytes } from '../../savepoint/batch-builder.ts';
+import { EntryCodec } from '../../savepoint/entry-codec.ts';
+import type { Problem } from '../../savepoint/part.ts';
+import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SelectedState } from '../../savepoint/select.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../savepoint/state-info.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
+import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { rawReason, type Value, type ValueObject } from '../../serializers/value.ts';
+import { type Shown, show } from '../display.ts';
+import { keyText } from '../filter/key.ts';
+import type { LocatedEntry } from '../paging.ts';
+import { type Amount, sumOf } from '../sizes/spread.ts';
+import { type HeldEntry, joinEntries, type Side } from './join.ts';
+import { type SchemaChange, schemaChanges } from './schema.ts';
+import { changesBetween, type FieldChange, fingerprint } from './values.ts';
+
+export type Difference = 'added' | 'removed' | 'changed';
+
+export interface SampleDifference {
+  readonly is: Difference;
+  /** The key, namespace and map key, or the subtask. */
+  readonly entry: string;
+  /** To look the entry up by. */
+  readonly key?: string | undefined;
+  readonly fields: readonly { readonly path: string; readonly before?: Shown; readonly after?: Shown }[];
+}
+
+export interface StateDiff extends Record<Difference, number> {
+  readonly name: string;
+  readonly kind: StateKind;
+  /** Absent on the side that lacks the state. */
+  readonly before?: Amount | undefined;
+  readonly after?: Amount | undefined;
+  readonly schema: readonly SchemaChange[];
+  /** The same bytes under the same schema. */
+  same: number;
+  /** Equal values that are stored in another way, such as the int 3 and the long 3. */
+  equal: number;
+  /** How many entries differ in each field. The places in lists are joined as `*`. */
+  readonly changedFields: Map<string, number>;
+  /** How many entries differ in each key group. Empty if the key groups of the two sides do not correspond. */
+  readonly keyGroups: Map<number, number>;
+  readonly samples: SampleDifference[];
+  readonly notes: string[];
+  status: 'waiting' | 'running' | 'done' | 'in part';
+}
+
+export interface StateSide extends SelectedState {
+  readonly knowledge: Knowledge;
+}
+
+export interface DiffOptions {
+  readonly job: Job;
+  /** For each state and kind of difference. */
+  readonly samples: number;
+  readonly memoryBytes: number;
+}
+
+const KEY_SLOTS = ['key', 'namespace', 'mapKey'] as const;
+const CHANGES_PER_ENTRY = 200;
+const FIELDS_SHOWN = 12;
+const FIELDS_COUNTED = 200;
+const SHOWN_LENGTH = 160;
+
+const same = (left: TypeSerializerSnapshot | undefined, right: TypeSerializerSnapshot | undefined): boolean =>
+  left && right ? sameSnapshot(left, right) : left === right;
+
+const decode = ({ codec, batch, index }: LocatedEntry): ValueObject =>
+  codec.decode(batch, index) as unknown as ValueObject;
+
+/** Compares the entries of one state, which either side may lack. */
+export class StateComparison {
+  readonly diff: StateDiff;
+  private readonly sides: readonly (readonly StatePiece[])[];
+  private readonly hasSameValues: boolean;
+  private readonly hasSameKeys: boolean;
+  private readonly isAligned: boolean;
+  private readonly sampled = { added: 0, removed: 0, changed: 0 };
+
+  constructor(
+    private readonly before: StateSide | undefined,
+    private readonly after: StateSide | undefined,
+    private readonly options: DiffOptions,
+  ) {
+    const { name, kind } = (after ?? before)!.state;
+    const notes: string[] = [];
+    const isRescaled = before && after && before.operator.parallelism !== after.operator.parallelism;
+    const copies = kind === 'broadcast' && isRescaled ? 1 : undefined;
+    if (copies) notes.push('The parallelism differs, so only the first copy of this broadcast state is compared.');
+    this.sides = [before, after].map((side) => side?.state.pieces.slice(0, copies) ?? []);
+    const pieces = this.sides.flat();
+    const agree = (slot: SchemaSlot): boolean =>
+      pieces.every(({ schema }) => same(schema[slot], pieces[0]!.schema[slot]));
+    this.hasSameKeys = KEY_SLOTS.every(agree);
+    this.hasSameValues = SCHEMA_SLOTS.every(agree);
+    this.isAligned =
+      isKeyed(kind) &&
+      agree('key') &&
+      (before ?? after)!.operator.maxParallelism === (after ?? before)!.operator.maxParallelism;
+    this.diff = {
+      name,
+      kind,
+      before: before && { entries: 0, bytes: 0 },
+      after: after && { entries: 0, bytes: 0 },
+      schema: before && after ? schemaChanges(before.state, after.state) : [],
+      ...{ added: 0, removed: 0, changed: 0, same: 0, equal: 0 },
+      changedFields: new Map(),
+      keyGroups: new Map(),
+      samples: [],
+      notes,
+      status: 'waiting',
+    };
+  }
+
+  async run(onProblem: (problem: Problem) => void): Promise<void> {
+    const { diff, options } = this;
+    const { operator } = (this.after ?? this.before)!;
+    const giveUp = (message: string): void => {
+      if (diff.status !== 'in part') onProblem({ message, operator: operator.id, states: [diff.name] });
+      diff.status = 'in part';
+    };
+    const codecs = (side: StateSide | undefined, pieces: readonly StatePiece[]): Promise<Side> =>
+      settle(() => new Map(pieces.map((piece) => [piece, new EntryCodec(diff.kind, piece.schema, side!.knowledge)])));
+    diff.status = 'running';
+    options.job.begin(`Comparing ${diff.name}`, sumOf(this.sides[1]!.map(({ part }) => part.size)));
+    try {
+      await joinEntries({
+        ...options,
+        before: await codecs(this.before, this.sides[0]!),
+        after: await codecs(this.after, this.sides[1]!),
+        keyGroups: this.isAligned ? { first: 0, count: operator.maxParallelism } : undefined,
+        identify: (entry) => this.identify(entry),
+        visit: (before, after) => this.visit(before, after, giveUp),
+        onUnsplit: (reason) => giveUp(`Entries that cannot be told apart were not compared. ${reason}`),
+      });
+      if (diff.status === 'running') diff.status = 'done';
+    } catch (error) {
+      if (!(error instanceof ExplorerError)) throw error;
+      giveUp(error.message);
+    }
+  }
+
+  /** The elements of an operator's list have no keys, and move between subtasks. They are paired by their values. */
+  private identify(entry: LocatedEntry): string {
+    const { piece, codec, batch, index } = entry;
+    const { kind, notes } = this.diff;
+    if (kind === 'operator-list' || kind === 'union')
+      return this.hasSameValues ? fromCharCodes(valueBytes(batch, index)) : fingerprint(codec.value(batch, index)!);
+    const key = this.hasSameKeys
+      ? fromCharCodes(keyBytes(batch, index))
+      : fingerprint(codec.key(batch, index) as ValueObject);
+    return kind === 'broadcast' && notes.length === 0 ? `${piece.subtask} ${key}` : key;
+  }
+
+  /** Nothing is counted until all that may throw `Pending` is done. */
+  private visit(before: HeldEntry | undefined, after: LocatedEntry | undefined, giveUp: (why: string) => void): void {
+    const { diff } = this;
+    const afterValue = after && valueBytes(after.batch, after.index);
+    if (!before || !after) {
+      const is = after ? 'added' : 'removed';
+      const entry = this.wantsSample(is) ? (after ?? before!.locate()) : undefined;
+      const changes = entry ? [{ path: '', [after ? 'after' : 'before']: decode(entry).value }] : [];
+      this.note(is, after?.batch.keyGroup ?? before!.keyGroup, entry, changes);
+    } else if (this.hasSameValues && before.value === fromCharCodes(afterValue!)) {
+      diff.same++;
+    } else {
+      const [old, next] = [decode(before.locate()).value, decode(after).value];
+      const changes = changesBetween(old, next, CHANGES_PER_ENTRY);
+      if (changes.length === 0) diff.equal++;
+      else this.note('changed', after.batch.keyGroup, this.wantsSample('changed') ? after : undefined, changes);
+      const reason = this.hasSameValues ? undefined : rawReason([old!, next!]);
+      if (reason !== undefined)
+        giveUp(`The schemas differ, and some values could only be compared as bytes. ${reason}`);
+    }
+    if (before) {
+      diff.before!.entries++;
+      diff.before!.bytes += before.size;
+    }
+    if (after) {
+      diff.after!.entries++;
+      diff.after!.bytes += keyBytes(after.batch, after.index).length + afterValue!.length;
+    }
+  }
+
+  private wantsSample(is: Difference): boolean {
+    return this.sampled[is] < this.options.samples;
+  }
+
+  private note(
+    is: Difference,
+    keyGroup: number,
+    sample: LocatedEntry | undefined,
+    changes: readonly FieldChange[],
+  ): void {
+    const { diff } = this;
+    if (sample) {
+      diff.samples.push(sampleOf(is, sample, changes));
+      this.sampled[is]++;
+    }
+    diff[is]++;
+    if (this.isAligned) diff.keyGroups.set(keyGroup, (diff.keyGroups.get(keyGroup) ?? 0) + 1);
+    if (is !== 'changed') return;
+    for (const field of new Set(changes.map(({ path }) => path.replace(/(?<![^.])\d+(?![^.])/g, '*')))) {
+      const count = diff.changedFields.get(field);
+      if (count || diff.changedFields.size < FIELDS_COUNTED) diff.changedFields.set(field, (count ?? 0) + 1);
+    }
+  }
+}
+
+function sampleOf(
+  is: Difference,
+  { piece, codec, batch, index }: LocatedEntry,
+  changes: readonly FieldChange[],
+): SampleDifference {
+  const parts = codec.key(batch, index);
+  const shown = (value: Value | undefined): Shown | undefined =>
+    value === undefined ? undefined : show(value, SHOWN_LENGTH);
+  const names = KEY_SLOTS.flatMap((slot) => shown(parts[slot])?.text ?? []);
+  const hasKey = parts.key !== undefined && rawReason(parts.key) === undefined;
+  return {
+    is,
+    entry: [...(isKeyed(codec.kind) ? [] : [`subtask ${piece.subtask}`]), ...names].join(' · '),
+    key: hasKey ? keyText(parts.key!, piece.schema.key!) : undefined,
+    fields: changes
+      .slice(0, FIELDS_SHOWN)
+      .map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) })),
+  };
+}

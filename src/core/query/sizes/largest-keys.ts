@@ -1,0 +1,100 @@
+import { ExplorerError } from '../../bytes/errors.ts';
+import { ByteReader } from '../../bytes/reader.ts';
+import { fromCharCodes } from '../../bytes/text.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
+import { readBounded } from '../../savepoint/entry-codec.ts';
+import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../serializers/type-serializer.ts';
+import { rawReason } from '../../serializers/value.ts';
+import { VOID_NAMESPACE } from '../../serializers/windows.ts';
+import { type Shown, show } from '../display.ts';
+import { keyStartsWith, keyText } from '../filter/key.ts';
+import type { Amount } from './spread.ts';
+
+export interface LargeKey extends Amount {
+  readonly shown: Shown;
+  /** To look it up by. Absent if it is not decoded. */
+  readonly text?: string | undefined;
+  readonly keyGroup: number;
+}
+
+const KEPT = 10;
+const SHOWN_LENGTH = 120;
+/** Past so many keys in a key group, those gathered are ranked, and their later entries count as another key's. */
+const MOST_GATHERED = 100_000;
+
+interface Candidate extends Amount {
+  readonly key: Uint8Array;
+}
+
+/** Finds the keys whose entries are largest together, in one subtask. Only the winners are decoded. */
+export class KeyRanking {
+  private readonly serializer: TypeSerializer;
+  /** The heap backend writes a key's windows and map entries in no order, so they are gathered by key group. */
+  private readonly gathered: Map<string, Candidate> | undefined;
+  private last: Candidate | undefined;
+  private keyGroup = -1;
+
+  /** `top` is shared by a state's subtasks, and kept largest first. */
+  constructor(
+    kind: StateKind,
+    private readonly schema: StateSchema,
+    knowledge: Knowledge,
+    private readonly top: LargeKey[],
+  ) {
+    this.serializer = restoreSerializer(schema.key!, knowledge);
+    if (kind === 'map' || schema.namespace?.className !== VOID_NAMESPACE.className) this.gathered = new Map();
+  }
+
+  /** May throw `Pending`, and is then to be repeated. */
+  add(batch: EntryBatch, index: number, bytes: number): void {
+    const { gathered } = this;
+    if (!gathered) {
+      if (this.qualifies(bytes)) this.rank({ key: this.keyOf(batch, index), entries: 1, bytes }, batch.keyGroup);
+      return;
+    }
+    if (batch.keyGroup !== this.keyGroup || gathered.size > MOST_GATHERED) this.flush();
+    this.keyGroup = batch.keyGroup;
+    if (!this.last || !keyStartsWith(batch, index, this.last.key)) {
+      const key = this.keyOf(batch, index);
+      const name = fromCharCodes(key);
+      this.last = gathered.get(name);
+      if (!this.last) gathered.set(name, (this.last = { key: new Uint8Array(key), entries: 0, bytes: 0 }));
+    }
+    this.last.entries++;
+    this.last.bytes += bytes;
+  }
+
+  /** May throw `Pending`. */
+  flush(): void {
+    this.last = undefined;
+    for (const [name, candidate] of this.gathered ?? []) {
+      if (this.qualifies(candidate.bytes)) this.rank(candidate, this.keyGroup);
+      this.gathered!.delete(name);
+    }
+  }
+
+  private qualifies(bytes: number): boolean {
+    return this.top.length < KEPT || bytes > this.top[KEPT - 1]!.bytes;
+  }
+
+  /** Where the key's end cannot be found, the whole raw key stands for it. */
+  private keyOf({ input, bounds }: EntryBatch, index: number): Uint8Array {
+    const start = (input.pos = bounds[index * BOUNDS_PER_ENTRY]!);
+    const end = (input.end = bounds[index * BOUNDS_PER_ENTRY + 1]!);
+    try {
+      this.serializer.skip(input);
+      return input.bytes.subarray(start, input.pos);
+    } catch (error) {
+      if (!(error instanceof ExplorerError)) throw error;
+      return input.bytes.subarray(start, end);
+    }
+  }
+
+  private rank({ key, entries, bytes }: Candidate, keyGroup: number): void {
+    const value = readBounded(this.serializer, new ByteReader(key, { file: 'a key', offset: 0 }), 0, key.length);
+    const text = rawReason(value) === undefined ? keyText(value, this.schema.key!) : undefined;
+    this.top.push({ shown: show(value, SHOWN_LENGTH), text, keyGroup, entries, bytes });
+    this.top.sort((left, right) => right.bytes - left.bytes).splice(KEPT);
+  }
+}
