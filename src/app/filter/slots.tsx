@@ -1,13 +1,113 @@
-import type { ReactNode } from 'react';
+import { Download, X } from 'lucide-react';
+import { type ComponentProps, lazy, type ReactNode, Suspense, useEffect, useId, useState } from 'react';
 import type { StateOverview } from '../../core/query/overview.ts';
-import type { RowFilter } from '../../worker/calls/query-filter.ts';
+import { useCall } from '../client/hooks.ts';
+import { DeleteWhereButton } from '../repairs/slots.tsx';
+import { updateSelection } from '../store/selection.ts';
+import { Button, IconButton } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import './filter.css';
+import { keyGroupsText, useRowFilter } from './row-filter.ts';
 
-/** Above the table of values. */
-export function FilterBar(_props: { readonly state: StateOverview }): ReactNode {
-  return null;
+export { useRowFilter };
+
+const DataDialog = lazy(() => import('./data-dialog.tsx'));
+
+const TYPING_PAUSE_MS = 300;
+
+const setMember = (name: string, value: string | undefined, replace = true): void =>
+  updateSelection({ [name]: value, row: undefined }, { replace });
+
+/** What is in an input, and what was in it when typing last paused. Both follow `applied` when Back changes that. */
+function useTyped(applied = ''): { typed: string; settled: string; type: (text: string) => void; settle: () => void } {
+  const [state, setState] = useState({ applied, typed: applied, settled: applied });
+  if (state.applied !== applied)
+    setState(applied === state.settled ? { ...state, applied } : { applied, typed: applied, settled: applied });
+  const settle = (): void => setState((now) => ({ ...now, settled: now.typed }));
+  useEffect(() => {
+    const timer = setTimeout(settle, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [state.typed]);
+  return { ...state, type: (typed) => setState((now) => ({ ...now, typed })), settle };
 }
 
-/** What narrows the table of the selected state. */
-export function useRowFilter(): RowFilter | undefined {
-  return undefined;
+function exampleOf(state: StateOverview, columns: readonly { label: string; type: string; role: string }[]): string {
+  const fields = state.kind === 'timer' || state.kind === 'list' ? [] : columns.filter(({ role }) => role === 'value');
+  const number = fields.find(({ type }) => /^(int|long|double|float|short)$/.test(type));
+  const text = fields.find(({ type }) => type === 'String');
+  const parts = [number && `${number.label} > 30`, text && `${text.label} contains "a"`].filter(Boolean);
+  return parts.join(' and ') || (state.kind === 'timer' ? 'value < 1700000000000' : 'field = "text" and other > 30');
+}
+
+/** Above the table of values. */
+export function FilterBar({ state }: { readonly state: StateOverview }): ReactNode {
+  const filter = useRowFilter();
+  const text = useTyped(filter?.text);
+  const where = useTyped(filter?.where);
+  const hasWhere = where.settled.trim() !== '';
+  const { data: conditions, error } = useCall('checkConditions', [state, where.settled], { enabled: hasWhere });
+  const columns = useCall('tableColumns', [state]).data ?? [];
+  const [isExporting, setExporting] = useState(false);
+  const errorId = useId();
+  useEffect(() => {
+    if (text.settled !== (filter?.text ?? '')) setMember('text', text.settled || undefined);
+  }, [text.settled]);
+  useEffect(() => {
+    const next = hasWhere ? where.settled : undefined;
+    if ((conditions || !hasWhere) && next !== filter?.where) setMember('where', next);
+  }, [where.settled, conditions]);
+  const chips = Object.entries({
+    key: filter?.key !== undefined && `key ${filter.key}`,
+    subtask: filter?.subtask !== undefined && `subtask ${filter.subtask}`,
+    groups: filter?.keyGroups && keyGroupsText(filter.keyGroups),
+  }).filter(([, label]) => label);
+  const inputProps = ({ typed, type, settle }: ReturnType<typeof useTyped>): ComponentProps<'input'> => ({
+    type: 'search',
+    spellCheck: false,
+    value: typed,
+    onChange: (event) => type(event.target.value),
+    onKeyDown: (event) => event.key === 'Enter' && settle(),
+  });
+  // A plan deletes by conditions alone, so with any other filter it would delete more than the table shows.
+  const isDeletable = conditions && where.settled === filter?.where && !filter.text && chips.length === 0;
+  return (
+    <>
+      <div className="toolbar filter-bar">
+        <input {...inputProps(text)} className="filter-text" aria-label="Search text" placeholder="Search text" />
+        <input
+          {...inputProps(where)}
+          className="mono filter-where"
+          aria-label="Condition"
+          aria-invalid={error !== null}
+          aria-describedby={error ? errorId : undefined}
+          placeholder={`Condition: ${exampleOf(state, columns)}`}
+        />
+        <IconButton icon={Download} label="Export data" onClick={() => setExporting(true)} />
+      </div>
+      {(chips.length > 0 || isDeletable) && (
+        <div className="toolbar filter-bar">
+          {chips.map(([member, label]) => (
+            <Button
+              key={member}
+              aria-label={`Remove the filter ${label}`}
+              onClick={() => setMember(member, undefined, false)}
+            >
+              <span className="truncate">{label}</span> <X aria-hidden />
+            </Button>
+          ))}
+          {isDeletable && <DeleteWhereButton state={state} where={conditions} />}
+        </div>
+      )}
+      <div id={errorId} role="status">
+        {error && where.settled !== filter?.where && (
+          <Notice banner tone="warning" title="Not applied.">
+            {error.message}
+          </Notice>
+        )}
+      </div>
+      <Suspense>
+        {isExporting && <DataDialog state={state} filter={filter} onClose={() => setExporting(false)} />}
+      </Suspense>
+    </>
+  );
 }

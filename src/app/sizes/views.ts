@@ -1,3 +1,12 @@
+import { lazy } from 'react';
 import type { View } from '../layout/view.ts';
 
-export const sizeViews: readonly View[] = [];
+export const sizeViews: readonly View[] = [
+  {
+    id: 'size',
+    label: 'Size',
+    scopes: ['savepoint', 'operator', 'state'],
+    appliesTo: ({ operator }) => operator?.states.length !== 0,
+    Component: lazy(() => import('./size-view.tsx')),
+  },
+];

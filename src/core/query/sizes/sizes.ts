@@ -83,7 +83,7 @@ function watchDeadBytes(original: StatePart): { part: StatePart; meters: Map<num
   return { part, meters };
 }
 
-/** One pass over the selected states, largest operator first. After a cancel, `run` goes on with the operator it was in. */
+/** One pass over the selected states, largest operator first. */
 export class SizeScan {
   private readonly waiting: [Operator, State[]][];
   private readonly operators: OperatorSizes[] = [];

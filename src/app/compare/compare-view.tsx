@@ -1,0 +1,174 @@
+import { ArrowLeftRight, ArrowRight, FolderOpen, GitCompareArrows, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import type { Diff, OperatorDiff } from '../../core/query/diff/diff.ts';
+import type { CompareRequest } from '../../worker/calls/query.ts';
+import type { PickedFile } from '../../worker/picked-file.ts';
+import { useJob } from '../client/hooks.ts';
+import { DropZone } from '../open/drop.tsx';
+import { pickFiles } from '../open/picked-files.ts';
+import { ProblemList } from '../overview/problem-list.tsx';
+import { ScanStatus } from '../sizes/scan-status.tsx';
+import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
+import { Button, IconButton } from '../widgets/button.tsx';
+import { plural } from '../widgets/format.ts';
+import { Notice, type Tone } from '../widgets/notice.tsx';
+import { useFirst } from '../widgets/show-more.tsx';
+import { Empty, Failed, Loading } from '../widgets/states.tsx';
+import './compare.css';
+import { OperatorSection } from './operator-section.tsx';
+
+/** It belongs to the savepoint that was open when it was made. */
+const useComparison = create<{ readonly openId?: number; readonly request?: CompareRequest }>(() => ({}));
+
+function change(request: CompareRequest | undefined): void {
+  useComparison.setState({ openId: useSavepoint.getState().open?.id, request });
+}
+
+function compareWith(files: PickedFile[]): void {
+  const { classes, serializers } = useSavepoint.getState().open!.source;
+  if (files.length > 0) change({ other: { files, classes, serializers }, otherIsBefore: false, pairs: [] });
+}
+
+const OUTCOMES: Readonly<Record<Diff['outcome'], readonly [Tone, title: string, about: string]>> = {
+  same: ['good', 'The same state.', 'Every entry has the same bytes under the same schema.'],
+  equal: ['good', 'Equal values.', 'No entry was added, removed or changed, but schemas, ids or key groups differ.'],
+  different: ['info', 'The savepoints differ.', ''],
+  unknown: ['warning', 'Not everything could be compared.', 'What could not be read may count as added or removed.'],
+};
+
+function Outcome({ diff: { outcome, operators } }: { readonly diff: Diff }): ReactNode {
+  const [tone, title, about] = OUTCOMES[outcome];
+  const counts = (['changed', 'added', 'removed'] as const).flatMap((is) => {
+    const count = operators.flatMap(({ states }) => states).reduce((sum, state) => sum + state[is], 0);
+    return count > 0 ? `${plural(count, 'entry', 'entries')} ${is}` : [];
+  });
+  return (
+    <Notice tone={tone} title={title}>
+      {about || (counts.length > 0 ? `${counts.join(', ')}.` : 'No entry does; see the operators below.')}
+    </Notice>
+  );
+}
+
+const holdsState = ({ states, others }: OperatorDiff): boolean => states.length + others.length > 0;
+
+function Operators({ diff, request }: { readonly diff: Diff; readonly request: CompareRequest }): ReactNode {
+  const nameOf = useOperatorName();
+  const [operators, more] = useFirst(diff.operators.filter(holdsState), 20);
+  const added = diff.operators.flatMap((operator) =>
+    !operator.before && holdsState(operator) ? [operator.after!] : [],
+  );
+  const pairs = request.pairs ?? [];
+  function pairing({ before, after }: OperatorDiff): ReactNode {
+    if (!before || before.id === after?.id) return null;
+    const others = pairs.filter(([id]) => id !== before.id);
+    if (after) return <Button onClick={() => change({ ...request, pairs: others })}>Unpair</Button>;
+    return (
+      added.length > 0 && (
+        <select
+          aria-label={`Pair ${nameOf(before)} with`}
+          value=""
+          onChange={(event) => change({ ...request, pairs: [...others, [before.id, event.target.value]] })}
+        >
+          <option value="">Has it a new uid? Pair it with…</option>
+          {added.map((operator) => (
+            <option key={operator.id} value={operator.id}>
+              {nameOf(operator)}
+            </option>
+          ))}
+        </select>
+      )
+    );
+  }
+  return (
+    <>
+      {operators.map((operator) => (
+        <OperatorSection
+          key={`${operator.before?.id} ${operator.after?.id}`}
+          operator={operator}
+          openSide={request.otherIsBefore ? 'after' : 'before'}
+        >
+          {pairing(operator)}
+        </OperatorSection>
+      ))}
+      {more}
+    </>
+  );
+}
+
+function Comparison({ request }: { readonly request: CompareRequest }): ReactNode {
+  const { other, otherIsBefore, pairs } = request;
+  const scan = useJob('compare', [request]);
+  const diff = scan.data ? scan.data.diff : scan.partial;
+  const names = [useOverview().name, other.metadata?.split('/').at(-2) ?? other.files[0]!.path.split('/')[0]];
+  const [before, after] = otherIsBefore ? names.toReversed() : names;
+  const swapped = {
+    other,
+    otherIsBefore: !otherIsBefore,
+    pairs: pairs?.map(([left, right]) => [right, left] as const),
+  };
+  return (
+    <>
+      <div className="toolbar">
+        <span className="muted">Before</span>
+        <strong className="truncate">{before}</strong>
+        <ArrowRight className="muted" aria-hidden />
+        <span className="muted">After</span>
+        <strong className="truncate">{after}</strong>
+        <span className="muted grow">The one that is open is {otherIsBefore ? 'after' : 'before'}.</span>
+        <Button icon={ArrowLeftRight} onClick={() => change(swapped)}>
+          Swap
+        </Button>
+        <IconButton icon={X} label="End the comparison" onClick={() => change(undefined)} />
+      </div>
+      <ProblemList banner problems={diff?.problems ?? []} />
+      <div className="page compare">
+        {scan.error && <Failed error={scan.error} />}
+        {scan.data?.diff && <Outcome diff={scan.data.diff} />}
+        {diff && !scan.error && <Operators diff={diff} request={request} />}
+        {!diff && scan.isRunning && <Loading label="Opening" />}
+        {scan.data && !diff && (
+          <section>
+            <h3>These files hold several. Which one is it?</h3>
+            {scan.data.choices.map(({ path }) => (
+              <div key={path}>
+                <Button onClick={() => change({ ...request, other: { ...other, metadata: path } })}>{path}</Button>
+              </div>
+            ))}
+          </section>
+        )}
+      </div>
+      <ScanStatus scan={scan}>
+        {diff && `${plural(diff.operators.flatMap(({ states }) => states).length, 'state')} compared`}
+      </ScanStatus>
+    </>
+  );
+}
+
+export default function CompareView(): ReactNode {
+  const { openId, request } = useComparison();
+  const isCurrent = useSavepoint(({ open }) => open?.id === openId);
+  return (
+    <DropZone className="compare-zone" onFiles={compareWith}>
+      {request && isCurrent ? (
+        <Comparison request={request} />
+      ) : (
+        <Empty icon={GitCompareArrows} title="Drop a second savepoint here">
+          <div className="stack compare-invitation">
+            See which operators, schemas and entries differ: since yesterday’s savepoint, or in an export.
+            <div className="row">
+              <Button
+                icon={FolderOpen}
+                variant="primary"
+                onClick={() => void pickFiles({ folder: true }).then(compareWith)}
+              >
+                Choose a folder
+              </Button>
+              <Button onClick={() => void pickFiles().then(compareWith)}>Choose files or an archive</Button>
+            </div>
+          </div>
+        </Empty>
+      )}
+    </DropZone>
+  );
+}

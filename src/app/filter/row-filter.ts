@@ -1,0 +1,32 @@
+import { useMemo } from 'react';
+import type { StateRef } from '../../core/query/overview.ts';
+import type { RowFilter } from '../../worker/calls/query-filter.ts';
+import { selectState, useSelection } from '../store/selection.ts';
+
+// The filter is kept in the URL's hash, as `where`, `text`, `key`, `subtask` and `groups` (`first-last`).
+
+/** What narrows the table of the selected state. */
+export function useRowFilter(): RowFilter | undefined {
+  const { where, text, key, subtask, groups } = useSelection();
+  return useMemo(() => {
+    const [, first, last] = /^(\d+)-(\d+)$/.exec(groups ?? '')?.map(Number) ?? [];
+    const filter: RowFilter = {
+      where,
+      text,
+      key,
+      subtask: /^\d+$/.test(subtask ?? '') ? Number(subtask) : undefined,
+      keyGroups: first === undefined ? undefined : { first, count: last! - first + 1 },
+    };
+    return Object.values(filter).some((member) => member !== undefined) ? filter : undefined;
+  }, [where, text, key, subtask, groups]);
+}
+
+/** Goes to the table of a state's entries. */
+export function showEntries(state: StateRef, { where, key, subtask, keyGroups }: RowFilter = {}): void {
+  const groups = keyGroups && `${keyGroups.first}-${keyGroups.first + keyGroups.count - 1}`;
+  selectState(state, { view: 'values', where, key, subtask: subtask?.toString(), groups });
+}
+
+export function keyGroupsText({ first, count }: NonNullable<RowFilter['keyGroups']>): string {
+  return count === 1 ? `key group ${first}` : `key groups ${first} to ${first + count - 1}`;
+}

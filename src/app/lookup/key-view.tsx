@@ -1,0 +1,166 @@
+import { KeyRound, SearchX } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import type { ValueNode } from '../../core/query/entry-detail.ts';
+import type { FoundState, KeySearch } from '../../core/query/lookup.ts';
+import { useJob } from '../client/hooks.ts';
+import { showEntries } from '../filter/row-filter.ts';
+import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
+import { ProblemList } from '../overview/problem-list.tsx';
+import { ScanStatus } from '../sizes/scan-status.tsx';
+import { useOperatorName, useOverview } from '../store/savepoint.ts';
+import { type Selected, updateSelection, useSelection } from '../store/selection.ts';
+import { stateKey } from '../tree/tree-model.ts';
+import { Button } from '../widgets/button.tsx';
+import { plural } from '../widgets/format.ts';
+import { useFirst } from '../widgets/show-more.tsx';
+import { Empty, Failed, Loading } from '../widgets/states.tsx';
+import { ValueTree } from '../widgets/value-tree.tsx';
+import './lookup.css';
+
+/** A row for each entry, named by its window and map key. A lone record shows its fields at once. */
+function entryNodes({ first }: FoundState): readonly ValueNode[] {
+  const labels = new Set<string>();
+  const nodes = first.map((parts, at): ValueNode => {
+    const value = parts.find(({ label }) => label === 'value' || label === 'timestamp')!;
+    const name = parts.flatMap((part) => (part === value ? [] : part.text)).join(' · ') || value.label;
+    const label = labels.has(name) ? `${name} ${at + 1}` : name;
+    labels.add(label);
+    return { ...value, label };
+  });
+  const [lone] = nodes;
+  return nodes.length === 1 && lone!.label === 'value' && lone!.kind === 'object' && lone!.children?.length
+    ? lone!.children
+    : nodes;
+}
+
+function StateCard({ state, keyText }: { readonly state: FoundState; readonly keyText: string }): ReactNode {
+  const { entries, first } = state;
+  return (
+    <div className="key-state">
+      <div className="row">
+        <Button variant="link" title="Show in the table" onClick={() => showEntries(state, { key: keyText })}>
+          {stateLabel(state)}
+        </Button>
+        <span className="muted grow">{KIND_LABELS[state.kind]}</span>
+        {entries > 1 && (
+          <span className="muted">
+            {entries > first.length && `the first ${first.length} of `}
+            {plural(entries, 'entry', 'entries')}
+          </span>
+        )}
+      </div>
+      <ValueTree label={stateLabel(state)} nodes={entryNodes(state)} />
+    </div>
+  );
+}
+
+function searchText(searches: readonly KeySearch[]): string {
+  const count = (test: (search: KeySearch) => boolean, what: string): string[] => {
+    const matching = searches.filter(test).length;
+    return matching > 0 ? [`${plural(matching, 'operator')} ${what}`] : [];
+  };
+  return [
+    ...count(({ keyGroup }) => keyGroup !== undefined, 'searched in the key’s own key group'),
+    ...count(({ keyGroup, misfit }) => keyGroup === undefined && !misfit, 'searched whole'),
+    ...count(({ misfit }) => misfit !== undefined, 'with keys of another type'),
+  ].join(' · ');
+}
+
+function Results({
+  keyText,
+  operator,
+}: {
+  readonly keyText: string;
+  readonly operator: Selected['operator'];
+}): ReactNode {
+  const overview = useOverview();
+  const nameOf = useOperatorName();
+  const scan = useJob('lookUp', [keyText, operator?.id]);
+  const { found = [], searches = [], problems: met = [] } = scan.data ?? scan.partial ?? {};
+  const problems = [...(operator ?? overview).problems, ...met];
+  const holding = new Set(found.map((state) => state.operator));
+  const [holders, more] = useFirst(
+    overview.operators.filter(({ id }) => holding.has(id)),
+    10,
+  );
+  if (scan.error) return <Failed error={scan.error} />;
+  return (
+    <>
+      <ProblemList banner problems={problems} />
+      {found.length > 0 ? (
+        <div className="page narrow">
+          {holders.map((holder) => {
+            const states = found.filter((state) => state.operator === holder.id);
+            return (
+              <section key={holder.id}>
+                <div className="row">
+                  <h3 className="truncate">{nameOf(holder)}</h3>
+                  <span className="muted">
+                    key group {states[0]!.keyGroup} · subtask {states[0]!.subtask}
+                  </span>
+                </div>
+                {states.map((state) => (
+                  <StateCard key={stateKey(state)} state={state} keyText={keyText} />
+                ))}
+              </section>
+            );
+          })}
+          {more}
+        </div>
+      ) : scan.isRunning ? (
+        <Loading label="Looking" />
+      ) : (
+        <Empty
+          icon={SearchX}
+          title={scan.data && problems.length === 0 ? 'No state holds this key' : 'Not found in what was read'}
+        >
+          A key must match whole. For a part of one, search a state’s values.
+        </Empty>
+      )}
+      <ScanStatus scan={scan}>{searchText(searches)}</ScanStatus>
+    </>
+  );
+}
+
+export default function KeyView({ operator }: Selected): ReactNode {
+  const { operators } = useOverview();
+  const keyText = useSelection(({ key }) => key);
+  const [typed, setTyped] = useState(keyText ?? '');
+  useEffect(() => setTyped(keyText ?? ''), [keyText]);
+  const types = new Set(
+    (operator ? [operator] : operators).flatMap(({ states }) => states.flatMap(({ keyType }) => keyType ?? [])),
+  );
+  if (types.size === 0) return <Empty icon={KeyRound} title="There is no keyed state" />;
+  return (
+    <>
+      <form
+        className="toolbar"
+        role="search"
+        onSubmit={(event) => {
+          event.preventDefault();
+          updateSelection({ key: typed, row: undefined });
+        }}
+      >
+        <input
+          className="mono key-input"
+          aria-label="Key"
+          placeholder={`A key of the type ${[...types].slice(0, 3).join(' or ')}`}
+          autoComplete="off"
+          spellCheck={false}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <Button type="submit" variant="primary">
+          Look up
+        </Button>
+      </form>
+      {keyText === undefined ? (
+        <Empty icon={KeyRound} title="See all states, windows and timers of one key">
+          Type a String or a number as it is. Write other keys as JSON, such as <code>["eu", 42]</code> for a tuple.
+        </Empty>
+      ) : (
+        <Results key={keyText} keyText={keyText} operator={operator} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { type ReactNode, useState } from 'react';
+import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
+import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import type { RowFilter } from '../../worker/calls/query-filter.ts';
+import { keyGroupsText, showEntries } from '../filter/row-filter.ts';
+import { Button } from '../widgets/button.tsx';
+import { formatSize, plural } from '../widgets/format.ts';
+import { type Bar, Bars } from './bars.tsx';
+
+const MOST_SUBTASKS = 128;
+
+const amountText = ({ entries, bytes }: Amount): string =>
+  `${formatSize(bytes)}, ${plural(entries, 'entry', 'entries')}`;
+
+/** `spread` is that of all `states` together. A bar leads to the state that has most in it. */
+export function SpreadSection({
+  spread,
+  states,
+}: {
+  readonly spread: Spread;
+  readonly states: readonly StateSizes[];
+}): ReactNode {
+  const [measure, setMeasure] = useState<keyof Amount>('bytes');
+  function open(filter: RowFilter): void {
+    const { subtask, keyGroups } = filter;
+    const heldBy = ({ spread: own }: StateSizes): number =>
+      (keyGroups
+        ? own.keyGroups.findLast(({ first }) => first <= keyGroups.first)
+        : own.subtasks.find((one) => one.subtask === subtask))?.[measure] ?? 0;
+    showEntries(states.toSorted((left, right) => heldBy(right) - heldBy(left))[0]!, filter);
+  }
+  const bar = (name: string, amount: Amount, filter: RowFilter): Bar => ({
+    name,
+    value: amount[measure],
+    detail: amountText(amount),
+    onOpen: () => open(filter),
+  });
+  const isCut = spread.subtasks.length > MOST_SUBTASKS;
+  const subtasks = isCut
+    ? spread.subtasks.toSorted((left, right) => right[measure] - left[measure]).slice(0, MOST_SUBTASKS)
+    : spread.subtasks;
+  const [heaviest] = spread.heaviest;
+  return (
+    <section>
+      <div className="row">
+        <h3 className="grow">
+          By subtask{isCut && ` (the ${MOST_SUBTASKS} largest)`}
+          {heaviest && ' and key group'}
+        </h3>
+        <select
+          aria-label="Measure"
+          value={measure}
+          onChange={(event) => setMeasure(event.target.value as keyof Amount)}
+        >
+          <option value="bytes">Bytes</option>
+          <option value="entries">Entries</option>
+        </select>
+      </div>
+      <div className="charts">
+        <Bars
+          label="Subtasks"
+          bars={subtasks.map((one) => bar(`subtask ${one.subtask}`, one, { subtask: one.subtask }))}
+        />
+        <Bars
+          label="Key groups"
+          bars={spread.keyGroups.map((range) => bar(keyGroupsText(range), range, { keyGroups: range }))}
+        />
+      </div>
+      {heaviest && (
+        <p className="muted">
+          The heaviest is{' '}
+          <Button variant="link" onClick={() => open({ keyGroups: { first: heaviest.keyGroup, count: 1 } })}>
+            key group {heaviest.keyGroup}
+          </Button>
+          : {amountText(heaviest)}, which is {spread.skew.toFixed(1)} times the mean size.
+        </p>
+      )}
+    </section>
+  );
+}
