@@ -7,29 +7,15 @@ import { updateSelection } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import './filter.css';
+import { useTyped } from './use-typed.ts';
 import { keyGroupsText, useRowFilter } from './row-filter.ts';
 
 export { useRowFilter };
 
 const DataDialog = lazy(() => import('./data-dialog.tsx'));
 
-const TYPING_PAUSE_MS = 300;
-
 const setMember = (name: string, value: string | undefined, replace = true): void =>
   updateSelection({ [name]: value, row: undefined }, { replace });
-
-/** What is in an input, and what was in it when typing last paused. Both follow `applied` when Back changes that. */
-function useTyped(applied = ''): { typed: string; settled: string; type: (text: string) => void; settle: () => void } {
-  const [state, setState] = useState({ applied, typed: applied, settled: applied });
-  if (state.applied !== applied)
-    setState(applied === state.settled ? { ...state, applied } : { applied, typed: applied, settled: applied });
-  const settle = (): void => setState((now) => ({ ...now, settled: now.typed }));
-  useEffect(() => {
-    const timer = setTimeout(settle, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [state.typed]);
-  return { ...state, type: (typed) => setState((now) => ({ ...now, typed })), settle };
-}
 
 function exampleOf(state: StateOverview, columns: readonly { label: string; type: string; role: string }[]): string {
   const fields = state.kind === 'timer' || state.kind === 'list' ? [] : columns.filter(({ role }) => role === 'value');
@@ -51,11 +37,11 @@ export function FilterBar({ state }: { readonly state: StateOverview }): ReactNo
   const errorId = useId();
   useEffect(() => {
     if (text.settled !== (filter?.text ?? '')) setMember('text', text.settled || undefined);
-  }, [text.settled]);
+  }, [text.settled, filter?.text]);
   useEffect(() => {
     const next = hasWhere ? where.settled : undefined;
     if ((conditions || !hasWhere) && next !== filter?.where) setMember('where', next);
-  }, [where.settled, conditions]);
+  }, [where.settled, hasWhere, conditions, filter?.where]);
   const chips = Object.entries({
     key: filter?.key !== undefined && `key ${filter.key}`,
     subtask: filter?.subtask !== undefined && `subtask ${filter.subtask}`,

@@ -1,9 +1,10 @@
 import { KeyRound, SearchX } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { ValueNode } from '../../core/query/entry-detail.ts';
 import type { FoundState, KeySearch } from '../../core/query/lookup.ts';
 import { useJob } from '../client/hooks.ts';
 import { showEntries } from '../filter/row-filter.ts';
+import { useTyped } from '../filter/use-typed.ts';
 import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { ScanStatus } from '../sizes/scan-status.tsx';
@@ -125,8 +126,7 @@ function Results({
 export default function KeyView({ operator }: Selected): ReactNode {
   const { operators } = useOverview();
   const keyText = useSelection(({ key }) => key);
-  const [typed, setTyped] = useState(keyText ?? '');
-  useEffect(() => setTyped(keyText ?? ''), [keyText]);
+  const { typed, type } = useTyped(keyText);
   const types = new Set(
     (operator ? [operator] : operators).flatMap(({ states }) => states.flatMap(({ keyType }) => keyType ?? [])),
   );
@@ -148,7 +148,7 @@ export default function KeyView({ operator }: Selected): ReactNode {
           autoComplete="off"
           spellCheck={false}
           value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          onChange={(event) => type(event.target.value)}
         />
         <Button type="submit" variant="primary">
           Look up

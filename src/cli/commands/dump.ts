@@ -6,6 +6,7 @@ import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { print, printable, reportProblem } from '../terminal.ts';
+import { printableJson } from './report-text.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
   readonly classes?: string[];
@@ -34,7 +35,9 @@ export function addDump(program: Command): void {
       const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
       savepoint.problems.forEach(reportProblem);
       const options = { format, filter: { where, text }, job, onProblem: reportProblem };
+      const escapeCsv = (csv: string): string => (isTTY ? printable(csv.replaceAll('\r\n', '\n')) : csv);
+      const escape = format === 'csv' ? escapeCsv : printableJson;
       for await (const data of exportData(savepoint, selectStates(savepoint, flags), options))
-        await print(isTTY && typeof data === 'string' ? printable(data.replaceAll('\r\n', '\n')) : data);
+        await print(typeof data === 'string' ? escape(data) : data);
     });
 }
