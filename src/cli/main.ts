@@ -2,11 +2,14 @@
 import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
 import { addCheck } from './commands/check.ts';
+import { addDiff } from './commands/diff.ts';
 import { addDump } from './commands/dump.ts';
 import { addInspect } from './commands/inspect.ts';
 import { addKafka } from './commands/kafka.ts';
+import { addLookup } from './commands/lookup.ts';
 import { addMigrate } from './commands/migrate.ts';
 import { addServe } from './commands/serve.ts';
+import { addSizes } from './commands/sizes.ts';
 import { EXIT, tell } from './terminal.ts';
 
 const INTERRUPTED = 130;
@@ -16,7 +19,8 @@ const program = new Command('savepoint-explorer')
   .enablePositionalOptions()
   .exitOverride();
 
-for (const add of [addServe, addInspect, addDump, addCheck, addMigrate, addKafka]) add(program);
+for (const add of [addServe, addInspect, addDump, addCheck, addMigrate, addLookup, addSizes, addDiff, addKafka])
+  add(program);
 
 // A reader such as `head` closes the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
