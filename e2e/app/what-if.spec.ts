@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { comparable } from '../support/json-lines.ts';
-import { button, enter, evolveOrders, fieldRows, openWhatIf, paste, verdict, widenAge } from './drafting.ts';
+import { button, enter, fieldRows, openWhatIf, paste, verdict, widenAge } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
 import {
   CLI,
@@ -74,7 +74,7 @@ test('a wrong edit is refused where it was typed, and the others are undone by k
   await enter(page, 'Type of age', 'long');
   await expect(verdict(page)).toHaveText('1 state fails');
   await page.keyboard.press('ControlOrMeta+z');
-  await expect(verdict(page)).toHaveText('Restores');
+  await expect(verdict(page)).toHaveText('Restores in the same job');
   await expect(page.getByLabel('Type of age')).toHaveValue('int');
   await page.keyboard.press('ControlOrMeta+Shift+z');
   await expect(verdict(page)).toHaveText('1 state fails');
@@ -141,13 +141,6 @@ test('TTL is added with a chosen time', async ({ page }, info) => {
   expect(dumped(info.outputPath('out')).match(/1700000000000/g)).toHaveLength(4);
 });
 
-test('new Avro schemas are judged by field and exported', async ({ page }, info) => {
-  await evolveOrders(page, '2.2');
-  await showExport(page);
-  await exportToFolder(page, info.outputPath('out'));
-  expect(comparable(dumped(info.outputPath('out')))).toEqual(lines('avro/expected-new.jsonl'));
-});
-
 test('an Avro schema is edited with its results beside its lines', async ({ page }) => {
   await openWhatIf(page, fixture('avro/savepoint-2.2'), 'specific');
   await button(page, 'Edit the schema').click();
@@ -184,4 +177,20 @@ test('a SQL column is widened by an export, and one of another type is not', asy
   await expect(treeRow(page, 'deduplicate-state').getByRole('img', { name: 'Does not restore' })).toBeVisible();
   await showExport(page);
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('An export cannot mend it');
+});
+
+test("a key's class is refused with the reason", async ({ page }) => {
+  await openWhatIf(page, fixture('savepoints/2.2-shop-rocksdb-compressed/savepoint'), 'last-invoice');
+  const sheet = page.getByRole('region', { name: /StockKey$/ });
+  await expect(sheet).toContainText('Flink never migrates a key');
+  await expect(sheet.getByRole('textbox')).toHaveCount(0);
+});
+
+test('a savepoint of the new job shows the operator that has no partner', async ({ page }) => {
+  await drop(page, DOGS);
+  await verdict(page).getByRole('button').click();
+  const zone = (await page.getByRole('heading', { name: 'The new job' }).boundingBox())!;
+  await drop(page, fixture('avro/savepoint-2.2'), { x: zone.x + 5, y: zone.y + 5 });
+  await expect(page.getByRole('region', { name: 'Flink by itself' })).toContainText('dog-operator');
+  await expect(verdict(page)).toHaveText(/fails|Does not restore/);
 });

@@ -8,7 +8,7 @@ import { Badge } from '../widgets/notice.tsx';
 import { editDraft } from './draft.ts';
 import { CommitInput } from './inputs.tsx';
 import { StepChips } from './lines.tsx';
-import { type Statement, Statements, withoutMendsOf } from './outcomes.tsx';
+import { type Statement, Statements } from './outcomes.tsx';
 
 export const TYPE_LIST = 'java-types';
 const COMMON_TYPES = `boolean byte short int long float double char String Boolean Integer Long Double BigDecimal
@@ -35,6 +35,9 @@ export interface Results {
 /** Stands under the row of its field, in a table of four columns. */
 export function ResultRow({ flink, exports, steps }: Results): ReactNode {
   if (flink.length + exports.length + steps.length === 0) return null;
+  // A mend is a step of an export, so it stands on that side.
+  const [first, ...rest] = exports;
+  const mends = [...flink.flatMap((one) => one.mends), ...(first?.mends ?? [])];
   return (
     <tr className="results">
       <td colSpan={4}>
@@ -43,7 +46,7 @@ export function ResultRow({ flink, exports, steps }: Results): ReactNode {
             <div>
               <dt>Flink</dt>
               <dd>
-                <Statements statements={withoutMendsOf(exports, flink)} />
+                <Statements statements={first ? flink.map((one) => ({ ...one, mends: [] })) : flink} />
               </dd>
             </div>
           )}
@@ -51,7 +54,7 @@ export function ResultRow({ flink, exports, steps }: Results): ReactNode {
             <div>
               <dt>Export</dt>
               <dd>
-                <Statements statements={exports} />
+                <Statements statements={first ? [{ ...first, mends }, ...rest] : []} />
                 <StepChips steps={steps} />
               </dd>
             </div>

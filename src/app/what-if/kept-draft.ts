@@ -94,6 +94,7 @@ export function keepDrafts(): void {
   useHistory.subscribe(({ draft }, before) => {
     if (openKey === undefined || draft === before.draft) return;
     keep(openKey, draft);
-    setSerializerLayouts(draft.plan.serializers);
+    const [layouts, earlier] = [draft, before.draft].map(({ plan }) => stringify(plan.serializers));
+    if (layouts !== earlier) setSerializerLayouts(draft.plan.serializers);
   });
 }

@@ -15,7 +15,9 @@ import { StepDialog } from './step-dialog.tsx';
 
 function summary(files: readonly PickedFile[]): string {
   const names = givenNames(files);
-  return names.length > 3 ? plural(files.length, 'file') : names.join(', ');
+  if (names.length > 3) return plural(files.length, 'file');
+  const isFolder = files.some(({ path }) => path.includes('/'));
+  return isFolder ? `${plural(files.length, 'file')} from ${names.join(', ')}` : names.join(', ');
 }
 
 /** Says which files stand for the new job, if any do. */

@@ -83,19 +83,6 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
   ));
 }
 
-/** A mend is a step of an export, so where both sides offer it, it stands on the export's. */
-export function withoutMendsOf(others: readonly Statement[], statements: readonly Statement[]): Statement[] {
-  const id = ({ patch, asks }: Blocker['mends'][number], { operator, state, path }: Whereabouts): string =>
-    JSON.stringify([
-      operator,
-      state,
-      path,
-      asks ?? (patch.states ? Object.keys(patch.states[0]!) : (patch.classes ?? patch.sql)),
-    ]);
-  const offered = new Set(others.flatMap((other) => other.mends.map((mend) => id(mend, other))));
-  return statements.map((one) => ({ ...one, mends: one.mends.filter((mend) => !offered.has(id(mend, one))) }));
-}
-
 export function Side({
   title,
   answer,
@@ -159,7 +146,7 @@ export function Outcomes({ states, within, placeOf, isPlaced }: OutcomesProps): 
   return (
     <div className="outcomes" aria-busy={isStale}>
       <Side title="Flink by itself" answer={ownAnswer(verdict, states, within)}>
-        {list(withoutMendsOf(exports, chosen(flinkStatements(verdict))))}
+        {list(chosen(flinkStatements(verdict)))}
       </Side>
       <Side
         title="With an export"

@@ -127,12 +127,8 @@ function Report({ operator }: Pick<Selected, 'operator'>): ReactNode {
   const report = verdict.assessment?.report;
   const states = operator ? reportsOf(verdict, operator.id) : report?.states;
   return (
-    <div className="page narrow what-if report">
-      {report?.isUpgrade && (
-        <h3>
-          Upgrade from Flink {report.writtenBy} to {report.flink}
-        </h3>
-      )}
+    <div className="page what-if report">
+      {report?.isUpgrade && <h3>Upgrade to Flink {report.flink}</h3>}
       <GivenFiles />
       <Outcomes
         states={operator && states}

@@ -24,13 +24,15 @@ function schemaLine(text: string, path: string): number {
 
 function marksOf(verdict: Verdict, file: DraftFile, text: string): LineMark[] {
   const statements = flinkStatements(verdict);
-  const lineOf = ({ source, className = '', path }: FieldReport): number | undefined => {
+  const records = file.declares.map((name) => name.split('.').at(-1)!);
+  const lineOf = ({ source, className, path }: FieldReport, type: string): number | undefined => {
     if (!isSchema(file.name)) return source?.file === file.name ? source.line : undefined;
-    return file.declares.includes(className) ? schemaLine(text, path) : undefined;
+    const isHere = className === undefined && type.split(/\W+/).some((name) => records.includes(name));
+    return isHere ? schemaLine(text, path) : undefined;
   };
-  const marks = (verdict.assessment?.report.states ?? []).flatMap(({ operator, state, fields }) =>
+  const marks = (verdict.assessment?.report.states ?? []).flatMap(({ operator, state, type, fields }) =>
     fields.flatMap((field) => {
-      const line = lineOf(field);
+      const line = lineOf(field, type);
       if (line === undefined) return [];
       const own = statements.filter(
         (one) => one.operator === operator && one.state === state && one.path === field.path,

@@ -121,15 +121,19 @@ export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | und
   if (answers.includes(null) || doubts.length > 0 || (!states && assessment.report.byItself !== true))
     return { tone: 'unknown', text: 'Cannot be judged' };
   if (notes.length > 0) return { tone: 'warning', text: `Restores, with ${plural(notes.length, 'warning')}` };
-  return { tone: 'good', text: 'Restores' };
+  return { tone: 'good', text: verdict.concernsExport ? 'Restores' : 'Restores in the same job' };
 }
 
 /** What an export with the plan does. */
-export function exportAnswer({ blockers, exported, resume, error }: Verdict, within: Scope): Answer {
+export function exportAnswer({ assessment, blockers, exported, resume, error }: Verdict, within: Scope): Answer {
+  // What is found in the export's result goes by the new names, so it may be of any state.
+  const isRenamed = (place: Whereabouts): boolean =>
+    !assessment?.report.states.some(({ operator, state }) => isIn({ operator, name: state })(place));
   const own = blockers.filter(within).length;
   if (own > 0) return { tone: 'bad', text: `Export needs ${plural(own, 'decision')}` };
   if (blockers.length > 0) return { tone: 'unknown', text: 'Export waits for another state' };
-  if (error || resume || exported?.doubts.some(within)) return { tone: 'unknown', text: 'Export cannot be judged' };
+  if (error || resume || exported?.doubts.some((doubt) => within(doubt) || isRenamed(doubt)))
+    return { tone: 'unknown', text: 'Export cannot be judged' };
   if (!exported) return { tone: undefined, text: 'Trying the export' };
   const losses = exported.effects.filter((effect) => effect.kind === 'loss' && within(effect)).length;
   if (losses > 0) return { tone: 'warning', text: `Restores once exported, with ${plural(losses, 'loss', 'losses')}` };

@@ -46,6 +46,16 @@ function membersOf(model: JavaClass | undefined): Map<string, string> {
   return new Map(model?.fields.filter(isStored).map(({ name, type }) => [name, typeText(type)]));
 }
 
+/** The stored names, with each added one before its follower in the new class. So a rename stands beside its old name. */
+function interleaved(stored: readonly string[], next: readonly string[]): string[] {
+  const names = [...stored];
+  for (let index = next.length - 1; index >= 0; index--) {
+    if (!stored.includes(next[index]!))
+      names.splice(index + 1 < next.length ? names.indexOf(next[index + 1]!) : names.length, 0, next[index]!);
+  }
+  return names;
+}
+
 /** The POJOs and enums of a state, or of the whole savepoint. May throw `Pending`. */
 export function classSheets(
   savepoint: Savepoint,
@@ -68,7 +78,7 @@ export function classSheets(
     const next = successorOf(name);
     const [before, after] = [membersOf(old), membersOf(next)];
     const holders = snapshots.filter((snapshot) => classesNamed(snapshot).includes(className));
-    const rows = [...new Set([...before.keys(), ...after.keys()])].map((member) => ({
+    const rows = interleaved([...before.keys()], [...after.keys()]).map((member) => ({
       name: member,
       storedType: before.get(member),
       newType: after.get(member),

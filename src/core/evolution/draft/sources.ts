@@ -115,9 +115,9 @@ function avroFiles(savepoint: Savepoint, plan: Plan, diagnostics: Diagnostic[]):
     parseSchemas(sources);
   } catch (error) {
     if (!(error instanceof AvroSchemaError)) throw error;
-    const { name } = sources.find((source) => error.message.includes(source.name)) ?? sources[0]!;
-    const [, line = 1, column = 1] = /line (\d+), column (\d+)/.exec(error.message) ?? [];
-    diagnostics.push({ file: name, line: Number(line), column: Number(column), message: error.message });
+    const [, line = 1, column = 1] = /^line (\d+), column (\d+)/.exec(error.place) ?? [];
+    const message = error.place.startsWith('line ') ? error.detail : `${error.place}: ${error.detail}`;
+    diagnostics.push({ file: error.file, line: Number(line), column: Number(column), message });
   }
   const added = sources.filter(({ name }) => !stored.has(name));
   return [...stored.values(), ...added.map(({ name }) => ({ name, generated: undefined, declares: [] }))];
