@@ -12,6 +12,8 @@ import { type AdoptingFamily, reasonFor, UnknownSnapshot, UnknownSnapshotError }
 const WORK = 2_000_000;
 const TRIAL_COST = 50;
 const MAX_UNKNOWN = 1000;
+/** A length up to this starts with a byte that no name has, so that no text is scanned as many names at once. */
+const LONGEST_CLASS_NAME = 0x2000;
 /** What TypeSerializerConfigSnapshot writes for a version, before a Java-serialized serializer. */
 const LEGACY_VERSION = 0x7a53c4f0;
 
@@ -62,7 +64,7 @@ interface Span {
 
 function startsClassName({ bytes, view, end }: ByteReader, at: number): boolean {
   const last = at + 2 <= end ? at + 2 + view.getUint16(at) : end;
-  if (last === at + 2 || last + 4 > end) return false;
+  if (last === at + 2 || last + 4 > end || last > at + 2 + LONGEST_CLASS_NAME) return false;
   for (let next = at + 2; next < last; next++) if (bytes[next]! <= 0x20) return false;
   return true;
 }

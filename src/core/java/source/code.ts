@@ -11,9 +11,14 @@ const NOT_CONSTANT = /^(method_|lambda_|array_|object_|assignment_|update_|null_
 
 class SourceCode implements Code {
   readonly definition: Definition;
+  private readonly fieldsByMember = new Map<unknown, SourceClass['fields'][number][]>();
 
   constructor(private readonly source: SourceClass) {
     this.definition = { model: source.model, code: this };
+    for (const field of source.fields) {
+      if (!this.fieldsByMember.has(field.node)) this.fieldsByMember.set(field.node, []);
+      this.fieldsByMember.get(field.node)!.push(field);
+    }
   }
 
   routines(name: string): Routine[] {
@@ -43,14 +48,14 @@ class SourceCode implements Code {
 
   /** Field initialisers and initialiser blocks, in the order in which they are written. */
   private initialise(machine: Machine, context: 'static' | 'instance', byLombok: boolean): void {
-    const { scope, fields, lombok } = this.source;
+    const { scope, lombok } = this.source;
     const interpreter = new Interpreter(machine, scope, context);
     const isStatic = context === 'static';
     const defaults: (() => unknown)[] = [];
     for (const member of scope.declaration.members) {
       if (member.type === (isStatic ? 'static_initializer' : 'block')) interpreter.execute(member.named);
-      for (const { field, node, value } of fields) {
-        if (node !== member || !value || field.isStatic !== isStatic) continue;
+      for (const { field, node, value } of this.fieldsByMember.get(member) ?? []) {
+        if (!value || field.isStatic !== isStatic) continue;
         const assign = (): Value =>
           machine.write({ owner: this.definition, field }, interpreter.value(value, field.type));
         // Lombok moves such an initialiser into the constructors that it writes, and out of all others.

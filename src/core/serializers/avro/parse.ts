@@ -1,5 +1,6 @@
 import { LosslessNumber, parse } from 'lossless-json';
 import { InputError } from '../../bytes/errors.ts';
+import { shallowJson } from '../../bytes/json-depth.ts';
 import { LIMITS } from '../../bytes/limits.ts';
 import { defaultProblem } from './defaults.ts';
 import {
@@ -44,7 +45,7 @@ const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 function parseJson({ name, text }: SchemaSource): Json {
   try {
     const plain = text.replace(STRING_OR_COMMENT, (match) => (match[0] === '"' ? match : match.replace(/./g, ' ')));
-    return parse(plain) as Json;
+    return parse(shallowJson(plain)) as Json;
   } catch (error) {
     const [detail, position = '0'] = (error as Error).message.split(/ at position (\d+)/);
     const lines = text.slice(0, Number(position)).split('\n');

@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs';
+import { readClassFiles } from '../../src/cli/classes.ts';
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { memorySink } from '../../src/core/bytes/sink.ts';
+import type { FileSet } from '../../src/core/bytes/source.ts';
+import { reportText } from '../../src/core/evolution/check/plain-text.ts';
+import { checkFully } from '../../src/core/evolution/check/with-export.ts';
+import { exportSavepoint } from '../../src/core/evolution/export.ts';
+import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
+import { parsePlan, planText } from '../../src/core/evolution/plan/text.ts';
+import { jarEntries } from '../../src/core/java/compiled/jar.ts';
+import { loadClasses, parseSources } from '../../src/core/java/library.ts';
+import type { ClassLibrary } from '../../src/core/java/model.ts';
+import { printSource } from '../../src/core/java/print-source.ts';
+import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
+import { describedFamilies } from '../../src/core/serializers/described/families.ts';
+import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
+import { dump, fixture } from '../support/fixtures.ts';
+import { damageJson, damageText } from './damage.ts';
+import { savepointAt } from './savepoints.ts';
+import { accepts, damageOne, type Loaded, load, sourcesOf, type Target } from './target.ts';
+
+const classesAt = (path: string) => load(readClassFiles([fixture(path)]));
+const textAt = (path: string) => readFileSync(fixture(path), 'utf8');
+const plan = (members: object) => JSON.stringify({ version: 1, ...members });
+
+const dogs = await savepointAt('evolution/int-to-long/savepoint-2.2.0');
+const kafka = await savepointAt('operators/kafka-2.2');
+const [{ id: operator, states }] = (await openSavepoint(sourcesOf(dogs))).operators.filter(
+  (one) => one.states.length > 0,
+) as [any];
+const state = states[0].name;
+
+const WITH_CLASSES = [
+  {
+    files: dogs,
+    classes: await classesAt('evolution/int-to-long/new'),
+    plan: textAt('evolution/int-to-long/plan.json'),
+  },
+  {
+    files: await savepointAt('kryo/club/savepoint-1.20.1'),
+    classes: await classesAt('kryo/club/new'),
+    plan: plan({ ...JSON.parse(textAt('kryo/club/plan.json')), flink: '2.2' }),
+  },
+  { files: await savepointAt('avro/savepoint-2.2'), classes: await classesAt('avro/new'), plan: plan({}) },
+];
+
+const REPAIRS = [
+  { operators: [{ from: operator, to: 'kennel', maxParallelism: 7 }] },
+  { states: [{ operator, state, to: 'renamed', ttl: true, lastAccess: '2024-01-01T00:00:00Z' }] },
+  { states: [{ operator, state, type: 'java.util.Map<String, long[]>', convert: true }] },
+  { states: [{ operator, state, delete: [{ where: [{ field: 'value.age', is: '>', value: 3 }] }] }] },
+  { states: [{ operator, state, set: [{ key: 'a', field: 'age', value: 4 }], delete: [{ key: 'b' }] }] },
+];
+
+const PLANS: { files: Loaded[]; classes?: Loaded[]; plan: string }[] = [
+  ...WITH_CLASSES,
+  ...REPAIRS.map((members) => ({ files: dogs, plan: plan(members) })),
+  { files: kafka, plan: plan({ kafka: [{ operator: 'orders-source', topic: 'orders', partition: 0, offset: 5 }] }) },
+  { files: await savepointAt('custom/savepoint'), plan: textAt('../../examples/geo-plan.json') },
+];
+
+async function migrate(files: readonly Loaded[], text: string, classes: readonly Loaded[] | undefined) {
+  const parsed = parsePlan(text, 'plan.json');
+  planText(parsed);
+  const registry = new SnapshotRegistry(describedFamilies(parsed.serializers ?? []));
+  const savepoint = await openSavepoint(sourcesOf(files), { registry });
+  if (parsed.serializers) await dump(savepoint);
+  const job = await makeNewJob(savepoint, { plan: parsed, classFiles: classes && sourcesOf(classes) });
+  await accepts(async () => reportText(await checkFully(savepoint, job, undefined, unwatched)));
+  await exportSavepoint(savepoint, job, memorySink(), unwatched);
+}
+
+/** Asks for each class, as source too, and for the initial value of its fields. */
+async function useClasses(library: ClassLibrary) {
+  for (const name of library.names()) {
+    await accepts(() => {
+      const model = library.get(name);
+      for (const field of model?.fields.slice(0, 100) ?? []) library.initialValue(name, field.name);
+      if (model) printSource([model]);
+    });
+  }
+}
+
+const useFiles = async (files: FileSet) => useClasses(await loadClasses(files));
+
+const jars = [...(await classesAt('classes/inline.jar')), ...(await classesAt('classes/indyWithConstants.jar'))];
+const entries = (await Promise.all(sourcesOf(jars).map(jarEntries))).flat();
+const classFiles = await Promise.all(
+  entries
+    .filter(({ path }) => path.endsWith('.class'))
+    .map(async (one) => ({ name: one.path, bytes: await one.read() })),
+);
+const javaFiles = [...(await classesAt('classes/src')), ...(await classesAt('savepoints/1.20-shop-inline/classes'))];
+
+export const EVOLUTION_TARGETS: Target[] = [
+  {
+    name: 'plans',
+    weight: 40,
+    run(random) {
+      const seed = random.pick(PLANS);
+      return migrate(seed.files, damageJson(seed.plan, random), seed.classes);
+    },
+  },
+  {
+    name: 'whole: migration',
+    weight: 15,
+    run(random) {
+      const { files, plan: text, classes } = random.pick(PLANS);
+      return classes && random.below(3) > 0
+        ? migrate(files, text, damageOne(classes, random))
+        : migrate(damageOne(files, random), text, classes);
+    },
+  },
+  {
+    name: 'class files',
+    weight: 70,
+    run: (random) => useFiles(sourcesOf(damageOne([random.pick(classFiles)], random))),
+  },
+  { name: 'jars', weight: 1, run: (random) => useFiles(sourcesOf(damageOne([random.pick(jars)], random))) },
+  {
+    name: 'Java source',
+    weight: 20,
+    async run(random) {
+      const { name, bytes } = random.pick(javaFiles);
+      const text = damageText(new TextDecoder().decode(bytes), random);
+      await useClasses((await parseSources([{ name, text }])).library);
+    },
+  },
+];

@@ -1,0 +1,34 @@
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { DATA_FORMATS, exportData } from '../../src/core/query/data/export-data.ts';
+import { lookUp } from '../../src/core/query/lookup.ts';
+import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
+import { damageText } from './damage.ts';
+import { savepointAt } from './savepoints.ts';
+import { sourcesOf, type Target } from './target.ts';
+
+const dogs = await openSavepoint(sourcesOf(await savepointAt('evolution/int-to-long/savepoint-2.2.0')));
+const selected = selectStates(dogs, { state: 'dog' });
+
+const CONDITIONS = [
+  'age > 2 and name = "Rex" and weight <= 12.5',
+  "key starts-with 'k' && value.`name` contains Re and name != null",
+  'value = {"name": "Rex", "age": [3, 9007199254740993], "weight": 1e3}',
+];
+
+export const QUERY_TARGETS: Target[] = [
+  {
+    name: 'filters',
+    weight: 25,
+    async run(random) {
+      const filter = { where: damageText(random.pick(CONDITIONS), random) };
+      const options = { format: random.pick(DATA_FORMATS), filter, job: unwatched, onProblem: () => {} };
+      for await (const _ of exportData(dogs, selected, options));
+    },
+  },
+  {
+    name: 'keys to look up',
+    weight: 5,
+    run: (random) => lookUp(dogs, selected, damageText(random.pick(['k1', '{"a": ["k1", 2]}']), random), unwatched),
+  },
+];
