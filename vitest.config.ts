@@ -5,8 +5,23 @@ const MINUTE = 60_000;
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['src/**/*.test.ts'], testTimeout: 2 * MINUTE, isolate: false } },
+      {
+        test: {
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'e2e/fuzz/*.test.ts'],
+          testTimeout: 2 * MINUTE,
+          isolate: false,
+        },
+      },
       { test: { name: 'shared', include: ['e2e/shared/*.shared.ts'], testTimeout: 5 * MINUTE } },
+      {
+        test: {
+          name: 'package',
+          include: ['e2e/package/*.package.ts'],
+          testTimeout: 15 * MINUTE,
+          hookTimeout: 15 * MINUTE,
+        },
+      },
       {
         test: {
           name: 'flink',

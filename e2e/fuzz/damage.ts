@@ -2,12 +2,11 @@ import { fromHex } from '../../src/core/bytes/text.ts';
 import type { Random } from './random.ts';
 
 // Huge, negative and empty lengths, as the formats write them: big-endian, little-endian and variable.
-const NUMBERS = [
-  ...['00', '01', '7f', '80', 'ff', '0000', '7fff', 'ffff'],
-  ...['00000000', '00000001', '000fffff', '00ffffff', '3fffffff', '7fffffff', '80000000', 'ffffffff', 'fffffffe'],
-  ...['7fffffffffffffff', '8000000000000000', 'ffffffffffffffff', '001fffffffffffff', '7ff8000000000000'],
-  ...['ffffff3f', 'ffffff7f', 'ffffffff03', 'ffffffff07', 'ffffffff0f', 'ffffffffffffffffff01'],
-].map(fromHex);
+const NUMBERS = `00 01 7f 80 ff 0000 7fff ffff 00000000 00000001 000fffff 00ffffff 3fffffff 7fffffff 80000000 ffffffff
+  fffffffe 7fffffffffffffff 8000000000000000 ffffffffffffffff 001fffffffffffff 7ff8000000000000
+  ffffff3f ffffff7f ffffffff03 ffffffff07 ffffffff0f ffffffffffffffffff01`
+  .split(/\s+/)
+  .map(fromHex);
 
 const REPEATS = [2, 3, 300, 20_000];
 
@@ -31,8 +30,8 @@ function changeBytes(original: Uint8Array, random: Random): Uint8Array {
   const run = (start: number) => original.subarray(start, start + 1 + random.below(random.pick([4, 16, 120])));
   const flip = () => overwrite(Uint8Array.of(bytes[at]! ^ (1 << random.below(8))));
   const number = () => overwrite(random.pick(NUMBERS));
+  if (random.oneIn(2)) return random.pick([flip, number])();
   return random.pick([
-    ...[flip, flip, flip, number, number, number],
     () => overwrite(Uint8Array.of(bytes[at]! + random.pick([-1, 1]))),
     () => overwrite(Uint8Array.of(random.below(32))),
     () => overwrite(run(placeIn(bytes, random))),
@@ -49,11 +48,10 @@ function changeBytes(original: Uint8Array, random: Random): Uint8Array {
 export const damageBytes = (bytes: Uint8Array, random: Random) =>
   random.repeat(bytes, (current) => changeBytes(current, random));
 
-const WORDS = [
-  ...['', ' ', '\0', '\ud800', '\\', '\\u', '"', "'", '/*', '(', '<', '[', '{', '.', '$', '-', '?', '@', '[]'],
-  ...['0', '-1', '0x', '2147483648', '9223372036854775808', '1e999', '1e-999', '99999999999999999999999999'],
-  ...['null', '__proto__', 'constructor', 'toString', 'length'],
-];
+const WORDS = `\0 \ud800 \\ \\u " ' /* ( < [ { . $ - ? @ [] null __proto__ constructor toString length
+  0 -1 0x 2147483648 9223372036854775808 1e999 1e-999 99999999999999999999999999`
+  .split(/\s+/)
+  .concat('', ' ');
 
 /** Changes whole tokens, so that much of the text still parses and what lies behind the parser is reached. */
 export function damageText(text: string, random: Random) {
@@ -65,7 +63,9 @@ export function damageText(text: string, random: Random) {
       const swap = () => current.toSpliced(at, 1, random.pick(alike));
       const run = current.slice(at, at + 1 + random.below(3)).join('');
       return random.pick([
-        ...[swap, swap, swap],
+        swap,
+        swap,
+        swap,
         () => current.toSpliced(at, 1, random.pick(WORDS)),
         () => current.toSpliced(at, 1 + random.below(3)),
         () => current.toSpliced(at, 0, run.repeat(run.length > 1000 ? 2 : random.pick([2, 3, 300, 3000]))),

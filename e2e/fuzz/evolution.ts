@@ -72,7 +72,7 @@ async function migrate(files: readonly Loaded[], text: string, classes: readonly
 }
 
 /** Asks for each class, as source too, and for the initial value of its fields. */
-async function useClasses(library: ClassLibrary) {
+async function exerciseClasses(library: ClassLibrary) {
   for (const name of library.names()) {
     await accepts(() => {
       const model = library.get(name);
@@ -82,7 +82,7 @@ async function useClasses(library: ClassLibrary) {
   }
 }
 
-const useFiles = async (files: FileSet) => useClasses(await loadClasses(files));
+const exerciseFiles = async (files: FileSet) => exerciseClasses(await loadClasses(files));
 
 const jars = [...(await classesAt('classes/inline.jar')), ...(await classesAt('classes/indyWithConstants.jar'))];
 const entries = (await Promise.all(sourcesOf(jars).map(jarEntries))).flat();
@@ -115,16 +115,16 @@ export const EVOLUTION_TARGETS: Target[] = [
   {
     name: 'class files',
     weight: 70,
-    run: (random) => useFiles(sourcesOf(damageOne([random.pick(classFiles)], random))),
+    run: (random) => exerciseFiles(sourcesOf(damageOne([random.pick(classFiles)], random))),
   },
-  { name: 'jars', weight: 1, run: (random) => useFiles(sourcesOf(damageOne([random.pick(jars)], random))) },
+  { name: 'jars', weight: 1, run: (random) => exerciseFiles(sourcesOf(damageOne([random.pick(jars)], random))) },
   {
     name: 'Java source',
     weight: 20,
     async run(random) {
       const { name, bytes } = random.pick(javaFiles);
       const text = damageText(new TextDecoder().decode(bytes), random);
-      await useClasses((await parseSources([{ name, text }])).library);
+      await exerciseClasses((await parseSources([{ name, text }])).library);
     },
   },
 ];

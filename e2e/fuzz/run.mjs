@@ -5,7 +5,7 @@ import { runnerImport } from 'vite';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({ options: { cases: text('100000'), seed: text('1'), from: text('0'), only: text('') } });
-const { cases, seed, from, only } = values;
+const [cases, seed, from, only] = [values.cases, values.seed, values.from, values.only].map(String);
 if (![cases, seed, from].every((number) => /^\d+$/.test(number)))
   throw new Error('--cases, --seed and --from take whole numbers.');
 

@@ -82,7 +82,7 @@ function damageState(files: readonly Loaded[], random: Random) {
 }
 
 /** All that a person does with a savepoint. A copy that is written must also hold what the input showed. */
-async function useSavepoint(files: FileSet) {
+async function exerciseSavepoint(files: FileSet) {
   const savepoint = await openSavepoint(files);
   inspect(savepoint);
   overviewOf(savepoint);
@@ -101,7 +101,7 @@ async function useSavepoint(files: FileSet) {
 const whole = (name: string, weight: number, seeds: readonly Loaded[][]): Target => ({
   name,
   weight,
-  run: (random) => useSavepoint(damageState(random.pick(seeds), random)),
+  run: (random) => exerciseSavepoint(damageState(random.pick(seeds), random)),
 });
 
 const databaseFiles = await load(await savepointFiles(fixture('checkpoints/databases.tar.gz')));

@@ -74,7 +74,7 @@ const javaStreams = withSnapshots
   .map((bytes) => bytes.subarray(bytes.indexOf(JAVA_STREAM)));
 
 /** Skips, reads, shows and writes back the first values in `bytes`. */
-async function useValues(serializer: TypeSerializer, bytes: Uint8Array) {
+async function exerciseValues(serializer: TypeSerializer, bytes: Uint8Array) {
   await accepts(() => serializer.skip(inputOf(bytes)));
   await settle(() => toJson(readBounded(serializer, inputOf(bytes), 0, bytes.length)));
   for (let count = 0, start = 0; count < 8 && (count === 0 || start < bytes.length); count++) {
@@ -96,7 +96,7 @@ const valuesOf = (name: string, weight: number, seeds: readonly Seed[]): Target 
   weight,
   run(random) {
     const { serializer, bytes } = random.pick(seeds);
-    return useValues(serializer, damageBytes(bytes, random));
+    return exerciseValues(serializer, damageBytes(bytes, random));
   },
 });
 
@@ -119,7 +119,7 @@ export const SERIALIZER_TARGETS: Target[] = [
       snapshotBytes(snapshot);
       snapshot.resolveSchemaCompatibility(sound!);
       sound!.resolveSchemaCompatibility(snapshot);
-      await accepts(() => useValues(restoreSerializer(snapshot), bytes));
+      await accepts(() => exerciseValues(restoreSerializer(snapshot), bytes));
     },
   },
   {
@@ -130,7 +130,10 @@ export const SERIALIZER_TARGETS: Target[] = [
       const { snapshot, flinkMajor } = sample;
       const bytes = damageBytes(sample.bytes, random);
       await accepts(() => rewrite({ ...sample, bytes }, random.pick([2, 5] as const)));
-      await useValues(restoreSerializer(snapshot, { flinkMajor, classes: random.oneIn(4) ? undefined : zoo }), bytes);
+      await exerciseValues(
+        restoreSerializer(snapshot, { flinkMajor, classes: random.oneIn(4) ? undefined : zoo }),
+        bytes,
+      );
     },
   },
   valuesOf(
@@ -148,7 +151,7 @@ export const SERIALIZER_TARGETS: Target[] = [
       next.resolveSchemaCompatibility(snapshot);
       explainAvro(snapshot, next);
       await accepts(() => migration(snapshot, next).apply(bytes));
-      await accepts(() => useValues(restoreSerializer(next), bytes));
+      await accepts(() => exerciseValues(restoreSerializer(next), bytes));
     },
   },
   {

@@ -36,11 +36,11 @@ export function output(cwd: string, command: string, ...args: string[]) {
 export const commandNames = () =>
   Array.from(cli('--help').stdout.matchAll(/^ {2}([a-z-]+) \[options\]/gm), ([, name]) => name!);
 
-/** Runs a command that prints a URL, and ends it with all that it started once `use` is done. */
-export async function whileServing(cwd: string, [command, ...args]: string[], use: (url: string) => Promise<void>) {
+/** Runs a command that prints a URL, and ends it with all that it started once `visit` is done. */
+export async function whileServing(cwd: string, [command, ...args]: string[], visit: (url: string) => Promise<void>) {
   const server = spawn(command!, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
   for await (const line of createInterface(server.stdout)) {
-    if (line.startsWith('http://')) return use(line).finally(() => process.kill(-server.pid!));
+    if (line.startsWith('http://')) return visit(line).finally(() => process.kill(-server.pid!));
   }
   throw new Error(`${command} ended without printing a URL.`);
 }

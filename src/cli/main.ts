@@ -10,12 +10,14 @@ import { addLookup } from './commands/lookup.ts';
 import { addMigrate } from './commands/migrate.ts';
 import { addServe } from './commands/serve.ts';
 import { addSizes } from './commands/sizes.ts';
-import { EXIT, tell } from './terminal.ts';
+import { EXIT, examplesText, tell } from './terminal.ts';
 
 const INTERRUPTED = 130;
 
 const program = new Command('savepoint-explorer')
   .description('Look inside Apache Flink savepoints, check changed classes against them, and migrate them.')
+  .addHelpText('after', examplesText(['--port 8080', 'inspect savepoint-3c7c0a', 'check --help']))
+  .configureOutput({ outputError: (text) => tell(text.trimEnd()) })
   .enablePositionalOptions()
   .exitOverride();
 

@@ -12,6 +12,7 @@ import { readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
 import { InputError } from '../core/bytes/errors.ts';
 import { loadPlugins } from './plugins.ts';
+import { examplesText } from './terminal.ts';
 
 export interface OpenFlags {
   /** The classes that wrote the savepoint. */
@@ -38,10 +39,7 @@ export function savepointCommand(
         (path: string, earlier: string[] | undefined) => [...(earlier ?? []), path],
       ),
     )
-    .addHelpText(
-      'after',
-      `\nExamples:\n${examples.map((example) => `  savepoint-explorer ${name} ${example}`).join('\n')}`,
-    );
+    .addHelpText('after', examplesText(examples.map((example) => `${name} ${example}`)));
 }
 
 export async function readPlan(path: string | undefined): Promise<Plan> {

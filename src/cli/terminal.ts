@@ -4,7 +4,7 @@ import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3 } as const;
 
-/** Escapes control characters, so that a name in a savepoint cannot steer the terminal. */
+/** Escapes control characters, so that a name in a savepoint cannot steer the terminal. JSON keeps its meaning. */
 export function printable(text: string): string {
   return text.replace(
     /[^\P{Cc}\n]|\p{Bidi_Control}/gu,
@@ -19,6 +19,10 @@ export async function print(data: string | Uint8Array): Promise<void> {
 
 export function tell(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printable(message)}\n`);
+}
+
+export function examplesText(examples: readonly string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  savepoint-explorer ${example}`).join('\n')}`;
 }
 
 export function bytesText(bytes: number): string {

@@ -45,7 +45,7 @@ export function addInspect(program: Command): void {
       const savepoint = await open(path, flags, terminalJob());
       const overview = inspect(savepoint);
       await print(
-        `${flags.json ? toJson(overview as unknown as Value) : printable([...lines(overview)].join('\n'))}\n`,
+        `${printable(flags.json ? toJson(overview as unknown as Value) : [...lines(overview)].join('\n'))}\n`,
       );
       savepoint.problems.forEach(reportProblem);
     });

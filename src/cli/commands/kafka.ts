@@ -78,7 +78,7 @@ export function addKafka(program: Command): void {
       const savepoint = await open(path, flags, job);
       const chosen = flags.operator === undefined ? savepoint.operators : [findOperator(savepoint, flags.operator)];
       const { operators, problems } = await readConnectors(savepoint, chosen, job);
-      if (flags.json) await print(`${json(operators)}\n`);
+      if (flags.json) await print(`${printable(json(operators))}\n`);
       else if (operators.length > 0) await print(`${printable(operators.map(section).join('\n\n'))}\n`);
       else tell('No state of a connector or a coordinator was found.');
       [...savepoint.problems, ...problems].forEach(reportProblem);

@@ -1,11 +1,23 @@
+const MIB = 1024 * 1024;
+
 /** Bounds past which input is refused. Each is far above what real jobs hold; docs/limits.md lists them. */
 export const LIMITS = {
   /** Levels of snapshots, values or handles inside one another. */
   nesting: 200,
+  /** Levels of a plan or an Avro schema, where one record within another takes up to four. */
+  jsonNesting: 1000,
+  /** Levels of Java's syntax. A long chain of `+` nests one for each operand. */
+  sourceNesting: 500,
   /** Bytes of one entry, element or header. */
-  itemBytes: 1024 * 1024 * 1024,
+  itemBytes: 1024 * MIB,
   /** Items of a collection whose items take no bytes, so that the input's size does not bound them. */
   emptyItems: 1 << 20,
   /** Flink's own upper bound on max parallelism. */
   keyGroups: 32_768,
+  /** An archive may unpack to `factor` times its size, beyond a size that any archive may reach. */
+  expansion: { factor: 200, freeBytes: 256 * MIB },
+  /** Bytes of one class in a jar. */
+  classBytes: 64 * MIB,
+  /** Bytes of one subtask's changelog. It is in order of time, not of keys, so it is held in memory. */
+  changelogBytes: 256 * MIB,
 } as const;

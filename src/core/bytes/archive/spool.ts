@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
 import type { FileSink } from '../sink.ts';
 import { type ByteSource, memorySource, sliceSource } from '../source.ts';
 import { ByteWriter } from '../writer.ts';
@@ -19,9 +20,6 @@ export const memoryStorage: TemporaryStorage = () => {
   });
 };
 
-/** An archive may unpack to this many times its size, beyond a size that any archive may reach. */
-export const EXPANSION = { factor: 200, freeBytes: 256 * 1024 * 1024 } as const;
-
 /** The unpacked entries of one archive, one after another in a single temporary file. No entry's name reaches a disk. */
 export class Spool {
   private file: TemporaryFile | undefined;
@@ -36,9 +34,9 @@ export class Spool {
   /** Throws if the archive would unpack to too much with `bytes` more. */
   checkRoom(bytes: number): void {
     const { name, size } = this.archive;
-    if (this.size + bytes <= EXPANSION.freeBytes + EXPANSION.factor * size) return;
+    if (this.size + bytes <= LIMITS.expansion.freeBytes + LIMITS.expansion.factor * size) return;
     throw new InputError(
-      `${name} unpacks to more than ${EXPANSION.factor} times its size. If that is right, unpack it and give the folder.`,
+      `${name} unpacks to more than ${LIMITS.expansion.factor} times its size. If that is right, unpack it and give the folder.`,
     );
   }
 

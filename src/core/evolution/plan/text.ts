@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import { isInteger, parse, stringify } from 'lossless-json';
 import * as v from 'valibot';
 import { InputError } from '../../bytes/errors.ts';
+import { shallowJson } from '../../bytes/json-depth.ts';
 import { isObject, type Value } from '../../serializers/value.ts';
 import { PLAN_VERSION, type Plan, PlanSchema } from './schema.ts';
 
@@ -15,7 +16,7 @@ function parseNumber(text: string): number | bigint {
 /** JSON with whole numbers kept exact. `name` says in a message where the text came from. */
 export function parseJson(text: string, name: string): Value {
   try {
-    return parse(text, null, parseNumber) as Value;
+    return parse(shallowJson(text), null, parseNumber) as Value;
   } catch (error) {
     const message = (error as Error).message.replace(/at position (\d+)/, (_, position: string) => {
       const lines = text.slice(0, Number(position)).split('\n');

@@ -1,9 +1,7 @@
 import { type FileEntry, Reader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { CancelledError, ExplorerError, InputError } from '../../bytes/errors.ts';
+import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteSource } from '../../bytes/source.ts';
-
-// Far above the largest classes that generators write.
-const MAX_CLASS_BYTES = 64 * 1024 * 1024;
 
 class RangeReader extends Reader<ByteSource> {
   constructor(private readonly source: ByteSource) {
@@ -42,7 +40,7 @@ export async function jarEntries(source: ByteSource): Promise<JarEntry[]> {
       path: entry.filename,
       read: () =>
         refusing(`${entry.filename} in ${source.name} cannot be read`, () => {
-          if (entry.uncompressedSize > MAX_CLASS_BYTES) throw new Error('it is too large for a class');
+          if (entry.uncompressedSize > LIMITS.classBytes) throw new Error('it is too large for a class');
           return entry.getData(new Uint8ArrayWriter());
         }),
     }));

@@ -1,8 +1,7 @@
-import grammarWasm from 'tree-sitter-java/tree-sitter-java.wasm?url&inline';
-import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
-import runtimeWasm from 'web-tree-sitter/web-tree-sitter.wasm?url&inline';
-import { fromBase64 } from '../../bytes/text.ts';
+import type { TreeCursor } from 'web-tree-sitter';
+import { LIMITS } from '../../bytes/limits.ts';
 import { SyntaxNode } from './node.ts';
+import { loadParser } from './parser.ts';
 
 export interface Diagnostic {
   readonly file: string;
@@ -18,34 +17,25 @@ export interface ParsedFile {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-// A long chain of `+` nests one level for each operand, so this is far above what people write.
-const MAX_DEPTH = 500;
-
-let loading: Promise<Parser> | undefined;
-
-async function loadParser(): Promise<Parser> {
-  const bytes = (dataUrl: string): Uint8Array => fromBase64(dataUrl.slice(dataUrl.indexOf(',') + 1));
-  await Parser.init({ wasmBinary: bytes(runtimeWasm).buffer as ArrayBuffer, locateFile: (name: string) => name });
-  return new Parser().setLanguage(await Language.load(bytes(grammarWasm)));
-}
+let loading: ReturnType<typeof loadParser> | undefined;
 
 /** Never fails on bad syntax: the tree holds what could be made out, and the diagnostics say what could not. */
 export async function parseFile(name: string, saved: string): Promise<ParsedFile> {
-  const parser = await (loading ??= loadParser());
+  const parse = await (loading ??= loadParser());
   const text = saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const diagnostics: Diagnostic[] = [];
 
   // The tree is copied out of WebAssembly's memory, which no garbage collector frees.
   function copy(cursor: TreeCursor, depth: number, inError: boolean): SyntaxNode {
     const { row, column } = cursor.startPosition;
-    const type = depth > MAX_DEPTH ? 'too_deep' : cursor.nodeType;
+    const type = depth > LIMITS.sourceNesting ? 'too_deep' : cursor.nodeType;
     const span = text.slice(cursor.startIndex, cursor.endIndex);
     const node = new SyntaxNode(type, span, cursor.currentFieldName, cursor.nodeIsNamed, row + 1, column + 1);
     const report = (message: string): unknown =>
       inError || diagnostics.push({ file: name, line: node.line, column: node.column, message });
     if (type === 'ERROR') report(`${JSON.stringify(span.split('\n', 1)[0]!.slice(0, 40))} is not valid Java here`);
     else if (span === '' && cursor.nodeIsMissing) report(`${node.isNamed ? 'a name' : `"${type}"`} is missing`);
-    if (depth <= MAX_DEPTH && cursor.gotoFirstChild()) {
+    if (depth <= LIMITS.sourceNesting && cursor.gotoFirstChild()) {
       do {
         if (!cursor.nodeType.endsWith('_comment'))
           node.children.push(copy(cursor, depth + 1, inError || type === 'ERROR'));
@@ -55,7 +45,11 @@ export async function parseFile(name: string, saved: string): Promise<ParsedFile
     return node;
   }
 
-  const tree = parser.parse(text)!;
+  const tree = parse(text);
+  if (!tree) {
+    diagnostics.push({ file: name, line: 1, column: 1, message: 'the file is nested too deeply' });
+    return { name, root: new SyntaxNode('program', text, null, true, 1, 1), diagnostics };
+  }
   const cursor = tree.walk();
   try {
     const root = copy(cursor, 0, false);

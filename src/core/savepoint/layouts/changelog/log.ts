@@ -1,5 +1,6 @@
 import { SourceCursor } from '../../../bytes/cursor.ts';
 import { InputError } from '../../../bytes/errors.ts';
+import { LIMITS } from '../../../bytes/limits.ts';
 import { ByteReader } from '../../../bytes/reader.ts';
 import { cursorAt } from '../../../bytes/snappy.ts';
 import { readRange } from '../../../bytes/source.ts';
@@ -21,8 +22,6 @@ export const OPERATION = {
   declare: 8,
 } as const;
 
-/** The log is in order of time, not of keys, so it is held in memory. */
-export const MAX_LOG_BYTES = 256 * 1024 * 1024;
 /** A declaration ends in the state's id and its backend type. */
 const DECLARATION_TAIL_BYTES = 3;
 
@@ -72,7 +71,8 @@ export async function readLog(
 
   const onChange: OnChange = (keyGroup, window, start, end) => {
     heldBytes += end - start;
-    if (heldBytes > MAX_LOG_BYTES) throw new InputError(`It has more than ${MAX_LOG_BYTES / 2 ** 20} MiB of changes.`);
+    if (heldBytes > LIMITS.changelogBytes)
+      throw new InputError(`It has more than ${LIMITS.changelogBytes / 2 ** 20} MiB of changes.`);
     const input = new ByteReader(window.bytes, window.origin, start, end);
     const operation = input.u8();
     if (operation === OPERATION.declare) {

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { memorySource } from '../../src/core/bytes/source.ts';
+import { bytesOf } from '../../src/core/bytes/writer.ts';
+import { parsePlan } from '../../src/core/evolution/plan/text.ts';
+import { loadClasses } from '../../src/core/java/library.ts';
+import { parseSchema } from '../../src/core/serializers/avro/parse.ts';
+import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
+import { UnknownSnapshot } from '../../src/core/serializers/unknown.ts';
+import { inputOf } from './target.ts';
+
+// One case of each kind of fault that the fuzzer has found.
+
+const nested = (depth: number) => '['.repeat(depth) + ']'.repeat(depth);
+const classes = (text: string) => loadClasses([memorySource('A.java', new TextEncoder().encode(text))]);
+
+test('JSON that nests too deeply is refused with its place', () => {
+  const plan = (value: string) =>
+    `{"version":1,"classes":[{"from":"A","fields":[{"field":"a","default":\n${value}}]}]}`;
+  expect(() => parsePlan(plan(nested(3000)), 'plan.json')).toThrow('1000 levels are nested at line 2, column 996');
+  expect(parsePlan(plan(`"\\"${nested(3000)}"`), 'plan.json').classes).toHaveLength(1);
+  expect(() => parseSchema({ name: 'a.avsc', text: `{"type":"int","x":\n${nested(3000)}}` })).toThrow(
+    /a\.avsc, line 2, column 1000: .*1000 levels/,
+  );
+});
+
+test.each([3000, 60_000])('source with %i open calls is refused, and leaves the parser sound', async (depth) => {
+  await expect(classes(`class A { Object a = List${'.of('.repeat(depth)}); }`)).rejects.toThrow(/^A\.java, line 1/);
+  expect((await classes('class A { int a = 7; }')).initialValue('A', 'a')).toEqual({ known: true, value: 7 });
+});
+
+test('a class with thousands of fields gives their initial values', async () => {
+  const fields = Array.from({ length: 5000 }, (_, index) => `int f${index} = ${index};`);
+  const library = await classes(`class A { ${fields.join('\n')} }`);
+  expect(library.initialValue('A', 'f4999')).toEqual({ known: true, value: 4999 });
+});
+
+test('megabytes of text in an unknown snapshot are scanned once, not from every byte', () => {
+  const body = new Uint8Array(4_000_000).fill(0x7a);
+  const bytes = bytesOf((out) => (out.utf('com.acme.Custom'), out.i32(1), out.copy(body)));
+  const snapshot = new SnapshotRegistry().readFramed(inputOf(bytes)) as UnknownSnapshot;
+  expect(snapshot).toBeInstanceOf(UnknownSnapshot);
+  expect(snapshot.body.length).toBe(body.length);
+});
