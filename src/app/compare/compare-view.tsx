@@ -12,7 +12,7 @@ import { ScanStatus } from '../sizes/scan-status.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
-import { Notice, type Tone } from '../widgets/notice.tsx';
+import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
 import { Empty, Failed, Loading } from '../widgets/states.tsx';
 import './compare.css';
@@ -52,9 +52,15 @@ function Outcome({ diff: { outcome, operators } }: { readonly diff: Diff }): Rea
 
 const holdsState = ({ states, others }: OperatorDiff): boolean => states.length + others.length > 0;
 
+/** Those on both sides come first, then the removed, then the added. */
+const rank = ({ before, after }: OperatorDiff): number => (!before ? 2 : after ? 0 : 1);
+
 function Operators({ diff, request }: { readonly diff: Diff; readonly request: CompareRequest }): ReactNode {
   const nameOf = useOperatorName();
-  const [operators, more] = useFirst(diff.operators.filter(holdsState), 20);
+  const [operators, more] = useFirst(
+    diff.operators.filter(holdsState).sort((left, right) => rank(left) - rank(right)),
+    20,
+  );
   const added = diff.operators.flatMap((operator) =>
     !operator.before && holdsState(operator) ? [operator.after!] : [],
   );
@@ -101,7 +107,13 @@ function Comparison({ request }: { readonly request: CompareRequest }): ReactNod
   const scan = useJob('compare', [request]);
   const diff = scan.data ? scan.data.diff : scan.partial;
   const names = [useOverview().name, other.metadata?.split('/').at(-2) ?? other.files[0]!.path.split('/')[0]];
-  const [before, after] = otherIsBefore ? names.toReversed() : names;
+  const sides = names.map((name, at) => (
+    <span key={at} className="row">
+      <strong className="truncate">{name}</strong>
+      {at === 0 && <Badge>open</Badge>}
+    </span>
+  ));
+  const [before, after] = otherIsBefore ? sides.toReversed() : sides;
   const swapped = {
     other,
     otherIsBefore: !otherIsBefore,
@@ -111,11 +123,11 @@ function Comparison({ request }: { readonly request: CompareRequest }): ReactNod
     <>
       <div className="toolbar">
         <span className="muted">Before</span>
-        <strong className="truncate">{before}</strong>
+        {before}
         <ArrowRight className="muted" aria-hidden />
         <span className="muted">After</span>
-        <strong className="truncate">{after}</strong>
-        <span className="muted grow">The one that is open is {otherIsBefore ? 'after' : 'before'}.</span>
+        {after}
+        <span className="grow" />
         <Button icon={ArrowLeftRight} onClick={() => change(swapped)}>
           Swap
         </Button>

@@ -174,7 +174,10 @@ interface OperatorProps {
 }
 
 export function OperatorSection({ operator, openSide, children }: OperatorProps): ReactNode {
-  const name = both(operator, useOperatorName());
+  const { before, after } = operator;
+  const nameOf = useOperatorName();
+  // Only Flink 2 stores uids, so one side may know the name that the other lacks.
+  const name = before && before.id === after?.id ? nameOf(before.uid ? before : after) : both(operator, nameOf);
   const own = operator[openSide];
   return (
     <section>

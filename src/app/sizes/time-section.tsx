@@ -78,7 +78,7 @@ export function TimeSection({ state }: { readonly state: StateSizes }): ReactNod
     <section>
       <h3>{title}</h3>
       <p className="muted">
-        From {bars[0]!.name} to {bars.at(-1)!.name}. A bar is {widthText(width)}
+        From {bars[0]!.name} to {timeText(spans.at(-1)!.start + width)}. A bar is {widthText(width)}
         {bars.some(({ afterGap }) => afterGap) && ', and a dotted line is a time with none'}.
       </p>
       <Bars label={title} bars={bars} />

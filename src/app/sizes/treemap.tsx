@@ -10,12 +10,13 @@ export interface Tile {
   readonly onOpen: () => void;
 }
 
-const HEIGHT = 300;
+const HEIGHT = 340;
 const HEADING = 22;
 const GAP = 2;
 // Smaller tiles could be neither seen nor hit. The tables below the map list them.
 const SMALLEST = 5;
-const LABELLED = { width: 34, height: 18 };
+const LABELLED = { width: 40, height: 19 };
+const CHARACTER = 7;
 
 interface TilesProps {
   readonly tiles: readonly Tile[];
@@ -36,14 +37,16 @@ function Tiles({ tiles, width, height, path }: TilesProps): ReactNode {
     const box = { left: x0, top: y0, width: x1 - x0, height: y1 - y0 };
     if (!(Math.min(box.width, box.height) >= SMALLEST)) return null;
     const isSplit = !!children?.length && box.height > 2 * HEADING && box.width > 2 * LABELLED.width;
-    const name = `${path}${label}, ${detail}`;
+    const fitsBeside = box.width > CHARACTER * (label.length + detail.length + 2);
+    const fitsBelow = !isSplit && box.height > 2 * LABELLED.height && box.width > CHARACTER * (detail.length + 1);
+    const hasDetail = fitsBeside || fitsBelow;
+    const name = `${path}${label} ${detail}`;
     return (
       <div key={tiles.indexOf(data as Tile)} className="tile" data-split={isSplit || undefined} style={box}>
         <button type="button" aria-label={name} title={name} onClick={onOpen}>
           {box.width > LABELLED.width && box.height > LABELLED.height && (
             <>
-              <span className="truncate">{label}</span>
-              <span className="tile-detail">{detail}</span>
+              <span className="truncate">{label}</span> {hasDetail && <span className="tile-detail">{detail}</span>}
             </>
           )}
         </button>

@@ -66,7 +66,10 @@ function* lines({ operators, outcome }: Diff): Generator<string> {
       `at most ${both(operator, ({ maxParallelism }) => String(maxParallelism))}`,
       `stored in ${both(operator, ({ storedBytes }) => bytesText(storedBytes))}`,
     ];
-    yield `${both(operator, operatorLabel)}${presence(operator)}: ${facts.join(', ')}`;
+    const { before, after } = operator;
+    const name =
+      before && before.id === after?.id ? (before.uid ?? operatorLabel(after)) : both(operator, operatorLabel);
+    yield `${name}${presence(operator)}: ${facts.join(', ')}`;
     for (const other of operator.others) yield `  differs in ${other}`;
     for (const state of operator.states) yield* stateLines(state);
     yield '';

@@ -16,6 +16,8 @@ const SPACE = /\s*/y;
 
 /** A decimal that a double would round stays text, which conditions compare digit by digit. */
 function wordValue(word: string): Value {
+  if (/^-?\d+(,\d+)+(\.\d+)?$/.test(word))
+    throw new InputError(`Write ${word} with a decimal point and no commas, or in quotes if it is text.`);
   const isExactNumber = isNumber(word) && (!word.includes('.') || isSafeNumber(word));
   return isExactNumber || /^(true|false|null)$/.test(word) ? parseJson(word, word) : word;
 }

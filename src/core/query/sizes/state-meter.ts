@@ -103,7 +103,7 @@ export class StateMeter {
       fields: [
         { name: kind === 'timer' ? '(timers)' : '(keys)', bytes: this.keyBytes },
         ...ofValue,
-        { name: ofValue.length > 0 ? '(other)' : '(values)', bytes: rest },
+        { name: ofValue.length > 0 ? '(flags and other)' : '(values)', bytes: rest },
       ]
         .filter(({ bytes }) => bytes > 0)
         .sort((left, right) => right.bytes - left.bytes),

@@ -1,0 +1,125 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { comparable } from '../../../../e2e/support/json-lines.ts';
+import { exported, openCase } from '../../../../e2e/support/query.ts';
+import { InputError } from '../../bytes/errors.ts';
+import { unwatched } from '../../bytes/job.ts';
+import { parseJson } from '../../evolution/plan/text.ts';
+import { selectStates } from '../../savepoint/select.ts';
+import { toJson } from '../../serializers/value.ts';
+import { lookUp } from '../lookup.ts';
+import { parseConditions } from './condition-text.ts';
+
+const shop = await openCase('savepoints/2.2-shop-rocksdb-compressed');
+
+test.each([
+  ['age>30', 'age', '>', 30],
+  ['a.b == "x and y"', 'a.b', '=', 'x and y'],
+  ["name CONTAINS 'O''Neil'", 'name', 'contains', "O'Neil"],
+  ['`unit price` <= -1.5', 'unit price', '<=', -1.5],
+  ['id != 9223372036854775807', 'id', '!=', 9223372036854775807n],
+  ['tier = GOLD', 'tier', '=', 'GOLD'],
+  ['code = 007', 'code', '=', '007'],
+  ['balance < 0.12345678901234567890123', 'balance', '<', '0.12345678901234567890123'],
+  ['joined >= 2024-01-01T10:00Z', 'joined', '>=', '2024-01-01T10:00Z'],
+  ['key = ["a]", {"b": null}]', 'key', '=', ['a]', { b: null }]],
+])('%s is a condition', (text, field, is, value) => {
+  expect(parseConditions(`${text} and ${text}`)).toEqual([1, 2].map(() => ({ field, is, value })));
+});
+
+test.each([
+  ['', 'name of a field'],
+  ['age 30', 'after age, at column 5'],
+  ['age <> 30', 'after age'],
+  ['age >', 'a value'],
+  ['a = 1 or b = 2', 'only be joined by "and"'],
+  ['city = Den Haag', 'quotes around a text'],
+  ['city = “Utrecht”', 'a value'],
+  ['city = "Utr', 'closing quote'],
+  ['a = [1', 'bracket'],
+  ['price > 1,5', 'decimal point'],
+])('%j is refused', (text, message) => expect(() => parseConditions(text)).toThrow(message));
+
+test('any text is conditions or an InputError', () => {
+  const pieces = fc.constantFrom(...'a = < ! " \' ` [ ] { } \\ 1 1e999 and contains'.split(' '), ' ');
+  const isHandled = (text: string) => {
+    try {
+      return parseConditions(text).length > 0;
+    } catch (error) {
+      return error instanceof InputError;
+    }
+  };
+  fc.assert(fc.property(fc.string({ unit: pieces }), isHandled), { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  [
+    'profile',
+    { where: 'age > 30 and address.city = Utrecht' },
+    ({ value }) => value.age > 30 && value.address?.city === 'Utrecht',
+  ],
+  ['profile', { text: 'SÃO p' }, ({ line }) => line.includes('São Paulo')],
+  [
+    'cart',
+    { where: 'quantity = 44 and price < 20' },
+    ({ value }) => value.some((item) => item.quantity === 44 && item.price < 20),
+  ],
+  [
+    'coupons',
+    { where: 'mapKey = WELCOME and key starts-with customer-1' },
+    (e) => e.mapKey === 'WELCOME' && e.key.startsWith('customer-1'),
+  ],
+  ['_timer_state/event_user-timers', { where: 'value < 1700000899000' }, ({ value }) => value < 1700000899000],
+])('%s by %j gives the entries that Flink held', async (state, filter, holds) => {
+  const wanted = shop.entries.filter((entry) => entry.state === state && holds(entry)).map(({ line }) => line);
+  expect(wanted.length).toBeGreaterThan(0);
+  expect(comparable((await exported(shop.savepoint, { state }, filter)).text)).toEqual(comparable(wanted));
+});
+
+test.each([
+  ['profile', 'aeg > 3', 'Did you mean "age"?'],
+  ['cents-spent', 'cents > 3', 'Write value for the value itself'],
+])('a field that %s lacks is an error', async (state, where, message) => {
+  await expect(exported(shop.savepoint, { state }, { where })).rejects.toThrow(message);
+});
+
+const textOf = (key) => (typeof key === 'string' ? key : toJson(key));
+
+test.each([
+  'savepoints/2.2-shop-rocksdb-compressed',
+  'checkpoints/1.20-incremental-lz4',
+  'checkpoints/1.20-unaligned-heap',
+])('keys of every type in %s are found with all their entries', async (name) => {
+  const { savepoint, entries } = await openCase(name);
+  const keyed = entries.filter(({ key }) => key !== undefined);
+  for (const operator of new Set(keyed.map((entry) => entry.operator))) {
+    const own = keyed.filter((entry) => entry.operator === operator);
+    for (const key of [...new Set(own.map((entry) => textOf(entry.key)))].slice(0, 8)) {
+      const wanted = own.filter((entry) => textOf(entry.key) === key);
+      const { found } = await lookUp(savepoint, selectStates(savepoint, { operator }), key, unwatched);
+      const states = found.flatMap(({ name, entries }) => Array(entries).fill(name));
+      expect(states.sort(), key).toEqual(wanted.map(({ state }) => state).sort());
+    }
+  }
+});
+
+test('SQL keys are found in their own key group', async () => {
+  const savepoint = await openFolder(fixture('operators/sql-orders-2.2'));
+  const entries = (await dump(savepoint)).lines.map((line): any => parseJson(line, 'dump')).filter(({ key }) => key);
+  expect(entries.length).toBeGreaterThan(0);
+  for (const { operator, state, key } of entries.slice(0, 200)) {
+    const { found, searches } = await lookUp(
+      savepoint,
+      selectStates(savepoint, { operator, state }),
+      toJson(key),
+      unwatched,
+    );
+    expect(found.map(({ keyGroup }) => keyGroup)).toEqual([searches[0].keyGroup]);
+  }
+});
+
+test('a key that no operator can have is an error', async () => {
+  const selected = selectStates(shop.savepoint, { state: 'last-address' });
+  await expect(lookUp(shop.savepoint, selected, 'abc', unwatched)).rejects.toThrow('The keys are of the type');
+});
