@@ -98,5 +98,5 @@ test('values of a custom serializer decode as its layout is typed, and stay so o
   await button(page, 'Save in the plan').click();
   await expect(button(page, 'Saved in the plan')).toBeVisible();
   await openTab(page, 'Values');
-  await expect(page.getByRole('columnheader', { name: /heights/ })).toBeVisible();
+  await expect(tableRows(page).filter({ hasText: '"van-6"' })).toContainText('[2112, 723]');
 });

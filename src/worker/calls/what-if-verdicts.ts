@@ -2,14 +2,10 @@ import type { Job } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
 import { checkSavepoint } from '../../core/evolution/check/check.ts';
 import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
-import { scanForCheck } from '../../core/evolution/check/scan.ts';
+import { scanForCheck, surveyPojos } from '../../core/evolution/check/scan.ts';
 import { checkExport, withExport } from '../../core/evolution/check/with-export.ts';
 import { type Assessment, assess, draftFindings, withDraftFindings } from '../../core/evolution/draft/assessment.ts';
-import { storedClasses } from '../../core/evolution/extraction/stored-classes.ts';
-import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
-import { EMPTY_PLAN } from '../../core/evolution/plan/schema.ts';
 import type { ExportReport, Report } from '../../core/evolution/report.ts';
-import { libraryOf } from '../../core/java/library.ts';
 import { currentSavepoint } from '../session.ts';
 import type { Draft } from './what-if.ts';
 import { dataFacts, drafted } from './what-if-job.ts';
@@ -37,11 +33,9 @@ export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
   return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, input, job), findings);
 }
 
-/** A snapshot cannot tell `int` from `Integer`. Checking the stored classes, all primitive, finds the fields with nulls. */
+/** A snapshot cannot tell `int` from `Integer`. The fields that store a null can. */
 export async function findNulls(job: Job): Promise<true> {
-  const [savepoint, facts] = [currentSavepoint(), dataFacts()];
-  const classes = libraryOf(storedClasses(savepoint));
-  await scanForCheck(savepoint, await makeNewJob(savepoint, { plan: EMPTY_PLAN, classes }), facts, job);
+  await surveyPojos(currentSavepoint(), dataFacts(), job);
   return true;
 }
 

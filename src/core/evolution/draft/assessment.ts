@@ -1,17 +1,16 @@
 import { InputError } from '../../bytes/errors.ts';
-import { namesOperator } from '../../savepoint/operator-id.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { selectStates } from '../../savepoint/select.ts';
-import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from '../check/issue.ts';
 import { allRestore, outcomeOn, restoresOn } from '../check/outcome.ts';
-import { consequences, headline, offendersText, relevant } from '../check/wording.ts';
+import { changedColumns } from '../check/sql-columns.ts';
+import { consequences, offendersText, relevant } from '../check/wording.ts';
 import type { Migration } from '../export.ts';
 import type { Effect } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
 import type { Blocker, ExportReport, Finding, Mend, Report } from '../report.ts';
-import { type ColumnChange, judgeColumns, sqlColumns } from '../sql/what-if.ts';
+import type { ColumnChange } from '../sql/what-if.ts';
 import { merged } from './edit-plan.ts';
 import { sourceDoubts } from './source-doubts.ts';
 
@@ -30,7 +29,6 @@ export interface Note extends Finding {
 export interface Assessment {
   /** What Flink does by itself. */
   readonly report: Report;
-  readonly headline: string;
   readonly notes: readonly Note[];
   /** What the snapshots tell of an export. */
   readonly blockers: readonly Blocker[];
@@ -42,35 +40,17 @@ export interface Assessment {
 function columnFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
   return columns.flatMap((change) => {
     const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;
-    const { verdict, reason, mend } = judgeColumns(operator, state, [change])[0]!;
-    const details = { operator: operator.id, state: state.name, path: change.column, mends: mend ? [mend] : [] };
-    if (verdict === 'as-is') return [];
-    if (verdict === 'unknown') return [doubt('column-changed', reason, details)];
-    const failsAt = change.column.startsWith('key.') ? 'restore' : 'declare';
-    return [failure('column-changed', reason, onBoth({ failsAt, exception: MIGRATION_EXCEPTION }), details)];
+    return changedColumns(operator, state, [change]).map((found) => ({
+      ...found,
+      operator: operator.id,
+      state: state.name,
+    }));
   });
-}
-
-/** A column that the plan widens is one that the new job declares so. */
-function plannedColumns(savepoint: Savepoint, { sql = [] }: Plan): DraftColumn[] {
-  return sql.flatMap(({ operator: name, state: only, column, type }) =>
-    savepoint.operators
-      .filter((operator) => namesOperator(name, operator))
-      .flatMap(({ id, states }) =>
-        states
-          .filter(
-            (state) => (only ?? state.name) === state.name && sqlColumns(state).some((one) => one.column === column),
-          )
-          .map((state) => ({ operator: id, state: state.name, column, type })),
-      ),
-  );
 }
 
 /** What a draft shows beyond its new job. May throw `Pending`. */
 export function draftFindings(savepoint: Savepoint, job: NewJob, columns: readonly DraftColumn[]): Finding[] {
-  const all = [...plannedColumns(savepoint, job.plan), ...columns];
-  const latest = new Map(all.map((change) => [[change.operator, change.state, change.column].join('\0'), change]));
-  return [...sourceDoubts(savepoint, job), ...columnFindings(savepoint, [...latest.values()])];
+  return [...sourceDoubts(savepoint, job), ...columnFindings(savepoint, columns)];
 }
 
 function withFindings(report: Report, findings: readonly Finding[]): Report {
@@ -159,7 +139,6 @@ export function assess(
   const refused = unmended(savepoint, plan, findings).filter(({ severity }) => severity === 'failure');
   return {
     report,
-    headline: headline(report),
     notes,
     blockers: [...blockers, ...refused].map(open),
     effects: tallies.map(({ count: _previewed, ...effect }) => effect),
