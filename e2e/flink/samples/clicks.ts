@@ -30,7 +30,7 @@ function session(index: number): object[] {
 export const clicks: Sample = {
   id: 'operator-hash',
   title: 'A restore failed, and all I have is a hash',
-  description: 'Flink 1.20 cannot map an operator’s state: the new job calls “session-tracker” “sessions”.',
+  description: 'Flink 1.20 cannot map an operator’s state, because the uid “session-tracker” became “sessions”.',
   writtenBy: '1.20',
   job: job('session-tracker'),
   failingJob: job('sessions'),

@@ -33,6 +33,7 @@ async function generate(sample: Sample): Promise<object> {
     id,
     title,
     description,
+    show: sample.show,
     writtenBy,
     flink,
     uids: [job.source, ...job.operators].flatMap((operator) => operator?.uid ?? []),

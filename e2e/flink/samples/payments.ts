@@ -8,6 +8,7 @@ export const payments: Sample = {
   id: 'kafka-rewind',
   title: 'Rewind one Kafka partition',
   description: 'Partition 3 of “payments” must be read again, while the other five carry on where they are.',
+  show: { label: 'Show the offsets', view: 'connector', uid: 'payments-source' },
   writtenBy: '2.2',
   scaffolding: project('samples/kafka-source'),
   job: {

@@ -7,6 +7,8 @@ export interface Sample extends Pick<Run, 'job' | 'write' | 'rewrite' | 'format'
   id: string;
   title: string;
   description: string;
+  /** The view of the app that answers the sample's question, and the operator to show it for. */
+  show?: { label: string; view: string; uid?: string };
   writtenBy: FlinkVersion;
   /** The version that is to restore it, if another. */
   flink?: FlinkVersion;

@@ -26,6 +26,7 @@ export const visits: Sample = {
   id: 'big-checkpoint',
   title: 'Why is my checkpoint so big?',
   description: 'An incremental RocksDB checkpoint with one hot key, overwritten values and old entries under a TTL.',
+  show: { label: 'Show what takes the space', view: 'size' },
   writtenBy: '2.2',
   format: 'incremental',
   job: {

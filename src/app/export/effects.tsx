@@ -3,7 +3,7 @@ import type { Tally } from '../../core/evolution/ledger.ts';
 import type { Blocker, Whereabouts } from '../../core/evolution/report.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { BlockerMends } from '../what-if/slots.tsx';
-import { formatCount, plural } from '../widgets/format.ts';
+import { counted, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
 
@@ -45,7 +45,7 @@ function EffectGroup({
             </span>
             {effect.unit && (
               <span className="effect-count">
-                {isCounted ? `${effect.unit}: ${formatCount(effect.count)}` : 'not counted'}
+                {isCounted ? counted(effect.count, effect.unit) : 'not counted'}
               </span>
             )}
           </li>

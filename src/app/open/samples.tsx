@@ -15,6 +15,8 @@ export interface Sample {
   readonly id: string;
   readonly title: string;
   readonly description: string;
+  /** The view that answers its question, for one operator or the whole savepoint. */
+  readonly show?: { readonly label: string; readonly view: string; readonly uid?: string };
   readonly writtenBy: string;
   readonly files: SampleFiles;
   readonly uids: readonly string[];

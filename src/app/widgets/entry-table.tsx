@@ -7,7 +7,7 @@ import {
   HighTable,
 } from 'hightable';
 import 'hightable/src/HighTable.css';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { Shown } from '../../core/query/display.ts';
 import type { TableColumn, TableRow } from '../../core/query/table.ts';
 import './entry-table.css';
@@ -124,6 +124,12 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
   );
   useEffect(() => frame.setRowCount(rowCount), [frame, rowCount]);
   const [position, setPosition] = useState({ colIndex: 1, rowIndex: 1 });
+  const scope = useRef<HTMLDivElement>(null);
+  useEffect(() => mendHeadings(scope.current), []);
+  // The entry pane steps to a neighbour, which is among the rows rendered just beyond the view.
+  useEffect(() => {
+    scope.current?.querySelector(`tbody tr[data-rownumber="${selectedRow}"] th`)?.scrollIntoView({ block: 'nearest' });
+  }, [selectedRow]);
   const configuration = useMemo<ColumnConfiguration>(
     () =>
       Object.fromEntries(
@@ -146,7 +152,7 @@ export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, 
     [columns, firstPage],
   );
   return (
-    <div className="entry-table" ref={mendHeadings}>
+    <div className="entry-table" ref={scope}>
       {selectedRow !== undefined && (
         <style>{`.entry-table tbody tr[data-rownumber="${selectedRow}"] > * { background: var(--selected); }`}</style>
       )}

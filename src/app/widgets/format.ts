@@ -17,3 +17,8 @@ export function formatCount(count: number | bigint): string {
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
+
+/** A count of what an export changes, whose unit is in the plural: `1 entry`, `2,000 values`. */
+export function counted(count: number, unit: string): string {
+  return plural(count, unit.replace(/ies$/, 'y').replace(/s$/, ''), unit);
+}
