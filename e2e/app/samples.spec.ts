@@ -5,7 +5,8 @@ import { entryPane, expect, expectAccessible, openSample, test, treeRow } from '
 
 // Each sample's story, as a new user goes through it from the empty page.
 
-const follow = (page: Page, action: string) => button(page.getByRole('complementary', { name: 'About this sample' }), action).click();
+const follow = (page: Page, action: string) =>
+  button(page.getByRole('complementary', { name: 'About this sample' }), action).click();
 
 test("Flink's error leads to the operator, which gets the new uid", async ({ page }, info) => {
   await openSample(page, /A restore failed/);

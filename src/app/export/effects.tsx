@@ -44,9 +44,7 @@ function EffectGroup({
               {effect.message}
             </span>
             {effect.unit && (
-              <span className="effect-count">
-                {isCounted ? counted(effect.count, effect.unit) : 'not counted'}
-              </span>
+              <span className="effect-count">{isCounted ? counted(effect.count, effect.unit) : 'not counted'}</span>
             )}
           </li>
         ))}

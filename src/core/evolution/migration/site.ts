@@ -47,7 +47,7 @@ function compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site
       ? `${from.type} has another serializer in the new job (${from.family} before, ${to.family} now)`
       : `${from.type} becomes ${to.type}`;
   if (ruleAt(site.within({ convert: true })))
-    return site.block(`${change}. An export converts it only if asked to.`, site.convertMend);
+    return site.block(`${change}. The conversion must be accepted first.`, site.convertMend);
   return site.block(`${change}, and there is no conversion between them.`);
 }
 
