@@ -6,13 +6,14 @@ import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
 import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/evolution/plan/schema.ts';
 import type { Backend } from '../../src/core/evolution/report.ts';
+import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { classesAt } from './classes.ts';
 import { openFolder } from './fixtures.ts';
 
 export interface CheckSettings {
   classes?: string;
   oldClasses?: string;
-  newSavepoint?: string;
+  newSavepoint?: string | Savepoint;
   flink?: string;
   backend?: Backend;
   plan?: Plan;
@@ -28,12 +29,15 @@ export async function oldKnowledge(path: string) {
 /** What the `check` command reports. */
 export async function checkFolder(folder: string, settings: CheckSettings = {}) {
   const knowledge = settings.oldClasses === undefined ? undefined : await oldKnowledge(settings.oldClasses);
-  const savepoint = await openFolder(folder, { knowledge });
+  return checkOpened(await openFolder(folder, { knowledge }), settings);
+}
+
+export async function checkOpened(savepoint: Savepoint, { newSavepoint, ...settings }: CheckSettings = {}) {
   const input = {
     plan: settings.plan ?? EMPTY_PLAN,
     flink: settings.flink === undefined ? undefined : parseFlinkVersion(settings.flink),
     classFiles: settings.classes === undefined ? undefined : readClassFiles([settings.classes]),
-    newSavepoint: settings.newSavepoint === undefined ? undefined : await openFolder(settings.newSavepoint),
+    newSavepoint: typeof newSavepoint === 'string' ? await openFolder(newSavepoint) : newSavepoint,
   };
   const job = await makeNewJob(savepoint, input);
   const report = await checkFully(savepoint, job, settings.backend, unwatched);

@@ -9,6 +9,7 @@ import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.t
 import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
+import { operatorFindings } from './check/whole-savepoint.ts';
 import { newestMetadata } from './flink-version.ts';
 import { editKafka } from './kafka/step.ts';
 import { Ledger, type Tally } from './ledger.ts';
@@ -26,13 +27,21 @@ import type { Blocker } from './report.ts';
 import { changeColumns } from './sql/step.ts';
 import type { Step } from './step.ts';
 
+export const LEAVES_FORST =
+  "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
+
 const noteBackends: Step = (savepoint, _job, ledger) => {
-  const message =
-    "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
   for (const { id, states } of savepoint.operators) {
     if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
-      ledger.note({ kind: 'change', operator: id, message });
+      ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
   }
+  return savepoint;
+};
+
+/** Records in flight and raw state are copied as they are, whatever the new job makes of them. */
+const noteUnjudged: Step = (savepoint, job, ledger) => {
+  for (const { severity, operator, message } of savepoint.operators.flatMap((one) => operatorFindings(one, job)))
+    if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
   return savepoint;
 };
 
@@ -41,6 +50,7 @@ const ENTRY_STEPS: readonly Step[] = [
   dropOperators,
   dropStates,
   noteBackends,
+  noteUnjudged,
   correctValues,
   deleteEntries,
   removeRepeats,

@@ -58,8 +58,11 @@ function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): 
   if (!place.unchecked)
     return context.add({ ...issue, severity: 'failure', stage: 'compare', exception: MIGRATION_EXCEPTION, whenRead });
   // Nothing compares here, and the stored serializer stays in use. That works where the new field can hold what it makes.
-  const message = `${issue.message} Flink does not notice, as it never compares unregistered subclasses.`;
-  const mayHold = next instanceof KryoSnapshot || old instanceof KryoSnapshot;
+  const message = place.discarded
+    ? issue.message
+    : `${issue.message} Flink does not notice, as it never compares unregistered subclasses.`;
+  const mayHold =
+    [old, next].some((side) => side instanceof KryoSnapshot) || (place.discarded && partsOf(old).length > 0);
   context.add({
     ...issue,
     message,

@@ -1,3 +1,4 @@
+import type { JavaType } from '../../java/model.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SchemaSlot } from '../../savepoint/state-info.ts';
 import type { PojoSnapshot } from '../../serializers/pojo.ts';
@@ -16,6 +17,10 @@ export interface Place {
   readonly convert: readonly Mend[];
   /** Within an unregistered subclass, which Flink reads with its stored serializer and never compares. */
   readonly unchecked?: boolean | undefined;
+  /** Within a removed field, whose values Flink still reads before it throws them away. It is `unchecked` too. */
+  readonly discarded?: boolean | undefined;
+  /** For the whole of a POJO's field: its type in the new job, if that is at hand. */
+  readonly declared?: JavaType | undefined;
   /** It is the whole of a POJO's field. */
   readonly isField?: boolean | undefined;
 }
@@ -24,6 +29,7 @@ export const within = (place: Place, name: string | undefined): Place => ({
   ...place,
   path: under(place.path, name),
   isField: false,
+  declared: undefined,
 });
 
 export type Compare = (context: Context, old: Snapshot, next: Snapshot, place: Place) => void;

@@ -1,8 +1,11 @@
 import type { ClassLibrary } from '../../java/model.ts';
+import { typeText } from '../../java/type-text.ts';
 import type { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { simpleName } from '../../serializers/type-serializer.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
+import { BASIC_TYPES } from '../extraction/platform.ts';
 import { elementClass } from '../extraction/types.ts';
+import { scalarElements } from '../kryo/convert-node.ts';
 import { judgeKryo } from '../kryo/judge.ts';
 import { newKnowledgeOf } from '../migration/site.ts';
 import type { KryoUse } from '../report.ts';
@@ -44,6 +47,20 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
   }
 }
 
+/** Type arguments are erased, so only the values show that a `List<Integer>` has become a `List<Long>`. */
+function noteElements(context: Context, old: KryoSnapshot, { path, declared, convert: mends }: Place): void {
+  const { job, evidence } = context;
+  const elements = scalarElements(declared, job.loader.find);
+  const stranger =
+    elements &&
+    [...evidence.usage(old)!.kryoClasses].find(
+      (name) => BASIC_TYPES.has(name) && !elements.includes(name) && !name.startsWith('java.sql.'),
+    );
+  if (!stranger) return;
+  const message = `It is a ${typeText(declared!)} now, but holds values of ${simpleName(stranger)}. Flink restores them as they are, and code that uses one throws ClassCastException.`;
+  context.add({ code: 'kryo-elements-changed', severity: 'doubt', path, message, mends });
+}
+
 /** The classes that Kryo will read with, or nothing if no class that the values hold was edited or renamed. */
 function changedClasses({ job, evidence, savepoint }: Context, old: KryoSnapshot): ClassLibrary | undefined {
   if (job.complete) return job.classes;
@@ -74,6 +91,7 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   }
   if (evidence.isUnused(old)) return reads('No value is stored.');
   if (!evidence.known) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
+  noteElements(context, old, place);
   if (job.newSavepoint && !job.complete) {
     const message = 'A savepoint does not show the fields of a class under Kryo. Give the classes as well.';
     context.add({ code: 'classes-needed', severity: 'doubt', path, message });

@@ -11,11 +11,11 @@ import {
 } from '../../serializers/type-serializer.ts';
 import { toJson } from '../../serializers/value.ts';
 import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
-import { KryoFallback } from '../extraction/snapshots.ts';
+import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
 import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
 import { boxedErasure, OBJECT, reflect } from '../extraction/types.ts';
 import type { FieldReport } from '../report.ts';
-import type { Compare, Context, Place } from './context.ts';
+import { changesAnything, type Compare, type Context, type Place } from './context.ts';
 import { type Issue, under } from './issue.ts';
 import { fieldMend, renameMends, rewriteMend } from './mends.ts';
 import { compareSubclasses } from './subclasses.ts';
@@ -46,6 +46,7 @@ class PojoComparison {
     const start = context.fields.length;
     for (const field of bound) this.kept(field);
     for (const field of removed) this.removed(field, added);
+    for (const field of old.fields.filter((one) => !bound.includes(one))) this.discarded(field);
     for (const field of added.filter(({ name }) => removed.every((gone) => gone.name !== name))) this.added(field);
     context.fields.push(
       ...[...context.fields.splice(start), ...this.rows].sort((left, right) => (left.path < right.path ? -1 : 1)),
@@ -99,11 +100,18 @@ class PojoComparison {
     const path = under(place.path, name);
     const convert = [fieldMend('Convert it', old.userClass, { field: name, convert: true })];
     const before = context.issues.length;
-    this.compare(context, snapshot, partner.snapshot, { ...place, path, convert, isField: true });
+    this.compare(context, snapshot, partner.snapshot, {
+      ...place,
+      path,
+      convert,
+      isField: true,
+      declared: boundTo?.field.type,
+    });
     this.nulls(field);
     if (boundTo) this.erasedArray(field, boundTo.field.type);
     const verdict = context.loader.verdict(snapshot, partner.snapshot);
-    if (verdict === 'incompatible' && boundTo && !place.unchecked) this.assignment(field, boundTo.field.type);
+    if (verdict === 'incompatible' && boundTo && (!place.unchecked || place.discarded))
+      this.assignment(field, boundTo.field.type);
     const found = context.issues.slice(before);
     const own = found.filter((issue) => issue.path === path);
     const isRetyped = own.some(({ code }) => code === 'type-changed');
@@ -173,6 +181,24 @@ class PojoComparison {
     }
   }
 
+  /** Flink reads a removed field with its stored serializer, into the new classes. */
+  private discarded({ name, snapshot }: PojoField): void {
+    const { context, old, place } = this;
+    if (!changesAnything(context.job) || !context.loader.faults(snapshot).next().done) return;
+    const [issues, rows] = [context.issues.length, context.fields.length];
+    const convert = [rewriteMend(old.userClass, 'Rewrite it without the field')];
+    const inner = { path: under(place.path, name), convert, unchecked: true, discarded: true };
+    this.compare(context, snapshot, new SnapshotMaker(context.job.loader).successor(snapshot), inner);
+    context.fields.length = rows;
+    for (const issue of context.issues.splice(issues)) {
+      // Nothing uses the value, so another type matters only where reflection cannot set it.
+      const isHarmless = issue.code === 'type-changed' && issue.severity === 'failure' && !issue.whenRead;
+      if (issue.severity === 'warning' || isHarmless) continue;
+      const message = `${issue.message} Flink still reads the removed field ${name}.`;
+      context.add({ ...issue, ...issue.whenRead, message, mends: convert });
+    }
+  }
+
   private added({ name, snapshot }: PojoField): void {
     const { context, old, next, place } = this;
     const row = { change: 'added', verdict: 'after-migration' } as const;
@@ -191,6 +217,10 @@ class PojoComparison {
       ? `It starts as ${toJson(initial.value)}.`
       : `It starts as the constructor leaves it, which cannot be told here (${initial.reason}). An export needs a default.`;
     this.row(name, { ...row, reason: reason + underKryo, mends });
+    if (initial.known || context.job.classes.get(next.userClass)?.kind !== 'record' || context.evidence.isUnused(old))
+      return;
+    const message = `Flink passes Java's default for ${name} to the record's constructor, which may refuse it: ${initial.reason}.`;
+    context.add({ code: 'record-constructor', severity: 'doubt', path: under(place.path, name), message, mends });
   }
 
   private nulls({ name, snapshot }: PojoField): void {

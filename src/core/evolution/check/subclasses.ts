@@ -88,6 +88,16 @@ export function compareSubclasses(
     unchecked,
     convert: [rewriteMend(name)],
   });
+  const noteUnrelated = (name: string, offenders: Offenders | undefined): void =>
+    context.add({
+      code: 'subclass-unrelated',
+      severity: 'failure',
+      stage: 'read',
+      exception: 'IllegalArgumentException',
+      path: placeOf(name, true).path,
+      message: `${simpleName(name)} no longer extends ${simpleName(old.userClass)}.`,
+      offenders,
+    });
   const met = changesAnything(job) ? evidence.usage(old)?.subclasses : undefined;
   for (const { name, snapshot } of old.subclasses) {
     const newName = job.loader.rename(name);
@@ -100,21 +110,13 @@ export function compareSubclasses(
     if (!isCompared && met && !offenders && evidence.known?.undecoded.count === 0) continue;
     if (partner) {
       compare(context, snapshot, partner.snapshot, placeOf(name, !isCompared));
-    } else if (job.loader.has(name)) {
-      const message = `${simpleName(name)} no longer extends ${simpleName(old.userClass)}.`;
-      context.add({
-        code: 'subclass-unrelated',
-        severity: 'failure',
-        stage: 'read',
-        exception: 'IllegalArgumentException',
-        path: placeOf(name, true).path,
-        message,
-        offenders,
-      });
+    } else if (job.loader.has(name) && newName !== next.userClass) {
+      noteUnrelated(name, offenders);
     }
   }
   for (const [name, offenders] of met ?? []) {
-    if (old.subclasses.every((subclass) => subclass.name !== name))
-      compareWithoutSchema(context, name, offenders, placeOf(name, true), compare);
+    if (old.subclasses.some((subclass) => subclass.name === name)) continue;
+    if (job.loader.isUnrelated(name, next.userClass)) noteUnrelated(name, offenders);
+    else compareWithoutSchema(context, name, offenders, placeOf(name, true), compare);
   }
 }

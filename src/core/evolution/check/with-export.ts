@@ -2,7 +2,7 @@ import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
-import { BlockedError, dryRun, planMigration } from '../export.ts';
+import { BlockedError, dryRun, LEAVES_FORST, planMigration } from '../export.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import type { Tally } from '../ledger.ts';
 import type { NewJob, NewJobInput } from '../new-job.ts';
@@ -14,6 +14,8 @@ import { scanForCheck } from './scan.ts';
 
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
+/** The export's own ledger tells of these. */
+const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state']);
 
 /** The check with all the entries that it depends on read. */
 export async function checkFully(
@@ -46,7 +48,7 @@ async function findingsInResult(
   );
   return [report, ...report.states]
     .flatMap(({ problems }) => problems)
-    .filter(({ code }) => !MENDED_BY_WRITING.has(code));
+    .filter(({ code }) => !MENDED_BY_WRITING.has(code) && !NOTED_BY_EXPORT.has(code));
 }
 
 const refused = (blockers: readonly Blocker[]): ExportReport => ({
@@ -79,7 +81,10 @@ export async function checkExport(
   const blockers = left.filter(({ severity }) => severity === 'failure');
   const doubts = [
     ...tallies
-      .filter(({ kind, unit, count }) => kind === 'doubt' && (unit === undefined || count > 0))
+      .filter(
+        ({ kind, unit, count, message }) =>
+          message === LEAVES_FORST || (kind === 'doubt' && (unit === undefined || count > 0)),
+      )
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
     ...left.filter(({ severity }) => severity === 'doubt'),
   ];

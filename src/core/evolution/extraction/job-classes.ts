@@ -13,7 +13,7 @@ import { fieldRule, renamedClass } from '../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { flinkLacks } from '../sql/flink-classes.ts';
 import { Extractor } from './extractor.ts';
-import { lineageOf } from './lineage.ts';
+import { extendsClass, lineageOf } from './lineage.ts';
 import { isProvided, platformClass } from './platform.ts';
 import { named } from './types.ts';
 
@@ -112,6 +112,11 @@ export class JobClasses {
   /** Whether a superclass of the class is not at hand. */
   isBrokenOff(name: string): boolean {
     return lineageOf(name, this.find).missing !== undefined;
+  }
+
+  /** Whether a class that was given or edited is known not to extend `base`. */
+  isUnrelated(name: string, base: string): boolean {
+    return this.isGiven(name) && !this.isBrokenOff(name) && !extendsClass(name, base, this.find);
   }
 
   wasStored(name: string): boolean {

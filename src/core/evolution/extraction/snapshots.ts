@@ -238,9 +238,7 @@ export class SnapshotMaker {
     const { job } = this;
     // Flink extracts each subclass afresh, from its class alone.
     const subclass = (name: string, old: Snapshot | undefined): PojoSubclass[] => {
-      const { missing } = lineageOf(name, job.find);
-      const isUnrelated = job.isGiven(name) && missing === undefined && !extendsClass(name, className, job.find);
-      if (!job.has(name) || isUnrelated) return [];
+      if (!job.has(name) || job.isUnrelated(name, className)) return [];
       const inner = { ...within(spot, `(${shortName(name)})`), enclosing: [], subclasses: [...spot.subclasses, name] };
       if (spot.subclasses.includes(name) && job.registeredSubclasses.some((known) => known.name === name))
         throw new EndlessType(
@@ -251,8 +249,18 @@ export class SnapshotMaker {
         { name, snapshot: old && !job.isGiven(name) ? this.keep(old, inner) : this.ofType(named(name), old, inner) },
       ];
     };
+    // A plan may rewrite a subclass into one that is listed too, or into the class itself.
+    const taken = new Set([
+      className,
+      ...(stored?.subclasses ?? []).map(({ name }) => name).filter((name) => job.rename(name) === name),
+    ]);
     const successors = (list: readonly PojoSubclass[] = []): PojoSubclass[] =>
-      list.flatMap(({ name, snapshot }) => subclass(job.rename(name), snapshot));
+      list.flatMap(({ name, snapshot }) => {
+        const newName = job.rename(name);
+        if (newName !== name && taken.has(newName)) return [];
+        taken.add(newName);
+        return subclass(newName, snapshot);
+      });
     const registered = successors(stored?.registered);
     // Registrations belong to the job, so they also reach a class that held none of them before.
     const joined = job.registeredSubclasses

@@ -7,6 +7,7 @@ import { BOXES, classOf, type KryoNode, OBJECT, type Part, parentNode } from '..
 import { jdkCollection } from '../../serializers/kryo/known-classes.ts';
 import type { KryoSetup } from '../../serializers/kryo/setup.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import type { FindClass } from '../extraction/lineage.ts';
 import { BASIC_TYPES } from '../extraction/platform.ts';
 import { converter } from '../migration/convert-value.ts';
 
@@ -14,6 +15,17 @@ import { converter } from '../migration/convert-value.ts';
 export function scalarSnapshot(setup: KryoSetup, className: string): TypeSerializerSnapshot | undefined {
   const constants = setup.model(className)?.constants;
   return BASIC_TYPES.get(className) ?? (constants && new EnumSnapshot(className, constants));
+}
+
+/** The classes of the single values in a collection of this type, at any depth. Nothing if it may hold anything else. */
+export function scalarElements(type: JavaType | undefined, find: FindClass): string[] | undefined {
+  if (type?.kind !== 'class' || !jdkCollection(type.name) || type.args.length === 0) return undefined;
+  const found = type.args.map((argument) =>
+    argument.kind === 'class' && (BASIC_TYPES.has(argument.name) || find(argument.name)?.kind === 'enum')
+      ? [argument.name]
+      : scalarElements(argument, find),
+  );
+  return found.every((names) => names !== undefined) ? found.flat() : undefined;
 }
 
 /** Whether the node is a collection that is a `Set`, a `List` and so on, going by the names of the JDK's classes. */

@@ -14,6 +14,7 @@ import { isProvided } from '../extraction/platform.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import { ClassMap, Undecided } from './class-map.ts';
+import { convertNode, scalarElements } from './convert-node.ts';
 import { declaredClasses } from './differences.ts';
 import { mapGraph } from './map-graph.ts';
 import { NativeWriter } from './native-writer.ts';
@@ -114,7 +115,9 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
   const source = new Source(old, next, site);
   const { classes } = source;
   const { job } = site;
-  const write: Write = (out, root) => writeGraph(classes.next, out, root);
+  const converts = site.convert && scalarElements(site.declared, job.loader.find) !== undefined;
+  const write: Write = (out, root) =>
+    writeGraph(classes.next, out, converts ? convertNode(classes.next, root, site.declared) : root);
   if (classes.old.version !== classes.next.version) {
     const { registrations, defaultInstances } = next.settings;
     const stale =
@@ -130,6 +133,7 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
     );
   }
   if (
+    converts ||
     !keepsRegistrations(old.withClassNames(classes.rename), next) ||
     declaredClasses(classes.old, old.userClass).some((name) => classes.isAffected(name))
   )

@@ -5,6 +5,7 @@ import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
+import { findField } from '../extraction/lineage.ts';
 import type { Tally } from '../ledger.ts';
 import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule } from '../plan/schema.ts';
@@ -91,6 +92,7 @@ export class FieldMapper {
       field: name,
       convert: rule.convert === true,
       convertMend,
+      declared: findField(next.userClass, name, this.site.job.loader.find)?.field.type,
       isLast: this.site.isLast && from === old.fields.length - 1,
     });
     const stored = old.fields[from];

@@ -38,6 +38,8 @@ export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, site: Site)
       old.subclasses.find((subclass) => subclass.name === name)?.snapshot ?? site.oldKnowledge.snapshotOfClass?.(name);
     if (isGone(name))
       return refuse(name, () => new ValueError(`the value is a ${name}, which the new job does not have`));
+    if (job.loader.isUnrelated(newName, next.userClass))
+      return refuse(name, () => new ValueError(`the value is a ${newName}, which does not extend ${next.userClass}`));
     if (!stored) return refuse(name, () => new Undecodable(missingSubclassReason(name)));
     const successor =
       next.subclasses.find((subclass) => subclass.name === newName)?.snapshot ?? job.snapshotOfClass(newName);

@@ -1,5 +1,6 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import type { JavaType } from '../../java/model.ts';
 import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import type { Effect, Tally } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
@@ -26,10 +27,14 @@ export interface Site {
   readonly convert: boolean;
   /** The mend that would set `convert` here. */
   readonly convertMend: Mend;
+  /** For the whole of a POJO's field: its type in the new job, whose arguments no snapshot of Kryo shows. */
+  readonly declared?: JavaType | undefined;
   /** Nothing follows the value before the reader's end. */
   readonly isLast: boolean;
   /** The site of a part of this value. `field` adds to the path; a part is not last unless it says so. */
-  within(changes: Partial<Pick<Site, 'convert' | 'convertMend' | 'isLast'>> & { readonly field?: string }): Site;
+  within(
+    changes: Partial<Pick<Site, 'convert' | 'convertMend' | 'isLast' | 'declared'>> & { readonly field?: string },
+  ): Site;
   /** The transcoder for this site, by whichever rule applies. Undefined if the bytes stay as they are. */
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
   /** Refuses the export until the plan says more. */

@@ -51,7 +51,7 @@ function compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site
   return site.block(`${change}, and there is no conversion between them.`);
 }
 
-export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'convertMend' | 'isLast'>;
+export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'convertMend' | 'isLast' | 'declared'>;
 
 export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledger): Site {
   const site: Site = {
@@ -59,7 +59,7 @@ export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledge
     newKnowledge: newKnowledgeOf(settings.job, settings.oldKnowledge),
     within({ field, ...changes }) {
       const path = field === undefined ? where.path : where.path === undefined ? field : `${where.path}.${field}`;
-      return siteAt({ ...where, path }, { ...settings, isLast: false, ...changes }, ledger);
+      return siteAt({ ...where, path }, { ...settings, isLast: false, declared: undefined, ...changes }, ledger);
     },
     compile: (old, next) => compile(old, next, site),
     block(message, ...mends) {

@@ -40,9 +40,8 @@ function constantOf(work: () => Value, type: JavaType): Constant {
 /** Flink makes a record by its canonical constructor: a new component gets Java's default, the others stored values. */
 function constructRecord(machine: Machine, { model, code }: Definition, added: JavaField): void {
   const components = model.fields.filter(({ isStatic }) => !isStatic);
-  const args = components.map((each) =>
-    each === added ? defaultOf(each.type) : unknown(`it depends on ${each.name}`),
-  );
+  const blank: Value = added.type.kind === 'primitive' ? defaultOf(added.type) : { kind: 'null', isSuspect: true };
+  const args = components.map((each) => (each === added ? blank : unknown(`it depends on ${each.name}`)));
   const types = JSON.stringify(components.map(({ type }) => type));
   const canonical = code?.routines('<init>').find(({ method }) => JSON.stringify(method.parameters) === types);
   if (canonical) machine.run(canonical, args);

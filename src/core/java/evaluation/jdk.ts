@@ -4,7 +4,7 @@ import type { PrimitiveName } from '../model.ts';
 import { classType, shortName } from '../type-text.ts';
 import { coerce, concatenate, convert, printed } from './arithmetic.ts';
 import { storable } from './arrays.ts';
-import { BOXES, escape, primitive, type Value, wholeNumber } from './values.ts';
+import { BOXES, escape, primitive, Unknowable, type Value, wholeNumber } from './values.ts';
 
 const DECIMAL = 'java.math.BigDecimal';
 const INTEGER = 'java.math.BigInteger';
@@ -24,6 +24,8 @@ const BOX_CONSTANTS: Partial<Record<PrimitiveName, Record<string, number | bigin
 const BIG_CONSTANTS = new Map(Object.entries({ ZERO: '0', ONE: '1', TWO: '2', TEN: '10' }));
 const ENUMS = /^java\.(util\.concurrent\.TimeUnit|time\.(DayOfWeek|Month|temporal\.ChronoUnit)|math\.RoundingMode)$/;
 const LISTS = /^java\.util\.(ArrayList|LinkedList|Vector|ArrayDeque|concurrent\.CopyOnWriteArrayList)$/;
+/** As Flink, Guava, Commons Lang and Spring name them. */
+const ASSERTIONS = /^(checkArgument|checkState|isTrue)$/;
 const SETS_AND_MAPS = /^java\.util\.((Hash|LinkedHash|Tree)(Set|Map)|concurrent\.ConcurrentHashMap)$/;
 
 const immutable = (kind: 'list' | 'empty', items: Value[] = []): Value => ({
@@ -134,6 +136,9 @@ function knownStatic(className: string, name: string, args: readonly Value[]): V
 }
 
 export function callStatic(className: string, name: string, args: readonly Value[]): Value {
+  const [condition] = args;
+  if (ASSERTIONS.test(name) && condition?.kind === 'primitive' && condition.value === 0)
+    throw new Unknowable(`its call of ${name}(…) fails`);
   return knownStatic(className, name, args) ?? escape(args, `it calls ${shortName(className)}.${name}(…)`);
 }
 

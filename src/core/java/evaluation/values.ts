@@ -18,7 +18,8 @@ export interface Contents {
 
 export type Value =
   | Primitive
-  | { readonly kind: 'null' }
+  /** `isSuspect`: code that is not followed may well refuse it. */
+  | { readonly kind: 'null'; readonly isSuspect?: true }
   | { readonly kind: 'this' }
   | { readonly kind: 'string' | 'schema'; readonly text: string }
   /** An enum constant or a big number. */
@@ -69,6 +70,7 @@ export function escape(values: readonly Value[], reason: string): Value {
   const reached = new Set(values);
   for (const value of reached) {
     if (value.kind === 'this') throw new Unknowable(`the object itself is handed on: ${reason}`);
+    if (value.kind === 'null' && value.isSuspect) throw new Unknowable(`${reason} with null`);
     if (!('contents' in value)) continue;
     const { contents } = value;
     if (!contents.isImmutable && (value.kind !== 'array' || contents.items.length > 0)) contents.lost ??= reason;
