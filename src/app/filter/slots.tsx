@@ -1,6 +1,7 @@
 import { Download, X } from 'lucide-react';
 import { type ComponentProps, lazy, type ReactNode, Suspense, useEffect, useId, useState } from 'react';
 import type { StateOverview } from '../../core/query/overview.ts';
+import type { TableColumn } from '../../core/query/table.ts';
 import { useCall } from '../client/hooks.ts';
 import { DeleteWhereButton } from '../repairs/slots.tsx';
 import { updateSelection } from '../store/selection.ts';
@@ -17,12 +18,16 @@ const DataDialog = lazy(() => import('./data-dialog.tsx'));
 const setMember = (name: string, value: string | undefined, replace = true): void =>
   updateSelection({ [name]: value, row: undefined }, { replace });
 
-function exampleOf(state: StateOverview, columns: readonly { label: string; type: string; role: string }[]): string {
-  const fields = state.kind === 'timer' || state.kind === 'list' ? [] : columns.filter(({ role }) => role === 'value');
+/** A condition that this state accepts. A list's columns are not those of its elements. */
+function exampleOf({ kind }: StateOverview, columns: readonly TableColumn[]): string {
+  if (kind === 'timer') return 'value < 1700000000000';
+  const fields = columns
+    .filter(({ role }) => role !== 'place' && (kind !== 'list' || role !== 'value'))
+    .toSorted((left, right) => Number(right.role === 'value') - Number(left.role === 'value'));
   const number = fields.find(({ type }) => /^(int|long|double|float|short)$/.test(type));
   const text = fields.find(({ type }) => type === 'String');
   const parts = [number && `${number.label} > 30`, text && `${text.label} contains "a"`].filter(Boolean);
-  return parts.join(' and ') || (state.kind === 'timer' ? 'value < 1700000000000' : 'field = "text" and other > 30');
+  return parts.join(' and ') || 'value != null';
 }
 
 /** Above the table of values. */

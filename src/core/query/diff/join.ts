@@ -1,12 +1,12 @@
 import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import { ByteReader } from '../../bytes/reader.ts';
-import { fromCharCodes } from '../../bytes/text.ts';
-import { keyBytes, valueBytes } from '../../savepoint/batch-builder.ts';
+import { ByteWriter } from '../../bytes/writer.ts';
 import type { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import { entryCount } from '../../savepoint/part.ts';
 import { readPiece, type StatePiece } from '../../savepoint/savepoint.ts';
+import { boundsOf } from '../large-value.ts';
 import type { LocatedEntry } from '../paging.ts';
 
 // Entries come in any order within a key group, so one side of a stretch of key groups is held in a map while the
@@ -30,37 +30,46 @@ export interface Join {
   readonly memoryBytes: number;
 }
 
-/** An entry's bytes as text, which takes less memory than an array and lets go of the window that it came in. */
+/** An entry copied to the end of `store`, so that the window that it came in can go. */
 export class HeldEntry {
   readonly piece: StatePiece;
   readonly keyGroup: number;
-  readonly value: string;
+  readonly size: number;
   private readonly codec: EntryCodec;
-  private readonly key: string;
+  private readonly start: number;
+  private readonly keySize: number;
 
   constructor(
     { piece, codec, batch, index }: LocatedEntry,
+    private readonly store: ByteWriter,
     /** An earlier entry of the same identity, as a list of an operator may hold. */
     readonly twin?: HeldEntry,
   ) {
+    const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(batch, index);
     this.piece = piece;
     this.codec = codec;
     this.keyGroup = batch.keyGroup;
-    this.key = fromCharCodes(keyBytes(batch, index));
-    this.value = fromCharCodes(valueBytes(batch, index));
+    this.start = store.length;
+    this.keySize = keyEnd - keyStart;
+    store.copy(batch.input.bytes, keyStart, keyEnd);
+    store.copy(batch.input.bytes, valueStart, valueEnd);
+    this.size = store.length - this.start;
   }
 
-  get size(): number {
-    return this.key.length + this.value.length;
+  hasValueOf({ batch, index }: LocatedEntry): boolean {
+    const [, , start, end] = boundsOf(batch, index);
+    if (end - start !== this.size - this.keySize) return false;
+    const own = this.store.bytes;
+    const other = batch.input.bytes;
+    for (let at = start, ownAt = this.start + this.keySize; at < end; ) if (other[at++] !== own[ownAt++]) return false;
+    return true;
   }
 
   locate(): LocatedEntry {
-    const { piece, codec, keyGroup, key, value } = this;
-    const bytes = new Uint8Array(key.length + value.length);
-    for (let at = 0; at < key.length; at++) bytes[at] = key.charCodeAt(at);
-    for (let at = 0; at < value.length; at++) bytes[key.length + at] = value.charCodeAt(at);
-    const input = new ByteReader(bytes, { file: piece.info.name, offset: 0, unpacked: true });
-    const bounds = [0, key.length, key.length, bytes.length];
+    const { piece, codec, keyGroup, start, keySize, size } = this;
+    const origin = { file: piece.info.name, offset: 0, unpacked: true };
+    const input = new ByteReader(this.store.bytes.subarray(start, start + size), origin);
+    const bounds = [0, keySize, keySize, size];
     return {
       piece,
       codec,
@@ -70,8 +79,15 @@ export class HeldEntry {
   }
 }
 
+export function entrySize({ batch, index }: LocatedEntry): number {
+  const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(batch, index);
+  return keyEnd - keyStart + valueEnd - valueStart;
+}
+
 const BYTES_PER_HELD_ENTRY = 200;
 const HEADROOM = 1.5;
+// Splitting by key group costs no extra reading, and small maps are much faster than large ones.
+const FINER_BY_KEY_GROUP = 8;
 const VISITS_PER_TURN = 2048;
 
 function sliceOf(identity: string, slices: number): number {
@@ -79,9 +95,6 @@ function sliceOf(identity: string, slices: number): number {
   for (let at = 0; at < identity.length; at++) hash = Math.imul(hash ^ identity.charCodeAt(at), 0x9e3779b1);
   return (hash >>> 8) % slices;
 }
-
-const weightOf = ({ batch, index }: LocatedEntry): number =>
-  BYTES_PER_HELD_ENTRY + 2 * keyBytes(batch, index).length + valueBytes(batch, index).length;
 
 class Joiner {
   constructor(private readonly join: Join) {}
@@ -92,7 +105,7 @@ class Joiner {
     if (weight <= memoryBytes) return;
     const parts = Math.ceil((HEADROOM * weight) / memoryBytes);
     if (keyGroups && keyGroups.count > 1) {
-      const step = Math.ceil(keyGroups.count / parts);
+      const step = Math.ceil(keyGroups.count / (parts * FINER_BY_KEY_GROUP));
       for (let done = 0; done < keyGroups.count; done += step)
         await this.stretch({ first: keyGroups.first + done, count: Math.min(step, keyGroups.count - done) });
     } else {
@@ -109,16 +122,17 @@ class Joiner {
   ): Promise<number> {
     const { before, after, identify, visit, job } = this.join;
     const held = new Map<string, HeldEntry>();
+    const store = new ByteWriter();
     let weight = 0;
     await this.each(before, keyGroups, false, (entry) => {
       if (weight <= limit) {
         const identity = identify(entry);
         if (!isWanted(identity)) return;
-        held.set(identity, new HeldEntry(entry, held.get(identity)));
+        held.set(identity, new HeldEntry(entry, store, held.get(identity)));
       } else if (held.size > 0) {
         held.clear();
       }
-      weight += weightOf(entry);
+      weight += BYTES_PER_HELD_ENTRY + entrySize(entry);
     });
     if (weight > limit) return weight;
     await this.each(after, keyGroups, true, (entry) => {

@@ -15,7 +15,7 @@ import { type Shown, show } from '../display.ts';
 import { keyText } from '../filter/key.ts';
 import type { LocatedEntry } from '../paging.ts';
 import { type Amount, sumOf } from '../sizes/spread.ts';
-import { type HeldEntry, joinEntries, type Side } from './join.ts';
+import { entrySize, type HeldEntry, joinEntries, type Side } from './join.ts';
 import { type SchemaChange, schemaChanges } from './schema.ts';
 import { changesBetween, type FieldChange, fingerprint } from './values.ts';
 
@@ -164,13 +164,12 @@ export class StateComparison {
   /** Nothing is counted until all that may throw `Pending` is done. */
   private visit(before: HeldEntry | undefined, after: LocatedEntry | undefined, giveUp: (why: string) => void): void {
     const { diff } = this;
-    const afterValue = after && valueBytes(after.batch, after.index);
     if (!before || !after) {
       const is = after ? 'added' : 'removed';
       const entry = this.wantsSample(is) ? (after ?? before!.locate()) : undefined;
       const changes = entry ? [{ path: '', [after ? 'after' : 'before']: decode(entry).value }] : [];
       this.note(is, after?.batch.keyGroup ?? before!.keyGroup, entry, changes);
-    } else if (this.hasSameValues && before.value === fromCharCodes(afterValue!)) {
+    } else if (this.hasSameValues && before.hasValueOf(after)) {
       diff.same++;
     } else {
       const [old, next] = [decode(before.locate()).value, decode(after).value];
@@ -187,7 +186,7 @@ export class StateComparison {
     }
     if (after) {
       diff.after!.entries++;
-      diff.after!.bytes += keyBytes(after.batch, after.index).length + afterValue!.length;
+      diff.after!.bytes += entrySize(after);
     }
   }
 
