@@ -10,7 +10,7 @@ import { digestOf, OUT, removeOutput } from './processes.ts';
 import { type Sign, type WatchedPage, withPage } from './watched-page.ts';
 
 export const FIRST_ROWS: Sign = ['.entry-table tbody td', /\d/];
-export const COUNTED: Sign = ['.status-bar > span', /^[\d,]+ entr(y|ies)$/];
+const COUNTED: Sign = ['.status-bar > span', /^[\d,]+ entr(y|ies)$/];
 const FILTERED: Sign = ['.status-bar > span', /^[\d,]+ match(es)?$/];
 const verdict = (text: RegExp): Sign => ['[role=status][aria-label=Verdict]', text];
 
@@ -25,8 +25,12 @@ export function select(page: Page, members: Record<string, string>): Promise<voi
 }
 
 /** Waits for a sign that may be there already. */
-export const timeCount = ({ page, time }: WatchedPage): Promise<Figure> =>
-  time(() => page.evaluate(() => document.body.toggleAttribute('data-watched')), COUNTED);
+const timeUntil = ({ page, time }: WatchedPage, sign: Sign): Promise<Figure> =>
+  time(() => page.evaluate(() => document.body.toggleAttribute('data-watched')), sign);
+
+/** After a drop the page counts the rows, and checks whether the entries restore. */
+export const timeCount = (watched: WatchedPage): Promise<Figure> => timeUntil(watched, COUNTED);
+export const timeCheck = (watched: WatchedPage): Promise<Figure> => timeUntil(watched, verdict(/^Restores/));
 
 export async function timeLastRow({ page, time }: WatchedPage, rows: number): Promise<Figure> {
   await tableRows(page).first().getByRole('cell').first().click();
@@ -59,7 +63,7 @@ async function timeEdit({ page, time }: WatchedPage, run: number): Promise<Figur
 async function timeCancel({ page, time }: WatchedPage): Promise<Figure> {
   await button(page, 'Save to a folder').click();
   await sleep(400);
-  return time(() => button(page.getByRole('dialog'), 'Cancel').click(), ['[role=dialog]', /Cancelled\./]);
+  return time(() => button(page.getByRole('dialog'), 'Cancel').click(), ['dialog', /Cancelled\./]);
 }
 
 /** Brings the export from the page's private file system to the disk, for Flink to read. */
@@ -95,6 +99,7 @@ export async function timeBrowser(figures: Figures, input: Input): Promise<void>
     const { page, time } = watched;
     note('open', await time(() => drop(page, folder), FIRST_ROWS));
     note('count', await timeCount(watched));
+    note('check', await timeCheck(watched));
     note('scroll', await timeLastRow(watched, input.keys));
     note('filter', await timeFilter(watched, { where: CONDITION }));
     note('text', await timeFilter(watched, { text: TEXT }));
@@ -105,13 +110,14 @@ export async function timeBrowser(figures: Figures, input: Input): Promise<void>
     await button(fieldRows(page, 'logins'), 'Convert it').click();
     await enter(page, 'Name of the class bench.Account', 'bench.WideAccount');
     await page.getByText('was bench.Account').waitFor();
+    await timeUntil(watched, verdict(/^Restores once/));
     await stubFolderPicker(page);
     // The dialog first tries the changes on every entry, so that it can say what they do before anything is written.
     await showExport(page);
-    note('trial', await time(async () => {}, ['[role=dialog]', /2,000,000|20,000,000/]));
+    note('trial', await timeUntil(watched, ['dialog', /,000,000/]));
     await button(page, 'Save to a folder').waitFor();
     note('cancel', await timeCancel(watched));
-    const migrate = await time(() => button(page, 'Save to a folder').click(), ['[role=dialog]', /Exported to/]);
+    const migrate = await time(() => button(page, 'Save to a folder').click(), ['dialog', /Exported to/]);
     note('migrate', { ...migrate, answer: input === PLAIN ? await digestOf(await fetchExport(page)) : '' });
   });
 }

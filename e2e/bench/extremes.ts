@@ -18,7 +18,7 @@ export const SHAPES: readonly Shape[] = [
 
 const STEPS = ['first rows', 'last row', 'filter', 'key', 'sizes', 'edit to verdict'];
 
-async function tryShape(shape: Shape): Promise<string[]> {
+async function tryShape(shape: Shape, keep: boolean): Promise<string[]> {
   const folder = await syntheticFolder(shape);
   const rows = shape.keys * (shape.kind === 'map' ? shape.items! : 1);
   const figures: Figure[] = [];
@@ -33,21 +33,21 @@ async function tryShape(shape: Shape): Promise<string[]> {
     counting = await timeCount(watched);
     note(rows > 1 ? await timeLastRow(watched, rows) : counting);
     note(await timeFilter(watched, { where: 'logins < 0' }));
-    note(await time(() => select(page, { view: 'key', key: '0' }), ['main', /key group \d+[\s\S]*owner/i]));
-    note(await time(() => select(page, { view: 'sizes' }), ['main', /Largest keys/]));
+    note(await time(() => select(page, { view: 'key', key: '0' }), ['.status-bar [role=status]', /searched/]));
+    note(await time(() => select(page, { view: 'size' }), ['.status-bar [role=status]', / in [\d,]+ entr/]));
     await openTab(page, 'What if');
     note(await time(() => enter(page, 'Type of logins', 'long'), ['[role=status][aria-label=Verdict]', /fail/]));
     await button(fieldRows(page, 'logins'), 'Convert it').waitFor();
   });
-  if (!process.env.BENCH_KEEP) rmSync(folder, { recursive: true });
+  if (!keep) rmSync(folder, { recursive: true });
   const worst = (name: 'megabytes' | 'longestTask'): number =>
     Math.round(Math.max(...[counting!, ...figures].map((figure) => figure[name]!)));
   const task = worst('longestTask') === 0 ? 'none' : `${worst('longestTask')} ms`;
   return [shape.name, ...figures.map(({ seconds }) => timeText(seconds)), task, `${worst('megabytes')} MB`];
 }
 
-export async function tryExtremes(shapes: readonly Shape[]): Promise<string> {
+export async function tryExtremes(shapes: readonly Shape[], keep: boolean): Promise<string> {
   const rows: string[][] = [];
-  for (const shape of shapes) rows.push(await tryShape(shape));
+  for (const shape of shapes) rows.push(await tryShape(shape, keep));
   return markdownTable(['input', ...STEPS, 'longest task over 50 ms', 'memory above idle'], rows);
 }

@@ -14,6 +14,7 @@ interface Flags {
   part?: string[];
   input?: string[];
   extremes?: string | true;
+  keep?: true;
 }
 
 async function compare({ part, input }: Flags): Promise<void> {
@@ -34,13 +35,20 @@ export async function main(): Promise<void> {
     )
     .addOption(new Option('--input <names...>', 'repeat only on these').choices(INPUTS.map(({ name }) => name)))
     .option('--extremes [text]', 'try the page on the extreme inputs, or on those with this text in their name')
+    .option('--keep', 'leave the extreme inputs in the cache')
     .parse()
     .opts<Flags>();
   const { extremes } = flags;
   console.log(`${cpus().length} × ${cpus()[0]!.model}, ${Math.round(totalmem() / 1e9)} GB, Node ${process.version}\n`);
   try {
     if (!extremes) await compare(flags);
-    else console.log(await tryExtremes(SHAPES.filter(({ name }) => extremes === true || name.includes(extremes))));
+    else
+      console.log(
+        await tryExtremes(
+          SHAPES.filter(({ name }) => extremes === true || name.includes(extremes)),
+          flags.keep === true,
+        ),
+      );
   } finally {
     removeOutput();
     removeScratch();

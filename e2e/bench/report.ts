@@ -19,6 +19,7 @@ const JOBS = {
   start: 'start-up alone',
   open: 'drop to first rows',
   count: 'drop to all rows counted',
+  check: 'drop to all entries checked',
   scroll: 'to the last row',
   lookup: 'look up a key',
   filter: 'filter on two fields',

@@ -11,7 +11,7 @@ import type { Figure } from './figures.ts';
 import { CACHE } from './inputs.ts';
 import { CLI } from './processes.ts';
 
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 90_000;
 const SAMPLE_MS = 100;
 
 /** An element, and a pattern that its text must match. */

@@ -67,13 +67,39 @@ export function blockCached(source: ByteSource): ByteSource {
   };
 }
 
+const HUGE_BYTES = 16 * 1024 * 1024;
+const lastHuge = new WeakMap<
+  ByteSource,
+  { readonly range: string; readonly bytes: Promise<WeakRef<Uint8Array> | undefined> }
+>();
+
+/** Each view of one huge entry reads it anew. They share the bytes for as long as those have not been collected. */
+async function readHuge(source: ByteSource, offset: number, length: number): Promise<Uint8Array> {
+  const range = `${offset}+${length}`;
+  const last = lastHuge.get(source);
+  const kept = last?.range === range ? (await last.bytes)?.deref() : undefined;
+  if (kept) return kept;
+  const reading = source.read(offset, length);
+  lastHuge.set(source, {
+    range,
+    bytes: reading.then(
+      (bytes) => new WeakRef(bytes),
+      () => undefined,
+    ),
+  });
+  return reading;
+}
+
 /** Loads a range that the input itself named, so its bounds are checked first. */
 export async function readRange(source: ByteSource, offset = 0, length = source.size - offset): Promise<ByteReader> {
   checkRange(source, offset, length);
   if (length > LIMITS.itemBytes) {
     throw new FormatError('limit', placeIn(source, offset), `one item of ${length} bytes is more than can be read`);
   }
-  return new ByteReader(await source.read(offset, length), placeIn(source, offset));
+  return new ByteReader(
+    await (length > HUGE_BYTES ? readHuge(source, offset, length) : source.read(offset, length)),
+    placeIn(source, offset),
+  );
 }
 
 /** The whole of a small text file, without its byte order mark. */

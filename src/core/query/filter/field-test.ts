@@ -1,6 +1,8 @@
 import { ExplorerError } from '../../bytes/errors.ts';
+import type { ByteReader } from '../../bytes/reader.ts';
 import { conditionAt, locateField } from '../../evolution/condition.ts';
 import type { Condition } from '../../evolution/plan/schema.ts';
+import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
 import { FieldSkipper } from '../../serializers/field-skipper.ts';
@@ -13,7 +15,7 @@ export type FieldTest = (batch: EntryBatch, index: number) => boolean | undefine
 
 /**
  * Decides conditions on a POJO's fields without making the object. It steps over the whole value, and decodes a field
- * only when its condition is reached. Undefined unless each value is one POJO and each condition is on its fields.
+ * only when its condition is reached. Undefined unless the values are POJOs and each condition is on their fields.
  */
 export function fieldTest(
   conditions: readonly Condition[],
@@ -21,7 +23,7 @@ export function fieldTest(
   knowledge: Knowledge,
 ): FieldTest | undefined {
   const pojo = schema.value;
-  if (!(pojo instanceof PojoSnapshot) || info.kind === 'list' || info.kind === 'map') return undefined;
+  if (!(pojo instanceof PojoSnapshot)) return undefined;
   const fields = pojo.fields.map(({ snapshot }) => restoreSerializer(snapshot, knowledge));
   const tests = conditions.flatMap((condition) => {
     const { slot, path } = locateField(schema, condition.field);
@@ -32,18 +34,41 @@ export function fieldTest(
   const skipper = new FieldSkipper(fields);
   const starts = new Int32Array(fields.length);
 
+  /** Leaves `input` after the POJO. */
+  function testOne(input: ByteReader): boolean | undefined {
+    if (input.u8() !== POJO_FLAG.exact) return undefined;
+    skipper.skip(input, starts);
+    const end = input.pos;
+    let allHold = true;
+    for (let index = 0; allHold && index < tests.length; index++) {
+      const { at, holds } = tests[index]!;
+      input.pos = starts[at]!;
+      allHold = holds(input.boolean() ? null : fields[at]!.read(input));
+    }
+    input.pos = end;
+    return allHold;
+  }
+
+  function testList(input: ByteReader): boolean | undefined {
+    for (let anyHolds = false; ; ) {
+      const holds = testOne(input);
+      if (holds === undefined) return undefined;
+      anyHolds ||= holds;
+      if (input.remaining === 0) return anyHolds;
+      if (input.u8() !== LIST_DELIMITER) return undefined;
+    }
+  }
+
+  const testMapValue = (input: ByteReader): boolean | undefined => (input.boolean() ? undefined : testOne(input));
+  const test = info.kind === 'list' ? testList : info.kind === 'map' ? testMapValue : testOne;
+
   return ({ input, bounds, unsplit }, index) => {
+    if (unsplit !== undefined) return undefined;
     input.pos = bounds[index * BOUNDS_PER_ENTRY + 2]!;
     input.end = bounds[index * BOUNDS_PER_ENTRY + 3]!;
     try {
-      if (unsplit !== undefined || input.u8() !== POJO_FLAG.exact) return undefined;
-      skipper.skip(input, starts);
-      if (input.remaining > 0) return undefined;
-      for (const { at, holds } of tests) {
-        input.pos = starts[at]!;
-        if (!holds(input.boolean() ? null : fields[at]!.read(input))) return false;
-      }
-      return true;
+      const holds = test(input);
+      return input.remaining === 0 ? holds : undefined;
     } catch (error) {
       if (error instanceof ExplorerError) return undefined;
       throw error;

@@ -75,7 +75,9 @@ function textTest(text: string): Test {
     if (typeof value !== 'object')
       return (mayBeInNumber || typeof value === 'boolean') && String(value).includes(lowerCase);
     if (value === null || isRaw(value)) return false;
-    return (isArray(value) ? value : Object.values(value)).some(mentions);
+    if (isArray(value)) return value.some(mentions);
+    for (const name in value) if (mentions(value[name]!)) return true;
+    return false;
   }
   return ({ codec, batch, index }) => mentions(codec.decode(batch, index) as unknown as ValueObject);
 }

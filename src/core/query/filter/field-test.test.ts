@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { unwatched } from '../../bytes/job.ts';
+import { compileConditions } from '../../evolution/condition.ts';
+import type { Condition } from '../../evolution/plan/schema.ts';
+import { entryCount } from '../../savepoint/part.ts';
+import { selectStates } from '../../savepoint/select.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
+import { isArray, type Value, valueAt } from '../../serializers/value.ts';
+import { scanStates } from '../scan.ts';
+import { fieldTest } from './field-test.ts';
+
+test('decides as the decoded value does, for every field of every POJO in the shop', async () => {
+  const savepoint = await openFolder(fixture('savepoints/1.20-shop-inline/savepoint'));
+  const options = { job: unwatched, label: '', onProblem: () => expect.unreachable() };
+  const decided = new Set<string>();
+  for await (const [{ piece, codec }, batch] of scanStates(savepoint, selectStates(savepoint, {}), options)) {
+    const { schema, info } = piece;
+    if (!(schema.value instanceof PojoSnapshot)) continue;
+    const elements = Array.from({ length: entryCount(batch) }, (_, index): readonly Value[] => {
+      const value = codec.value(batch, index)!;
+      return isArray(value) ? value : [value];
+    });
+    for (const { name } of schema.value.fields) {
+      for (const is of ['=', '!=', '>'] as const) {
+        const conditions = [
+          { field: `value.${name}`, is, value: valueAt(elements[0]![0], [name]) ?? null } as Condition,
+        ];
+        const [quick, whole] = [
+          fieldTest(conditions, piece, savepoint.knowledge)!,
+          compileConditions(conditions, schema),
+        ];
+        elements.forEach((values, index) => {
+          const answer = quick(batch, index);
+          if (answer === undefined) return;
+          expect(answer).toBe(values.some((value) => whole({ value })));
+          decided.add(`${info.kind} ${answer}`);
+        });
+      }
+    }
+  }
+  expect([...decided]).toEqual(expect.arrayContaining(['value true', 'value false', 'list true', 'list false']));
+});
