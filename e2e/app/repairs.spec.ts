@@ -22,7 +22,7 @@ test('repairs are previewed, listed in the plan, removed from it, and exported',
   const correcting = await repair(page, 'Correct the selected entry');
   await correcting.getByLabel('Field').selectOption('age');
   await correcting.getByLabel('New value').fill('4');
-  await expect(correcting).toContainText('values: 1');
+  await expect(correcting).toContainText('· 1 value');
   await add(page);
 
   const deleting = await repair(page, 'Delete entries');
@@ -65,7 +65,7 @@ test('of repeated union elements the preview leaves out none that is the first',
   await treeRow(page, 'offsets').click();
   const dialog = await repair(page, 'Remove repeated elements');
   await expect(dialog).toContainText('No change in the first');
-  await expect(dialog).toContainText(': 0');
+  await expect(dialog).toContainText('· 0 ');
 });
 
 test('one Kafka partition is rewound', async ({ page }, info) => {

@@ -13,11 +13,19 @@ import { Field } from './inputs.tsx';
 import { givenNames } from './kept-draft.ts';
 import { StepDialog } from './step-dialog.tsx';
 
-function summary(files: readonly PickedFile[]): string {
+function summary(files: readonly PickedFile[]): ReactNode {
   const names = givenNames(files);
   if (names.length > 3) return plural(files.length, 'file');
   const isFolder = files.some(({ path }) => path.includes('/'));
-  return isFolder ? `${plural(files.length, 'file')} from ${names.join(', ')}` : names.join(', ');
+  return (
+    <>
+      {isFolder && `${plural(files.length, 'file')} in `}
+      <code>
+        {names.join(', ')}
+        {isFolder && names.length === 1 && '/'}
+      </code>
+    </>
+  );
 }
 
 /** Says which files stand for the new job, if any do. */
@@ -36,13 +44,13 @@ export function GivenFiles(): ReactNode {
   return (
     <>
       {classes && (
-        <Notice title={`New classes: ${summary(classes)}.`} actions={classActions}>
+        <Notice title={<>New classes: {summary(classes)}.</>} actions={classActions}>
           They count as all that the new job has{plan.sources ? ', in place of your edited classes' : ''}.
         </Notice>
       )}
       {newSavepoint && (
         <Notice
-          title={`New job’s savepoint: ${summary(newSavepoint)}.`}
+          title={<>New job’s savepoint: {summary(newSavepoint)}.</>}
           actions={<Button onClick={() => changeDraft({ newSavepoint: undefined })}>Stop using</Button>}
         >
           Its operators, states and serializers are the new ones.
@@ -81,9 +89,11 @@ export function JobSources(): ReactNode {
         Drop its jar, its .java, .class or .avsc files, or a savepoint that it wrote. Classes are read, never run.
       </Source>
       <Source title="The old job’s classes" onFiles={(files) => addFiles('classes', files)}>
-        {old?.length
-          ? `In use: ${summary(old)}.`
-          : 'Needed only for what is stored without a schema: values under Kryo, and some subclasses.'}
+        {old?.length ? (
+          <>In use: {summary(old)}.</>
+        ) : (
+          'Needed only for what is stored without a schema: values under Kryo, and some subclasses.'
+        )}
       </Source>
     </div>
   );

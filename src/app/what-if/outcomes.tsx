@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Note } from '../../core/evolution/draft/assessment.ts';
 import type { Blocker, FieldReport, StateReport, Whereabouts } from '../../core/evolution/report.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount } from '../widgets/format.ts';
+import { counted, formatCount } from '../widgets/format.ts';
 import { Notice, type Tone } from '../widgets/notice.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
@@ -56,7 +56,7 @@ export function exportStatements({ assessment, exported, blockers, concernsExpor
     ...effects.map(
       (effect): Statement => ({
         ...effect,
-        message: `${effect.message.replace(/\.$/, '')}.${'count' in effect && effect.count !== undefined ? ` (${effect.unit}: ${formatCount(effect.count)})` : ''}`,
+        message: `${effect.message.replace(/\.$/, '')}.${'count' in effect && effect.count !== undefined ? ` (${counted(effect.count, effect.unit!)})` : ''}`,
         tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
         mends: [],
       }),

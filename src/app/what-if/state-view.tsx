@@ -4,6 +4,7 @@ import type { PlanStep } from '../../core/evolution/draft/steps.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import type { StateTraits } from '../../worker/calls/what-if-edits.ts';
 import { useCall } from '../client/hooks.ts';
+import { useSavepoint } from '../store/savepoint.ts';
 import { type Selected, updateSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
@@ -105,7 +106,9 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
       (step) => step.member === member && (member ? [stored, ...holders] : [stored]).includes(step.className!),
     );
   const ownSteps = steps.filter((step) => step.operator === state.operator && isHere(step));
-  const hint = OTHER_FAMILIES[state.family];
+  const hasOldClasses = useSavepoint(({ open }) => Boolean(open?.source.classes?.length));
+  const isSupplied = draft.classes !== undefined && (state.family === 'avro' || hasOldClasses);
+  const hint = !isSupplied && OTHER_FAMILIES[state.family];
   const toSource = <Button onClick={() => updateSelection({ mode: 'source' })}>Edit the schema</Button>;
   return (
     <div className="page narrow what-if">

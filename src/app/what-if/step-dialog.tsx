@@ -5,7 +5,7 @@ import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { formatCount, plural } from '../widgets/format.ts';
+import { counted, plural } from '../widgets/format.ts';
 import { Failed, ProgressBar } from '../widgets/states.tsx';
 import { editDraft, NO_CHANGES, useDraft } from './draft.ts';
 import { Line } from './lines.tsx';
@@ -50,7 +50,7 @@ export function StepDialog({ title, patch, from, isRepair = false, onClose, chil
       </Button>
     </>
   );
-  const { changed = [], searched = 0 } = preview.data ?? {};
+  const { changed = [], searched = 0, skipped = 0 } = preview.data ?? {};
   return (
     <Dialog wide title={title} onClose={onClose} footer={footer}>
       <form
@@ -71,11 +71,12 @@ export function StepDialog({ title, patch, from, isRepair = false, onClose, chil
         {count.data?.map(({ kind, state, message, unit, count: times }, index) => (
           <Line key={index} tone={kind === 'loss' ? 'warning' : 'info'} place={from ? undefined : state}>
             {message}
-            {unit && <span className="muted"> · {`${unit}: ${formatCount(times)}`}</span>}
+            {unit && <span className="muted"> · {counted(times, unit)}</span>}
           </Line>
         ))}
         {count.data?.length === 0 && <Line tone="info">It changes nothing.</Line>}
         {!error && changed.length > 0 && <SampleTable label="Entries that change" entries={changed} />}
+        {skipped > 0 && <p className="muted">{plural(skipped, 'value is', 'values are')} too large to preview.</p>}
         {!error && changed.length === 0 && searched > 0 && (
           <p className="muted">No change in the first {plural(searched, 'entry', 'entries')}.</p>
         )}

@@ -10,6 +10,7 @@ import { parseJson, parsePlan, planText } from '../../core/evolution/plan/text.t
 import { type Preview, previewEntry } from '../../core/evolution/preview.ts';
 import { type Shown, show } from '../../core/query/display.ts';
 import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
+import { valueSize } from '../../core/query/large-value.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
 import { type LocatedEntry, Pager } from '../../core/query/paging.ts';
 import { filterBatch } from '../../core/savepoint/batch-builder.ts';
@@ -28,6 +29,10 @@ import { type Drafted, dataFacts, drafted } from './what-if-job.ts';
 const SAMPLES = { searched: 300, shown: 5, decoded: 20 };
 const SHOWN_LENGTH = 300;
 const MOST_FIELDS = 200;
+/** A value is rewritten and decoded in one go, and the verdict would wait behind a larger one. */
+const MOST_BYTES = 1024 * 1024;
+
+const isLarge = (entry: LocatedEntry): boolean => valueSize(entry) > MOST_BYTES;
 
 const isOperatorList = ({ piece }: LocatedEntry): boolean => ['operator-list', 'union'].includes(piece.info.kind);
 
@@ -55,12 +60,14 @@ export async function migratedEntry(
 ): Promise<{ detail?: EntryDetail; note?: string } | null> {
   const migration = await (await drafted(draft)).migration();
   if (migration instanceof InputError || (await pagerOf(ref).count(job, ref.row + 1)).rows <= ref.row) return null;
-  const result = await preview(migration, ref.state, await locateEntry(job, ref));
-  if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
-  if (result.outcome === 'refused') return { note: `An export stops here. ${result.message}` };
   const isTouched = migration.ledger.tallies.some(
     ({ operator, state, kind }) => operator === ref.state.operator && state === ref.state.name && kind !== 'doubt',
   );
+  const entry = await locateEntry(job, ref);
+  if (isLarge(entry)) return isTouched ? { note: 'The value is too large to preview.' } : null;
+  const result = await preview(migration, ref.state, entry);
+  if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
+  if (result.outcome === 'refused') return { note: `An export stops here. ${result.message}` };
   if (!isTouched) return null;
   return { detail: await settle(() => entryDetail({ ...result, index: 0 }, migration.newKnowledge, items)) };
 }
@@ -90,12 +97,17 @@ export async function previewStep(
   draft: Draft,
   patch: PlanPatch,
   from: EntryRef | undefined,
-): Promise<{ changed: SampleEntry[]; searched: number }> {
+): Promise<{ changed: SampleEntry[]; searched: number; skipped: number }> {
   const migration = await (await withStep(draft, patch)).migration();
   if (migration instanceof InputError) throw migration;
   const changed: SampleEntry[] = [];
   let searched = 0;
+  let skipped = 0;
   for (const entry of from ? await pagerOf(from).read(job, from.row, from.row + SAMPLES.searched) : []) {
+    if (isLarge(entry)) {
+      skipped++;
+      continue;
+    }
     const [stored, result] = [await decoded(entry), await preview(migration, from!.state, entry)];
     searched++;
     await job.advance(0);
@@ -108,7 +120,7 @@ export async function previewStep(
           : null;
     if (changed.push({ ...sampleOf(stored, entry), exported }) === SAMPLES.shown) break;
   }
-  return { changed, searched };
+  return { changed, searched, skipped };
 }
 
 /** What a repair alone changes and loses, counted over every entry. */
@@ -130,6 +142,7 @@ export async function correctable(
   ref: EntryRef,
 ): Promise<{ name: Omit<Correction, 'value'>; label: string; fields: { field: string; text: string }[] }> {
   const located = await locateEntry(job, ref);
+  if (isLarge(located)) throw new InputError('The value is too large to correct here. A plan file can: see its "set".');
   const entry = await decoded(located);
   const { value, ...key } = entry;
   const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
