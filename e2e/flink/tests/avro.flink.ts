@@ -31,6 +31,7 @@ describe.each(FLINK_VERSIONS)('flink-avro %s', (version) => {
   describe('a state with a field added, one removed and an int promoted', () => {
     const written = scratch('written');
     const generated = { old: scratch('old'), new: scratch('new') };
+    let oldClasses: string;
     let newClasses: string;
 
     /** For each run the values that the job held, or `fails`. */
@@ -46,7 +47,8 @@ describe.each(FLINK_VERSIONS)('flink-avro %s', (version) => {
         Object.entries(generated).flatMap(([side, into]) => [fixture(`avro/${side}/Order.avsc`), into]),
       );
       newClasses = await compileClasses(version, generated.new, fixture('avro/new'));
-      await orders(await compileClasses(version, generated.old, fixture('avro/old')), ['rocksdb', '-', written]);
+      oldClasses = await compileClasses(version, generated.old, fixture('avro/old'));
+      await orders(oldClasses, ['rocksdb', '-', written]);
       if (!KEEP) return;
       rmSync(fixture(`avro/savepoint-${version}`), { recursive: true, force: true });
       cpSync(written, fixture(`avro/savepoint-${version}`), { recursive: true });
@@ -58,15 +60,9 @@ describe.each(FLINK_VERSIONS)('flink-avro %s', (version) => {
       expect(comparable(await cliOutput('dump', written))).toEqual(expected('expected'));
     });
 
-    test('is unchanged under its own generated and reflected classes', async () => {
-      const report = await cliOutput(
-        'check',
-        written,
-        '--json',
-        '--classes',
-        generated.old,
-        fixture('avro/old/Note.java'),
-      );
+    test.each(['sources', 'class files'])('is unchanged under its own generated and reflected %s', async (form) => {
+      const classes = form === 'sources' ? [generated.old, fixture('avro/old/Note.java')] : [oldClasses];
+      const report = await cliOutput('check', written, '--json', '--classes', ...classes);
       expect(
         JSON.parse(report)
           .states.filter(({ kind }: any) => kind === 'value')

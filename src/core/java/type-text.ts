@@ -1,15 +1,10 @@
 import { InputError } from '../bytes/errors.ts';
 import { LIMITS } from '../bytes/limits.ts';
-import type { ClassType, JavaType, PrimitiveName } from './model.ts';
+import type { ClassType, JavaType } from './model.ts';
+import { isPrimitiveName } from './primitives.ts';
 import { WELL_KNOWN } from './well-known.ts';
 
-const PRIMITIVES: readonly string[] = ['boolean', 'byte', 'char', 'short', 'int', 'long', 'float', 'double', 'void'];
-
 export const IDENTIFIER = /^[\p{L}\p{Nl}_$][\p{L}\p{Nl}\p{Nd}\p{Mn}\p{Mc}_$]*$/u;
-
-export function isPrimitiveName(name: string): name is PrimitiveName {
-  return PRIMITIVES.includes(name);
-}
 
 export function classType(name: string, ...args: JavaType[]): ClassType {
   return { kind: 'class', name, args };

@@ -1,17 +1,11 @@
-import { fromBase64, toBase64 } from '../bytes/text.ts';
+import { toBase64 } from '../bytes/text.ts';
 import { defineComposite, OUTER_CLASS } from './composite.ts';
+import { asBytes } from './counted-bytes.ts';
 import { counted, flagged } from './layouts.ts';
 import { BOOLEAN, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from './primitives.ts';
 import { basicSnapshotClass, defineSimple, type SimpleSnapshot } from './simple.ts';
 import { STRING } from './string.ts';
 import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
-import { misfit, type Value } from './value.ts';
-
-export function asBytes(value: Value | undefined): Uint8Array {
-  if (typeof value !== 'string' || value.length % 4 !== 0 || !/^[A-Za-z\d+/]*={0,2}$/.test(value))
-    throw misfit(value, 'a base64 string');
-  return fromBase64(value);
-}
 
 function array(name: string, item: string, serializer: TypeSerializer): SimpleSnapshot {
   return defineSimple({ className: basicSnapshotClass(name, 'array.'), type: `${item}[]`, serializer });

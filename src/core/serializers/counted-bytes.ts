@@ -5,10 +5,11 @@ import { asString, misfit, rawValue, type Value } from './value.ts';
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const encoder = new TextEncoder();
 
-export function asBytes(value: Value, size?: number): Uint8Array {
-  const text = asString(value);
-  const bytes = text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text) ? fromBase64(text) : undefined;
-  if (!bytes || bytes.length !== (size ?? bytes.length)) throw misfit(value, `${size ?? 'some'} bytes in base64`);
+export function asBytes(value: Value | undefined, size?: number): Uint8Array {
+  const isBase64 = typeof value === 'string' && value.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(value);
+  if (!isBase64) throw misfit(value, 'a base64 string');
+  const bytes = fromBase64(value);
+  if (size !== undefined && bytes.length !== size) throw misfit(value, `${size} bytes in base64`);
   return bytes;
 }
 

@@ -54,7 +54,7 @@ export function withoutTtl(snapshot: TypeSerializerSnapshot): TypeSerializerSnap
 }
 
 /** How Flink 2.1 and later compare the values of a keyed state, where TTL may have been switched. */
-export function resolveAcrossTtl(next: TypeSerializerSnapshot, old: TypeSerializerSnapshot): Verdict {
+function resolveAcrossTtl(next: TypeSerializerSnapshot, old: TypeSerializerSnapshot): Verdict {
   if (TTL.is(next) === TTL.is(old)) return next.resolveSchemaCompatibility(old);
   return worstVerdict(['after-migration', withoutTtl(next).resolveSchemaCompatibility(withoutTtl(old))]);
 }

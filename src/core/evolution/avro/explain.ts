@@ -5,6 +5,7 @@ import { defaultBytes } from '../../serializers/avro/defaults.ts';
 import { type AvroField, type AvroNamed, typeText } from '../../serializers/avro/schema.ts';
 import type { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import type { Verdict } from '../../serializers/type-serializer.ts';
+import { under } from '../check/issue.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
 import { genericWriteFailure } from './generic.ts';
@@ -44,8 +45,6 @@ export interface AvroExplanation {
 
 const BY_PLACE =
   "Flink does not apply Avro's rules to a GenericRecord: it keeps the stored schema, and is written by the places of its fields";
-
-const under = (path: string, name: string): string => (path === '' ? name : `${path}.${name}`);
 
 /** Avro's parser accepts some defaults that its reader cannot use. */
 function unusableDefault(field: AvroField): Obstacle | undefined {

@@ -1,10 +1,9 @@
 import { byPair } from '../../serializers/avro/compatibility.ts';
 import { type AvroType, branchName, typeText } from '../../serializers/avro/schema.ts';
+import { NUMBERS } from './scalars.ts';
 
 // Flink resolves schemas only for records that have a class. A generic record is read with its stored schema, and
 // later handed to a writer of the new one, which takes its fields by their place and converts next to nothing.
-
-const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
 
 /** Why that writer would throw. */
 export function genericWriteFailure(writerRoot: AvroType, readerRoot: AvroType): string | undefined {

@@ -9,6 +9,7 @@ import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { avroSerializer, takesBytes } from '../../serializers/avro/values.ts';
 import { excerpt, inField, misfit, type Value } from '../../serializers/value.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
+import { copying } from '../migration/splice.ts';
 import type { FieldRule } from '../plan/schema.ts';
 import { checkRule } from './check-rule.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './mends.ts';
@@ -32,14 +33,7 @@ interface Holder {
   readonly isItem?: boolean;
 }
 
-function copying(type: AvroType): Transcode {
-  const serializer = avroSerializer(type);
-  return (input, out) => {
-    const start = input.pos;
-    serializer.skip(input);
-    out.copy(input.bytes, start, input.pos);
-  };
-}
+const copyOf = (type: AvroType): Transcode => copying(avroSerializer(type));
 
 function refuse(site: Site, { message, mends }: Obstacle): undefined {
   return site.block(message, ...mends);
@@ -87,7 +81,7 @@ class Transcoder {
       case 'from-union':
         return this.fromUnion(resolution, site, holder);
       case 'into-union': {
-        const inner = this.compile(resolution.inner, site, holder) ?? copying(writer);
+        const inner = this.compile(resolution.inner, site, holder) ?? copyOf(writer);
         return (input, out) => {
           out.i32(resolution.index);
           inner(input, out);
@@ -137,7 +131,7 @@ class Transcoder {
     item: Transcode | undefined,
   ): Transcode | undefined {
     if (!item) return undefined;
-    const copyKey = resolution.writer.kind === 'map' ? copying({ kind: 'string', props: {} }) : undefined;
+    const copyKey = resolution.writer.kind === 'map' ? copyOf({ kind: 'string', props: {} }) : undefined;
     const leastBytes = copyKey || takesBytes(resolution.items.writer) ? 1 : 0;
     return (input, out) => {
       for (let count = input.varint(); count > 0; count = input.varint()) {
@@ -163,11 +157,11 @@ class Transcoder {
       if (replacesNull || branch.kind !== 'into-union') {
         staysInPlace = false;
         if (replacesNull) return constant(site, `null becomes ${excerpt(whenNull)}`, () => encoded(reader, whenNull));
-        return this.compile(branch, site, holder) ?? copying(branch.writer);
+        return this.compile(branch, site, holder) ?? copyOf(branch.writer);
       }
       const changed = this.compile(branch.inner, site, holder);
       staysInPlace &&= !changed && branch.index === stored;
-      const inner = changed ?? copying(branch.writer);
+      const inner = changed ?? copyOf(branch.writer);
       return (input, out) => {
         out.i32(branch.index);
         inner(input, out);

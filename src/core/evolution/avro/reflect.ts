@@ -1,7 +1,9 @@
 import { ExplorerError } from '../../bytes/errors.ts';
-import type { ClassLibrary, ClassType, JavaClass, JavaField, JavaType } from '../../java/model.ts';
+import type { ClassLibrary, ClassType, JavaClass, JavaField, JavaType, PrimitiveName } from '../../java/model.ts';
+import { boxOf, VALUE_PRIMITIVES } from '../../java/primitives.ts';
 import { parseSchema } from '../../serializers/avro/parse.ts';
 import type { AvroField, AvroType, JsonObject, PrimitiveKind } from '../../serializers/avro/schema.ts';
+import { erasure, isPlainClass, reflect } from '../extraction/types.ts';
 import { avroName } from './names.ts';
 
 // Mirrors Avro's ReflectData, for classes whose schema follows from their declarations alone.
@@ -27,32 +29,19 @@ const MAP = /^java\.util\.(concurrent\.)?\w*Map$/;
 const plain = (kind: PrimitiveKind, props: JsonObject = {}): AvroType => ({ kind, props });
 const ofClass = (name: string): JsonObject => ({ 'java-class': name });
 
-/** A keyword, its box, its letter in the name of an array class, and its type in Avro. */
-const PRIMITIVES: readonly (readonly [string, string, string, AvroType])[] = [
-  ['boolean', 'java.lang.Boolean', 'Z', plain('boolean')],
-  ['byte', 'java.lang.Byte', 'B', plain('int', ofClass('java.lang.Byte'))],
-  ['short', 'java.lang.Short', 'S', plain('int', ofClass('java.lang.Short'))],
-  ['char', 'java.lang.Character', 'C', plain('int', ofClass('java.lang.Character'))],
-  ['int', 'java.lang.Integer', 'I', plain('int')],
-  ['long', 'java.lang.Long', 'J', plain('long')],
-  ['float', 'java.lang.Float', 'F', plain('float')],
-  ['double', 'java.lang.Double', 'D', plain('double')],
-];
+/** Avro has no narrower number than an int. */
+const ofPrimitive = (name: PrimitiveName): AvroType =>
+  name === 'byte' || name === 'short' || name === 'char'
+    ? plain('int', ofClass(boxOf(name)))
+    : plain(name as PrimitiveKind);
 
 const SCALARS = new Map<string, AvroType>([
-  ...PRIMITIVES.flatMap(([keyword, box, , type]) => [[keyword, type] as const, [box, type] as const]),
+  ...VALUE_PRIMITIVES.flatMap((name) => [name, boxOf(name)].map((key) => [key, ofPrimitive(name)] as const)),
   ...STRINGABLE.map((name) => [name, plain('string', ofClass(name))] as const),
   ['java.lang.String', plain('string')],
   ['java.lang.CharSequence', plain('string')],
   ['java.nio.ByteBuffer', plain('bytes')],
 ]);
-
-function descriptor(type: JavaType): string | undefined {
-  if (type.kind === 'primitive') return PRIMITIVES.find(([keyword]) => keyword === type.name)?.[2];
-  if (type.kind === 'class') return type.args.length === 0 ? `L${type.name};` : undefined;
-  const component = type.kind === 'array' ? descriptor(type.component) : undefined;
-  return component && `[${component}`;
-}
 
 export function generatedSchema({ name, file, avroSchema }: JavaClass): AvroType | undefined {
   return avroSchema === undefined ? undefined : parseSchema({ name: `SCHEMA$ of ${file ?? name}`, text: avroSchema });
@@ -103,7 +92,8 @@ export function reflectedSchema(
         (type.kind === 'class' && type.args.length > 0 ? ofGeneric(type, owner) : ofName(type.name))
       );
     }
-    const name = descriptor(type) ?? unknown(owner, 'it holds an array of a generic type');
+    if (!isPlainClass(reflect(type))) unknown(owner, 'it holds an array of a generic type');
+    const name = erasure(reflect(type));
     if (name === '[B') return plain('bytes', ofClass(name));
     return { kind: 'array', items: ofType(type.component, owner), props: ofClass(name) };
   }

@@ -13,7 +13,7 @@ import { isRaw } from '../../serializers/value.ts';
 import { type Convert, converter } from '../migration/convert-value.ts';
 import type { Site, Transcode } from '../migration/rule.ts';
 
-const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
+export const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
 
 /** Java's cast. Going by way of a double would round twice, so the bits that a double lacks are folded into one. */
 function toFloat(whole: bigint): number {

@@ -17,7 +17,7 @@ import { compareKryo, noteKryo } from './kryo.ts';
 import { comparePojo } from './pojo.ts';
 
 /** A type with the serializer's family, where two of one name differ only in that. */
-export function typeLabel(snapshot: Snapshot): string {
+function typeLabel(snapshot: Snapshot): string {
   const { type, family } = snapshot.describe();
   return family === 'kryo' ? `${type} (Kryo)` : type;
 }

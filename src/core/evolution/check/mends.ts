@@ -25,7 +25,7 @@ export const rewriteMend = (className: string, label = 'Rewrite it'): Mend => ({
 });
 
 /** From 0 for the same name to 1 for nothing in common. */
-export function unlikeness(left: string, right: string): number {
+function unlikeness(left: string, right: string): number {
   const [one, other] = [left.toLowerCase(), right.toLowerCase()];
   const apart = distance(one, other) / Math.max(1, one.length, other.length);
   return one.includes(other) || other.includes(one) ? apart / 2 : apart;

@@ -1,8 +1,5 @@
-import type { JavaType } from '../../java/model.ts';
-import { typeText } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
-import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
 import {
   simpleName,
@@ -10,24 +7,21 @@ import {
   worstVerdict,
 } from '../../serializers/type-serializer.ts';
 import { toJson } from '../../serializers/value.ts';
-import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
+import { findField, isStored } from '../extraction/lineage.ts';
 import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
-import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
-import { boxedErasure, OBJECT, reflect } from '../extraction/types.ts';
 import type { FieldReport } from '../report.ts';
 import { changesAnything, type Compare, type Context, type Place } from './context.ts';
+import { FieldValues } from './field-values.ts';
 import { type Issue, under } from './issue.ts';
 import { fieldMend, renameMends, rewriteMend } from './mends.ts';
 import { compareSubclasses } from './subclasses.ts';
-
-/** Reflection widens a number towards the right, when it sets a primitive field. */
-const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
 
 /** One stored POJO beside its successor. */
 class PojoComparison {
   private readonly rows: FieldReport[] = [];
+  private readonly values: FieldValues;
 
   constructor(
     private readonly context: Context,
@@ -35,7 +29,9 @@ class PojoComparison {
     private readonly next: PojoSnapshot,
     private readonly place: Place,
     private readonly compare: Compare,
-  ) {}
+  ) {
+    this.values = new FieldValues(context, old, next, place);
+  }
 
   run(): void {
     const { context, old, next } = this;
@@ -57,7 +53,7 @@ class PojoComparison {
         removed.map(({ name }) => name),
       );
     context.noteInstantiation(old, this.place);
-    this.recordCrash(bound);
+    this.values.recordCrash(bound);
   }
 
   private isBound({ name, declaringClass }: PojoField): boolean {
@@ -107,11 +103,11 @@ class PojoComparison {
       isField: true,
       declared: boundTo?.field.type,
     });
-    this.nulls(field);
-    if (boundTo) this.erasedArray(field, boundTo.field.type);
+    this.values.nulls(field);
+    if (boundTo) this.values.erasedArray(field, boundTo.field.type);
     const verdict = context.loader.verdict(snapshot, partner.snapshot);
     if (verdict === 'incompatible' && boundTo && (!place.unchecked || place.discarded))
-      this.assignment(field, boundTo.field.type);
+      this.values.assignment(field, boundTo.field.type);
     const found = context.issues.slice(before);
     const own = found.filter((issue) => issue.path === path);
     const isRetyped = own.some(({ code }) => code === 'type-changed');
@@ -221,100 +217,6 @@ class PojoComparison {
       return;
     const message = `Flink passes Java's default for ${name} to the record's constructor, which may refuse it: ${initial.reason}.`;
     context.add({ code: 'record-constructor', severity: 'doubt', path: under(place.path, name), message, mends });
-  }
-
-  private nulls({ name, snapshot }: PojoField): void {
-    const { context, old, next } = this;
-    const { job, evidence } = context;
-    const primitive = primitiveOf(snapshot);
-    const mayBePrimitive = job.newSavepoint !== undefined && !job.complete && primitive !== undefined;
-    if (!mayBePrimitive && !job.isPrimitive(next.userClass, name)) return;
-    const offenders = evidence.usage(old)?.nulls.get(name);
-    if (!offenders) return;
-    const found = {
-      path: under(this.place.path, name),
-      offenders,
-      mends: [fieldMend('Give nulls a value', old.userClass, { field: name }, 'whenNull')],
-    };
-    if (mayBePrimitive) {
-      const message = `${name} is null in some entries. A savepoint does not show whether it became a primitive ${primitive}, which would fail.`;
-      return context.add({ ...found, code: 'null-unless-primitive', severity: 'warning', message });
-    }
-    const type = typeText(findField(next.userClass, name, job.loader.find)!.field.type);
-    const exception = `IllegalArgumentException: Can not set ${type} field ${next.userClass}.${name} to null value`;
-    context.add({
-      ...found,
-      code: 'null-in-primitive',
-      severity: 'failure',
-      stage: 'read',
-      exception,
-      message: `${name} is a primitive ${type}, but null is stored.`,
-    });
-  }
-
-  /** Before it reads a POJO, Flink fills each field with a blank value: here a bare Object, which is no array. */
-  private erasedArray({ name, snapshot }: PojoField, declared: JavaType): void {
-    const { context, old } = this;
-    if (
-      declared.kind !== 'array' ||
-      !(snapshot instanceof KryoSnapshot) ||
-      snapshot.userClass !== OBJECT ||
-      context.evidence.isUnused(old)
-    )
-      return;
-    context.add({
-      code: 'erased-array',
-      severity: 'failure',
-      stage: 'read',
-      exception: 'IllegalArgumentException',
-      path: under(this.place.path, name),
-      message: `${name} is an array of a type variable that nothing fills in. Flink writes such a class, but cannot read it back.`,
-    });
-  }
-
-  /** The heap backend reads every value before it compares snapshots, so a changed type can fail there first. */
-  private assignment({ name, snapshot }: PojoField, declared: JavaType): void {
-    const { context, old } = this;
-    const value = boxedErasure(reflect(typeOfSnapshot(snapshot)));
-    const target = boxedErasure(reflect(declared));
-    const rank = WIDENING.indexOf(primitiveOf(snapshot)?.replace('char', 'short') ?? '');
-    const widens = declared.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
-    const isKryo = this.next.fields.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
-    if (
-      value === target ||
-      target.includes(OBJECT) ||
-      widens ||
-      isKryo ||
-      snapshot instanceof KryoSnapshot ||
-      extendsClass(value, target, context.job.loader.find)
-    )
-      return;
-    const refusal = context.issues.findLastIndex(
-      ({ code, path }) => code === 'type-changed' && path === under(this.place.path, name),
-    );
-    if (refusal < 0 || context.evidence.known?.usage(old).values === 0) return;
-    const onHeap = `IllegalArgumentException: Can not set ${typeText(declared, (full) => full)} field ${old.userClass}.${name} to ${value}`;
-    context.issues[refusal] = { ...context.issues[refusal]!, whenRead: { exception: onHeap } };
-  }
-
-  /** JavaRecordBuilderFactory skips its mapping of indexes when the fields left are in the order of the components. */
-  private recordCrash(bound: readonly PojoField[]): void {
-    const { context, old, next } = this;
-    const record = context.job.classes.get(next.userClass);
-    if (record?.kind !== 'record') return;
-    const components = record.fields.filter(isStored).map(({ name }) => name);
-    const isInOrder = components.join() === bound.map(({ name }) => name).join();
-    if (!isInOrder || bound.every((field, index) => old.fields[index] === field) || context.evidence.isUnused(old))
-      return;
-    context.add({
-      code: 'record-component-removed',
-      severity: 'failure',
-      stage: 'read',
-      exception: 'ArrayIndexOutOfBoundsException',
-      path: this.place.path,
-      message: `${simpleName(next.userClass)} loses a component and declares the rest in alphabetical order, which crashes Flink. Declare them in another order.`,
-      mends: [rewriteMend(old.userClass)],
-    });
   }
 }
 

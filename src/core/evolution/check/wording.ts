@@ -14,7 +14,7 @@ import type {
 
 // The sentences that the terminal, Markdown and the page share.
 
-export const BACKEND_NAMES: Readonly<Record<Backend, string>> = { heap: 'heap', rocksdb: 'RocksDB' };
+const BACKEND_NAMES: Readonly<Record<Backend, string>> = { heap: 'heap', rocksdb: 'RocksDB' };
 
 const WHEN: Readonly<Record<Moment, string>> = {
   restore: 'at the restore',

@@ -1,5 +1,6 @@
 import { ExplorerError, InputError } from '../../bytes/errors.ts';
 import { LIMITS } from '../../bytes/limits.ts';
+import { arrayClassOf, OBJECT } from '../../java/primitives.ts';
 import { shortName } from '../../java/type-text.ts';
 import { PRIMITIVE_ARRAYS, STRING_ARRAY } from '../../serializers/arrays.ts';
 import { TUPLE_0 } from '../../serializers/tuple.ts';
@@ -19,16 +20,7 @@ import {
 } from './platform.ts';
 import { accessorRule, flawOfMethods, flawOfShape } from './pojo-rules.ts';
 import type { CompositeKind, PojoFieldInfo, TypeInfo, TypeShape } from './type-info.ts';
-import {
-  arrayClassOf,
-  boxedErasure,
-  erasure,
-  isPlainClass,
-  type NamedType,
-  OBJECT,
-  reflect,
-  type Type,
-} from './types.ts';
+import { boxedErasure, erasure, isPlainClass, type NamedType, reflect, type Type } from './types.ts';
 
 /** Flink's InvalidTypesException. A field of such a type goes to Kryo; a state cannot have it. */
 export class InvalidType extends ExplorerError {}

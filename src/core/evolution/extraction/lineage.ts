@@ -1,6 +1,7 @@
 import { LIMITS } from '../../bytes/limits.ts';
 import type { JavaClass, JavaField } from '../../java/model.ts';
-import { type NamedType, named, OBJECT, reflect, type Type, variableName } from './types.ts';
+import { OBJECT } from '../../java/primitives.ts';
+import { type NamedType, named, reflect, type Type, variableName } from './types.ts';
 
 /** Finds a class of the job or of the platform. May throw `Pending`. */
 export type FindClass = (name: string) => JavaClass | undefined;

@@ -1,4 +1,5 @@
 import type { JavaClass, JavaType } from '../../java/model.ts';
+import { boxOf, OBJECT } from '../../java/primitives.ts';
 import { classType } from '../../java/type-text.ts';
 import { BIG_DECIMAL, BIG_INTEGER } from '../../serializers/big-numbers.ts';
 import { BUILT_IN_FAMILIES } from '../../serializers/families.ts';
@@ -6,7 +7,6 @@ import { PRIMITIVES } from '../../serializers/primitives.ts';
 import { basicSnapshotClass, type SimpleSnapshot } from '../../serializers/simple.ts';
 import { STRING } from '../../serializers/string.ts';
 import { DATE, INSTANT, SQL_DATE, SQL_TIME, SQL_TIMESTAMP } from '../../serializers/times.ts';
-import { boxOf, OBJECT } from './types.ts';
 
 // What type extraction makes of the classes that a cluster brings, which are in no job's jar.
 

@@ -1,3 +1,4 @@
+import { OBJECT } from '../../java/primitives.ts';
 import { shortName } from '../../java/type-text.ts';
 import { OBJECT_ARRAY } from '../../serializers/arrays.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
@@ -20,7 +21,7 @@ import type { Flaw } from './pojo-rules.ts';
 import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, elementsOf } from './stored-types.ts';
 import { declaredType } from './type-arguments.ts';
 import type { CompositeKind, TypeInfo } from './type-info.ts';
-import { elementClass, erasure, named, OBJECT, reflect, sameType, type Type } from './types.ts';
+import { elementClass, erasure, named, reflect, sameType, type Type } from './types.ts';
 
 /** The snapshot of a type that extraction left to Kryo, which still knows why. */
 export class KryoFallback extends KryoSnapshot {

@@ -1,4 +1,5 @@
 import type { JavaType, PrimitiveName } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
 import { classType } from '../../java/type-text.ts';
 import { OBJECT_ARRAY, PRIMITIVE_ARRAYS, STRING_ARRAY } from '../../serializers/arrays.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from '../../serializers/collections.ts';
@@ -13,7 +14,7 @@ import { LOCAL_DATE, LOCAL_DATE_TIME, LOCAL_TIME } from '../../serializers/times
 import { TUPLE, TUPLE_0 } from '../../serializers/tuple.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { BASIC_TYPES, EITHER_CLASS, ROW_CLASS, TUPLE_CLASS } from './platform.ts';
-import { OBJECT, typeOfClassName } from './types.ts';
+import { typeOfClassName } from './types.ts';
 
 const arrayOf = (component: JavaType): JavaType => ({ kind: 'array', component });
 

@@ -1,3 +1,4 @@
+import { OBJECT } from '../../java/primitives.ts';
 import { OBJECT_ARRAY } from '../../serializers/arrays.ts';
 import { EITHER } from '../../serializers/either.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
@@ -6,7 +7,7 @@ import { TUPLE } from '../../serializers/tuple.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { allFields, type FindClass, isStored, lineageOf, materialize } from './lineage.ts';
 import { elementsOf, isDeclaredOnly, typeOfSnapshot, withoutNullable } from './stored-types.ts';
-import { type NamedType, named, OBJECT, reflect, type Type, variableName } from './types.ts';
+import { type NamedType, named, reflect, type Type, variableName } from './types.ts';
 
 // A state's type arguments are in its descriptor, which no class file shows. They are read back from what was stored.
 

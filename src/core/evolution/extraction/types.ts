@@ -1,4 +1,5 @@
 import type { JavaClass, JavaType, PrimitiveName } from '../../java/model.ts';
+import { arrayClassOf, boxOf, OBJECT, primitiveOfLetter } from '../../java/primitives.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 
 /** A type as reflection shows it to Flink, or what stands in for a type argument that only a state descriptor has. */
@@ -18,23 +19,7 @@ export interface NamedType {
   readonly args: readonly Type[];
 }
 
-export const OBJECT = 'java.lang.Object';
-
 export const named = (name: string, args: readonly Type[] = []): NamedType => ({ kind: 'class', name, args });
-
-const PRIMITIVES: Readonly<Record<PrimitiveName, readonly [box: string, code: string]>> = {
-  boolean: ['Boolean', 'Z'],
-  byte: ['Byte', 'B'],
-  char: ['Character', 'C'],
-  short: ['Short', 'S'],
-  int: ['Integer', 'I'],
-  long: ['Long', 'J'],
-  float: ['Float', 'F'],
-  double: ['Double', 'D'],
-  void: ['Void', 'V'],
-};
-
-export const boxOf = (name: PrimitiveName): string => `java.lang.${PRIMITIVES[name][0]}`;
 
 export const variableName = (owner: string, name: string): string => `${owner}#${name}`;
 
@@ -58,16 +43,11 @@ export function reflect(type: JavaType, owner?: JavaClass): Type {
   }
 }
 
-export const arrayClassOf = (component: string): string =>
-  component.startsWith('[') ? `[${component}` : `[L${component};`;
-
 /** The name that `Class.getName` gives for the erased type. */
 export function erasure(type: Type): string {
   switch (type.kind) {
     case 'array':
-      return type.component.kind === 'primitive'
-        ? `[${PRIMITIVES[type.component.name][1]}`
-        : arrayClassOf(erasure(type.component));
+      return arrayClassOf(erasure(type.component));
     case 'variable':
       return type.erased;
     case 'class':
@@ -83,9 +63,9 @@ export const boxedErasure = (type: Type): string => (type.kind === 'primitive' ?
 /** The reverse of `erasure`. */
 export function typeOfClassName(name: string): JavaType {
   const [, brackets = '', rest = name] = /^(\[+)(.*)$/s.exec(name) ?? [];
-  const primitive = brackets && Object.entries(PRIMITIVES).find(([, [, code]]) => code === rest)?.[0];
+  const primitive = brackets && primitiveOfLetter(rest);
   let type: JavaType = primitive
-    ? { kind: 'primitive', name: primitive as PrimitiveName }
+    ? { kind: 'primitive', name: primitive }
     : { kind: 'class', name: brackets ? rest.slice(1, -1) : name, args: [] };
   for (let left = Math.min(brackets.length, 255); left > 0; left--) type = { kind: 'array', component: type };
   return type;

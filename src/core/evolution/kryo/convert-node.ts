@@ -1,9 +1,10 @@
 import { ValueError } from '../../bytes/errors.ts';
 import type { JavaType } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
 import { typeText } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { nodeOfValue } from '../../serializers/kryo/from-value.ts';
-import { BOXES, classOf, type KryoNode, OBJECT, type Part, parentNode } from '../../serializers/kryo/graph.ts';
+import { BOXES, classOf, type KryoNode, type Part, parentNode } from '../../serializers/kryo/graph.ts';
 import { jdkCollection } from '../../serializers/kryo/known-classes.ts';
 import type { KryoSetup } from '../../serializers/kryo/setup.ts';
 import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';

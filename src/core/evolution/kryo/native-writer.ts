@@ -1,10 +1,11 @@
 import { ValueError } from '../../bytes/errors.ts';
 import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { arrayClassOf } from '../../java/primitives.ts';
 import { OBJECT_ARRAY, PRIMITIVE_ARRAYS, STRING_ARRAY } from '../../serializers/arrays.ts';
 import { BIG_DECIMAL, type Decimal, toTwosComplement } from '../../serializers/big-numbers.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from '../../serializers/collections.ts';
-import { arrayOf, type KryoNode, type Part } from '../../serializers/kryo/graph.ts';
+import { type KryoNode, type Part } from '../../serializers/kryo/graph.ts';
 import { KryoSetup } from '../../serializers/kryo/setup.ts';
 import { unfoldingBudget, weightOf } from '../../serializers/kryo/show.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
@@ -103,7 +104,7 @@ export class NativeWriter {
 
   private scalar(node: KryoNode, snapshot: Snapshot): Value | undefined {
     const array = Object.entries(PRIMITIVE_ARRAYS).find(([, { className }]) => className === snapshot.className)?.[0];
-    if (array) return node.className === arrayOf(array) ? node.value : undefined;
+    if (array) return node.className === arrayClassOf(array) ? node.value : undefined;
     const own = scalarSnapshot(this.classes, node.className);
     if (!own) return undefined;
     if (own.className !== snapshot.className || own.userClass !== snapshot.userClass) {

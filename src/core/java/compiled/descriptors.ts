@@ -1,18 +1,7 @@
 import type { ByteReader } from '../../bytes/reader.ts';
-import type { ClassType, JavaClass, JavaType, PrimitiveName } from '../model.ts';
+import type { ClassType, JavaClass, JavaType } from '../model.ts';
+import { primitiveOfLetter } from '../primitives.ts';
 import { classType } from '../type-text.ts';
-
-const PRIMITIVES: Record<string, PrimitiveName> = {
-  Z: 'boolean',
-  B: 'byte',
-  C: 'char',
-  S: 'short',
-  I: 'int',
-  J: 'long',
-  F: 'float',
-  D: 'double',
-  V: 'void',
-};
 
 /** Reads the JVM's descriptors and generic signatures; the former are a subset of the latter. */
 export class Signature {
@@ -29,7 +18,7 @@ export class Signature {
       const tag = this.text.charAt(this.at++);
       if (tag === '[') return { kind: 'array', component: this.type() };
       if (tag === 'L') return this.classType();
-      if (tag !== 'T') return { kind: 'primitive', name: PRIMITIVES[tag] ?? this.fail() };
+      if (tag !== 'T') return { kind: 'primitive', name: primitiveOfLetter(tag) ?? this.fail() };
       const name = this.name();
       this.expect(';');
       return { kind: 'variable', name };

@@ -1,4 +1,5 @@
 import type { ConstantValue, JavaType, PrimitiveName } from '../model.ts';
+import { boxOf, VALUE_PRIMITIVES } from '../primitives.ts';
 
 /** A long is a bigint; a boolean or a char is its number, as in the JVM. */
 export interface Primitive {
@@ -46,16 +47,7 @@ export const primitive = (type: PrimitiveName, value: number | bigint): Primitiv
   value,
 });
 
-export const BOXES: ReadonlyMap<string, PrimitiveName> = new Map([
-  ['java.lang.Boolean', 'boolean'],
-  ['java.lang.Byte', 'byte'],
-  ['java.lang.Character', 'char'],
-  ['java.lang.Short', 'short'],
-  ['java.lang.Integer', 'int'],
-  ['java.lang.Long', 'long'],
-  ['java.lang.Float', 'float'],
-  ['java.lang.Double', 'double'],
-]);
+export const BOXES: ReadonlyMap<string, PrimitiveName> = new Map(VALUE_PRIMITIVES.map((name) => [boxOf(name), name]));
 
 export function unboxedName(type: JavaType): PrimitiveName | undefined {
   return type.kind === 'primitive' ? type.name : type.kind === 'class' ? BOXES.get(type.name) : undefined;

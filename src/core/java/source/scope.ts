@@ -1,5 +1,6 @@
 import type { ClassType, JavaType } from '../model.ts';
-import { classType, conventionalName, isPrimitiveName } from '../type-text.ts';
+import { isPrimitiveName } from '../primitives.ts';
+import { classType, conventionalName } from '../type-text.ts';
 import { WELL_KNOWN } from '../well-known.ts';
 import type { Declaration } from './declarations.ts';
 import type { SyntaxNode } from './node.ts';

@@ -41,7 +41,7 @@ export interface Enumerator {
   readonly discoveryFinished: boolean;
 }
 
-export const isTopicName = (name: string): boolean => /^[\w.-]{1,249}$/.test(name);
+const isTopicName = (name: string): boolean => /^[\w.-]{1,249}$/.test(name);
 
 function readTopicPartition(input: ByteReader): TopicPartition {
   const [topic, partition] = [input.utf(), input.i32()];

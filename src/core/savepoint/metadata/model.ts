@@ -66,7 +66,7 @@ export interface Metadata {
   readonly trailer: Uint8Array;
 }
 
-export function streamsOfSubtask(subtask: SubtaskState): StreamHandle[] {
+function streamsOfSubtask(subtask: SubtaskState): StreamHandle[] {
   const { managedOperator, rawOperator, managedKeyed, rawKeyed, inputChannels, outputChannels } = subtask;
   return [
     ...[managedOperator, rawOperator, ...inputChannels, ...outputChannels].flatMap((handle) => handle?.stream ?? []),

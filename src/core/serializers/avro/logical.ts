@@ -1,5 +1,6 @@
-import { fromBase64, fromHex, toBase64, toHex } from '../../bytes/text.ts';
+import { fromBase64, toBase64 } from '../../bytes/text.ts';
 import { formatDecimal, fromTwosComplement, parseDecimal, toTwosComplement } from '../big-numbers.ts';
+import { formatUuid, uuidBytes } from '../jdk-text.ts';
 import {
   dateOfEpochDay,
   epochDayOf,
@@ -17,7 +18,7 @@ import {
   secondOfDay,
   timeOfDay,
 } from '../time-text.ts';
-import { asInteger, asObject, asString, misfit, rawValue, type Value } from '../value.ts';
+import { asInteger, asObject, misfit, rawValue, type Value } from '../value.ts';
 import { type AvroType, wholeNumber } from './schema.ts';
 
 /** How a stored number or bytes are shown. Both directions take and give values in the form that `dump` prints. */
@@ -128,14 +129,7 @@ const DATE = ofNumber(
   (text) => epochDayOf(parseDate(text)),
 );
 
-const FIXED_UUID = ofBytes(
-  'uuid',
-  (bytes) => toHex(bytes).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'),
-  (shown) => {
-    if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(asString(shown))) throw misfit(shown, 'a UUID');
-    return fromHex(asString(shown).replaceAll('-', ''));
-  },
-);
+const FIXED_UUID = ofBytes('uuid', formatUuid, uuidBytes);
 
 const DURATION = ofBytes(
   'duration',

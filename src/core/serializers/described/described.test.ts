@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readerOf } from '../../../../e2e/support/avro.ts';
 import { customLines, example } from '../../../../e2e/support/custom.ts';
-import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { fixture } from '../../../../e2e/support/fixtures.ts';
 import { fromHex, toHex } from '../../bytes/text.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { parsePlan } from '../../evolution/plan/text.ts';
@@ -11,7 +11,7 @@ import { INT } from '../primitives.ts';
 import { SnapshotRegistry } from '../registry.ts';
 import { restoreSerializer } from '../type-serializer.ts';
 import { UnknownSnapshot } from '../unknown.ts';
-import { describedFamilies, draftLayout } from './families.ts';
+import { describedFamilies } from './families.ts';
 import type { LayoutPart, SerializerLayout } from './schema.ts';
 
 const layouts = parsePlan(readFileSync(example('geo-plan.json'), 'utf8'), 'plan').serializers!;
@@ -96,11 +96,4 @@ test.each<[LayoutPart[], string]>([
   ],
 ])('%j is refused', (value, message) => {
   expect(() => describedFamilies([freeForm({ value })])).toThrow(message);
-});
-
-test('a draft has the kind that the snapshot shows', async () => {
-  const states = (await openFolder(fixture('custom/savepoint'))).operators.flatMap((operator) => operator.states);
-  const kindOf = (name: string) =>
-    draftLayout(states.find((state) => state.name === name)!.pieces[0]!.schema.value as UnknownSnapshot).kind;
-  expect(['position', 'messages', 'track'].map(kindOf)).toEqual(['simple', 'composite', 'free-form']);
 });

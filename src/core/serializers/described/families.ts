@@ -1,6 +1,6 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
-import { COMPOSITE_MAGIC, defineComposite } from '../composite.ts';
+import { defineComposite } from '../composite.ts';
 import { readEnvelope } from '../envelope.ts';
 import { defineSimple } from '../simple.ts';
 import {
@@ -14,7 +14,7 @@ import {
   VARIABLE_LENGTH,
 } from '../type-serializer.ts';
 import { opaqueSerializer } from '../undecodable.ts';
-import type { AdoptingFamily, UnknownSnapshot } from '../unknown.ts';
+import type { AdoptingFamily } from '../unknown.ts';
 import { toJson, type Value } from '../value.ts';
 import { type Body, FreeFormSnapshot, readBody } from './free-form.ts';
 import { checkParts, compileParts } from './parts.ts';
@@ -164,15 +164,4 @@ export function describedFamilies(layouts: readonly SerializerLayout[]): Snapsho
     check(layout, place);
     return new DescribedLayout(layout).family();
   });
-}
-
-/** A layout for a person to go on from, with all that the snapshot itself tells. */
-export function draftLayout({ className, version, body, children }: UnknownSnapshot): SerializerLayout {
-  const value = children.map((_, index) => ({ name: `nested${index}`, type: 'nested', index }) as const);
-  const view = new DataView(body.buffer, body.byteOffset, body.byteLength);
-  if (version === 3 && body.length >= 8 && view.getInt32(0) === COMPOSITE_MAGIC) {
-    return { class: className, kind: 'composite', versions: [{ version: view.getInt32(4), value }] };
-  }
-  if (version === 3 && body.length === 0) return { class: className, kind: 'simple', versions: [{ value }] };
-  return { class: className, kind: 'free-form', versions: [{ version, value }] };
 }

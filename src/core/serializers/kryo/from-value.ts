@@ -1,8 +1,9 @@
 import { ValueError } from '../../bytes/errors.ts';
 import type { JavaType } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
 import { classType, typeText } from '../../java/type-text.ts';
 import { asArray, asObject, asString, inField, isObject, type Value } from '../value.ts';
-import { BOXES, classOf, componentOf, OBJECT, type Part, parentNode } from './graph.ts';
+import { BOXES, classOf, componentOf, type Part, parentNode } from './graph.ts';
 import { jdkCollection } from './known-classes.ts';
 import type { KryoSetup } from './setup.ts';
 

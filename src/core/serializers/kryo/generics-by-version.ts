@@ -1,4 +1,5 @@
 import type { JavaClass, JavaType } from '../../java/model.ts';
+import { arrayClassOf, OBJECT } from '../../java/primitives.ts';
 import {
   type Generics,
   type Hint,
@@ -8,12 +9,12 @@ import {
   type StoredField,
   typeParameters,
 } from './generics.ts';
-import { arrayOf, type ClassFacts, classOf, OBJECT } from './graph.ts';
+import { type ClassFacts, classOf } from './graph.ts';
 
 const NOT_NULL = 'com.esotericsoftware.kryo.NotNull';
 
 function erasure(type: JavaType, owner: JavaClass | undefined, steps = 0): string {
-  if (type.kind === 'array') return arrayOf(erasure(type.component, owner, steps));
+  if (type.kind === 'array') return arrayClassOf(erasure(type.component, owner, steps));
   const parameters = owner?.typeParameters ?? [];
   const bound = type.kind === 'variable' ? parameters.find(({ name }) => name === type.name)?.bound : undefined;
   return bound && steps < parameters.length ? erasure(bound, owner, steps + 1) : (classOf(type) ?? OBJECT);
@@ -78,7 +79,7 @@ class Kryo2Generics implements Generics {
       if (type.kind !== 'array') return classOf(type) ?? OBJECT;
       if (type.component.kind === 'variable') {
         const component = resolve(type.component);
-        return component && arrayOf(component);
+        return component && arrayClassOf(component);
       }
       const inner = innermost(type);
       return inner.kind === 'class' && inner.args.length > 0 ? undefined : classOf(type);
@@ -117,7 +118,7 @@ function hintOf(type: JavaType, owner: string, lineage: readonly JavaClass[]): H
     }
     case 'array': {
       const component = of(type.component);
-      return component.owner ? component : { ...component, name: arrayOf(component.name!) };
+      return component.owner ? component : { ...component, name: arrayClassOf(component.name!) };
     }
     default:
       return { name: type.name, args: type.kind === 'class' && type.args.length > 0 ? type.args.map(of) : undefined };
@@ -178,7 +179,7 @@ class Kryo5Generics implements Generics {
         const isArray = slot.hint.owner && fields[index]!.type.kind === 'array';
         return found === undefined || found === slot.declared
           ? slot
-          : { ...slot, declared: isArray ? arrayOf(found) : found };
+          : { ...slot, declared: isArray ? arrayClassOf(found) : found };
       }),
     );
     this.bound.length = before;

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
 import type { JavaType } from '../../java/model.ts';
+import { arrayClassOf, boxOf, primitiveOfLetter, VALUE_PRIMITIVES } from '../../java/primitives.ts';
 import type { Value } from '../value.ts';
 import type { Generics, Hint, Slot, StoredField } from './generics.ts';
 import type { KryoVersion } from './wire.ts';
@@ -86,32 +87,12 @@ export interface Form {
   readonly isUnreadable?: boolean;
 }
 
-const LETTERS = { boolean: 'Z', byte: 'B', char: 'C', short: 'S', int: 'I', long: 'J', float: 'F', double: 'D' };
-
-export const BOXES: ReadonlyMap<string, string> = new Map(
-  Object.entries({
-    boolean: 'Boolean',
-    byte: 'Byte',
-    char: 'Character',
-    short: 'Short',
-    int: 'Integer',
-    long: 'Long',
-    float: 'Float',
-    double: 'Double',
-  }).map(([primitive, box]) => [primitive, `java.lang.${box}`]),
-);
-
-export const OBJECT = 'java.lang.Object';
-
-export function arrayOf(component: string): string {
-  if (BOXES.has(component)) return `[${LETTERS[component as keyof typeof LETTERS]}`;
-  return component.startsWith('[') ? `[${component}` : `[L${component};`;
-}
+export const BOXES: ReadonlyMap<string, string> = new Map(VALUE_PRIMITIVES.map((name) => [name, boxOf(name)]));
 
 export function componentOf(array: string): string {
   const inner = array.slice(1);
   if (inner.startsWith('L')) return inner.slice(1, -1);
-  return Object.entries(LETTERS).find(([, letter]) => letter === inner)?.[0] ?? inner;
+  return primitiveOfLetter(inner) ?? inner;
 }
 
 /** The class within all dimensions of an array. */
@@ -123,5 +104,5 @@ export function elementOf(className: string): string {
 export function classOf(type: JavaType): string | undefined {
   if (type.kind === 'class' || type.kind === 'primitive') return type.name;
   const component = type.kind === 'array' ? classOf(type.component) : undefined;
-  return component && arrayOf(component);
+  return component && arrayClassOf(component);
 }

@@ -1,5 +1,6 @@
 import type { JavaClass, JavaType } from '../../java/model.ts';
-import { classType, isPrimitiveName } from '../../java/type-text.ts';
+import { isPrimitiveName } from '../../java/primitives.ts';
+import { classType } from '../../java/type-text.ts';
 
 // What Kryo's bytes depend on, for classes that come with the JDK (11 and later) and with Flink.
 

@@ -14,7 +14,7 @@ import {
 import { kryoSerializer } from './serializer.ts';
 import { isFlink1Instance, type KryoSettings, type Registration } from './settings.ts';
 
-export const KRYO_PACKAGE = 'org.apache.flink.api.java.typeutils.runtime.kryo';
+const KRYO_PACKAGE = 'org.apache.flink.api.java.typeutils.runtime.kryo';
 const CLASS_NAME = `${KRYO_PACKAGE}.KryoSerializerSnapshot`;
 const VERSION = 2;
 

@@ -2,8 +2,10 @@ import { FormatError } from '../../bytes/errors.ts';
 import { ByteReader } from '../../bytes/reader.ts';
 import { toHex } from '../../bytes/text.ts';
 import { bytesOf } from '../../bytes/writer.ts';
+import { boxOf, VALUE_PRIMITIVES } from '../../java/primitives.ts';
 import { type ClassData, fieldOf, ofKind, type Primitive, type StreamObject } from '../../java/serialization/model.ts';
 import { formatDecimal } from '../big-numbers.ts';
+import { formatDuration, formatOffset, formatUuid } from '../jdk-text.ts';
 import { doubleValue, floatValue } from '../primitives.ts';
 import {
   floorDiv,
@@ -46,15 +48,6 @@ function nanos(input: ByteReader): number {
   return nano;
 }
 
-function duration(input: ByteReader): string {
-  const total = input.i64() * 1_000_000_000n + BigInt(nanos(input));
-  const [sign, size] = total < 0n ? ['-', -total] : ['', total];
-  const [hours, minutes] = [size / 3_600_000_000_000n, (size / 60_000_000_000n) % 60n];
-  const seconds = formatDecimal({ unscaled: size % 60_000_000_000n, scale: 9 }).replace(/\.?0+$/, '');
-  const parts = [`${hours}H`, `${minutes}M`, `${seconds}S`].filter((part) => !/^0[HMS]/.test(part));
-  return `PT${parts.map((part) => sign + part).join('') || '0S'}`;
-}
-
 function date(input: ByteReader): string {
   const found = { year: input.i32(), month: input.u8(), day: input.u8() };
   if (!isValidDate(found)) throw input.error('bad-value', 'this is not a date');
@@ -76,10 +69,7 @@ const QUARTER_HOUR = 900;
 
 function offset(input: ByteReader): string {
   const quarters = input.i8();
-  const total = quarters === OFFSET_IN_SECONDS ? input.i32() : quarters * QUARTER_HOUR;
-  const size = Math.abs(total);
-  const clock = { hour: Math.floor(size / 3600), minute: Math.floor(size / 60) % 60, second: size % 60, nano: 0 };
-  return total === 0 ? 'Z' : `${total < 0 ? '-' : '+'}${formatTime(clock)}`;
+  return formatOffset(quarters === OFFSET_IN_SECONDS ? input.i32() : quarters * QUARTER_HOUR);
 }
 
 const REGION_TAG = 7;
@@ -87,7 +77,7 @@ const dateTime = (input: ByteReader): string => `${date(input)}T${time(input)}`;
 
 /** By the byte that `java.time.Ser` starts with. */
 const TIME_FORMS: Readonly<Record<number, (input: ByteReader) => string>> = {
-  1: duration,
+  1: (input) => formatDuration({ seconds: input.i64(), nano: nanos(input) }),
   2: (input) => formatInstant({ seconds: input.i64(), nano: nanos(input) }),
   3: date,
   4: time,
@@ -122,10 +112,8 @@ const box: Form = ({ data }) => {
 
 const millis: Form = ({ data }) => fromBlocks(data[0]!, (input) => formatInstant(instantOfMillis(input.i64())));
 
-const BOXES = ['Boolean', 'Byte', 'Character', 'Short', 'Integer', 'Long', 'Float', 'Double'];
-
 const FORMS = new Map<string, Form>([
-  ...BOXES.map((name) => [`java.lang.${name}`, box] as const),
+  ...VALUE_PRIMITIVES.map((name) => [boxOf(name), box] as const),
   ['java.util.concurrent.atomic.AtomicInteger', box],
   ['java.util.concurrent.atomic.AtomicLong', box],
   ['java.util.Date', millis],
@@ -154,8 +142,7 @@ const FORMS = new Map<string, Form>([
     (object) => {
       const halves = [fieldOf(object, 'mostSigBits'), fieldOf(object, 'leastSigBits')];
       if (!halves.every((half) => typeof half === 'bigint')) return undefined;
-      const hex = toHex(bytesOf((out) => halves.forEach((half) => out.i64(half))));
-      return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+      return formatUuid(bytesOf((out) => halves.forEach((half) => out.i64(half))));
     },
   ],
 ]);

@@ -1,6 +1,6 @@
 import type { ByteReader } from '../../bytes/reader.ts';
-import { asBytes } from '../arrays.ts';
 import { formatDecimal, parseDecimal } from '../big-numbers.ts';
+import { asBytes } from '../counted-bytes.ts';
 import {
   dateOfEpochDay,
   epochDayOf,

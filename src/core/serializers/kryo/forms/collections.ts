@@ -1,7 +1,8 @@
 import { ValueError } from '../../../bytes/errors.ts';
 import { LIMITS } from '../../../bytes/limits.ts';
+import { OBJECT } from '../../../java/primitives.ts';
 import type { Slot } from '../generics.ts';
-import { componentOf, type Form, type KryoNode, OBJECT, type Reading, scalarNode, type Writing } from '../graph.ts';
+import { componentOf, type Form, type KryoNode, type Reading, scalarNode, type Writing } from '../graph.ts';
 import { peek, readFlagged, writeFlagged } from '../wire.ts';
 
 export interface CollectionTraits {

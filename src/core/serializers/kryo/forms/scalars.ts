@@ -1,6 +1,7 @@
 import { ValueError } from '../../../bytes/errors.ts';
-import { toBase64 } from '../../../bytes/text.ts';
-import { asBytes } from '../../arrays.ts';
+import { toBase64, toHex } from '../../../bytes/text.ts';
+import { bytesOf } from '../../../bytes/writer.ts';
+import { arrayClassOf } from '../../../java/primitives.ts';
 import {
   type Decimal,
   formatDecimal,
@@ -9,9 +10,11 @@ import {
   parseDecimal,
   toTwosComplement,
 } from '../../big-numbers.ts';
+import { asBytes } from '../../counted-bytes.ts';
+import { formatUuid, uuidBytes } from '../../jdk-text.ts';
 import { asBoolean, asChar, asDouble, asFloat, doubleValue, floatValue } from '../../primitives.ts';
-import { asArray, asInteger, asString, misfit, type Value } from '../../value.ts';
-import { arrayOf, BOXES, type Form } from '../graph.ts';
+import { asArray, asInteger, asString, type Value } from '../../value.ts';
+import { BOXES, type Form } from '../graph.ts';
 import * as c from './codec.ts';
 
 const same = <T extends Value>(data: T): T => data;
@@ -33,7 +36,7 @@ function primitive<T>(
   );
   return [
     [BOXES.get(name)!, c.scalarForm(codec, show, parse)],
-    [arrayOf(name), array],
+    [arrayClassOf(name), array],
   ];
 }
 
@@ -51,13 +54,11 @@ interface Uuid {
 }
 
 function showUuid({ most, least }: Uuid): string {
-  const hex = [most, least].map((half) => BigInt.asUintN(64, half).toString(16).padStart(16, '0')).join('');
-  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  return formatUuid(bytesOf((out) => [most, least].forEach((half) => out.i64(half))));
 }
 
 function parseUuid(value: Value): Uuid {
-  if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(asString(value))) throw misfit(value, 'a UUID');
-  const bits = BigInt(`0x${asString(value).replaceAll('-', '')}`);
+  const bits = BigInt(`0x${toHex(uuidBytes(value))}`);
   return { most: BigInt.asIntN(64, bits >> 64n), least: BigInt.asIntN(64, bits) };
 }
 

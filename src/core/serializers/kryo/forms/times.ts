@@ -1,4 +1,5 @@
 import { ValueError } from '../../../bytes/errors.ts';
+import { formatDuration, formatOffset } from '../../jdk-text.ts';
 import {
   type CalendarDate,
   type ClockTime,
@@ -20,7 +21,7 @@ import {
 import { misfit, type Value } from '../../value.ts';
 import { type Form, scalarNode } from '../graph.ts';
 import * as c from './codec.ts';
-import { defaultOffset, formatOffset } from './zones.ts';
+import { defaultOffset } from './zones.ts';
 
 // Kryo 2 does not know java.time, and writes the fields of its classes in the order of their names.
 
@@ -134,17 +135,6 @@ function secondsAndNanos(what: string, kryo5Seconds: c.Codec<bigint>): c.Codec<I
   return c.checked(c.byVersion(c.struct<Instant>({ nano: c.INT, seconds: c.LONG }), kryo5), what, hasValidNano);
 }
 
-/** As `Duration.toString`, where each unit has the sign. */
-function showDuration({ seconds, nano }: Instant): string {
-  const total = seconds * 1_000_000_000n + BigInt(nano);
-  const [sign, size] = total < 0n ? ['-', -total] : ['', total];
-  const unit = (count: bigint, letter: string): string => (count === 0n ? '' : `${sign}${count}${letter}`);
-  const [minutes, rest] = [size / 60_000_000_000n, size % 60_000_000_000n];
-  const fraction = `.${String(rest % 1_000_000_000n).padStart(9, '0')}`.replace(/\.?0*$/, '');
-  const last = rest === 0n && minutes > 0n ? '' : `${sign}${rest / 1_000_000_000n}${fraction}S`;
-  return `PT${unit(minutes / 60n, 'H')}${unit(minutes % 60n, 'M')}${last}`;
-}
-
 function showPeriod({ years, months, days }: Record<'years' | 'months' | 'days', number>): string {
   return `P${`${years ? `${years}Y` : ''}${months ? `${months}M` : ''}${days ? `${days}D` : ''}` || '0D'}`;
 }
@@ -184,7 +174,7 @@ const JAVA_TIME: Record<string, Form> = {
     return { date, time };
   }),
   Instant: c.scalarForm(secondsAndNanos('instant', c.VARLONG), formatInstant, parseInstant),
-  Duration: c.scalarForm(secondsAndNanos('duration', c.I64), showDuration),
+  Duration: c.scalarForm(secondsAndNanos('duration', c.I64), formatDuration),
   ZoneOffset: c.scalarForm(OFFSET, formatOffset),
   ZoneRegion: c.scalarForm(c.byVersion(c.held<string>('java.lang.String'), c.TEXT), String),
   OffsetTime: c.scalarForm(

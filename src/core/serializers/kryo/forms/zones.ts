@@ -4,16 +4,6 @@ const LATEST_SECOND = 8e12;
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-const pad = (value: number): string => String(value).padStart(2, '0');
-
-/** As `ZoneOffset.toString`. */
-export function formatOffset(seconds: number): string {
-  if (seconds === 0) return 'Z';
-  const size = Math.abs(seconds);
-  const minutes = `${seconds < 0 ? '-' : '+'}${pad(Math.floor(size / 3600))}:${pad(Math.floor(size / 60) % 60)}`;
-  return size % 60 === 0 ? minutes : `${minutes}:${pad(size % 60)}`;
-}
-
 /** The offset of a zone that is nothing more, such as `Z`, `+01:00` or `GMT-03:30`. */
 function fixedOffset(zone: string): number | undefined {
   const found = /^(?:Z|UTC?|GMT)?(?:([+-])(\d\d):(\d\d)(?::(\d\d))?)?$/.exec(zone);
