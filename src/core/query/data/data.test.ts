@@ -1,8 +1,12 @@
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { expect, test } from 'vitest';
 import { exported, openCase } from '../../../../e2e/support/query.ts';
+import { unwatched } from '../../bytes/job.ts';
+import { selectStates } from '../../savepoint/select.ts';
+import { scanStates } from '../scan.ts';
 import { csvCell } from './csv.ts';
 import { parquetWriter } from './parquet.ts';
+import { portionsOf } from './portions.ts';
 
 const { savepoint, entries } = await openCase('savepoints/2.2-shop-rocksdb-compressed');
 const entriesOf = (state) => entries.filter((entry) => entry.state === state);
@@ -64,4 +68,19 @@ test('Parquet leaves in row groups, before its end', async () => {
 
 test('a table takes one state', async () => {
   await expect(exported(savepoint, {}, {}, 'csv')).rejects.toThrow('holds one state');
+});
+
+test('a list that comes in portions keeps every element in its place', async () => {
+  const lists = new Map(entriesOf('cart').map(({ key }) => [key, []]));
+  const options = { job: unwatched, label: '', onProblem: ({ message }) => expect.fail(message) };
+  for await (const [{ codec }, batch] of scanStates(savepoint, selectStates(savepoint, { state: 'cart' }), options)) {
+    for await (const portions of portionsOf(codec, batch, {}, 30)) {
+      for (const { entry, firstElement } of portions) {
+        expect(entry.value.length).toBeLessThan(3);
+        expect(firstElement).toBe(lists.get(entry.key).length);
+        lists.get(entry.key).push(...entry.value);
+      }
+    }
+  }
+  expect(lists).toEqual(new Map(entriesOf('cart').map(({ key, value }) => [key, value])));
 });

@@ -1,7 +1,6 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
-import { settle } from '../../bytes/pending.ts';
-import { entryCount, type Problem } from '../../savepoint/part.ts';
+import type { Problem } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { rawReason, type ValueObject } from '../../serializers/value.ts';
@@ -10,6 +9,7 @@ import type { EntryFilter } from '../filter/filter.ts';
 import { narrowStates } from '../filter/narrow.ts';
 import { scanStates } from '../scan.ts';
 import { csvWriter } from './csv.ts';
+import { portionsOf } from './portions.ts';
 import { OTHER_COLUMN, RowMaker } from './rows.ts';
 
 export const DATA_FORMATS = ['jsonl', 'csv', 'parquet'] as const;
@@ -41,11 +41,11 @@ export async function* exportData(
     format === 'csv' ? csvWriter(maker.columns) : (await import('./parquet.ts')).parquetWriter(maker.columns);
   let reason: string | undefined;
   for await (const [{ piece, codec }, batch] of scanStates(savepoint, states, { job, label: 'Writing', onProblem })) {
-    const entries = await settle(() =>
-      Array.from({ length: entryCount(batch) }, (_, index) => codec.decode(batch, index)),
-    );
-    reason ??= rawReason(entries as unknown as ValueObject[]);
-    yield await writer.write(entries.flatMap((entry) => maker.rows(entry, piece.subtask)));
+    for await (const portions of portionsOf(codec, batch, savepoint.knowledge)) {
+      reason ??= rawReason(portions.map(({ entry }) => entry as unknown as ValueObject));
+      yield await writer.write(portions.flatMap((portion) => maker.rows(portion, piece.subtask)));
+      await job.advance(0);
+    }
   }
   yield await writer.finish();
   if (reason !== undefined) {

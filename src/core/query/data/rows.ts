@@ -1,8 +1,8 @@
-import type { Entry } from '../../savepoint/entry-codec.ts';
 import type { State } from '../../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS } from '../../savepoint/state-info.ts';
 import { isArray, isRaw, toJson, type Value, type ValueObject, type ValuePath } from '../../serializers/value.ts';
 import { VOID_NAMESPACE } from '../../serializers/windows.ts';
+import type { Portion } from './portions.ts';
 
 export type CellType = 'BOOLEAN' | 'INT32' | 'INT64' | 'FLOAT' | 'DOUBLE' | 'STRING';
 export type Cell = null | boolean | number | bigint | string;
@@ -106,12 +106,12 @@ export class RowMaker {
     this.columns = [...columns.map(({ name, type }) => ({ name, type })), { name: OTHER_COLUMN, type: 'STRING' }];
   }
 
-  rows(entry: Entry, subtask: number): Cell[][] {
+  rows({ entry, firstElement }: Portion, subtask: number): Cell[][] {
     const { kind } = this.state;
     const members = (isKeyed(kind) ? entry : { subtask, ...entry }) as unknown as ValueObject;
     if (kind !== 'list') return [this.row(members)];
     if (isArray(entry.value) && entry.value.length > 0)
-      return entry.value.map((value, element) => this.row({ ...members, element, value }));
+      return entry.value.map((value, at) => this.row({ ...members, element: firstElement + at, value }));
     const { value: list, ...key } = members;
     return [this.row({ ...key, list: list! })];
   }
