@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { exported, openCase } from '../../../../e2e/support/query.ts';
 import { unwatched } from '../../bytes/job.ts';
 import { selectStates } from '../../savepoint/select.ts';
+import { asArray } from '../../serializers/value.ts';
 import { scanStates } from '../scan.ts';
 import { csvCell } from './csv.ts';
 import { parquetWriter } from './parquet.ts';
@@ -78,7 +79,7 @@ test('a list that comes in portions keeps every element in its place', async () 
       for (const { entry, firstElement } of portions) {
         expect(entry.value.length).toBeLessThan(3);
         expect(firstElement).toBe(lists.get(entry.key).length);
-        lists.get(entry.key).push(...entry.value);
+        lists.get(entry.key).push(...asArray(entry.value));
       }
     }
   }
