@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { button, enter, paste, verdict } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
@@ -99,4 +100,51 @@ test('values of a custom serializer decode as its layout is typed, and stay so o
   await expect(button(page, 'Saved in the plan')).toBeVisible();
   await openTab(page, 'Values');
   await expect(tableRows(page).filter({ hasText: '"van-6"' })).toContainText('[2112, 723]');
+});
+
+test('a package moves, a constant is renamed, a key is deleted and a state is dropped', async ({ page }, info) => {
+  await drop(page, fixture('savepoints/1.20-shop-inline/savepoint'));
+  await treeRow(page, 'cart').click();
+  await repair(page, 'Drop the state');
+  await add(page);
+  await treeRow(page, 'profile').click();
+  await (await repair(page, 'Delete entries')).getByLabel('Key', { exact: true }).fill('customer-1');
+  await add(page);
+  await openTab(page, 'What if');
+  await enter(page, 'Name of SILVER', 'STERLING');
+  await page
+    .getByRole('button', { name: /STERLING/ })
+    .filter({ hasText: 'STERLING' })
+    .first()
+    .click();
+  await treeRow(page, 'Whole savepoint').click();
+  await button(page, 'Move a package…').click();
+  await page.getByLabel('Stored package').fill('com.example.shop');
+  await page.getByLabel('New package').fill('org.store');
+  await add(page);
+  await expect(verdict(page)).toContainText('Restores once exported');
+
+  await showExport(page);
+  await exportToFolder(page, info.outputPath('out'));
+  const lines = dumped(info.outputPath('out'));
+  expect(lines).toContain('"STERLING"');
+  expect(lines).not.toMatch(/"SILVER"|"state":"cart"|"state":"profile","kind":"value","key":"customer-1"/);
+  const metadata = readFileSync(info.outputPath('out/_metadata'), 'latin1');
+  expect([metadata.includes('org.store.Customer'), metadata.includes('com.example.shop')]).toEqual([true, false]);
+});
+
+test('a plan opens from a file, and a wrong one is refused with its cause', async ({ page }, info) => {
+  await drop(page, fixture('evolution/int-to-long/savepoint-2.2.0'));
+  await treeRow(page, 'dog').click();
+  await openTab(page, 'Plan');
+  const open = async (text: string) => {
+    writeFileSync(info.outputPath('plan.json'), text);
+    const chooser = page.waitForEvent('filechooser');
+    await button(page, 'Open a plan…').click();
+    await (await chooser).setFiles(info.outputPath('plan.json'));
+  };
+  await open('{"version":1,"operators":[{"from":"dog-operator","to":"hounds"}]}');
+  await expect(page.getByRole('table', { name: 'Steps' })).toContainText('hounds');
+  await open('{"version":1,"operator":[]}');
+  await expect(page.getByText('Did you mean "operator')).toBeVisible();
 });
