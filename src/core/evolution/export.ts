@@ -9,6 +9,7 @@ import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.t
 import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
+import { sourceDoubts } from './check/source-doubts.ts';
 import { operatorFindings } from './check/whole-savepoint.ts';
 import { newestMetadata } from './flink-version.ts';
 import { editKafka } from './kafka/step.ts';
@@ -94,6 +95,13 @@ export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<
     return result;
   };
   const inPlace = await apply(ENTRY_STEPS, savepoint);
+  await settle(() => {
+    // A class that the sources lost does no harm once the result no longer stores it.
+    if (sourceDoubts(savepoint, job).length === 0) return;
+    for (const { code, message, mends } of sourceDoubts(inPlace, job))
+      if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
+      else ledger.block({ message, mends });
+  });
   return {
     inPlace,
     result: await apply(LAYOUT_STEPS, inPlace),

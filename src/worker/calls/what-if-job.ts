@@ -82,7 +82,7 @@ export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): 
 /** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
 export async function jobToExportFor(draft: Draft): Promise<NewJob> {
   const { savepoint, newJob } = await drafted(draft);
-  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   const left = unmended(savepoint, draft.plan, findings);
   if (left.length === 0) return newJob;
   const lines = left.map(({ state, path, message }) => [state, path, message].filter(Boolean).join(': '));

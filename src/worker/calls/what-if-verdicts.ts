@@ -15,7 +15,7 @@ export async function assessDraft(_job: Job, draft: Draft): Promise<Assessment> 
   const facts = dataFacts();
   const { savepoint, newJob, migration } = await drafted(draft);
   const report = await settle(() => checkSavepoint(savepoint, newJob, { backend: draft.backend, facts }));
-  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   return assess(savepoint, draft.plan, report, findings, await migration());
 }
 
@@ -29,7 +29,7 @@ export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
 /** Tries the export on every entry, and judges its result. */
 export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
   const { savepoint, newJob, input } = await drafted(draft);
-  const findings = await settle(() => draftFindings(savepoint, newJob, draft.columns ?? []));
+  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, input, job), findings);
 }
 

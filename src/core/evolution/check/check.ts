@@ -8,6 +8,7 @@ import type { Backend, FieldReport, Finding, Report, StateReport } from '../repo
 import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './facts.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
+import { sourceDoubts } from './source-doubts.ts';
 import { columnFindings } from './sql-columns.ts';
 import { checkVariant } from './variant.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
@@ -76,6 +77,7 @@ export function judge(
   const questions: Question[] = [];
   const general = distinctFindings([
     ...savepointFindings(savepoint, job),
+    ...sourceDoubts(savepoint, job),
     ...savepoint.operators.flatMap((operator) => [
       ...operatorFindings(operator, job),
       ...matchOperator(savepoint, operator, job),

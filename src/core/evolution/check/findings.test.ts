@@ -121,6 +121,19 @@ test.each([
   expect(stateOf(await checkOpened(savepoint), 'track')).toMatchObject({ verdict, restores });
 });
 
+test.each(['Dog.java', 'com/acme/Dog.java'])(
+  'a source %s that no longer declares its class is not taken for untouched',
+  async (name) => {
+    const savepoint = await openFolder(fixture('evolution/int-to-long/savepoint-1.20.1'));
+    const renamed = edit(name, 'package com.acme; public class Hound { public int age; }');
+    const report = await checkOpened(savepoint, { plan: renamed });
+    expect(report).toMatchObject({ restores: null, problems: [{ code: 'class-undeclared' }] });
+    await expect(migrated(savepoint, renamed)).rejects.toThrow(/no longer declares com.acme.Dog/);
+    const mended = { ...renamed, ...report.problems[0].mends[0].patch };
+    expect((await checkOpened(savepoint, { plan: mended, exported: true })).restores).toBe(true);
+  },
+);
+
 describe('Avro', () => {
   const folder = fixture('avro/savepoint-1.20');
   const answers = (report) =>

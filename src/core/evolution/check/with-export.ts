@@ -15,7 +15,7 @@ import { scanForCheck } from './scan.ts';
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
 /** The export's own ledger tells of these. */
-const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state']);
+const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state', 'schema-unused']);
 
 /** The check with all the entries that it depends on read. */
 export async function checkFully(

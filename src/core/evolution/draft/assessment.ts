@@ -6,13 +6,11 @@ import { changedColumns } from '../check/sql-columns.ts';
 import { consequences, offendersText, relevant } from '../check/wording.ts';
 import type { Migration } from '../export.ts';
 import type { Effect } from '../ledger.ts';
-import type { NewJob } from '../new-job.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
 import type { Blocker, ExportReport, Finding, Mend, Report } from '../report.ts';
 import type { ColumnChange } from '../sql/what-if.ts';
 import { merged } from './edit-plan.ts';
-import { sourceDoubts } from './source-doubts.ts';
 
 /** A SQL column as the new job declares it. A plan holds only the changes that an export can make. */
 export interface DraftColumn extends ColumnChange {
@@ -37,7 +35,8 @@ export interface Assessment {
   readonly planError: string | undefined;
 }
 
-function columnFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
+/** What a draft shows beyond its new job. May throw `Pending`. */
+export function draftFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
   return columns.flatMap((change) => {
     const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;
     return changedColumns(operator, state, [change]).map((found) => ({
@@ -46,11 +45,6 @@ function columnFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): 
       state: state.name,
     }));
   });
-}
-
-/** What a draft shows beyond its new job. May throw `Pending`. */
-export function draftFindings(savepoint: Savepoint, job: NewJob, columns: readonly DraftColumn[]): Finding[] {
-  return [...sourceDoubts(savepoint, job), ...columnFindings(savepoint, columns)];
 }
 
 function withFindings(report: Report, findings: readonly Finding[]): Report {

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { parseType } from '../../java/type-text.ts';
+import { sourceDoubts } from '../check/source-doubts.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { editPlan, type PlanEdit } from './edit-plan.ts';
 import { keyRefusals } from './sheets.ts';
-import { sourceDoubts } from './source-doubts.ts';
 import { editSource, type MemberEdit } from './source-edit.ts';
 import { planSteps, withoutStep } from './steps.ts';
 

@@ -4,6 +4,7 @@ import type { JavaClass } from '../../java/model.ts';
 import { printSource } from '../../java/print-source.ts';
 import { IDENTIFIER, parseType, shortName } from '../../java/type-text.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
+import { fileOfClass, isAvroFile } from '../extraction/source-files.ts';
 import type { HoldsNull } from '../extraction/stored-classes.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
 import { mergePlan } from '../plan/merge.ts';
@@ -11,7 +12,7 @@ import { renamedClass } from '../plan/rules.ts';
 import type { ClassRule, Plan } from '../plan/schema.ts';
 import { keyRefusals } from './sheets.ts';
 import { editSource, type MemberEdit } from './source-edit.ts';
-import { classesNamed, type DraftSources, draftSources, fileOfClass, isAvroFile } from './sources.ts';
+import { classesNamed, type DraftSources, draftSources } from './sources.ts';
 
 /** What the field table does to a class. Types are Java text. */
 export type ClassEdit = MemberEdit<string>;

@@ -6,8 +6,8 @@ import { mergePlan, type PlanPatch } from '../plan/merge.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import { parsePlan, planText } from '../plan/text.ts';
+import { adoptSources } from './adopt-sources.ts';
 import { type ClassEdit, checkClassName, editClass, refuseKeyClass, withRenamedSources } from './edit-class.ts';
-import { adoptSources } from './source-doubts.ts';
 import { operatorId, withoutStep } from './steps.ts';
 
 export type PlanEdit =

@@ -5,7 +5,7 @@ import { type Declaration, declarationsOf } from '../../java/source/declarations
 import type { SyntaxNode } from '../../java/source/node.ts';
 import { parseFile } from '../../java/source/syntax.ts';
 import { packageOf, shortName, typeText } from '../../java/type-text.ts';
-import { topLevelClass } from './sources.ts';
+import { topLevelClass } from '../extraction/source-files.ts';
 
 /** A change to a field, or to an enum's constant, which has no type. */
 export type MemberEdit<Type = JavaType> =

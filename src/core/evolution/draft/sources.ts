@@ -3,7 +3,6 @@ import { InputError } from '../../bytes/errors.ts';
 import { type Diagnostic, parseSources, type SourceText } from '../../java/library.ts';
 import type { JavaClass } from '../../java/model.ts';
 import { printSource } from '../../java/print-source.ts';
-import { packageOf, shortName } from '../../java/type-text.ts';
 import type { Savepoint, State } from '../../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
 import { AvroSchemaError, parseSchemas } from '../../serializers/avro/parse.ts';
@@ -13,6 +12,7 @@ import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
 import { renamedType } from '../avro/names.ts';
 import { renameSnapshot } from '../extraction/job-classes.ts';
+import { fileOfClass, isAvroFile } from '../extraction/source-files.ts';
 import { classesOfSnapshots, type HoldsNull } from '../extraction/stored-classes.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
 import { untouchedClasses } from '../extraction/successor.ts';
@@ -35,14 +35,6 @@ export interface DraftSources {
   /** The stored classes under their new names. */
   readonly untouched: readonly JavaClass[];
 }
-
-export const isAvroFile = ({ name }: { readonly name: string }): boolean => /\.avsc$/i.test(name);
-
-export function topLevelClass(name: string): string {
-  return [packageOf(name), shortName(name).split('.')[0]].filter(Boolean).join('.');
-}
-
-export const fileOfClass = (name: string): string => `${topLevelClass(name).replaceAll('.', '/')}.java`;
 
 /** The snapshots of these slots of a state, nested ones too, the outermost first. */
 export function snapshotsIn(

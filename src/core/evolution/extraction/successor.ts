@@ -18,6 +18,7 @@ import { snapshotsOfClasses } from './knowledge.ts';
 import { findField } from './lineage.ts';
 import { partnerState } from './partner.ts';
 import { SnapshotMaker } from './snapshots.ts';
+import { isAvroFile } from './source-files.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
 import { type StoredIndex, storedIndex } from './stored-index.ts';
 import { reflect } from './types.ts';
@@ -123,13 +124,11 @@ export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?
   );
 }
 
-const isAvroSchema = (fileName: string): boolean => /\.avsc$/i.test(fileName);
-
 async function editedClasses(
   plan: Plan,
   base: ClassLibrary,
 ): Promise<readonly [edited: ClassLibrary, all: ClassLibrary]> {
-  const sources = plan.sources?.filter(({ name }) => !isAvroSchema(name)) ?? [];
+  const sources = plan.sources?.filter((file) => !isAvroFile(file)) ?? [];
   if (sources.length === 0) return [libraryOf([]), base];
   const { classes, diagnostics, library } = await parseSources(sources, base);
   const [first] = diagnostics;
@@ -146,11 +145,11 @@ export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Prom
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
   const untouched = jar ? undefined : untouchedClasses(savepoint, plan, newSavepoint);
   const [given, library] = jar ? [jar, jar] : await editedClasses(plan, untouched!);
-  const schemaFiles = (classFiles ?? []).filter(({ name }) => isAvroSchema(name));
+  const schemaFiles = (classFiles ?? []).filter(isAvroFile);
   const schemas = parseSchemas(
     jar
       ? await Promise.all(schemaFiles.map(async (file) => ({ name: file.name, text: await readText(file) })))
-      : (plan.sources ?? []).filter(({ name }) => isAvroSchema(name)),
+      : (plan.sources ?? []).filter(isAvroFile),
   );
   const index = storedIndex(savepoint);
   const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.knowledge;
