@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { button, enter, fieldRows } from '../app/drafting.ts';
 import { showExport, stubFolderPicker } from '../app/exporting.ts';
-import { drop, openTab, tableRows } from '../app/support.ts';
+import { drop, expect, openTab, tableRows } from '../app/support.ts';
 import { type Figure, type Figures, median } from './figures.ts';
 import { CONDITION, folderOf, type Input, KEY, PLAIN, TEXT } from './inputs.ts';
 import { digestOf, OUT, removeOutput } from './processes.ts';
@@ -13,6 +13,8 @@ export const FIRST_ROWS: Sign = ['.entry-table tbody td', /\d/];
 const COUNTED: Sign = ['.status-bar > span', /^[\d,]+ entr(y|ies)$/];
 const FILTERED: Sign = ['.status-bar > span', /^[\d,]+ match(es)?$/];
 const verdict = (text: RegExp): Sign => ['[role=status][aria-label=Verdict]', text];
+
+export const FAILS = verdict(/fail|Does not restore/);
 
 /** Changes what the URL selects, as the filter bar and the tabs do. */
 export function select(page: Page, members: Record<string, string>): Promise<void> {
@@ -52,12 +54,9 @@ async function timeLookup({ page, time }: WatchedPage, run: number): Promise<Fig
 
 /** Each run ends with `logins` as a long. */
 async function timeEdit({ page, time }: WatchedPage, run: number): Promise<Figure> {
-  if (run > 0) await time(() => enter(page, 'Type of logins', 'int'), verdict(/^Restores$/));
+  if (run > 0) await time(() => enter(page, 'Type of logins', 'int'), verdict(/^Restores/));
   await sleep(300);
-  return time(
-    () => enter(page, 'Type of logins', ['long', 'double', 'String', 'float', 'long'][run]!),
-    verdict(/fails/),
-  );
+  return time(() => enter(page, 'Type of logins', ['long', 'double', 'String', 'float', 'long'][run]!), FAILS);
 }
 
 async function timeCancel({ page, time }: WatchedPage): Promise<Figure> {
@@ -106,6 +105,7 @@ export async function timeBrowser(figures: Figures, input: Input): Promise<void>
     note('lookup', await median(5, (run) => timeLookup(watched, run)));
 
     await openTab(page, 'What if');
+    await expect(page.getByLabel('Type of score')).toHaveValue('Integer', { timeout: 90_000 });
     note('edit', await median(5, (run) => timeEdit(watched, run)));
     await button(fieldRows(page, 'logins'), 'Convert it').click();
     await enter(page, 'Name of the class bench.Account', 'bench.WideAccount');

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
-import { button, enter, fieldRows } from '../app/drafting.ts';
+import { enter } from '../app/drafting.ts';
 import { drop, openTab } from '../app/support.ts';
-import { FIRST_ROWS, select, timeCount, timeFilter, timeLastRow } from './browser.ts';
+import { FAILS, FIRST_ROWS, select, timeCount, timeFilter, timeLastRow } from './browser.ts';
 import type { Figure } from './figures.ts';
 import { markdownTable, timeText } from './report.ts';
 import { type Shape, syntheticFolder } from './synthetic.ts';
@@ -36,8 +36,7 @@ async function tryShape(shape: Shape, keep: boolean): Promise<string[]> {
     note(await time(() => select(page, { view: 'key', key: '0' }), ['.status-bar [role=status]', /searched/]));
     note(await time(() => select(page, { view: 'size' }), ['.status-bar [role=status]', / in [\d,]+ entr/]));
     await openTab(page, 'What if');
-    note(await time(() => enter(page, 'Type of logins', 'long'), ['[role=status][aria-label=Verdict]', /fail/]));
-    await button(fieldRows(page, 'logins'), 'Convert it').waitFor();
+    note(await time(() => enter(page, 'Type of logins', 'long'), FAILS));
   });
   if (!keep) rmSync(folder, { recursive: true });
   const worst = (name: 'megabytes' | 'longestTask'): number =>

@@ -4,15 +4,16 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium, type Page } from '@playwright/test';
+import { type CDPSession, chromium, type Page } from '@playwright/test';
 // @ts-expect-error The script has no types, since it runs before anything is built.
 import { findBrowser } from '../../scripts/find-browser.mjs';
 import type { Figure } from './figures.ts';
 import { CACHE } from './inputs.ts';
 import { CLI } from './processes.ts';
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 120_000;
 const SAMPLE_MS = 100;
+const REST = { pauseMs: 500, cpuSeconds: 0.03, tries: 20 };
 
 /** An element, and a pattern that its text must match. */
 export type Sign = readonly [selector: string, text: RegExp];
@@ -46,7 +47,10 @@ function awaitSign([selector, text, patience]: readonly [...Sign, number]): void
     });
     observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
     setTimeout(
-      () => reject(new Error(`No ${selector} says ${text}: ${document.body.innerText.slice(-1500)}`)),
+      () =>
+        reject(
+          new Error(`No ${selector} says ${text}: ${document.body.innerText.replaceAll(/\s+/g, ' ').slice(0, 1500)}`),
+        ),
       patience,
     );
   });
@@ -64,6 +68,17 @@ function megabytesOf(processes: readonly { id: number }[]): number {
     }
   }
   return (kilobytes * 1024) / 1e6;
+}
+
+/** Chromium goes on starting for a while after it shows a page. */
+async function processesAtRest(browser: CDPSession): Promise<readonly { id: number }[]> {
+  for (let before = 0, tries = 1; ; tries++) {
+    const { processInfo } = await browser.send('SystemInfo.getProcessInfo');
+    const seconds = processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+    if (seconds - before < REST.cpuSeconds || tries === REST.tries) return processInfo;
+    before = seconds;
+    await sleep(REST.pauseMs);
+  }
 }
 
 export interface WatchedPage {
@@ -88,9 +103,8 @@ export async function withPage(work: (watched: WatchedPage) => Promise<void>): P
     await page.goto(url);
     await page.getByRole('heading', { name: 'Savepoint Explorer' }).waitFor();
     await page.evaluate(installProbe);
-    await sleep(1500);
     const session = await context.browser()!.newBrowserCDPSession();
-    const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+    const processInfo = await processesAtRest(session);
     const idle = megabytesOf(processInfo);
 
     async function time(act: () => Promise<unknown>, sign: Sign): Promise<Figure> {

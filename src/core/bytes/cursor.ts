@@ -26,6 +26,8 @@ export abstract class Cursor {
 
   /** Runs `parse`, again from its start with a larger window if it reaches the end of this one. */
   async parse<T>(parse: (input: ByteReader) => T): Promise<T> {
+    // A first try on an empty window would only cost an error.
+    if (this.input.remaining === 0) await this.fill(1);
     for (;;) {
       const { input } = this;
       const start = input.pos;

@@ -119,10 +119,13 @@ export class Pager {
 
   private async matches(piece: StatePiece, batch: EntryBatch): Promise<number[]> {
     const { test } = this.selection;
-    const all = Array.from({ length: entryCount(batch) }, (_, index) => index);
-    if (!test) return all;
     const codec = this.codec(piece);
-    return settle(() => all.filter((index) => test({ piece, codec, batch, index })));
+    return settle(() => {
+      const indexes: number[] = [];
+      for (let index = 0, count = entryCount(batch); index < count; index++)
+        if (!test || test({ piece, codec, batch, index })) indexes.push(index);
+      return indexes;
+    });
   }
 
   /** Stops after each batch. All bookkeeping is in here, so callers that overlap cannot count a batch twice. */

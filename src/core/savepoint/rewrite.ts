@@ -1,6 +1,13 @@
 import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
 import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
-import { gatherStates, type Operator, type Savepoint, type StatePiece, type Subtask } from './savepoint.ts';
+import {
+  gatherStates,
+  type Operator,
+  type PartSlot,
+  type Savepoint,
+  type StatePiece,
+  type Subtask,
+} from './savepoint.ts';
 import { schemaOf, type StateInfo } from './state-info.ts';
 
 /** Changes the entries of one state as they are read. */
@@ -109,9 +116,10 @@ export function rewriteStates(
         slot,
         part && rewritePart(part, subtask.index, (piece) => decide(operator, piece)),
       ]);
-      return { ...subtask, parts: Object.fromEntries(parts) as Subtask['parts'] };
+      const isSame = parts.every(([slot, part]) => part === subtask.parts[slot as PartSlot]);
+      return isSame ? subtask : { ...subtask, parts: Object.fromEntries(parts) as Subtask['parts'] };
     });
-    return withSubtasks(operator, subtasks);
+    return subtasks.every((one, at) => one === operator.subtasks[at]) ? operator : withSubtasks(operator, subtasks);
   });
   return { ...savepoint, operators };
 }

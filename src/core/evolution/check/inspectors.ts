@@ -40,10 +40,12 @@ function stepOver(
   { input, bounds, unsplit }: EntryBatch,
   index: number,
 ): Undecodable | FormatError | undefined {
-  let obstacle: Undecodable | FormatError | undefined = unsplit === undefined ? undefined : new Undecodable(unsplit);
-  [codec.keySerializer, codec.valueSerializer].forEach((serializer, half) => {
-    // Of entries that could not be told apart, not even the first can be found.
-    if (!serializer || unsplit !== undefined) return;
+  // Of entries that could not be told apart, not even the first can be found.
+  if (unsplit !== undefined) return new Undecodable(unsplit);
+  let obstacle: Undecodable | FormatError | undefined;
+  for (let half = 0; half < 2; half++) {
+    const serializer = half === 0 ? codec.keySerializer : codec.valueSerializer;
+    if (!serializer) continue;
     input.pos = bounds[index * BOUNDS_PER_ENTRY + 2 * half]!;
     input.end = bounds[index * BOUNDS_PER_ENTRY + 2 * half + 1]!;
     try {
@@ -53,16 +55,17 @@ function stepOver(
       if (!(error instanceof Undecodable || error instanceof FormatError)) throw error;
       obstacle = error;
     }
-  });
+  }
   return obstacle;
 }
 
 /** Counts values, nulls and subclasses at each place of the type, without building any value but Kryo's. */
 export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
-  const met = new Set<OffenderList>();
+  let met: OffenderList[] = [];
   const meet = (lists: Map<string, OffenderList>, name: string): void => {
-    if (!lists.has(name)) lists.set(name, new OffenderList());
-    met.add(lists.get(name)!);
+    let list = lists.get(name);
+    if (!list) lists.set(name, (list = new OffenderList()));
+    if (!met.includes(list)) met.push(list);
   };
 
   function pojoSkip(pojo: PojoSnapshot, context: RestoreContext): TypeSerializer['skip'] {
@@ -114,10 +117,10 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
   );
 
   return (batch, index, name) => {
-    met.clear();
+    met = [];
     const obstacle = stepOver(codec, batch, index);
     if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
-    if (obstacle) met.add(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
+    if (obstacle) met.push(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
     for (const offenders of met) offenders.add(name);
   };
 }

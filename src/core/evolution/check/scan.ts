@@ -44,15 +44,13 @@ async function scanPart(
   { knowledge }: Savepoint,
   job: Job,
 ): Promise<void> {
-  const codecs = new Map(
-    [...readings].map(([index, { piece }]) => [index, new EntryCodec(piece.info.kind, piece.schema, knowledge)]),
-  );
   try {
     for await (const batch of part.read({ states: new Set(readings.keys()) })) {
       const reading = readings.get(batch.state);
       let index = 0;
       const name = (): string => {
-        const parts = codecs.get(batch.state)!.key(batch, index) as ValueObject;
+        const { info, schema } = reading!.piece;
+        const parts = new EntryCodec(info.kind, schema, knowledge).key(batch, index) as ValueObject;
         if (Object.keys(parts).length === 0)
           return excerpt({ subtask: reading!.piece.subtask, element: reading!.seen });
         return excerpt(Object.keys(parts).join() === 'key' ? parts.key : parts);

@@ -64,15 +64,14 @@ class MergeGuard {
   }
 }
 
-/** The stage that takes a state's raw entries through its transcoders. */
+/** Starts the stage that takes a state's raw entries through its transcoders, for any piece that is declared alike. */
 export function transcodingStage(
   operator: Operator,
-  piece: StatePiece,
+  { schema, info }: StatePiece,
   transcoders: EntryTranscoders,
   site: Site,
   ledger: Ledger,
-): () => Stage {
-  const { schema, info } = piece;
+): (piece: StatePiece) => Stage {
   const codec = new EntryCodec(info.kind, schema, site.oldKnowledge);
   const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(site.oldKnowledge)));
   const { mapKey } = transcoders;
@@ -84,7 +83,7 @@ export function transcodingStage(
         )
       : transcoders.value;
 
-  function transcodeBatch(batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
+  function transcodeBatch(piece: StatePiece, batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
     const { input, bounds } = batch;
     const builder = new BatchBuilder(batch, keyGroupPrefixBytes(operator.maxParallelism));
     const { out } = builder;
@@ -114,7 +113,7 @@ export function transcodingStage(
     return { result: builder.build(), mapKeyStarts };
   }
 
-  return () => {
+  return (piece) => {
     const guard = new MergeGuard();
     return async (batch) => {
       if (batch.unsplit !== undefined) {
@@ -123,7 +122,7 @@ export function transcodingStage(
         site.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
         return batch;
       }
-      const { result, mapKeyStarts } = await ledger.settle(() => transcodeBatch(batch));
+      const { result, mapKeyStarts } = await ledger.settle(() => transcodeBatch(piece, batch));
       mapKeyStarts.forEach((start, index) => {
         const { bytes } = result.input;
         const at = index * BOUNDS_PER_ENTRY;

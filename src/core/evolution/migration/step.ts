@@ -1,8 +1,8 @@
 import { settle } from '../../bytes/pending.ts';
 import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
-import { rewriteStates, type StateRewrite } from '../../savepoint/rewrite.ts';
+import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
 import type { Operator, Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
-import { withSchema } from '../../savepoint/state-info.ts';
+import { type StateInfo, withSchema } from '../../savepoint/state-info.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
 import type { Ledger } from '../ledger.ts';
@@ -52,13 +52,19 @@ function blockMissing({ cause, className, message }: NoSuccessor, { operator, st
   site.block(message, ...(cause === 'gone' ? [renamed, dropped] : []));
 }
 
+interface Migrated {
+  readonly info: StateInfo;
+  readonly stage: ((piece: StatePiece) => Stage) | undefined;
+}
+
 function migrateState(
   savepoint: Savepoint,
+  isUnaligned: boolean,
   operator: Operator,
   piece: StatePiece,
   job: NewJob,
   ledger: Ledger,
-): StateRewrite | undefined {
+): Migrated | undefined {
   const { info, schema: old } = piece;
   const rule = stateRule(job.plan, operator, info.name);
   const convertMend = {
@@ -85,8 +91,7 @@ function migrateState(
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
-  if (([mapKey, value].some(changesBytes) || !keepsTypes) && savepoint.operators.some(hasRecordsInFlight))
-    site.block(IN_FLIGHT);
+  if (([mapKey, value].some(changesBytes) || !keepsTypes) && isUnaligned) site.block(IN_FLIGHT);
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
     stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value }, site, ledger),
@@ -95,4 +100,16 @@ function migrateState(
 
 /** Gives every state the snapshots that the new job would make, and values to match. */
 export const migrateSchemas: Step = (savepoint, job, ledger) =>
-  settle(() => rewriteStates(savepoint, (operator, piece) => migrateState(savepoint, operator, piece, job, ledger)));
+  settle(() => {
+    const isUnaligned = savepoint.operators.some(hasRecordsInFlight);
+    // Subtasks with equal headers share the objects in them, and then share the work.
+    const ofOperator = new Map<Operator, Map<StateInfo, Migrated | undefined>>();
+    return rewriteStates(savepoint, (operator, piece) => {
+      const known = ofOperator.get(operator) ?? new Map<StateInfo, Migrated | undefined>();
+      ofOperator.set(operator, known);
+      if (!known.has(piece.info))
+        known.set(piece.info, migrateState(savepoint, isUnaligned, operator, piece, job, ledger));
+      const { info, stage } = known.get(piece.info) ?? {};
+      return info && { info, stage: stage && (() => stage(piece)) };
+    });
+  });

@@ -82,6 +82,56 @@ class RunScanner {
   }
 }
 
+interface Stored {
+  readonly handle: KeyGroupsHandle;
+  readonly source: ByteSource;
+  readonly header: Header;
+  readonly maxParallelism: number;
+  readonly windowBytes: number | undefined;
+}
+
+async function* readGroups(
+  { handle: { keyGroups, offsets }, source, header, maxParallelism, windowBytes }: Stored,
+  ends: readonly number[],
+  query: EntryQuery,
+): AsyncGenerator<EntryBatch> {
+  const packed = new SourceCursor(source, windowBytes);
+  const scanner = new RunScanner(keyGroupPrefixBytes(maxParallelism));
+  const from = query.from as readonly [keyGroup: number, offset: number, unpacked: number, state: number] | undefined;
+  const [first, end] = wantedKeyGroups(keyGroups, query);
+  for (let keyGroup = from?.[0] ?? first; keyGroup < end; keyGroup++) {
+    const start = offsets[keyGroup - keyGroups.first]!;
+    if (start <= 0) continue;
+    const [, offset, unpacked, state] = from?.[0] === keyGroup ? from : [keyGroup, start, 0, ID_COMES_FIRST];
+    const cursor = await cursorAt(packed, [offset, unpacked], ends[keyGroup - keyGroups.first]!, header.snappy);
+    scanner.state = state === ID_COMES_FIRST ? await cursor.parse((input) => input.u16()) : state;
+    for (let reported = offset; scanner.state !== END_OF_GROUP; ) {
+      const { input } = cursor;
+      const { state } = scanner;
+      const isDeclared = state < header.states.length;
+      if (!isDeclared && header.unreadable === undefined)
+        throw input.error('bad-value', `the header has no state number ${state}`);
+      const position = [keyGroup, ...cursor.mark(), state];
+      const count = scanner.scan(input, keyGroup);
+      const isWanted = isDeclared && query.states?.has(state) !== false;
+      if (scanner.needed > 0) {
+        if (await cursor.fill(scanner.needed)) continue;
+        throw input.error('truncated', `the entry here runs past the end of key group ${keyGroup}`);
+      }
+      yield {
+        state,
+        keyGroup,
+        input: new ByteReader(input.bytes, input.origin),
+        bounds: SCANNED.slice(0, isWanted ? count * BOUNDS_PER_ENTRY : 0),
+        position,
+        progress: packed.offset - reported,
+      };
+      reported = packed.offset;
+    }
+    if (await cursor.fill(1)) throw cursor.input.error('bad-length', `bytes are left over after key group ${keyGroup}`);
+  }
+}
+
 export function canonicalPart(
   handle: KeyGroupsHandle,
   source: ByteSource,
@@ -93,45 +143,8 @@ export function canonicalPart(
   checkOffsets(offsets, source);
   let ends: number[] | undefined;
 
-  async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
-    ends ??= groupEnds(offsets, source);
-    const packed = new SourceCursor(source, windowBytes);
-    const scanner = new RunScanner(keyGroupPrefixBytes(maxParallelism));
-    const from = query.from as readonly [keyGroup: number, offset: number, unpacked: number, state: number] | undefined;
-    const [first, end] = wantedKeyGroups(keyGroups, query);
-    for (let keyGroup = from?.[0] ?? first; keyGroup < end; keyGroup++) {
-      const start = offsets[keyGroup - keyGroups.first]!;
-      if (start <= 0) continue;
-      const [, offset, unpacked, state] = from?.[0] === keyGroup ? from : [keyGroup, start, 0, ID_COMES_FIRST];
-      const cursor = await cursorAt(packed, [offset, unpacked], ends[keyGroup - keyGroups.first]!, header.snappy);
-      scanner.state = state === ID_COMES_FIRST ? await cursor.parse((input) => input.u16()) : state;
-      for (let reported = offset; scanner.state !== END_OF_GROUP; ) {
-        const { input } = cursor;
-        const { state } = scanner;
-        const isDeclared = state < header.states.length;
-        if (!isDeclared && header.unreadable === undefined)
-          throw input.error('bad-value', `the header has no state number ${state}`);
-        const position = [keyGroup, ...cursor.mark(), state];
-        const count = scanner.scan(input, keyGroup);
-        const isWanted = isDeclared && query.states?.has(state) !== false;
-        if (scanner.needed > 0) {
-          if (await cursor.fill(scanner.needed)) continue;
-          throw input.error('truncated', `the entry here runs past the end of key group ${keyGroup}`);
-        }
-        yield {
-          state,
-          keyGroup,
-          input: new ByteReader(input.bytes, input.origin),
-          bounds: SCANNED.slice(0, isWanted ? count * BOUNDS_PER_ENTRY : 0),
-          position,
-          progress: packed.offset - reported,
-        };
-        reported = packed.offset;
-      }
-      if (await cursor.fill(1))
-        throw cursor.input.error('bad-length', `bytes are left over after key group ${keyGroup}`);
-    }
-  }
-
-  return { ...header, layout: 'canonical', size: source.size, keyGroups, read };
+  const stored = { handle, source, header, maxParallelism, windowBytes };
+  const read = (query: EntryQuery = {}): AsyncIterable<EntryBatch> =>
+    readGroups(stored, (ends ??= groupEnds(offsets, source)), query);
+  return { layout: 'canonical', size: source.size, keyGroups, read, ...header };
 }
