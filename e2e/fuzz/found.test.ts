@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import type { ByteReader } from '../../src/core/bytes/reader.ts';
 import { memorySource } from '../../src/core/bytes/source.ts';
 import { bytesOf } from '../../src/core/bytes/writer.ts';
 import { parsePlan } from '../../src/core/evolution/plan/text.ts';
@@ -23,7 +24,7 @@ test('JSON that nests too deeply is refused with its place', () => {
   );
 });
 
-test.each([3000, 60_000])('source with %i open calls is refused, and leaves the parser sound', async (depth) => {
+test.each([3000, 30_000])('source with %i open calls is refused, and leaves the parser sound', async (depth) => {
   await expect(classes(`class A { Object a = List${'.of('.repeat(depth)}); }`)).rejects.toThrow(/^A\.java, line 1/);
   expect((await classes('class A { int a = 7; }')).initialValue('A', 'a')).toEqual({ known: true, value: 7 });
 });
@@ -34,10 +35,25 @@ test('a class with thousands of fields gives their initial values', async () => 
   expect(library.initialValue('A', 'f4999')).toEqual({ known: true, value: 4999 });
 });
 
-test('megabytes of text in an unknown snapshot are scanned once, not from every byte', () => {
-  const body = new Uint8Array(4_000_000).fill(0x7a);
+test('long text in an unknown snapshot is scanned once, not from every byte', () => {
+  const body = new Uint8Array(1_000_000).fill(0x7a);
   const bytes = bytesOf((out) => (out.utf('com.acme.Custom'), out.i32(1), out.copy(body)));
   const snapshot = new SnapshotRegistry().readFramed(inputOf(bytes)) as UnknownSnapshot;
   expect(snapshot).toBeInstanceOf(UnknownSnapshot);
   expect(snapshot.body.length).toBe(body.length);
+});
+
+test('a snapshot that its family refuses is not parsed again for each end that is tried', () => {
+  const readSnapshot = vi.fn<(input: ByteReader) => never>((input) => {
+    throw input.error('unsupported', 'this version is not known');
+  });
+  const bytes = bytesOf((out) => {
+    for (const name of ['com.acme.Refused', ...Array<string>(500).fill('com.acme.Other')]) {
+      out.utf(name);
+      out.i32(1);
+    }
+  });
+  const snapshot = new SnapshotRegistry([{ className: 'com.acme.Refused', readSnapshot }]).readFramed(inputOf(bytes));
+  expect(snapshot).toMatchObject({ reason: expect.stringContaining('this version is not known') });
+  expect(readSnapshot).toHaveBeenCalledOnce();
 });

@@ -32,7 +32,12 @@ describe('hostile names and values stay text', () => {
     ['migrate', '--dry-run', ...classes],
     ['migrate', '--dry-run', '--plan', plan],
     ['kafka', '--operator', `no ${HOSTILE}`],
-  ])('in the terminal: %j %j', (command, ...flags) => {
+    ['lookup', 'k1'],
+    ['sizes'],
+    ['sizes', '--json'],
+    ['diff', DOGS],
+    ['diff', DOGS, '--json'],
+  ])('in the terminal: %s, case %#', (command, ...flags) => {
     const { stdout, stderr } = cli(command, savepoint, ...flags);
     expect(stdout + stderr).toContain('onerror');
     expect(stdout + stderr).not.toMatch(CONTROL);
@@ -50,6 +55,13 @@ describe('hostile names and values stay text', () => {
     const entries = Object.fromEntries(lines.map((line) => JSON.parse(line)).map((entry) => [entry.key, entry]));
     expect(Object.keys(entries).sort()).toEqual(['\x1bc', '=1', 'k1', 'k4']);
     expect(entries.k1).toMatchObject({ state: HOSTILE, value: { name: HOSTILE, '@<b>\x1bc': 12.5 } });
+  });
+
+  test('in CSV, where no cell starts a formula', () => {
+    const csv = cli('dump', savepoint, '--state', HOSTILE, '--format', 'csv').stdout;
+    expect(csv).toContain(`'${HOSTILE}`);
+    expect(csv).toContain("'=1,");
+    expect(csv).not.toMatch(/(^|,)"?[=+@]/m);
   });
 
   test('in the Markdown report', () => {

@@ -62,6 +62,13 @@ interface Span {
   readonly end: number;
 }
 
+/** What was read without a choice, by where it starts, so that each trial need not read it again. */
+class Settled {
+  readonly whole = new Map<number, Span>();
+  /** Why a snapshot's own family does not read it. */
+  readonly refused = new Map<number, string>();
+}
+
 function startsClassName({ bytes, view, end }: ByteReader, at: number): boolean {
   const last = at + 2 <= end ? at + 2 + view.getUint16(at) : end;
   if (last === at + 2 || last + 4 > end || last > at + 2 + LONGEST_CLASS_NAME) return false;
@@ -84,11 +91,11 @@ export class ResumingReader {
   read<Result>(input: ByteReader, grammar: Grammar<Result>): Reading<Result> {
     const first = input.pos;
     const ends: Ends = new Map();
-    const whole = new Map<number, Span>();
+    const settled = new Settled();
     const attempt = (final: boolean): Result | Fork => {
       input.pos = first;
       try {
-        return grammar.parse(this.trialReader(ends, whole, final));
+        return grammar.parse(this.trialReader(ends, settled, final));
       } catch (error) {
         if (error instanceof Fork) return error;
         throw error;
@@ -157,8 +164,7 @@ export class ResumingReader {
     if (this.work < 0) throw new OutOfWork();
   }
 
-  /** `whole` keeps the snapshots that needed no choice, so that each trial need not read them again. */
-  private trialReader(ends: Ends, whole: Map<number, Span>, final: boolean): TrialReader {
+  private trialReader(ends: Ends, { whole, refused }: Settled, final: boolean): TrialReader {
     let path: (string | number)[] = ['', 0];
     let limit: (() => number) | undefined;
     let choicesUsed = 0;
@@ -169,13 +175,15 @@ export class ResumingReader {
       const body = input.pos;
       if (isFromBefore18(className, version)) throw (this.tooOld = input.error('unsupported', TOO_OLD, start));
       const family = this.familyOf(className);
-      let reason = reasonFor(className);
+      const choicesBefore = choicesUsed;
+      let reason = refused.get(start) ?? reasonFor(className);
       const depth = path.push(start, 0);
       try {
-        if (family) return input.nested(() => family.readSnapshot(input, version, reader));
+        if (family && !refused.has(start)) return input.nested(() => family.readSnapshot(input, version, reader));
       } catch (error) {
         if (!(error instanceof FormatError) || error.code !== 'unsupported' || error.detail === TOO_OLD) throw error;
         reason = error.message;
+        if (choicesUsed === choicesBefore) refused.set(start, reason);
       } finally {
         path.length = depth - 2;
       }
@@ -189,7 +197,9 @@ export class ResumingReader {
       const frame = input.frame(end - body);
       const children = final ? frame.nested(() => this.snapshotsWithin(frame)) : [];
       const labelled = children.map((snapshot, index) => ({ label: `nested ${index}`, snapshot }));
-      const unknown = new UnknownSnapshot(className, version, input.bytes.slice(body, end), labelled, reason);
+      // A copy for each trial would take quadratic time.
+      const bytes = final ? input.bytes.slice(body, end) : input.bytes.subarray(body, end);
+      const unknown = new UnknownSnapshot(className, version, bytes, labelled, reason);
       return family?.adopt?.(unknown) ?? unknown;
     };
 
@@ -241,7 +251,7 @@ export class ResumingReader {
     input.pos = at;
     try {
       return succeeding(() => {
-        readNestedBlock(input, this.trialReader(new Map(), new Map(), false));
+        readNestedBlock(input, this.trialReader(new Map(), new Settled(), false));
         return { end: input.pos, exact: true };
       });
     } catch (error) {
