@@ -47,6 +47,14 @@ async function tryShape(shape: Shape, keep: boolean): Promise<string[]> {
 
 export async function tryExtremes(shapes: readonly Shape[], keep: boolean): Promise<string> {
   const rows: string[][] = [];
-  for (const shape of shapes) rows.push(await tryShape(shape, keep));
+  for (const shape of shapes) {
+    try {
+      rows.push(await tryShape(shape, keep));
+    } catch (error) {
+      console.error(error);
+      rows.push([shape.name, '**failed**']);
+      process.exitCode = 1;
+    }
+  }
   return markdownTable(['input', ...STEPS, 'longest task over 50 ms', 'memory above idle'], rows);
 }

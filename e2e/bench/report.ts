@@ -23,7 +23,7 @@ const JOBS = {
   scroll: 'to the last row',
   lookup: 'look up a key',
   filter: 'filter on two fields',
-  text: 'search all fields for a text',
+  text: 'decode and search every field',
   edit: 'edit to verdict',
   trial: 'try an export, unwritten',
   migrate: 'migrate and write',
@@ -57,8 +57,9 @@ function targets(figures: Figures): string {
   const under = (what: string, limit: number, value: number, text = timeText): void =>
     row(what, `under ${text(limit)}`, value, text, value < limit);
   const times = (ratio: number): string => `${ratio.toFixed(1)} times`;
-  const faster = (who: Who, job: 'filter' | 'migrate', least: number): void => {
-    const ratio = seconds('peer', job) / seconds(who, job);
+  const faster = (who: Who, job: 'filter' | 'text' | 'migrate', least: number): void => {
+    // The peer decodes every value for its filter, which we do only for a search.
+    const ratio = seconds('peer', job === 'text' ? 'filter' : job) / seconds(who, job);
     row(`${JOBS[job]}, ${NAMES[who]}`, `${least} times as fast as Flink`, ratio, times, ratio >= least);
   };
 
@@ -68,6 +69,8 @@ function targets(figures: Figures): string {
   under(`${JOBS.lookup}, ${NAMES.cli} with its start-up`, 0.1, seconds('cli', 'lookup'));
   faster('cli', 'filter', 10);
   faster('browser', 'filter', 10);
+  faster('cli', 'text', 10);
+  faster('browser', 'text', 10);
   faster('cli', 'migrate', 15);
   faster('browser', 'migrate', 10);
   for (const who of ['cli', 'browser'] as const) {

@@ -116,7 +116,7 @@ export async function writeKeyed(
     const id = ids.get(state.name)!;
     if (keyGroup !== last?.keyGroup) {
       if (offsets[keyGroup - keyGroups.first] !== 0)
-        throw new Error(`Key group ${keyGroup} came out of order, or is not this subtask's.`);
+        throw new InputError(`Key group ${keyGroup} came out of order, or is not this subtask's.`);
       follow(END_OF_GROUP);
       offsets[keyGroup - keyGroups.first] = stream.offset;
       out.i16(id);
