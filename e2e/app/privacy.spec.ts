@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { MARKUP, writeHostileSavepoint } from '../support/hostile.ts';
 import { button, widenAge } from './drafting.ts';
 import { exportToZip, showExport } from './exporting.ts';
-import { drop, entryPane, expect, tableRows, test, tree } from './support.ts';
+import { CLI, drop, entryPane, expect, tableRows, test, tree } from './support.ts';
 
 test('a whole open, edit and export asks only for files of the app', async ({ browser, appUrl }, info) => {
   // All traffic of this context, that of workers too, passes a proxy, which lets only the app's own through.
@@ -34,10 +36,16 @@ test('a whole open, edit and export asks only for files of the app', async ({ br
     await context.close();
     proxy.close();
   }
-  const paths = asked.map((line) => line.replace(`GET ${appUrl}`, '/'));
+  // Chromium itself asks its autofill service about any page that has inputs.
+  const paths = asked
+    .filter((line) => line !== 'CONNECT content-autofill.googleapis.com:443')
+    .map((line) => line.replace(`GET ${appUrl}`, '/'));
   expect(paths.filter((path) => !/^\/(|icon\.svg|samples\/samples\.json|assets\/[\w.-]+)$/.test(path))).toEqual([]);
   // Only the worker loads the Java parser, so its requests are seen.
-  expect(paths).toContainEqual(expect.stringMatching(/java.*\.wasm$/));
+  const scripts = paths
+    .filter((path) => path.endsWith('.js'))
+    .map((path) => readFileSync(join(CLI, '../../app', path)));
+  expect(scripts.some((script) => script.includes('__stack_pointer'))).toBe(true);
 });
 
 test('markup in names, keys and values stays text in every view', async ({ page }, info) => {

@@ -33,7 +33,9 @@ test('in Firefox, an int becomes a long and is exported as a zip', async ({ onTe
   page.on('pageerror', (error) => errors.push(error));
   const click = (role: string, name: string) =>
     page
-      .locator(`::-p-xpath(//*[self::${role} or @role="${role}"][normalize-space()="${name}" or @aria-label="${name}"])`)
+      .locator(
+        `::-p-xpath(//*[self::${role} or @role="${role}"][normalize-space()="${name}" or @aria-label="${name}"])`,
+      )
       .click();
 
   await whileServing(PROJECT, [process.execPath, CLI, '--port', '0'], async (url) => {
