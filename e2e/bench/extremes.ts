@@ -31,6 +31,7 @@ async function tryShape(shape: Shape, keep: boolean): Promise<string[]> {
     const { page, time } = watched;
     note(await time(() => drop(page, folder), FIRST_ROWS));
     counting = await timeCount(watched);
+    // A lone row is in view as soon as it is counted.
     note(rows > 1 ? await timeLastRow(watched, rows) : counting);
     note(await timeFilter(watched, { where: 'logins < 0' }));
     note(await time(() => select(page, { view: 'key', key: '0' }), ['.status-bar [role=status]', /searched/]));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { javaArguments, project } from '../flink/support/java.ts';
 import { output, scratch } from '../flink/support/process.ts';
@@ -13,7 +13,18 @@ export const PLAN = project('../bench/plan.json');
 export const NEW_CLASS = project('src/flink-2.2/bench/WideAccount.java');
 export const OUT = join(CACHE, 'out');
 
-export const removeOutput = (): void => rmSync(OUT, { recursive: true, force: true });
+const TEMPORARY = join(CACHE, 'temporary');
+
+export function removeOutput(): void {
+  for (const folder of [OUT, TEMPORARY]) rmSync(folder, { recursive: true, force: true });
+}
+
+/** A checkpoint names its files by the demo addresses that they had, so Flink must find them there again. */
+function restoreAddresses(root: string): void {
+  const [address] = /checkpoints\/[0-9a-f]{32}/.exec(readFileSync(join(root, 'chk-1/_metadata'), 'latin1'))!;
+  mkdirSync(join(TEMPORARY, 'demo/checkpoints'), { recursive: true });
+  symlinkSync(root, join(TEMPORARY, 'demo', address));
+}
 
 /** From the start of the process to its end, with its peak resident memory. The answer is its standard output. */
 async function timed(command: string, args: readonly string[]): Promise<Required<Omit<Figure, 'longestTask'>>> {
@@ -25,7 +36,11 @@ async function timed(command: string, args: readonly string[]): Promise<Required
 }
 
 async function peer(...args: string[]): ReturnType<typeof timed> {
-  const options = { jvmOptions: FULL_SPEED, classpath: [project('../bench/resources')] };
+  mkdirSync(TEMPORARY, { recursive: true });
+  const options = {
+    jvmOptions: [...FULL_SPEED, `-Djava.io.tmpdir=${TEMPORARY}`],
+    classpath: [project('../bench/resources')],
+  };
   return timed('java', await javaArguments('2.2', 'bench.Peer', args, options));
 }
 
@@ -43,10 +58,11 @@ export async function timePeer(figures: Figures, input: Input): Promise<void> {
   if (input === TENFOLD) return;
   const root = await folderOf(input);
   const [backend, folder] = input.format === 'incremental' ? ['rocksdb', join(root, 'chk-1')] : ['heap', root];
+  removeOutput();
+  if (input.format === 'incremental') restoreAddresses(root);
   if (input === PLAIN) figures.set('peer', 'start', input.name, await peer('start', backend, folder));
   const filter = await peer('filter', backend, folder);
   figures.set('peer', 'filter', input.name, { ...filter, answer: ofIds(filter.answer, /(\d+)$/gm) });
-  removeOutput();
   const migrate = await peer('migrate', backend, folder, OUT);
   figures.set('peer', 'migrate', input.name, { ...migrate, answer: input === PLAIN ? await digestOf(OUT) : '' });
 }

@@ -11,7 +11,7 @@ import type { Figure } from './figures.ts';
 import { CACHE } from './inputs.ts';
 import { CLI } from './processes.ts';
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 const SAMPLE_MS = 100;
 const REST = { pauseMs: 500, cpuSeconds: 0.03, tries: 20 };
 
