@@ -14,12 +14,15 @@ import { checkFully } from '../../src/core/evolution/check/with-export.ts';
 import { exportSavepoint } from '../../src/core/evolution/export.ts';
 import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
 import { EMPTY_PLAN } from '../../src/core/evolution/plan/schema.ts';
+import { compareSavepoints } from '../../src/core/query/diff/diff.ts';
 import { inspect } from '../../src/core/query/inspect.ts';
 import { overviewOf } from '../../src/core/query/overview.ts';
+import { SizeScan } from '../../src/core/query/sizes/sizes.ts';
 import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';
 import { listFiles } from '../../src/core/savepoint/file-list.ts';
 import { BlockCodec } from '../../src/core/savepoint/layouts/rocksdb/block-codec.ts';
 import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
 import { dump, fixture } from '../support/fixtures.ts';
 import { openDatabase } from '../support/parts.ts';
 import { damageBytes } from './damage.ts';
@@ -124,6 +127,16 @@ export const SAVEPOINT_TARGETS: Target[] = [
   whole('whole: heap and raw timers', 8, heap),
   whole('whole: changelog', 4, changelog),
   whole('whole: larger jobs', 2, large),
+  {
+    name: 'sizes and comparison',
+    weight: 10,
+    async run(random) {
+      const files = random.pick([...canonical, ...connectors, ...heap]);
+      const damaged = await openSavepoint(damageState(files, random));
+      await new SizeScan(damaged, selectStates(damaged)).run(unwatched);
+      await compareSavepoints(await openSavepoint(sourcesOf(files)), damaged, { job: unwatched });
+    },
+  },
   {
     name: 'metadata and headers',
     weight: 40,

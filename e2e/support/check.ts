@@ -41,5 +41,5 @@ export async function checkOpened(savepoint: Savepoint, { newSavepoint, ...setti
   };
   const job = await makeNewJob(savepoint, input);
   const report = await checkFully(savepoint, job, settings.backend, unwatched);
-  return settings.exported ? withExport(report, await checkExport(savepoint, job, input, unwatched)) : report;
+  return settings.exported ? withExport(report, await checkExport(savepoint, job, unwatched)) : report;
 }

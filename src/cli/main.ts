@@ -1,16 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
-import { addCheck } from './commands/check.ts';
-import { addDiff } from './commands/diff.ts';
-import { addDump } from './commands/dump.ts';
-import { addInspect } from './commands/inspect.ts';
-import { addKafka } from './commands/kafka.ts';
-import { addLookup } from './commands/lookup.ts';
-import { addMigrate } from './commands/migrate.ts';
-import { addServe } from './commands/serve.ts';
-import { addSizes } from './commands/sizes.ts';
 import { EXIT, examplesText, tell } from './terminal.ts';
+import { stopThreads } from './threads.ts';
 
 const INTERRUPTED = 130;
 
@@ -21,8 +13,22 @@ const program = new Command('savepoint-explorer')
   .enablePositionalOptions()
   .exitOverride();
 
-for (const add of [addServe, addInspect, addDump, addCheck, addMigrate, addLookup, addSizes, addDiff, addKafka])
-  add(program);
+const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {
+  inspect: async () => (await import('./commands/inspect.ts')).addInspect,
+  dump: async () => (await import('./commands/dump.ts')).addDump,
+  check: async () => (await import('./commands/check.ts')).addCheck,
+  migrate: async () => (await import('./commands/migrate.ts')).addMigrate,
+  lookup: async () => (await import('./commands/lookup.ts')).addLookup,
+  sizes: async () => (await import('./commands/sizes.ts')).addSizes,
+  diff: async () => (await import('./commands/diff.ts')).addDiff,
+  kafka: async () => (await import('./commands/kafka.ts')).addKafka,
+};
+const loadServe = async (): Promise<(program: Command) => void> => (await import('./commands/serve.ts')).addServe;
+
+// Compiling the code is most of a short command's time, so one that is named is loaded alone.
+const named = process.argv[2] ?? '';
+for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]!] : [loadServe, ...Object.values(COMMANDS)])
+  (await load())(program);
 
 // A reader such as `head` closes the pipe once it has enough.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -40,4 +46,6 @@ try {
     tell(expected ? (error as Error).message : `Internal error: ${(error as Error).stack}`);
     process.exitCode = error instanceof CancelledError ? INTERRUPTED : EXIT.badInput;
   }
+} finally {
+  stopThreads();
 }

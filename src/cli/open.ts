@@ -1,24 +1,33 @@
-import { type Command, Option } from 'commander';
+import { availableParallelism } from 'node:os';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError } from '../core/bytes/errors.ts';
 import type { Job } from '../core/bytes/job.ts';
 import { readText } from '../core/bytes/source.ts';
-import { knowledgeOf } from '../core/evolution/extraction/knowledge.ts';
+import { openAsGiven } from '../core/evolution/opening.ts';
 import { EMPTY_PLAN, type Plan } from '../core/evolution/plan/schema.ts';
 import { parsePlan } from '../core/evolution/plan/text.ts';
-import { loadClasses } from '../core/java/library.ts';
-import { openSavepoint, type Savepoint } from '../core/savepoint/savepoint.ts';
-import { describedFamilies } from '../core/serializers/described/families.ts';
-import { SnapshotRegistry } from '../core/serializers/registry.ts';
+import { defaultThreads, withPool } from '../core/pool/pool.ts';
+import type { Savepoint } from '../core/savepoint/savepoint.ts';
 import { readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
-import { InputError } from '../core/bytes/errors.ts';
 import { loadPlugins } from './plugins.ts';
 import { examplesText } from './terminal.ts';
+import { startThread } from './threads.ts';
 
 export interface OpenFlags {
   /** The classes that wrote the savepoint. */
   readonly oldClasses?: readonly string[] | undefined;
   readonly plugin?: readonly string[] | undefined;
   readonly plan?: string | undefined;
+  readonly threads?: number | undefined;
+}
+
+const MOST_THREADS = 64;
+
+function parseThreads(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST_THREADS)
+    throw new InvalidArgumentError(`Write a number from 1 to ${MOST_THREADS}.`);
+  return Number(text);
 }
 
 /** A subcommand that takes a savepoint, with the flags of `OpenFlags`. */
@@ -39,6 +48,11 @@ export function savepointCommand(
         (path: string, earlier: string[] | undefined) => [...(earlier ?? []), path],
       ),
     )
+    .option(
+      '--threads <number>',
+      'to filter, dump or migrate a large state (default: the cores, up to 4)',
+      parseThreads,
+    )
     .addHelpText('after', examplesText(examples.map((example) => `${name} ${example}`)));
 }
 
@@ -50,12 +64,13 @@ export async function readPlan(path: string | undefined): Promise<Plan> {
 }
 
 export async function open(path: string, flags: OpenFlags, job: Job): Promise<Savepoint> {
-  const classes = flags.oldClasses && (await loadClasses(readClassFiles(flags.oldClasses)));
-  const { serializers = [] } = await readPlan(flags.plan);
-  const registry = new SnapshotRegistry([...describedFamilies(serializers), ...(await loadPlugins(flags.plugin))]);
-  return openSavepoint(await savepointFiles(path, job), {
-    registry,
-    knowledge: classes && ((major) => knowledgeOf(classes, major)),
+  const opening = {
+    oldClasses: flags.oldClasses && readClassFiles(flags.oldClasses),
+    layouts: (await readPlan(flags.plan)).serializers,
+    plugins: await loadPlugins(flags.plugin),
     job,
-  });
+  };
+  const files = await savepointFiles(path, job);
+  const threads = (flags.threads ?? defaultThreads(availableParallelism())) - 1;
+  return withPool(await openAsGiven(files, opening), files, opening, { threads, start: startThread });
 }

@@ -1,16 +1,9 @@
 import { once } from 'node:events';
+import { printable } from '../core/bytes/text.ts';
 import type { Whereabouts } from '../core/evolution/report.ts';
 import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3 } as const;
-
-/** Escapes control characters, so that a name in a savepoint cannot steer the terminal. JSON keeps its meaning. */
-export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n]|\p{Bidi_Control}/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
 
 /** Results go to standard output, at the pace of its reader. */
 export async function print(data: string | Uint8Array): Promise<void> {

@@ -6,21 +6,19 @@ import type { ByteSource } from './bytes/source.ts';
 import { checkFully } from './evolution/check/with-export.ts';
 import { familiesOf, type Plugin } from './evolution/custom/plugin.ts';
 import { exportSavepoint } from './evolution/export.ts';
-import { knowledgeOf } from './evolution/extraction/knowledge.ts';
 import { makeNewJob } from './evolution/extraction/successor.ts';
 import { parseFlinkVersion } from './evolution/flink-version.ts';
 import type { NewJob } from './evolution/new-job.ts';
+import { openAsGiven } from './evolution/opening.ts';
 import { EMPTY_PLAN } from './evolution/plan/schema.ts';
 import { parsePlan } from './evolution/plan/text.ts';
-import { loadClasses } from './java/library.ts';
+import { type EntryPlace, placeOf } from './query/dump.ts';
 import { scanStates } from './query/scan.ts';
 import type { Entry } from './savepoint/entry-codec.ts';
 import { entryCount, type Problem } from './savepoint/part.ts';
-import { openSavepoint, type Savepoint } from './savepoint/savepoint.ts';
+import type { Savepoint } from './savepoint/savepoint.ts';
 import { findOperator, type Selection, selectStates } from './savepoint/select.ts';
-import { isKeyed, type StateKind } from './savepoint/state-info.ts';
-import { describedFamilies } from './serializers/described/families.ts';
-import { SnapshotRegistry } from './serializers/registry.ts';
+import type { StateKind } from './savepoint/state-info.ts';
 import type { Verdict } from './serializers/type-serializer.ts';
 
 // What the library's users hold. These types promise less than the core's own, which may then change.
@@ -41,12 +39,7 @@ export interface NewJobOptions {
 }
 
 /** A line of `dump`. */
-export interface DumpedEntry extends Entry {
-  readonly operator: string;
-  readonly state: string;
-  readonly kind: StateKind;
-  readonly subtask?: number;
-}
+export interface DumpedEntry extends EntryPlace, Entry {}
 
 export interface CheckResult {
   /** Whether Flink restores the savepoint as it is. Null where that cannot be judged. */
@@ -107,19 +100,10 @@ async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): Asyn
   const id = selection.operator === undefined ? undefined : findOperator(savepoint, selection.operator).id;
   const problems = savepoint.problems.filter(({ operator }) => id === undefined || (operator ?? id) === id);
   const options = { job: unwatched, label: 'Reading', onProblem: (problem: Problem) => void problems.push(problem) };
-  for await (const [{ operator, state, piece, codec }, batch] of scanStates(
-    savepoint,
-    selectStates(savepoint, selection),
-    options,
-  )) {
-    const place = {
-      operator: operator.id,
-      state: state.name,
-      kind: state.kind,
-      ...(!isKeyed(state.kind) && { subtask: piece.subtask }),
-    };
+  for await (const [scanned, batch] of scanStates(savepoint, selectStates(savepoint, selection), options)) {
+    const place = placeOf(scanned);
     yield* await settle(() =>
-      Array.from({ length: entryCount(batch) }, (_, index) => ({ ...place, ...codec.decode(batch, index) })),
+      Array.from({ length: entryCount(batch) }, (_, index) => ({ ...place, ...scanned.codec.decode(batch, index) })),
     );
   }
   if (problems.length > 0)
@@ -129,10 +113,11 @@ async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): Asyn
 /** Opens a savepoint or checkpoint, given all of its files. Entries are read on demand. */
 export async function open(files: readonly ByteSource[], options: OpenOptions = {}): Promise<OpenedSavepoint> {
   const plan = options.plan === undefined ? EMPTY_PLAN : parsePlan(options.plan, 'The plan');
-  const families = [...describedFamilies(plan.serializers ?? []), ...(options.plugins ?? []).flatMap(familiesOf)];
-  const oldClasses = options.oldClasses && (await loadClasses(options.oldClasses));
-  const knowledge = oldClasses && ((major: 1 | 2) => knowledgeOf(oldClasses, major));
-  const savepoint = await openSavepoint(files, { registry: new SnapshotRegistry(families), knowledge });
+  const savepoint = await openAsGiven(files, {
+    layouts: plan.serializers,
+    plugins: options.plugins?.flatMap(familiesOf),
+    oldClasses: options.oldClasses,
+  });
   const newJob = ({ classes, flink }: NewJobOptions): Promise<NewJob> =>
     makeNewJob(savepoint, {
       plan,

@@ -1,5 +1,5 @@
 import { CancelledError } from '../core/bytes/errors.ts';
-import type { Job } from '../core/bytes/job.ts';
+import { type Job, nextTask } from '../core/bytes/job.ts';
 
 export interface Progress {
   readonly label: string;
@@ -20,18 +20,6 @@ export interface WorkerJob<Partial = never> extends Job {
 
 const YIELD_MS = 20;
 const UPDATE_MS = 100;
-
-/** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
-}
 
 export class RunningJob implements WorkerJob<unknown> {
   private phase = { label: '', done: 0, total: 0 };

@@ -1,13 +1,20 @@
 import { expose } from 'comlink';
+import { Helper } from '../core/pool/helper.ts';
 import { type CallName, calls } from './calls.ts';
 import { type Failure, toFailure } from './failure.ts';
 import { type JobUpdate, RunningJob } from './jobs.ts';
 import { sweepScratch } from './scratch.ts';
+import { restPool } from './session.ts';
+import { HELPER_NAME } from './threads.ts';
 
 type Listener = (id: number, update: JobUpdate) => void;
 
+// Idle threads hold memory, and take a moment to start again.
+const POOL_IDLE_MS = 20_000;
+
 const running = new Map<number, RunningJob>();
 let listener: Listener | undefined;
+let idleTimer: ReturnType<typeof setTimeout> | undefined;
 
 const endpoint = {
   listen(next: Listener): void {
@@ -22,12 +29,14 @@ const endpoint = {
   async call(id: number, name: CallName, args: readonly unknown[]): Promise<{ value: unknown } | { failure: Failure }> {
     const job = new RunningJob((update) => listener?.(id, update));
     running.set(id, job);
+    clearTimeout(idleTimer);
     try {
       return { value: await (calls[name] as (...args: unknown[]) => unknown)(job, ...args) };
     } catch (error) {
       return { failure: toFailure(error) };
     } finally {
       running.delete(id);
+      if (running.size === 0) idleTimer = setTimeout(restPool, POOL_IDLE_MS);
     }
   },
 
@@ -39,7 +48,10 @@ const endpoint = {
 
 export type Endpoint = typeof endpoint;
 
-expose(endpoint);
-
-// Without storage there is nothing to sweep, and whatever needs it says so.
-sweepScratch().catch(() => {});
+if (self.name === HELPER_NAME) {
+  expose(new Helper());
+} else {
+  expose(endpoint);
+  // Without storage there is nothing to sweep, and whatever needs it says so.
+  sweepScratch().catch(() => {});
+}

@@ -1,14 +1,15 @@
 import type { Job } from '../core/bytes/job.ts';
+import { compileFilter, type EntryFilter } from '../core/query/filter/filter.ts';
 import { findState, type StateRef } from '../core/query/overview.ts';
-import { type LocatedEntry, Pager } from '../core/query/paging.ts';
+import type { LocatedEntry } from '../core/query/filter/selection.ts';
+import { Pager } from '../core/query/paging.ts';
 import type { Savepoint } from '../core/savepoint/savepoint.ts';
-import { type RowFilter, rowSelection } from './calls/query-filter.ts';
 import { currentSavepoint } from './session.ts';
 
 /** The entries of a state that pass a filter. */
 export interface RowsRef {
   readonly state: StateRef;
-  readonly filter?: RowFilter | undefined;
+  readonly filter?: EntryFilter | undefined;
 }
 
 export interface EntryRef extends RowsRef {
@@ -27,7 +28,7 @@ export function pagerOf({ state, filter }: RowsRef): Pager {
   const key = JSON.stringify([state.operator, state.name, state.kind, filter]);
   const selected = findState(savepoint, state);
   const pager =
-    recent.get(key) ?? new Pager(selected, savepoint.knowledge, filter && rowSelection(savepoint, selected, filter));
+    recent.get(key) ?? new Pager(savepoint, selected, filter && compileFilter(selected, filter, savepoint.knowledge));
   recent.delete(key);
   recent.set(key, pager);
   if (recent.size > KEPT_PAGERS) recent.delete(recent.keys().next().value!);

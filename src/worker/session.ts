@@ -10,5 +10,10 @@ export function currentSavepoint(): Savepoint {
 }
 
 export function setCurrentSavepoint(savepoint: Savepoint | undefined): void {
+  restPool();
   current = savepoint;
+}
+
+export function restPool(): void {
+  current?.pool?.rest();
 }

@@ -5,7 +5,7 @@ import { ExplorerError } from '../../../src/core/bytes/errors.ts';
 import { unwatched } from '../../../src/core/bytes/job.ts';
 import { settle } from '../../../src/core/bytes/pending.ts';
 import { checkFully } from '../../../src/core/evolution/check/with-export.ts';
-import { planMigration } from '../../../src/core/evolution/export.ts';
+import { planMigration } from '../../../src/core/evolution/planning.ts';
 import { knowledgeOf } from '../../../src/core/evolution/extraction/knowledge.ts';
 import { makeNewJob } from '../../../src/core/evolution/extraction/successor.ts';
 import { parseFlinkVersion } from '../../../src/core/evolution/flink-version.ts';

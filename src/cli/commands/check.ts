@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/bytes/errors.ts';
+import { printable } from '../../core/bytes/text.ts';
 import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
 import { reportText } from '../../core/evolution/check/plain-text.ts';
 import { checkExport, checkFully, withExport } from '../../core/evolution/check/with-export.ts';
@@ -15,7 +16,7 @@ import { METADATA_FILE } from '../../core/savepoint/metadata/model.ts';
 import { readClassFiles } from '../classes.ts';
 import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
-import { EXIT, print, printable, tell } from '../terminal.ts';
+import { EXIT, print, tell } from '../terminal.ts';
 
 interface CheckFlags extends OpenFlags {
   readonly classes?: string[];
@@ -63,7 +64,7 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
   const newJob = await makeNewJob(savepoint, input);
   let report = await checkFully(savepoint, newJob, flags.backend, job);
   if (flags.plan !== undefined && asksForExport(input.plan))
-    report = withExport(report, await checkExport(savepoint, newJob, input, job));
+    report = withExport(report, await checkExport(savepoint, newJob, job));
 
   await print(
     printable(

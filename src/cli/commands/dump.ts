@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/bytes/errors.ts';
+import { printable } from '../../core/bytes/text.ts';
 import { DATA_FORMATS, type DataFormat, exportData } from '../../core/query/data/export-data.ts';
 import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
-import { print, printable, reportProblem } from '../terminal.ts';
-import { printableJson } from './report-text.ts';
+import { print, reportProblem } from '../terminal.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
   readonly classes?: string[];
@@ -35,9 +35,7 @@ export function addDump(program: Command): void {
       const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
       savepoint.problems.forEach(reportProblem);
       const options = { format, filter: { where, text }, job, onProblem: reportProblem };
-      const escapeCsv = (csv: string): string => (isTTY ? printable(csv.replaceAll('\r\n', '\n')) : csv);
-      const escape = format === 'csv' ? escapeCsv : printableJson;
       for await (const data of exportData(savepoint, selectStates(savepoint, flags), options))
-        await print(typeof data === 'string' ? escape(data) : data);
+        await print(format === 'csv' && isTTY ? printable((data as string).replaceAll('\r\n', '\n')) : data);
     });
 }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { printable } from '../../core/bytes/text.ts';
 import { type Inspection, inspect, type SnapshotTree } from '../../core/query/inspect.ts';
 import { toJson, type Value } from '../../core/serializers/value.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
-import { bytesText, print, printable, reportProblem } from '../terminal.ts';
+import { bytesText, print, reportProblem } from '../terminal.ts';
 
 function* fieldLines({ family, nested }: SnapshotTree, indent: string): Generator<string> {
   for (const child of nested) {

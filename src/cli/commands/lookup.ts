@@ -5,7 +5,6 @@ import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { placeText, print, reportProblem, tell } from '../terminal.ts';
-import { printableJson } from './report-text.ts';
 
 const NOT_FOUND = 1;
 
@@ -25,7 +24,7 @@ export function addLookup(program: Command): void {
       let isFound = false;
       for await (const lines of dumpLines(savepoint, states, job, reportProblem)) {
         isFound = true;
-        await print(printableJson(lines));
+        await print(lines);
       }
       if (isFound) return;
       for (const { operator, misfit } of searches) if (misfit) tell(`${placeText({ operator })}${misfit}`);

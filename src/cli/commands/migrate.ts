@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { printable } from '../../core/bytes/text.ts';
 import { EntryError } from '../../core/evolution/entry-error.ts';
 import { BlockedError, dryRun, exportSavepoint } from '../../core/evolution/export.ts';
 import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
@@ -10,7 +11,7 @@ import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
 import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
-import { bytesText, EXIT, placeText, print, printable, tell } from '../terminal.ts';
+import { bytesText, EXIT, placeText, print, tell } from '../terminal.ts';
 
 interface MigrateFlags extends OpenFlags {
   readonly out?: string;

@@ -56,7 +56,7 @@ export function addServe(program: Command): void {
     .allowExcessArguments()
     .action(async ({ port }: { port?: number }) => {
       if (program.args.length > 0) program.error(`error: unknown command '${program.args[0]}'. See --help.`);
-      // This runs as dist/node/cli.js.
+      // This runs from dist/node.
       await print(`${await serve(join(dirname(fileURLToPath(import.meta.url)), '../app'), port)}\n`);
     });
 }

@@ -7,3 +7,15 @@ export interface Job {
 }
 
 export const unwatched: Job = { begin: () => {}, advance: () => Promise.resolve() };
+
+/** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */
+export function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}

@@ -8,7 +8,8 @@ import { unwatched } from '../bytes/job.ts';
 import { memorySink, type Sink } from '../bytes/sink.ts';
 import { readPiece } from '../savepoint/savepoint.ts';
 import { selectStates } from '../savepoint/select.ts';
-import { dryRun, exportSavepoint, planMigration } from './export.ts';
+import { dryRun, exportSavepoint } from './export.ts';
+import { planMigration } from './planning.ts';
 import type { PlanPatch } from './plan/merge.ts';
 import { previewEntry } from './preview.ts';
 

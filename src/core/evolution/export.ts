@@ -1,76 +1,17 @@
 import { ExplorerError, FormatError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
-import { settle } from '../bytes/pending.ts';
 import type { Sink } from '../bytes/sink.ts';
-import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { SINCE } from '../savepoint/metadata/model.ts';
 import type { StatePart } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
-import type { Knowledge } from '../serializers/type-serializer.ts';
-import { sourceDoubts } from './check/source-doubts.ts';
-import { operatorFindings } from './check/whole-savepoint.ts';
 import { newestMetadata } from './flink-version.ts';
-import { editKafka } from './kafka/step.ts';
-import { Ledger, type Tally } from './ledger.ts';
-import { newKnowledgeOf } from './migration/site.ts';
-import { migrateSchemas } from './migration/step.ts';
+import type { Tally } from './ledger.ts';
 import type { NewJob } from './new-job.ts';
-import { checkNames } from './plan/check-names.ts';
-import { correctValues } from './repairs/correct.ts';
-import { deleteEntries } from './repairs/delete.ts';
-import { removeRepeats } from './repairs/distinct.ts';
-import { dropOperators, dropStates } from './repairs/drop.ts';
-import { changeMaxParallelism } from './repairs/regroup.ts';
-import { renameOperators, renameStates } from './repairs/rename.ts';
+import { type Migration, planMigration } from './planning.ts';
 import type { Blocker } from './report.ts';
-import { changeColumns } from './sql/step.ts';
-import type { Step } from './step.ts';
-
-export const LEAVES_FORST =
-  "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
-
-const noteBackends: Step = (savepoint, _job, ledger) => {
-  for (const { id, states } of savepoint.operators) {
-    if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
-      ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
-  }
-  return savepoint;
-};
-
-/** Records in flight and raw state are copied as they are, whatever the new job makes of them. */
-const noteUnjudged: Step = (savepoint, job, ledger) => {
-  for (const { severity, operator, message } of savepoint.operators.flatMap((one) => operatorFindings(one, job)))
-    if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
-  return savepoint;
-};
-
-// Names change last, because every rule of a plan names things as they are in the input.
-const ENTRY_STEPS: readonly Step[] = [
-  dropOperators,
-  dropStates,
-  noteBackends,
-  noteUnjudged,
-  correctValues,
-  deleteEntries,
-  removeRepeats,
-  editKafka,
-  changeColumns,
-  migrateSchemas,
-  renameStates,
-];
-const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];
-
-/** A savepoint as the new job needs it. Nothing is read or written until `result` is. */
-export interface Migration {
-  readonly result: Savepoint;
-  /** The result before entries move between key groups and operators get new ids, for previews. */
-  readonly inPlace: Savepoint;
-  readonly ledger: Ledger;
-  /** What the result's values are decoded with. */
-  readonly newKnowledge: Knowledge;
-}
+import { sharedResult } from './shared-stages.ts';
 
 /** An export that needs a decision which the plan does not hold. */
 export class BlockedError extends ExplorerError {
@@ -83,31 +24,6 @@ export class BlockedError extends ExplorerError {
         .join(', ');
     super(blockers.map((blocker) => [place(blocker), blocker.message].filter(Boolean).join(': ')).join('\n'));
   }
-}
-
-/** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
-export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<Migration> {
-  await settle(() => checkNames(savepoint, job));
-  const ledger = new Ledger();
-  const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
-    let result = start;
-    for (const step of steps) result = await step(result, job, ledger);
-    return result;
-  };
-  const inPlace = await apply(ENTRY_STEPS, savepoint);
-  await settle(() => {
-    // A class that the sources lost does no harm once the result no longer stores it.
-    if (sourceDoubts(savepoint, job).length === 0) return;
-    for (const { code, message, mends } of sourceDoubts(inPlace, job))
-      if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
-      else ledger.block({ message, mends });
-  });
-  return {
-    inPlace,
-    result: await apply(LAYOUT_STEPS, inPlace),
-    ledger,
-    newKnowledge: newKnowledgeOf(job, savepoint.knowledge),
-  };
 }
 
 function refuseIfBlocked({ result, ledger }: Migration): void {
@@ -168,8 +84,8 @@ export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Pr
   const migration = await planMigration(savepoint, newJob);
   refuseIfBlocked(migration);
   await keptNative(migration, job);
-  const parts = migration.result.operators
-    .flatMap(({ subtasks }) => subtasks.flatMap(partsOf))
+  const parts = sharedResult(savepoint, newJob, migration)
+    .operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf))
     .filter(({ layout }) => layout === 'rewritten');
   job.begin(
     'Trying the changes on every entry',
@@ -205,5 +121,6 @@ export async function exportSavepoint(
     keptNative: await keptNative(migration, job),
     beforeMetadata: () => refuseAfterReading(migration),
   };
-  return { ...(await writeSavepoint(migration.result, sink, options, job)), effects: migration.ledger.tallies };
+  const written = await writeSavepoint(sharedResult(savepoint, newJob, migration), sink, options, job);
+  return { ...written, effects: migration.ledger.tallies };
 }

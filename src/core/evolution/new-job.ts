@@ -36,6 +36,8 @@ export interface Successor {
 
 /** The job that will restore, however it was given. Its methods may throw `Pending`. */
 export interface NewJob {
+  /** What it was made from. */
+  readonly input: NewJobInput;
   readonly flink: FlinkVersion;
   readonly plan: Plan;
   /** The classes that were given or edited. */

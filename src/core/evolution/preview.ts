@@ -6,7 +6,7 @@ import type { EntryBatch } from '../savepoint/part.ts';
 import { RewrittenPart } from '../savepoint/rewrite.ts';
 import { partsOf, type StatePiece } from '../savepoint/savepoint.ts';
 import { schemaOf } from '../savepoint/state-info.ts';
-import type { Migration } from './export.ts';
+import type { Migration } from './planning.ts';
 
 export type Preview =
   /** `batch` holds the one entry as it would be written, and `codec` reads it. */

@@ -1,11 +1,57 @@
 import type { Job } from '../bytes/job.ts';
 import { settle } from '../bytes/pending.ts';
-import { rawReason, toJson, type ValueObject } from '../serializers/value.ts';
-import { entryCount, type Problem } from '../savepoint/part.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
+import { printable } from '../bytes/text.ts';
+import { EntryCodec } from '../savepoint/entry-codec.ts';
+import { type EntryBatch, entryCount, type Problem } from '../savepoint/part.ts';
+import type { Savepoint, State } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
-import { isKeyed } from '../savepoint/state-info.ts';
-import { scanStates } from './scan.ts';
+import type { TaskRunner } from '../savepoint/shared-work.ts';
+import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
+import { jsonMembers, rawReason, toJson, type ValueObject } from '../serializers/value.ts';
+import { mapStates, type ScannedPiece } from './scan.ts';
+
+/** What a line of a dump says beside its entry. */
+export interface EntryPlace {
+  readonly operator: string;
+  readonly state: string;
+  readonly kind: StateKind;
+  readonly subtask?: number;
+}
+
+export function placeOf({ operator, state: { name, kind }, piece }: ScannedPiece): EntryPlace {
+  return { operator: operator.id, state: name, kind, ...(!isKeyed(kind) && { subtask: piece.subtask }) };
+}
+
+interface Lines {
+  readonly text: string;
+  /** Why the first raw value in them is raw. */
+  readonly reason: string | undefined;
+}
+
+// Line by line, the test also joins each line's pieces while they are young, which saves most of the garbage collection.
+const UNESCAPED_BY_JSON = /[\x7f-\x9f\p{Bidi_Control}]/u;
+
+function linesOf(scanned: ScannedPiece, batch: EntryBatch): Promise<Lines> {
+  const prefix = toJson({ ...placeOf(scanned) }).slice(0, -1);
+  return settle(() => {
+    const lines: string[] = [];
+    let reason: string | undefined;
+    for (let index = 0; index < entryCount(batch); index++) {
+      const entry = scanned.codec.decode(batch, index) as unknown as ValueObject;
+      reason ??= rawReason(entry);
+      const line = `${prefix}${jsonMembers(entry)}}\n`;
+      lines.push(UNESCAPED_BY_JSON.test(line) ? printable(line) : line);
+    }
+    return { text: lines.join(''), reason };
+  });
+}
+
+export const dumpRunner: TaskRunner<undefined, Lines> =
+  async ({ knowledge }) =>
+  (selected, piece) => {
+    const scanned = { ...selected, piece, codec: new EntryCodec(piece.info.kind, piece.schema, knowledge) };
+    return (batch) => linesOf(scanned, batch);
+  };
 
 /** Every entry as a line of JSON, many lines at a time. A state with raw values is reported once. */
 export async function* dumpLines(
@@ -14,31 +60,14 @@ export async function* dumpLines(
   job: Job,
   onProblem: (problem: Problem) => void,
 ): AsyncGenerator<string> {
-  const reported = new Set<unknown>();
-  for await (const [{ operator, state, piece, codec }, batch] of scanStates(savepoint, selected, {
-    job,
-    label: 'Dumping',
-    onProblem,
-  })) {
-    const place = {
-      operator: operator.id,
-      state: state.name,
-      kind: state.kind,
-      ...(isKeyed(state.kind) ? {} : { subtask: piece.subtask }),
-    };
-    const prefix = toJson(place).slice(0, -1);
-    yield await settle(() => {
-      let lines = '';
-      for (let index = 0; index < entryCount(batch); index++) {
-        const entry = codec.decode(batch, index) as unknown as ValueObject;
-        const reason = reported.has(state) ? undefined : rawReason(entry);
-        if (reason !== undefined) {
-          reported.add(state);
-          onProblem({ message: `Some values are shown raw. ${reason}`, operator: operator.id, states: [state.name] });
-        }
-        lines += `${prefix},${toJson(entry).slice(1)}\n`;
-      }
-      return lines;
-    });
+  const reported = new Set<State>();
+  const options = { job, label: 'Dumping', onProblem };
+  const work = { task: { kind: 'dump', settings: undefined }, run: linesOf } as const;
+  for await (const [{ operator, state }, { text, reason }] of mapStates(savepoint, selected, options, work)) {
+    if (reason !== undefined && !reported.has(state)) {
+      reported.add(state);
+      onProblem({ message: `Some values are shown raw. ${reason}`, operator: operator.id, states: [state.name] });
+    }
+    yield text;
   }
 }

@@ -7,7 +7,8 @@ import { bytesOf } from '../bytes/writer.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { type EntryDetail, entryDetail, type ValueNode } from './entry-detail.ts';
 import { boundsOf } from './large-value.ts';
-import { type LocatedEntry, Pager } from './paging.ts';
+import type { LocatedEntry } from './filter/selection.ts';
+import { Pager } from './paging.ts';
 import { tableColumns, tableRow } from './table.ts';
 
 async function entriesOf(path: string, name: string) {
@@ -15,7 +16,7 @@ async function entriesOf(path: string, name: string) {
   const selected = selectStates(savepoint, { state: name })[0]!;
   return {
     columns: tableColumns(selected.state),
-    entries: await new Pager(selected, savepoint.knowledge).read(unwatched, 0, 1000),
+    entries: await new Pager(savepoint, selected).read(unwatched, 0, 1000),
   };
 }
 

@@ -5,7 +5,7 @@ import { isArray, isObject, isRaw, type Value } from '../serializers/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { isoTime, type Shown, show } from './display.ts';
 import { boundsOf, listHead, valueSize } from './large-value.ts';
-import type { LocatedEntry } from './paging.ts';
+import type { LocatedEntry } from './filter/selection.ts';
 
 /** Offsets within the key's bytes, or within the value's. */
 export interface ByteRange {

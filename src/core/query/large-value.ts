@@ -3,7 +3,7 @@ import { ByteReader } from '../bytes/reader.ts';
 import { type Knowledge, restoreSerializer } from '../serializers/type-serializer.ts';
 import { LIST_DELIMITER } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
-import type { LocatedEntry } from './paging.ts';
+import type { LocatedEntry } from './filter/selection.ts';
 
 export type EntryBounds = readonly [keyStart: number, keyEnd: number, valueStart: number, valueEnd: number];
 

@@ -9,7 +9,8 @@ import { unwatched } from '../bytes/job.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { isKeyed } from '../savepoint/state-info.ts';
 import { toJson } from '../serializers/value.ts';
-import { type LocatedEntry, Pager } from './paging.ts';
+import type { LocatedEntry } from './filter/selection.ts';
+import { Pager } from './paging.ts';
 
 const keyOf = ({ codec, batch, index }: LocatedEntry) => toJson({ ...codec.key(batch, index) });
 
@@ -18,11 +19,7 @@ test('the rows of every state are the entries that Flink wrote', async () => {
   const lines = [];
   for (const selected of selectStates(savepoint)) {
     const { name: state, kind } = selected.state;
-    for (const { codec, batch, index, piece } of await new Pager(selected, savepoint.knowledge).read(
-      unwatched,
-      0,
-      1000,
-    )) {
+    for (const { codec, batch, index, piece } of await new Pager(savepoint, selected).read(unwatched, 0, 1000)) {
       const place = {
         operator: selected.operator.id,
         state,
@@ -48,7 +45,7 @@ describe.each([
   const selected = selectStates(savepoint, { state }).find(
     (one) => one.state.kind !== 'timer' && isKeyed(one.state.kind),
   )!;
-  const entries = await new Pager(selected, savepoint.knowledge).read(unwatched, 0, Infinity);
+  const entries = await new Pager(savepoint, selected).read(unwatched, 0, Infinity);
   const all = entries.map(keyOf);
 
   test.each([
@@ -56,7 +53,7 @@ describe.each([
     ['rows that pass a test', (entry: LocatedEntry) => keyOf(entry).includes('7')],
   ])('any range of %s is read again by the index', async (_name, passes) => {
     const wanted = passes ? entries.filter(passes).map(keyOf) : all;
-    const pager = new Pager(selected, savepoint.knowledge, { test: passes });
+    const pager = new Pager(savepoint, selected, { test: passes });
     const ranges = fc.asyncProperty(fc.nat(wanted.length + 5), fc.nat(1500), async (start, length) => {
       expect((await pager.read(unwatched, start, start + length)).map(keyOf)).toEqual(
         wanted.slice(start, start + length),
@@ -67,7 +64,7 @@ describe.each([
   });
 
   test('a cancelled count goes on where it stopped, also beside another', async () => {
-    const pager = new Pager(selected, savepoint.knowledge);
+    const pager = new Pager(savepoint, selected);
     await expect(pager.count({ ...unwatched, advance: () => Promise.reject(new CancelledError()) })).rejects.toThrow(
       CancelledError,
     );
@@ -82,9 +79,7 @@ describe.each([
       throw new InputError('damaged');
     };
     const pieces = [{ ...first!, subtask: 9, part: { ...first!.part, read } }, ...selected.state.pieces];
-    const counted = await new Pager({ ...selected, state: { ...selected.state, pieces } }, savepoint.knowledge).count(
-      unwatched,
-    );
+    const counted = await new Pager(savepoint, { ...selected, state: { ...selected.state, pieces } }).count(unwatched);
     expect(counted).toMatchObject({ rows: all.length, problems: [{ message: 'damaged', subtask: 9 }] });
   });
 });

@@ -1,26 +1,12 @@
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
-import { settle } from '../bytes/pending.ts';
-import type { Knowledge } from '../serializers/type-serializer.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, type EntryQuery, entryCount, type Position, type Problem } from '../savepoint/part.ts';
-import { readPiece, type StatePiece } from '../savepoint/savepoint.ts';
+import type { Savepoint, StatePiece } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
-
-/** One entry, still as bytes. */
-export interface LocatedEntry {
-  readonly piece: StatePiece;
-  readonly codec: EntryCodec;
-  readonly batch: EntryBatch;
-  readonly index: number;
-}
-
-/** Which entries of a state are rows. Without any member, all. */
-export interface RowSelection extends Pick<EntryQuery, 'keyGroups' | 'keyPrefix'> {
-  readonly subtask?: number | undefined;
-  /** Must answer the same each time it is asked. May throw `Pending`. */
-  readonly test?: ((entry: LocatedEntry) => boolean) | undefined;
-}
+import { mapBatches } from '../savepoint/shared-work.ts';
+import type { LocatedEntry, RowSelection } from './filter/selection.ts';
+import { type Passed, sieveOf } from './filter/sift.ts';
 
 export interface RowCount {
   readonly rows: number;
@@ -54,8 +40,8 @@ export class Pager {
   private complete = false;
 
   constructor(
+    private readonly savepoint: Savepoint,
     readonly selected: SelectedState,
-    readonly knowledge: Knowledge,
     private readonly selection: RowSelection = {},
   ) {
     this.pieces = selected.state.pieces.filter(({ subtask }) => (selection.subtask ?? subtask) === subtask);
@@ -88,8 +74,9 @@ export class Pager {
     for (const run of this.runs.filter(({ firstRow, rows }) => firstRow < end && firstRow + rows > start)) {
       const last = Math.min(end, run.firstRow + run.rows);
       let row = run.firstRow;
-      for await (const batch of this.batches(run.piece, run.position)) {
-        const indexes = await this.matches(run.piece, batch);
+      const sieve = this.sieve(run.piece);
+      for await (const batch of run.piece.part.read(this.query(run.piece, run.position))) {
+        const { indexes } = await sieve(batch);
         for (const index of indexes.slice(Math.max(0, start - row), last - row)) {
           entries.push({ piece: run.piece, codec: this.codec(run.piece), batch, index });
         }
@@ -109,23 +96,29 @@ export class Pager {
 
   private codec(piece: StatePiece): EntryCodec {
     if (!this.codecs.has(piece))
-      this.codecs.set(piece, new EntryCodec(this.selected.state.kind, piece.schema, this.knowledge));
+      this.codecs.set(piece, new EntryCodec(this.selected.state.kind, piece.schema, this.savepoint.knowledge));
     return this.codecs.get(piece)!;
   }
 
-  private batches(piece: StatePiece, from?: Position): AsyncIterable<EntryBatch> {
-    return readPiece(piece, { keyGroups: this.selection.keyGroups, keyPrefix: this.selection.keyPrefix, from });
+  private query({ index }: StatePiece, from?: Position): EntryQuery {
+    const { keyGroups, keyPrefix } = this.selection;
+    return { states: new Set([index]), keyGroups, keyPrefix, from };
   }
 
-  private async matches(piece: StatePiece, batch: EntryBatch): Promise<number[]> {
-    const { test } = this.selection;
-    const codec = this.codec(piece);
-    return settle(() => {
-      const indexes: number[] = [];
-      for (let index = 0, count = entryCount(batch); index < count; index++)
-        if (!test || test({ piece, codec, batch, index })) indexes.push(index);
-      return indexes;
-    });
+  private sieve(piece: StatePiece): (batch: EntryBatch) => Promise<Passed> {
+    return sieveOf(piece, this.selection.test ?? (() => true), this.savepoint.knowledge);
+  }
+
+  private async *countEach(piece: StatePiece): AsyncGenerator<readonly [batch: EntryBatch, rows: number]> {
+    const { test, task } = this.selection;
+    if (!test) {
+      for await (const batch of piece.part.read(this.query(piece))) yield [batch, entryCount(batch)];
+      return;
+    }
+    const sieve = this.sieve(piece);
+    const adopt = ({ indexes }: Passed, batch: EntryBatch): [EntryBatch, number] => [batch, indexes.length];
+    const here = async (batch: EntryBatch): Promise<[EntryBatch, number]> => adopt(await sieve(batch), batch);
+    yield* mapBatches(this.savepoint, piece.part, this.query(piece), { task: () => task, here, adopt });
   }
 
   /** Stops after each batch. All bookkeeping is in here, so callers that overlap cannot count a batch twice. */
@@ -134,8 +127,7 @@ export class Pager {
       let run: Run | undefined;
       let runStart = 0;
       try {
-        for await (const batch of this.batches(piece)) {
-          const rows = this.selection.test ? (await this.matches(piece, batch)).length : entryCount(batch);
+        for await (const [batch, rows] of this.countEach(piece)) {
           if (rows > 0) {
             if (!run || run.rows >= RUN_ROWS || this.passed - runStart >= RUN_BYTES) {
               run = { firstRow: this.rows, piece, position: batch.position, rows: 0 };

@@ -5,6 +5,7 @@ import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
 import type { EntryBatch, Problem, StatePart } from '../savepoint/part.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
+import { type BatchWork, mapBatches, type Task } from '../savepoint/shared-work.ts';
 
 /** A state in one subtask, ready to decode. */
 export interface ScannedPiece {
@@ -21,12 +22,19 @@ export interface ScanOptions {
   readonly onProblem: (problem: Problem) => void;
 }
 
-/** Every batch of the selected states, reading each part once however many of its states are wanted. */
-export async function* scanStates(
+/** What to make of each batch, here or by `task` in another thread. */
+export interface ScanWork<Result> {
+  readonly task?: Task | undefined;
+  readonly run: (scanned: ScannedPiece, batch: EntryBatch) => Promise<Result>;
+}
+
+/** The result for every batch of the selected states, reading each part once however many of its states are wanted. */
+export async function* mapStates<Result>(
   savepoint: Savepoint,
   selected: readonly SelectedState[],
   { job, label, onProblem }: ScanOptions,
-): AsyncGenerator<readonly [ScannedPiece, EntryBatch]> {
+  { task, run }: ScanWork<Result>,
+): AsyncGenerator<readonly [ScannedPiece, Result]> {
   const parts = new Map<StatePart, Map<number, Omit<ScannedPiece, 'codec'>>>();
   for (const { operator, state } of selected) {
     for (const piece of state.pieces) {
@@ -45,9 +53,14 @@ export async function* scanStates(
         { ...one, codec: new EntryCodec(one.state.kind, one.piece.schema, savepoint.knowledge) },
       ]),
     );
+    const work: BatchWork<readonly [EntryBatch, Result | undefined], Result> = {
+      task: () => task,
+      here: async (batch) => [batch, batch.bounds.length > 0 ? await run(pieces.get(batch.state)!, batch) : undefined],
+      adopt: (result, batch) => [batch, result],
+    };
     try {
-      for await (const batch of part.read({ states: new Set(wanted.keys()) })) {
-        if (batch.bounds.length > 0) yield [pieces.get(batch.state)!, batch];
+      for await (const [batch, result] of mapBatches(savepoint, part, { states: new Set(wanted.keys()) }, work)) {
+        if (result !== undefined) yield [pieces.get(batch.state)!, result];
         await job.advance(batch.progress);
       }
     } catch (error) {
@@ -62,4 +75,12 @@ export async function* scanStates(
       });
     }
   }
+}
+
+export function scanStates(
+  savepoint: Savepoint,
+  selected: readonly SelectedState[],
+  options: ScanOptions,
+): AsyncGenerator<readonly [ScannedPiece, EntryBatch]> {
+  return mapStates(savepoint, selected, options, { run: async (_scanned, batch) => batch });
 }

@@ -5,7 +5,7 @@ import type { State } from '../savepoint/savepoint.ts';
 import { isKeyed, type SchemaSlot, type StateKind, type StateSchema } from '../savepoint/state-info.ts';
 import { isoTime, type Shown, show } from './display.ts';
 import { listHead, valueSize } from './large-value.ts';
-import type { LocatedEntry } from './paging.ts';
+import type { LocatedEntry } from './filter/selection.ts';
 
 /** `path` starts at the entry: `['value', 'age']`. The columns of the role `place` say where an entry is stored. */
 export interface TableColumn extends Column {

@@ -10,15 +10,18 @@ export function valueBytes({ input, bounds }: EntryBatch, index: number): Uint8A
   return input.bytes.subarray(bounds[index * BOUNDS_PER_ENTRY + 2], bounds[index * BOUNDS_PER_ENTRY + 3]);
 }
 
-/** The entries that `keep` accepts, without copying their bytes. */
-export function filterBatch(batch: EntryBatch, keep: (index: number) => boolean): EntryBatch {
+/** The entries at these indexes, without copying their bytes. */
+export function pickEntries(batch: EntryBatch, indexes: Iterable<number>): EntryBatch {
   const bounds: number[] = [];
-  for (let index = 0, count = entryCount(batch); index < count; index++) {
+  for (const index of indexes) {
     const at = index * BOUNDS_PER_ENTRY;
-    if (keep(index))
-      bounds.push(batch.bounds[at]!, batch.bounds[at + 1]!, batch.bounds[at + 2]!, batch.bounds[at + 3]!);
+    bounds.push(batch.bounds[at]!, batch.bounds[at + 1]!, batch.bounds[at + 2]!, batch.bounds[at + 3]!);
   }
   return { ...batch, bounds };
+}
+
+export function filterBatch(batch: EntryBatch, keep: (index: number) => boolean): EntryBatch {
+  return pickEntries(batch, Array.from({ length: entryCount(batch) }, (_, index) => index).filter(keep));
 }
 
 /** Collects new entries in place of a batch's. Write a key to `out`, call `endKey`, write its value, call `endValue`. */

@@ -19,6 +19,8 @@ export interface StateRewrite {
   readonly key?: TypeSerializerSnapshot | undefined;
   /** Called once for each reading of the part, so that a stage can remember what it has seen. */
   readonly stage?: (() => Stage) | undefined;
+  /** The stage remembers nothing, so other threads may run it on some of the batches. */
+  readonly isShareable?: boolean | undefined;
   /** The state is left out. A `stage` still sees its entries, to count them. */
   readonly drop?: boolean | undefined;
 }
@@ -27,6 +29,7 @@ export interface StateRewrite {
 interface Route {
   readonly info: StateInfo;
   readonly stages: readonly (() => Stage)[];
+  readonly isShareable: boolean;
   readonly dropped: boolean;
 }
 
@@ -58,7 +61,7 @@ export class RewrittenPart implements StatePart {
       : new RewrittenPart(
           part,
           part.key,
-          part.states.map((info) => ({ info, stages: [], dropped: false })),
+          part.states.map((info) => ({ info, stages: [], isShareable: true, dropped: false })),
         );
   }
 
@@ -73,10 +76,27 @@ export class RewrittenPart implements StatePart {
     };
   }
 
-  async *read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
+  get header(): Omit<StatePart, 'read'> {
+    const { layout, snappy, size, keyGroups, key, states } = this;
+    return { layout, snappy, size, keyGroups, key, states };
+  }
+
+  /** Whether there is work in this state of the source that other threads can take. */
+  isShareable(sourceIndex: number): boolean {
+    const { stages, isShareable } = this.routes[sourceIndex]!;
+    return isShareable && stages.length > 0;
+  }
+
+  /** One reading: what to ask of the source, and what to do to each batch that it gives. */
+  reading(query: EntryQuery = {}): { sourceQuery: EntryQuery; rewrite: (batch: EntryBatch) => Promise<EntryBatch> } {
     const pipelines = this.routes.map((_, index) => this.pipeline(index));
     const states = query.states && new Set([...query.states].map((index) => this.sourceIndexes[index]!));
-    for await (const batch of this.source.read({ ...query, states })) yield pipelines[batch.state]!(batch);
+    return { sourceQuery: { ...query, states }, rewrite: (batch) => pipelines[batch.state]!(batch) };
+  }
+
+  async *read(query?: EntryQuery): AsyncGenerator<EntryBatch> {
+    const { sourceQuery, rewrite } = this.reading(query);
+    for await (const batch of this.source.read(sourceQuery)) yield rewrite(batch);
   }
 }
 
@@ -94,9 +114,11 @@ function rewritePart(
     const {
       info = route.info,
       stage,
+      isShareable = !stage,
       drop = route.dropped,
     } = rewrites[before.sourceIndexes.indexOf(sourceIndex)] ?? {};
-    return { info, stages: stage ? [...route.stages, stage] : route.stages, dropped: drop };
+    const stages = stage ? [...route.stages, stage] : route.stages;
+    return { info, stages, isShareable: route.isShareable && isShareable, dropped: drop };
   });
   return new RewrittenPart(before.source, rewrites.find((rewrite) => rewrite?.key)?.key ?? part.key, routes);
 }
@@ -105,16 +127,16 @@ export function withSubtasks(operator: Operator, subtasks: readonly Subtask[]): 
   return { ...operator, subtasks, states: gatherStates(subtasks) };
 }
 
-/** A view of the savepoint in which each state that `decide` answers for is rewritten. Other parts stay the same objects. */
-export function rewriteStates(
+/** A view of the savepoint with other parts. Subtasks and operators that keep theirs stay the same objects. */
+export function replaceParts(
   savepoint: Savepoint,
-  decide: (operator: Operator, piece: StatePiece) => StateRewrite | undefined,
+  replace: (part: StatePart, operator: Operator, subtask: Subtask) => StatePart,
 ): Savepoint {
   const operators = savepoint.operators.map((operator) => {
     const subtasks = operator.subtasks.map((subtask) => {
       const parts = Object.entries(subtask.parts).map(([slot, part]) => [
         slot,
-        part && rewritePart(part, subtask.index, (piece) => decide(operator, piece)),
+        part && replace(part, operator, subtask),
       ]);
       const isSame = parts.every(([slot, part]) => part === subtask.parts[slot as PartSlot]);
       return isSame ? subtask : { ...subtask, parts: Object.fromEntries(parts) as Subtask['parts'] };
@@ -122,4 +144,14 @@ export function rewriteStates(
     return subtasks.every((one, at) => one === operator.subtasks[at]) ? operator : withSubtasks(operator, subtasks);
   });
   return { ...savepoint, operators };
+}
+
+/** A view of the savepoint in which each state that `decide` answers for is rewritten. Other parts stay the same objects. */
+export function rewriteStates(
+  savepoint: Savepoint,
+  decide: (operator: Operator, piece: StatePiece) => StateRewrite | undefined,
+): Savepoint {
+  return replaceParts(savepoint, (part, operator, { index }) =>
+    rewritePart(part, index, (piece) => decide(operator, piece)),
+  );
 }

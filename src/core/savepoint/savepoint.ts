@@ -9,6 +9,7 @@ import { openOperatorState } from './layouts/operator-state.ts';
 import { type Metadata, type OperatorState, SINCE, type SubtaskState } from './metadata/model.ts';
 import { readMetadata } from './metadata/read.ts';
 import type { EntryBatch, EntryQuery, PartContext, Problem, StatePart } from './part.ts';
+import type { Pool } from './shared-work.ts';
 import { schemaOf, type StateInfo, type StateKind, type StateSchema } from './state-info.ts';
 
 /** What one subtask holds of a state. Subtasks can differ in their snapshots. */
@@ -49,6 +50,7 @@ export interface Savepoint {
   readonly files: FileResolver;
   readonly registry: SnapshotRegistry;
   readonly knowledge: Knowledge;
+  readonly pool?: Pool | undefined;
 }
 
 export interface OpenOptions {

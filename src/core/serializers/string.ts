@@ -15,9 +15,12 @@ const SHORT_UNITS = Array.from({ length: 128 }, (_, length) => Array.from({ leng
 export function isAscii({ bytes, view, end }: ByteReader, start: number, stop: number): boolean {
   if (stop > end) return false;
   let seen = 0;
-  let at = start;
-  for (; at + 4 <= stop; at += 4) seen |= view.getInt32(at, true);
-  while (at < stop) seen |= bytes[at++]!;
+  if (stop - start < 4) for (let at = start; at < stop; at++) seen |= bytes[at]!;
+  else {
+    // The last word overlaps the one before it, in place of a loop over the odd bytes.
+    seen = view.getInt32(stop - 4, true);
+    for (let at = start; at < stop - 4; at += 4) seen |= view.getInt32(at, true);
+  }
   return (seen & HIGH_BITS) === 0;
 }
 

@@ -38,7 +38,7 @@ export function rawReason(value: Value | undefined): string | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   if (isRaw(value)) return value['@reason'];
   for (const part of isArray(value) ? value : Object.values(value)) {
-    const reason = rawReason(part);
+    const reason = typeof part === 'object' ? rawReason(part) : undefined;
     if (reason !== undefined) return reason;
   }
   return undefined;
@@ -60,14 +60,37 @@ export function valueAt(value: Value | undefined, path: ValuePath): Value | unde
   return current;
 }
 
+// oxlint-disable-next-line no-control-regex -- These are what JSON escapes.
+const ESCAPED = /["\\\x00-\x1f\ud800-\udfff]/;
+
+// A dump repeats the same few names millions of times. The bound is for values whose names are data.
+const MOST_LABELS = 4096;
+const labels = new Map<string, string>();
+
+function labelOf(name: string): string {
+  let label = labels.get(name);
+  if (label === undefined) {
+    if (labels.size === MOST_LABELS) labels.clear();
+    labels.set(name, (label = `,${JSON.stringify(name)}:`));
+  }
+  return label;
+}
+
+/** The members of an object as JSON, with a comma before each. */
+export function jsonMembers(object: ValueObject): string {
+  let members = '';
+  for (const name in object) members += labelOf(name) + toJson(object[name]!);
+  return members;
+}
+
 /** JSON with every digit of a long, and the sign of a zero. */
 export function toJson(value: Value): string {
-  if (typeof value === 'string') return JSON.stringify(value);
-  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0.0' : String(value);
+  if (typeof value === 'string') return ESCAPED.test(value) ? JSON.stringify(value) : `"${value}"`;
+  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0.0' : `${value}`;
   if (isArray(value)) return `[${value.map(toJson).join(',')}]`;
-  let members = '';
-  for (const name in value) members += `${members && ','}${JSON.stringify(name)}:${toJson(value[name]!)}`;
-  return `{${members}}`;
+  let json = '';
+  for (const name in value) json += (json ? labelOf(name) : `{${labelOf(name).slice(1)}`) + toJson(value[name]!);
+  return json ? `${json}}` : '{}';
 }
 
 const EXCERPT_LENGTH = 80;

@@ -40,7 +40,7 @@ export const browseCalls = {
     const columns = tableColumns(pager.selected.state);
     const page: TableRow[] = [];
     for (const entry of await pager.read(job, start, end)) {
-      page.push(await settle(() => tableRow(entry, columns, pager.knowledge)));
+      page.push(await settle(() => tableRow(entry, columns, currentSavepoint().knowledge)));
       await job.advance(0);
     }
     return page;
@@ -57,7 +57,7 @@ export const browseCalls = {
     const pager = pagerOf(ref);
     if ((await pager.count(job, ref.row + 1)).rows <= ref.row) return null;
     const entry = await locateEntry(job, ref);
-    const detail = await settle(() => entryDetail(entry, pager.knowledge, items));
+    const detail = await settle(() => entryDetail(entry, currentSavepoint().knowledge, items));
     const { rows, complete } = pager.counted;
     return { ...detail, subtask: entry.piece.subtask, isLast: complete && ref.row === rows - 1 };
   },

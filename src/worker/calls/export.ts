@@ -23,7 +23,8 @@ export const exportCalls = {
   /** What the snapshots alone tell. Nothing is counted yet. */
   async planExport(job: Job, draft: Draft): Promise<ExportOutlook & { flink: string; unreadable: number }> {
     const newJob = await newJobOf(job, draft);
-    const { ledger, result } = await (await loadExport()).planMigration(currentSavepoint(), newJob);
+    const { planMigration } = await import('../../core/evolution/planning.ts');
+    const { ledger, result } = await planMigration(currentSavepoint(), newJob);
     return {
       blockers: ledger.blockers,
       effects: ledger.tallies,

@@ -1,15 +1,17 @@
 import { isLitter } from '../../core/bytes/archive/entry-name.ts';
 import { InputError } from '../../core/bytes/errors.ts';
 import type { Job } from '../../core/bytes/job.ts';
+import type { FileSet } from '../../core/bytes/source.ts';
+import { openAsGiven } from '../../core/evolution/opening.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
+import { defaultThreads, withPool } from '../../core/pool/pool.ts';
 import { type Overview, overviewOf } from '../../core/query/overview.ts';
 import { type FileList, listFiles, listSavepoints } from '../../core/savepoint/file-list.ts';
-import { type OpenOptions, openSavepoint, type Savepoint } from '../../core/savepoint/savepoint.ts';
-import { describedFamilies } from '../../core/serializers/described/families.ts';
-import { SnapshotRegistry } from '../../core/serializers/registry.ts';
+import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import { fileSource, forgetArchives, savepointFiles } from '../files.ts';
 import type { PickedFile } from '../picked-file.ts';
 import { currentSavepoint, setCurrentSavepoint } from '../session.ts';
+import { startThread } from '../threads.ts';
 
 /** All that is needed to open a savepoint, again if need be. */
 export interface Source {
@@ -27,7 +29,7 @@ export interface MetadataChoice {
   readonly checkpointId: bigint | undefined;
 }
 
-export interface Opening {
+interface Opened {
   readonly choices: readonly MetadataChoice[];
   /** Absent until one of several choices is named. */
   readonly savepoint?: Savepoint;
@@ -35,27 +37,23 @@ export interface Opening {
 
 const CLASS_FILE = /\.(java|class|jar|avsc)$/i;
 
-async function knowledgeFrom(picked: readonly PickedFile[] = []): Promise<OpenOptions['knowledge']> {
+function classFilesOf(picked: readonly PickedFile[] = []): FileSet | undefined {
   if (picked.length === 0) return undefined;
   const files = picked.filter(({ path }) => CLASS_FILE.test(path) && !isLitter(path)).map(fileSource);
   if (files.length === 0) throw new InputError('There is no .java, .class, .jar or .avsc file among those given.');
-  const [{ loadClasses }, { knowledgeOf }] = await Promise.all([
-    import('../../core/java/library.ts'),
-    import('../../core/evolution/extraction/knowledge.ts'),
-  ]);
-  const classes = await loadClasses(files);
-  return (major) => knowledgeOf(classes, major);
+  return files;
 }
 
-export async function openSource(job: Job, source: Source): Promise<Opening> {
+export async function openSource(job: Job, source: Source): Promise<Opened> {
   const files = await savepointFiles(job, source.files);
   const found = await listSavepoints(files);
   const choices = found.map(({ metadata, checkpointId }) => ({ path: metadata.name, checkpointId }));
   const metadata = found.find((choice) => choice.metadata.name === source.metadata)?.metadata;
   if (found.length > 1 && !metadata) return { choices };
-  const registry = new SnapshotRegistry(describedFamilies(source.serializers ?? []));
-  const knowledge = await knowledgeFrom(source.classes);
-  return { choices, savepoint: await openSavepoint(files, { metadata, registry, knowledge, job }) };
+  const opening = { metadata, layouts: source.serializers, oldClasses: classFilesOf(source.classes), job };
+  const threads = defaultThreads(navigator.hardwareConcurrency) - 1;
+  const savepoint = withPool(await openAsGiven(files, opening), files, opening, { threads, start: startThread });
+  return { choices, savepoint };
 }
 
 export const openCalls = {

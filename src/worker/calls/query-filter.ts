@@ -1,5 +1,5 @@
 import { compileFilter, type EntryFilter } from '../../core/query/filter/filter.ts';
-import type { RowSelection } from '../../core/query/paging.ts';
+import type { RowSelection } from '../../core/query/filter/selection.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import type { SelectedState } from '../../core/savepoint/select.ts';
 

@@ -4,6 +4,7 @@ import type { Condition } from '../../core/evolution/plan/schema.ts';
 import type { DataFormat } from '../../core/query/data/export-data.ts';
 import type { CompareOptions, Diff } from '../../core/query/diff/diff.ts';
 import { parseConditions } from '../../core/query/filter/condition-text.ts';
+import { compileFilter } from '../../core/query/filter/filter.ts';
 import { type Lookup, lookUp } from '../../core/query/lookup.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
 import type { MetadataShare } from '../../core/query/sizes/metadata.ts';
@@ -16,7 +17,6 @@ import type { RowsRef } from '../pagers.ts';
 import { ScratchFile } from '../scratch.ts';
 import { currentSavepoint } from '../session.ts';
 import { type MetadataChoice, openSource, type Source } from './open.ts';
-import { rowSelection } from './query-filter.ts';
 
 export interface CompareRequest {
   readonly other: Source;
@@ -44,7 +44,7 @@ export const queryCalls = {
   /** Throws what is wrong with the conditions, for this state. */
   async checkConditions(_job: Job, state: StateRef, where: string): Promise<Condition[]> {
     const savepoint = currentSavepoint();
-    await settle(() => rowSelection(savepoint, findState(savepoint, state), { where }));
+    await settle(() => compileFilter(findState(savepoint, state), { where }, savepoint.knowledge));
     return parseConditions(where);
   },
 

@@ -4,7 +4,7 @@ import { unwatched } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
 import { DataFacts } from '../../core/evolution/check/facts.ts';
 import { draftFindings, unmended } from '../../core/evolution/draft/assessment.ts';
-import { type Migration, planMigration } from '../../core/evolution/export.ts';
+import { type Migration, planMigration } from '../../core/evolution/planning.ts';
 import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
 import type { NewJob, NewJobInput } from '../../core/evolution/new-job.ts';
 import { planText } from '../../core/evolution/plan/text.ts';
@@ -51,7 +51,6 @@ async function readNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint
 
 export interface Drafted {
   readonly savepoint: Savepoint;
-  readonly input: NewJobInput;
   readonly newJob: NewJob;
   /** For previews, or why the plan cannot be run. Its counts mean nothing. */
   readonly migration: () => Promise<Migration | InputError>;
@@ -75,7 +74,7 @@ export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): 
         if (error instanceof InputError) return error;
         throw error;
       }));
-    return { savepoint, input, newJob, migration };
+    return { savepoint, newJob, migration };
   });
 }
 

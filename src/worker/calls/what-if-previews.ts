@@ -2,17 +2,19 @@ import { InputError } from '../../core/bytes/errors.ts';
 import type { Job } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
 import { editPlan } from '../../core/evolution/draft/edit-plan.ts';
-import { dryRun, type Migration } from '../../core/evolution/export.ts';
+import { dryRun } from '../../core/evolution/export.ts';
 import type { Tally } from '../../core/evolution/ledger.ts';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
 import { type Correction, EMPTY_PLAN, type Plan } from '../../core/evolution/plan/schema.ts';
 import { parseJson, parsePlan, planText } from '../../core/evolution/plan/text.ts';
+import type { Migration } from '../../core/evolution/planning.ts';
 import { type Preview, previewEntry } from '../../core/evolution/preview.ts';
 import { type Shown, show } from '../../core/query/display.ts';
 import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
 import { valueSize } from '../../core/query/large-value.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
-import { type LocatedEntry, Pager } from '../../core/query/paging.ts';
+import type { LocatedEntry } from '../../core/query/filter/selection.ts';
+import { Pager } from '../../core/query/paging.ts';
 import { filterBatch } from '../../core/savepoint/batch-builder.ts';
 import { type Connectors, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
 import type { Entry } from '../../core/savepoint/entry-codec.ts';
@@ -184,7 +186,7 @@ export async function tryLayout(
   const states = isThere ? [findState(savepoint, ref).state] : ref ? [] : operator.states;
   const entries: SampleEntry[] = [];
   for (const state of states) {
-    const pager = new Pager({ operator, state }, savepoint.knowledge);
+    const pager = new Pager(savepoint, { operator, state });
     for (const entry of await pager.read(job, 0, Math.ceil(SAMPLES.decoded / states.length)))
       entries.push(sampleOf(await decoded(entry), entry));
     problems.push(...pager.counted.problems.map(({ message }) => message));

@@ -28,9 +28,9 @@ export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
 
 /** Tries the export on every entry, and judges its result. */
 export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
-  const { savepoint, newJob, input } = await drafted(draft);
+  const { savepoint, newJob } = await drafted(draft);
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
-  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, input, job), findings);
+  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, job), findings);
 }
 
 /** A snapshot cannot tell `int` from `Integer`. The fields that store a null can. */

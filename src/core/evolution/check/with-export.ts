@@ -2,11 +2,12 @@ import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
-import { BlockedError, dryRun, LEAVES_FORST, planMigration } from '../export.ts';
+import { BlockedError, dryRun } from '../export.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import type { Tally } from '../ledger.ts';
-import type { NewJob, NewJobInput } from '../new-job.ts';
+import type { NewJob } from '../new-job.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
+import { LEAVES_FORST, planMigration } from '../planning.ts';
 import type { Backend, Blocker, ExportReport, Finding, Report } from '../report.ts';
 import { checkSavepoint } from './check.ts';
 import { DataFacts } from './facts.ts';
@@ -30,16 +31,11 @@ export async function checkFully(
 }
 
 /** What Flink would still find wrong with the export, which is judged like any savepoint. */
-async function findingsInResult(
-  savepoint: Savepoint,
-  newJob: NewJob,
-  input: NewJobInput,
-  job: Job,
-): Promise<Finding[]> {
+async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<Finding[]> {
   const { result, newKnowledge } = await planMigration(savepoint, newJob);
   const exported = { ...result, knowledge: newKnowledge };
   const { sources } = newJob.plan;
-  const same = { ...input, flink: newJob.flink, classes: newJob.complete ? newJob.classes : undefined };
+  const same = { ...newJob.input, flink: newJob.flink, classes: newJob.complete ? newJob.classes : undefined };
   const report = await checkFully(
     exported,
     await makeNewJob(exported, { ...same, plan: { ...EMPTY_PLAN, ...(sources && { sources }) } }),
@@ -58,13 +54,8 @@ const refused = (blockers: readonly Blocker[]): ExportReport => ({
   effects: [],
 });
 
-/** Tries the export on every entry, without writing. `newJob` is what `input` gave. Throws `InputError` for a wrong plan. */
-export async function checkExport(
-  savepoint: Savepoint,
-  newJob: NewJob,
-  input: NewJobInput,
-  job: Job,
-): Promise<ExportReport> {
+/** Tries the export on every entry, without writing. Throws `InputError` for a wrong plan. */
+export async function checkExport(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<ExportReport> {
   if (savepoint.problems.length > 0) {
     const message = 'Not all of the savepoint can be read, so it cannot be exported.';
     return { restores: null, blockers: [], doubts: [{ message, mends: [] }], effects: [] };
@@ -77,7 +68,7 @@ export async function checkExport(
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
     throw error;
   }
-  const left = await findingsInResult(savepoint, newJob, input, job);
+  const left = await findingsInResult(savepoint, newJob, job);
   const blockers = left.filter(({ severity }) => severity === 'failure');
   const doubts = [
     ...tallies

@@ -4,7 +4,7 @@ import { selectStates } from '../../savepoint/select.ts';
 import { allRestore, outcomeOn, restoresOn } from '../check/outcome.ts';
 import { changedColumns } from '../check/sql-columns.ts';
 import { consequences, offendersText, relevant } from '../check/wording.ts';
-import type { Migration } from '../export.ts';
+import type { Migration } from '../planning.ts';
 import type { Effect } from '../ledger.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';

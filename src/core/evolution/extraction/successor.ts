@@ -44,20 +44,23 @@ function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
 }
 
 class Job implements NewJob {
+  readonly plan: Plan;
+  readonly newSavepoint: Savepoint | undefined;
   readonly complete: boolean;
   readonly snapshotOfClass: (name: string) => Snapshot | undefined;
   private readonly made = new Map<string, Made>();
 
   constructor(
+    readonly input: NewJobInput,
     readonly flink: FlinkVersion,
-    readonly plan: Plan,
     readonly classes: ClassLibrary,
     /** `classes` over those that stand in for the rest. */
     private readonly library: ClassLibrary,
     readonly loader: JobClasses,
     private readonly index: StoredIndex,
-    readonly newSavepoint: Savepoint | undefined,
   ) {
+    this.plan = input.plan;
+    this.newSavepoint = input.newSavepoint;
     this.complete = loader.complete;
     this.snapshotOfClass = snapshotsOfClasses(loader);
   }
@@ -164,5 +167,5 @@ export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Prom
     oldClasses,
     registry: savepoint.registry,
   });
-  return new Job(flink, plan, given, library, loader, index, newSavepoint);
+  return new Job(input, flink, given, library, loader, index);
 }

@@ -55,6 +55,7 @@ function blockMissing({ cause, className, message }: NoSuccessor, { operator, st
 interface Migrated {
   readonly info: StateInfo;
   readonly stage: ((piece: StatePiece) => Stage) | undefined;
+  readonly isShareable: boolean;
 }
 
 function migrateState(
@@ -95,6 +96,8 @@ function migrateState(
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
     stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value }, site, ledger),
+    // Map keys that change are compared with those of earlier batches.
+    isShareable: !changesBytes(mapKey),
   };
 }
 
@@ -109,7 +112,7 @@ export const migrateSchemas: Step = (savepoint, job, ledger) =>
       ofOperator.set(operator, known);
       if (!known.has(piece.info))
         known.set(piece.info, migrateState(savepoint, isUnaligned, operator, piece, job, ledger));
-      const { info, stage } = known.get(piece.info) ?? {};
-      return info && { info, stage: stage && (() => stage(piece)) };
+      const { info, stage, isShareable } = known.get(piece.info) ?? {};
+      return info && { info, stage: stage && (() => stage(piece)), isShareable };
     });
   });

@@ -151,6 +151,6 @@ export const deleteEntries: Step = (savepoint, { plan }, ledger) =>
       );
       return matchers.length === 0
         ? undefined
-        : { stage: () => deletingStage(matchers, operator, piece, knowledge, ledger) };
+        : { stage: () => deletingStage(matchers, operator, piece, knowledge, ledger), isShareable: true };
     }),
   );

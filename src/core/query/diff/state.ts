@@ -13,7 +13,7 @@ import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-s
 import { rawReason, type Value, type ValueObject } from '../../serializers/value.ts';
 import { type Shown, show } from '../display.ts';
 import { keyText } from '../filter/key.ts';
-import type { LocatedEntry } from '../paging.ts';
+import type { LocatedEntry } from '../filter/selection.ts';
 import { type Amount, sumOf } from '../sizes/spread.ts';
 import { entrySize, type HeldEntry, joinEntries, type Side } from './join.ts';
 import { type SchemaChange, schemaChanges } from './schema.ts';

@@ -77,6 +77,43 @@ test.each([
   expect(comparable((await exported(shop.savepoint, { state }, filter)).text)).toEqual(comparable(wanted));
 });
 
+/** Without the values, whose maps the fixtures hold sorted. */
+const namesOf = (lines) =>
+  comparable(lines.map((line) => toJson({ ...(parseJson(line, 'a line') as object), value: null })));
+
+function leavesOf(value): string[] {
+  if (value === null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}
+
+test.each(['savepoints/2.2-shop-rocksdb-compressed', 'savepoints/1.20-shop-inline'])(
+  'any piece of any value in %s finds the entries that Flink held it in',
+  async (name) => {
+    const { savepoint, entries } = await openCase(name);
+    const { lines } = await dump(savepoint);
+    const isDecoded = (state) => !lines.some((line) => line.includes(`"${state}"`) && line.includes('"@raw"'));
+    const held = entries
+      .filter(({ state }) => isDecoded(state))
+      .map(({ state, line, key, namespace, mapKey, value }) => ({
+        state,
+        line,
+        leaves: leavesOf([key ?? null, namespace ?? null, mapKey ?? null, value]),
+      }));
+    const states = [...new Set(held.map(({ state }) => state))];
+    const picks = fc.tuple(fc.constantFrom(...states), fc.nat(), fc.nat(), fc.nat(6), fc.integer({ min: 1, max: 12 }));
+    const finds = fc.asyncProperty(picks, async ([state, entry, leaf, start, length]) => {
+      const own = held.filter((one) => one.state === state);
+      const { leaves } = own[entry % own.length]!;
+      const text = leaves[leaf % leaves.length]?.slice(start, start + length).toUpperCase() ?? '';
+      fc.pre(/^[ -~]+$/.test(text));
+      const wanted = own.filter((one) => one.leaves.some((other) => other.toUpperCase().includes(text)));
+      const found = await exported(savepoint, { state }, { text });
+      expect(namesOf(found.text.split('\n').filter(Boolean))).toEqual(namesOf(wanted.map(({ line }) => line)));
+    });
+    await fc.assert(finds, { seed: 1, numRuns: 150 });
+  },
+);
+
 test.each([
   ['profile', 'aeg > 3', 'Did you mean "age"?'],
   ['cents-spent', 'cents > 3', 'Write value for the value itself'],

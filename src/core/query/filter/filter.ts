@@ -7,11 +7,12 @@ import type { State, StatePiece } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import type { SchemaSlot, StateSchema } from '../../savepoint/state-info.ts';
 import type { Knowledge } from '../../serializers/type-serializer.ts';
-import { isArray, isRaw, type Value, type ValueObject } from '../../serializers/value.ts';
-import type { LocatedEntry, RowSelection } from '../paging.ts';
+import { isArray } from '../../serializers/value.ts';
 import { parseConditions } from './condition-text.ts';
 import { fieldTest } from './field-test.ts';
 import { selectKey } from './key.ts';
+import type { EntryTest, LocatedEntry, RowSelection } from './selection.ts';
+import { textTest } from './text-test.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
 export interface EntryFilter {
@@ -23,8 +24,6 @@ export interface EntryFilter {
   readonly subtask?: number | undefined;
   readonly keyGroups?: KeyGroupRange | undefined;
 }
-
-type Test = (entry: LocatedEntry) => boolean;
 
 const SCALAR = /^(String|boolean|byte|short|char|int|long|float|double|BigDecimal|BigInteger)$/;
 
@@ -38,7 +37,7 @@ function slotOf(schema: StateSchema, { field }: Condition): SchemaSlot {
 }
 
 /** Decodes only the side of an entry that the conditions look at. A list matches if one of its elements does. */
-function pieceTest(conditions: readonly Condition[], { info, schema }: StatePiece): Test {
+function pieceTest(conditions: readonly Condition[], { info, schema }: StatePiece): EntryTest {
   const slots = conditions.map((condition) => slotOf(schema, condition));
   const holds = compileConditions(conditions, schema);
   if (info.kind === 'timer' || !slots.includes('value'))
@@ -53,33 +52,18 @@ function pieceTest(conditions: readonly Condition[], { info, schema }: StatePiec
   };
 }
 
-function conditionTest(conditions: readonly Condition[], { pieces }: State, knowledge: Knowledge): Test {
+function conditionTest(conditions: readonly Condition[], { pieces }: State, knowledge: Knowledge): EntryTest {
   const tests = new Map(
     pieces.map((piece) => [
       piece,
       { whole: pieceTest(conditions, piece), quick: fieldTest(conditions, piece, knowledge) },
     ]),
   );
+  let current = { piece: pieces[0], ...tests.get(pieces[0]!)! };
   return (entry) => {
-    const { whole, quick } = tests.get(entry.piece)!;
-    return quick?.(entry.batch, entry.index) ?? whole(entry);
+    if (entry.piece !== current.piece) current = { piece: entry.piece, ...tests.get(entry.piece)! };
+    return current.quick?.(entry.batch, entry.index) ?? current.whole(entry);
   };
-}
-
-function textTest(text: string): Test {
-  const lowerCase = text.toLowerCase();
-  // Printing numbers takes most of a search's time.
-  const mayBeInNumber = /^[\d.e+-]*$/.test(lowerCase);
-  function mentions(value: Value): boolean {
-    if (typeof value === 'string') return value.toLowerCase().includes(lowerCase);
-    if (typeof value !== 'object')
-      return (mayBeInNumber || typeof value === 'boolean') && String(value).includes(lowerCase);
-    if (value === null || isRaw(value)) return false;
-    if (isArray(value)) return value.some(mentions);
-    for (const name in value) if (mentions(value[name]!)) return true;
-    return false;
-  }
-  return ({ codec, batch, index }) => mentions(codec.decode(batch, index) as unknown as ValueObject);
 }
 
 function overlap(left: KeyGroupRange | undefined, right: KeyGroupRange | undefined): KeyGroupRange | undefined {
@@ -98,12 +82,13 @@ export function compileFilter(selected: SelectedState, filter: EntryFilter, know
   const tests = [
     ofKey.test,
     where === undefined ? undefined : conditionTest(parseConditions(where), selected.state, knowledge),
-    text === undefined ? undefined : textTest(text),
+    text === undefined ? undefined : textTest(text, selected.state, knowledge),
   ].filter((test) => test !== undefined);
   return {
     subtask,
     keyGroups: overlap(keyGroups, ofKey.keyGroups),
     keyPrefix: ofKey.keyPrefix,
     test: tests.length > 1 ? (entry) => tests.every((test) => test(entry)) : tests[0],
+    task: { kind: 'filter', settings: filter },
   };
 }

@@ -12,7 +12,7 @@ import { CHAR } from '../../serializers/primitives.ts';
 import { STRING } from '../../serializers/string.ts';
 import { type Knowledge, restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { rawReason, toJson, type Value } from '../../serializers/value.ts';
-import type { RowSelection } from '../paging.ts';
+import type { RowSelection } from './selection.ts';
 
 const TIMESTAMP_BYTES = 8;
 

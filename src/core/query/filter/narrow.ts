@@ -1,13 +1,13 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
 import { settle } from '../../bytes/pending.ts';
-import { filterBatch } from '../../savepoint/batch-builder.ts';
-import { EntryCodec } from '../../savepoint/entry-codec.ts';
+import { pickEntries } from '../../savepoint/batch-builder.ts';
 import type { EntryBatch, Problem, StatePart } from '../../savepoint/part.ts';
-import type { Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
-import type { RowSelection } from '../paging.ts';
+import { mapBatches } from '../../savepoint/shared-work.ts';
 import { compileFilter, type EntryFilter } from './filter.ts';
+import type { EntryTest, RowSelection } from './selection.ts';
+import { type Passed, sieveOf } from './sift.ts';
 
 export interface NarrowedState extends SelectedState {
   readonly selection: RowSelection;
@@ -20,48 +20,46 @@ export interface Narrowing {
   readonly misfits: readonly (SelectedState & { readonly reason: string })[];
 }
 
-type Sieve = (batch: EntryBatch) => EntryBatch;
+type Sieve = (batch: EntryBatch) => Promise<Passed>;
 
-function sieveOf(
-  piece: StatePiece,
-  { test }: RowSelection,
-  knowledge: Knowledge,
-  undecided: (why: string) => void,
-): Sieve {
-  if (!test) return (batch) => batch;
-  let codec: EntryCodec | undefined;
-  return (batch) =>
-    filterBatch(batch, (index) => {
-      codec ??= new EntryCodec(piece.info.kind, piece.schema, knowledge);
-      try {
-        return test({ piece, codec, batch, index });
-      } catch (error) {
-        if (!(error instanceof ValueError)) throw error;
-        undecided(error.message);
-        return false;
-      }
-    });
+function lenient(test: EntryTest, undecided: (why: string) => void): EntryTest {
+  return (entry) => {
+    try {
+      return test(entry);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      undecided(error.message);
+      return false;
+    }
+  };
 }
 
-function narrowPart(part: StatePart, { keyGroups, keyPrefix }: RowSelection, sieves: Map<number, Sieve>): StatePart {
-  return {
-    ...part,
-    async *read(query) {
-      for await (const batch of part.read({ ...query, keyGroups, keyPrefix })) {
-        const sieve = sieves.get(batch.state);
-        yield sieve ? await settle(() => sieve(batch)) : batch;
-      }
+function narrowPart(
+  savepoint: Savepoint,
+  part: StatePart,
+  { keyGroups, keyPrefix, task }: RowSelection,
+  sieves: Map<number, Sieve>,
+): StatePart {
+  const adopt = ({ indexes }: Passed, batch: EntryBatch): EntryBatch => pickEntries(batch, indexes);
+  const work = {
+    task: ({ state }: EntryBatch) => (sieves.has(state) ? task : undefined),
+    async here(batch: EntryBatch): Promise<EntryBatch> {
+      const sieve = sieves.get(batch.state);
+      return sieve ? adopt(await sieve(batch), batch) : batch;
     },
+    adopt,
   };
+  return { ...part, read: (query) => mapBatches(savepoint, part, { ...query, keyGroups, keyPrefix }, work) };
 }
 
 /** Throws `InputError` if the filter fits none of the states. Entries that cannot be decided are left out, and reported. */
 export async function narrowStates(
-  { knowledge }: Savepoint,
+  savepoint: Savepoint,
   selected: readonly SelectedState[],
   filter: EntryFilter,
   onProblem: (problem: Problem) => void,
 ): Promise<Narrowing> {
+  const { knowledge } = savepoint;
   const states: NarrowedState[] = [];
   const misfits: Narrowing['misfits'][number][] = [];
   // States of a part share its narrowed form, so that a scan still reads it once. Timers cannot share a key prefix.
@@ -84,14 +82,15 @@ export async function narrowStates(
     const pieces = state.pieces
       .filter(({ subtask }) => subtask === (selection.subtask ?? subtask))
       .map((piece) => {
+        if (!selection.test && !selection.keyGroups) return piece;
         const forms = parts.get(piece.part) ?? [];
         parts.set(piece.part, forms);
         const sieves = new Map<number, Sieve>();
         const form = (forms[selection.keyPrefix ? 1 : 0] ??= {
-          part: narrowPart(piece.part, selection, sieves),
+          part: narrowPart(savepoint, piece.part, selection, sieves),
           sieves,
         });
-        form.sieves.set(piece.index, sieveOf(piece, selection, knowledge, undecided));
+        if (selection.test) form.sieves.set(piece.index, sieveOf(piece, lenient(selection.test, undecided), knowledge));
         return { ...piece, part: form.part };
       });
     states.push({ operator, state: { ...state, pieces }, selection });

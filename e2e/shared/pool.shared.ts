@@ -1,0 +1,23 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { readClassFiles } from '../../src/cli/classes.ts';
+import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
+import { EMPTY_PLAN } from '../../src/core/evolution/plan/schema.ts';
+import { parsePlan } from '../../src/core/evolution/plan/text.ts';
+import { shared } from '../support/fixtures.ts';
+import { exportOutcome, openPooled } from '../support/pool.ts';
+
+const cases = readdirSync(shared('corpus/evolution')).filter((name) =>
+  existsSync(shared(`corpus/evolution/${name}/case.json`)),
+);
+
+test.each(cases)('%s ends the same with a pool of threads', async (name) => {
+  const folder = shared(`corpus/evolution/${name}`);
+  const planFile = `${folder}/plan.json`;
+  const plan = existsSync(planFile) ? parsePlan(readFileSync(planFile, 'utf8'), planFile) : EMPTY_PLAN;
+  for (const savepoint of readdirSync(folder).filter((inner) => inner.startsWith('savepoint-'))) {
+    const { alone, pooled } = await openPooled(`${folder}/${savepoint}`, { oldClasses: `${folder}/old` });
+    const input = { plan, classFiles: readClassFiles([`${folder}/new`]), flink: parseFlinkVersion('2.2') };
+    expect(await exportOutcome(pooled, input), savepoint).toEqual(await exportOutcome(alone, input));
+  }
+});

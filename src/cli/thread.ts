@@ -1,0 +1,6 @@
+// The entry of a pool's thread: see threads.ts.
+import { workerData } from 'node:worker_threads';
+import { type Endpoint, expose } from 'comlink';
+import { Helper } from '../core/pool/helper.ts';
+
+expose(new Helper(), workerData as Endpoint);

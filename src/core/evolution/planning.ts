@@ -1,0 +1,89 @@
+import { settle } from '../bytes/pending.ts';
+import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { Knowledge } from '../serializers/type-serializer.ts';
+import { sourceDoubts } from './check/source-doubts.ts';
+import { operatorFindings } from './check/whole-savepoint.ts';
+import { editKafka } from './kafka/step.ts';
+import { Ledger } from './ledger.ts';
+import { newKnowledgeOf } from './migration/site.ts';
+import { migrateSchemas } from './migration/step.ts';
+import type { NewJob } from './new-job.ts';
+import { checkNames } from './plan/check-names.ts';
+import { correctValues } from './repairs/correct.ts';
+import { deleteEntries } from './repairs/delete.ts';
+import { removeRepeats } from './repairs/distinct.ts';
+import { dropOperators, dropStates } from './repairs/drop.ts';
+import { changeMaxParallelism } from './repairs/regroup.ts';
+import { renameOperators, renameStates } from './repairs/rename.ts';
+import { changeColumns } from './sql/step.ts';
+import type { Step } from './step.ts';
+
+export const LEAVES_FORST =
+  "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
+
+const noteBackends: Step = (savepoint, _job, ledger) => {
+  for (const { id, states } of savepoint.operators) {
+    if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
+      ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
+  }
+  return savepoint;
+};
+
+/** Records in flight and raw state are copied as they are, whatever the new job makes of them. */
+const noteUnjudged: Step = (savepoint, job, ledger) => {
+  for (const { severity, operator, message } of savepoint.operators.flatMap((one) => operatorFindings(one, job)))
+    if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
+  return savepoint;
+};
+
+// Names change last, because every rule of a plan names things as they are in the input.
+const ENTRY_STEPS: readonly Step[] = [
+  dropOperators,
+  dropStates,
+  noteBackends,
+  noteUnjudged,
+  correctValues,
+  deleteEntries,
+  removeRepeats,
+  editKafka,
+  changeColumns,
+  migrateSchemas,
+  renameStates,
+];
+const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];
+
+/** A savepoint as the new job needs it. Nothing is read or written until `result` is. */
+export interface Migration {
+  readonly result: Savepoint;
+  /** The result before entries move between key groups and operators get new ids, for previews. */
+  readonly inPlace: Savepoint;
+  readonly ledger: Ledger;
+  /** What the result's values are decoded with. */
+  readonly newKnowledge: Knowledge;
+}
+
+/** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
+export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<Migration> {
+  await settle(() => checkNames(savepoint, job));
+  const ledger = new Ledger();
+  const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
+    let result = start;
+    for (const step of steps) result = await step(result, job, ledger);
+    return result;
+  };
+  const inPlace = await apply(ENTRY_STEPS, savepoint);
+  await settle(() => {
+    // A class that the sources lost does no harm once the result no longer stores it.
+    if (sourceDoubts(savepoint, job).length === 0) return;
+    for (const { code, message, mends } of sourceDoubts(inPlace, job))
+      if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
+      else ledger.block({ message, mends });
+  });
+  return {
+    inPlace,
+    result: await apply(LAYOUT_STEPS, inPlace),
+    ledger,
+    newKnowledge: newKnowledgeOf(job, savepoint.knowledge),
+  };
+}
