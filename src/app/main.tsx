@@ -1,27 +1,30 @@
 import { QueryClientProvider } from '@tanstack/react-query';
-import { lazy, type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { createRoot } from 'react-dom/client';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/widgets.css';
 import './open/open.css';
 import { queryClient } from './client/query-client.ts';
+import { warmWorker } from './client/worker-client.ts';
 import { WindowDrop } from './open/drop.tsx';
 import { OpeningDialog } from './open/opening-dialog.tsx';
-import { useOpening } from './open/opening.ts';
 import { Welcome } from './open/welcome.tsx';
 import { useSavepoint } from './store/savepoint.ts';
-import { Boundary } from './widgets/states.tsx';
+import { onDemand } from './widgets/on-demand.tsx';
+import { Boundary, Loading } from './widgets/states.tsx';
 
 const loadWorkspace = (): Promise<typeof import('./layout/workspace.tsx')> => import('./layout/workspace.tsx');
-const Workspace = lazy(loadWorkspace);
+const Workspace = onDemand(loadWorkspace, <Loading />);
 
-// Its code arrives while the worker reads the files. If that fails, `lazy` shows the error.
-useOpening.subscribe(() => void loadWorkspace().catch(() => {}));
+// Its code arrives while the person chooses the files. If that fails, showing it tries again and says so.
+const preload = (): void => void loadWorkspace().catch(() => {});
+for (const type of ['pointerdown', 'keydown', 'dragenter']) addEventListener(type, preload, { once: true });
 
 function App(): ReactNode {
   const open = useSavepoint((store) => store.open);
   const name = open?.overview.name;
+  useEffect(warmWorker, []);
   useEffect(() => {
     document.title = name ? `${name} · Savepoint Explorer` : 'Savepoint Explorer';
   }, [name]);

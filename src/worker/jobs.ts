@@ -1,5 +1,5 @@
 import { CancelledError } from '../core/bytes/errors.ts';
-import { type Job, nextTask } from '../core/bytes/job.ts';
+import { type Job, timeSlicer } from '../core/bytes/job.ts';
 
 export interface Progress {
   readonly label: string;
@@ -18,13 +18,14 @@ export interface WorkerJob<Partial = never> extends Job {
   publish(make: () => Partial): void;
 }
 
-const YIELD_MS = 20;
+// Short, because a call that waits behind a scan needs several turns.
+const SLICE_MS = 8;
 const UPDATE_MS = 100;
 
 export class RunningJob implements WorkerJob<unknown> {
   private phase = { label: '', done: 0, total: 0 };
   private makePartial: (() => unknown) | undefined;
-  private lastYield = performance.now();
+  private readonly letOthersIn = timeSlicer(SLICE_MS);
   private lastUpdate = performance.now();
   cancelled = false;
 
@@ -35,6 +36,8 @@ export class RunningJob implements WorkerJob<unknown> {
   }
 
   publish(make: () => unknown): void {
+    // The first rows should not wait for the first update.
+    if (!this.makePartial) this.lastUpdate = Number.NEGATIVE_INFINITY;
     this.makePartial = make;
   }
 
@@ -45,10 +48,7 @@ export class RunningJob implements WorkerJob<unknown> {
       this.lastUpdate = now;
       this.send({ progress: this.phase, partial: this.makePartial?.() });
     }
-    if (now - this.lastYield >= YIELD_MS) {
-      await nextTask();
-      this.lastYield = performance.now();
-    }
+    await this.letOthersIn();
     if (this.cancelled) throw new CancelledError();
   }
 }

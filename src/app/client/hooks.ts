@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { keepPreviousData, type QueryFunction, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 import type { CallArgs, CallName, CallPartial, CallResult } from '../../worker/calls.ts';
 import type { JobUpdate, Progress } from '../../worker/jobs.ts';
@@ -16,20 +16,31 @@ function useCallKey(name: CallName, args: unknown): readonly unknown[] {
   return [useSavepoint(({ open }) => open?.epoch), name, args];
 }
 
+function queryOf<Name extends CallName>(
+  queryKey: readonly unknown[],
+  name: Name,
+  args: CallArgs<Name>,
+): { queryKey: readonly unknown[]; queryFn: QueryFunction<CallResult<Name>> } {
+  const onUpdate = (update: unknown): void => void queryClient.setQueryData(['update', queryKey], update);
+  return { queryKey, queryFn: ({ signal }) => call(name, args, { signal, onUpdate }) };
+}
+
 /** The cached answer of a call. The call is cancelled once nothing shows it. */
 export function useCall<Name extends CallName>(
   name: Name,
   args: CallArgs<Name>,
   { enabled = true, keepPrevious }: QueryOptions = {},
 ): UseQueryResult<CallResult<Name>> {
-  const queryKey = useCallKey(name, args);
   return useQuery<CallResult<Name>>({
-    queryKey,
-    queryFn: ({ signal }) =>
-      call(name, args, { signal, onUpdate: (update) => queryClient.setQueryData(['update', queryKey], update) }),
+    ...queryOf(useCallKey(name, args), name, args),
     enabled,
     placeholderData: keepPrevious ? (keepPreviousData as never) : undefined,
   });
+}
+
+/** Starts a call that `useCall` is about to ask for. Never rejects. */
+export function prefetchCall<Name extends CallName>(name: Name, args: CallArgs<Name>): Promise<void> {
+  return queryClient.prefetchQuery(queryOf([useSavepoint.getState().open?.epoch, name, args], name, args));
 }
 
 export interface JobState<Result, Partial> {

@@ -59,6 +59,11 @@ function startWorker(): Remote<Endpoint> {
   return started;
 }
 
+/** Starts the worker before the first call needs it. */
+export function warmWorker(): void {
+  endpoint ??= startWorker();
+}
+
 /** Runs a call in the worker. After an abort it settles once the job has stopped and cleaned up. */
 export async function call<Name extends CallName>(
   name: Name,

@@ -1,8 +1,13 @@
+import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
+import type { Plan } from '../../core/evolution/plan/schema.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
+import { prefetchCall, useCall } from '../client/hooks.ts';
+import { hashKey } from '../client/query-client.ts';
 import { call } from '../client/worker-client.ts';
+import { useSavepoint } from '../store/savepoint.ts';
 
 export const NO_CHANGES: Draft = { plan: { version: 1 } };
 
@@ -57,13 +62,63 @@ export function discardDraft(): void {
   changeDraft({ ...NO_CHANGES, ...cleared, backend: undefined });
 }
 
-/** Rejects with the reason if the edit is refused. One that another has overtaken is made again on top of that. */
-export async function editDraft(edit: DraftEdit, also: Partial<Draft> = {}): Promise<void> {
-  const { plan: before } = currentDraft();
-  const plan = await call('changePlan', [before, edit]);
-  if (currentDraft().plan === before) return changeDraft({ plan, ...also });
-  // A step's place may have shifted, so the edit could remove another.
-  if (edit.kind !== 'remove') await editDraft(edit, also);
+// A verdict that comes this soon is drawn with its edit, in one go and without a flicker of "Checking".
+const VERDICT_WAIT_MS = 40;
+
+let lastEdit: Promise<unknown> = Promise.resolve();
+
+function inTurn(work: () => Promise<void>): Promise<void> {
+  const done = lastEdit.then(work);
+  lastEdit = done.catch(() => {});
+  return done;
+}
+
+/** For each plan that an edit made, how. */
+const origins = new WeakMap<Plan, { readonly before: Plan; readonly edit: DraftEdit; readonly knewNulls: boolean }>();
+/** The `epoch` of the savepoint whose nulls have been found. */
+let surveyed: number | undefined;
+const currentEpoch = (): number | undefined => useSavepoint.getState().open?.epoch;
+
+/** Rejects with the reason if the edit is refused. One that something has overtaken is made again on top of that. */
+export function editDraft(edit: DraftEdit, also: Partial<Draft> = {}): Promise<void> {
+  const seen = currentDraft().plan;
+  return inTurn(async () => {
+    // A step's place may have shifted, so a removal could take another.
+    for (let before = currentDraft().plan; edit.kind !== 'remove' || before === seen; before = currentDraft().plan) {
+      const knewNulls = surveyed === currentEpoch();
+      const plan = await call('changePlan', [before, edit]);
+      const judged = prefetchCall('assessDraft', [{ ...currentDraft(), plan, ...also }]);
+      await Promise.race([judged, new Promise((resolve) => setTimeout(resolve, VERDICT_WAIT_MS))]);
+      origins.set(plan, { before, edit, knewNulls });
+      if (currentDraft().plan === before) return changeDraft({ plan, ...also });
+    }
+  });
+}
+
+/** The same edits, made with what is now known. */
+async function remade(plan: Plan): Promise<Plan> {
+  const origin = origins.get(plan);
+  if (!origin || origin.knewNulls) return plan;
+  return call('changePlan', [await remade(origin.before), origin.edit]);
+}
+
+/**
+ * Whether the entries have been searched for nulls, which alone tell a stored `Integer` from an `int`. Edits do not wait
+ * for that, so the source of those that came first says `int`, and is made again.
+ */
+export function useKnowsNulls(): boolean {
+  const { isSuccess } = useCall('findNulls', []);
+  useEffect(() => {
+    if (!isSuccess || surveyed === currentEpoch()) return;
+    surveyed = currentEpoch();
+    inTurn(async () => {
+      const early = currentDraft().plan;
+      const plan = await remade(early);
+      if (currentDraft().plan === early && hashKey(plan) !== hashKey(early))
+        useHistory.setState(({ draft }) => ({ draft: { ...draft, plan } }));
+    }).catch(tellError);
+  }, [isSuccess]);
+  return isSuccess;
 }
 
 /** Without `text`, the file goes back to what is generated from the savepoint. */

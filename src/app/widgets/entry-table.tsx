@@ -7,7 +7,7 @@ import {
   HighTable,
 } from 'hightable';
 import 'hightable/src/HighTable.css';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
 import type { Shown } from '../../core/query/display.ts';
 import type { TableColumn, TableRow } from '../../core/query/table.ts';
 import './entry-table.css';
@@ -38,7 +38,8 @@ class PagedFrame implements DataFrame {
 
   setRowCount(rows: number): void {
     this.numRows = rows;
-    this.eventTarget.dispatchEvent(new CustomEvent('numrowschange'));
+    // Hundreds of cells follow each event. As a transition, they are drawn in slices that leave the page responsive.
+    startTransition(() => void this.eventTarget.dispatchEvent(new CustomEvent('numrowschange')));
   }
 
   getRowNumber({ row }: { row: number }): { value: number } {
@@ -62,8 +63,10 @@ class PagedFrame implements DataFrame {
       this.pages.set(page, rows);
       if (this.pages.size > KEPT_PAGES) this.pages.delete(this.pages.keys().next().value!);
       if (isWhole) continue;
-      this.onPage(rows);
-      this.eventTarget.dispatchEvent(new CustomEvent('resolve'));
+      startTransition(() => {
+        this.onPage(rows);
+        this.eventTarget.dispatchEvent(new CustomEvent('resolve'));
+      });
     }
   }
 }

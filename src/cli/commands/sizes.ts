@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../core/bytes/errors.ts';
+import { sumOf } from '../../core/bytes/sum.ts';
 import { isoTime } from '../../core/query/display.ts';
 import { type MetadataShare, metadataShares } from '../../core/query/sizes/metadata.ts';
 import { SizeScan, type Sizes } from '../../core/query/sizes/sizes.ts';
-import { type Amount, type Spread, sumOf } from '../../core/query/sizes/spread.ts';
+import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
 import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import { findOperator, operatorLabel, type Selection, selectStates } from '../../core/savepoint/select.ts';

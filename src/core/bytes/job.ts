@@ -9,7 +9,7 @@ export interface Job {
 export const unwatched: Job = { begin: () => {}, advance: () => Promise.resolve() };
 
 /** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */
-export function nextTask(): Promise<void> {
+function nextTask(): Promise<void> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.onmessage = () => {
@@ -18,4 +18,14 @@ export function nextTask(): Promise<void> {
     };
     port2.postMessage(null);
   });
+}
+
+/** Gives a function to await often. It lets other tasks in each time that `sliceMs` have passed. */
+export function timeSlicer(sliceMs = 20): () => Promise<void> {
+  let sliceStart = performance.now();
+  return async () => {
+    if (performance.now() - sliceStart < sliceMs) return;
+    await nextTask();
+    sliceStart = performance.now();
+  };
 }

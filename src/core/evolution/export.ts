@@ -1,6 +1,7 @@
 import { ExplorerError, FormatError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
 import type { Sink } from '../bytes/sink.ts';
+import { sizeOf } from '../bytes/sum.ts';
 import { SINCE } from '../savepoint/metadata/model.ts';
 import type { StatePart } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
@@ -79,20 +80,23 @@ async function keptNative({ result, ledger }: Migration, job: Job): Promise<Set<
   return kept;
 }
 
+// A job is made for one savepoint and one plan. The page's verdict and its export dialog both ask for its dry run.
+const dryRuns = new WeakMap<NewJob, readonly Tally[]>();
+
 /** What an export changes and loses, with counts, and without writing. Throws as the export would. */
 export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
+  const known = dryRuns.get(newJob);
+  if (known) return known;
   const migration = await planMigration(savepoint, newJob);
   refuseIfBlocked(migration);
   await keptNative(migration, job);
   const parts = sharedResult(savepoint, newJob, migration)
     .operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf))
     .filter(({ layout }) => layout === 'rewritten');
-  job.begin(
-    'Trying the changes on every entry',
-    parts.reduce((sum, { size }) => sum + size, 0),
-  );
+  job.begin('Trying the changes on every entry', sizeOf(parts));
   for (const part of parts) await countPart(part, () => {}, job);
   refuseAfterReading(migration);
+  dryRuns.set(newJob, migration.ledger.tallies);
   return migration.ledger.tallies;
 }
 

@@ -37,19 +37,25 @@ const noteUnjudged: Step = (savepoint, job, ledger) => {
   return savepoint;
 };
 
+/** Such a step visits every state of every subtask, which each edit of a class would otherwise wait for. */
+const forStateRules =
+  (step: Step): Step =>
+  (savepoint, job, ledger) =>
+    job.plan.states?.length ? step(savepoint, job, ledger) : savepoint;
+
 // Names change last, because every rule of a plan names things as they are in the input.
 const ENTRY_STEPS: readonly Step[] = [
   dropOperators,
-  dropStates,
+  forStateRules(dropStates),
   noteBackends,
   noteUnjudged,
-  correctValues,
-  deleteEntries,
-  removeRepeats,
+  forStateRules(correctValues),
+  forStateRules(deleteEntries),
+  forStateRules(removeRepeats),
   editKafka,
   changeColumns,
   migrateSchemas,
-  renameStates,
+  forStateRules(renameStates),
 ];
 const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];
 

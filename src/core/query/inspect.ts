@@ -1,8 +1,10 @@
-import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
+import { sizeOf } from '../bytes/sum.ts';
+import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../savepoint/state-info.ts';
 import type { Description, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import { operatorOverview } from './overview.ts';
 
 // What `inspect --json` prints. Its members are a contract: add to them, and change none.
 
@@ -32,9 +34,6 @@ export interface Inspection {
   readonly operators: readonly InspectedOperator[];
 }
 
-const total = (parts: Iterable<{ readonly size: number }>): number =>
-  [...parts].reduce((sum, { size }) => sum + size, 0);
-
 function treeOf(snapshot: TypeSerializerSnapshot): SnapshotTree {
   const { type, family } = snapshot.describe();
   const nested = snapshot.children.map(({ label, snapshot: child }) => ({ label, ...treeOf(child) }));
@@ -43,17 +42,16 @@ function treeOf(snapshot: TypeSerializerSnapshot): SnapshotTree {
 
 function inspectOperator(operator: Operator): InspectedOperator {
   const { id, uid, name, parallelism, maxParallelism, subtasks } = operator;
-  const channels = subtasks.flatMap(({ inputChannels, outputChannels }) => [...inputChannels, ...outputChannels]);
+  const { size, coordinatorSize = 0, inFlightSize } = operatorOverview(operator, []);
   return {
     id,
     uid,
     name,
     parallelism,
     maxParallelism,
-    // Channels share their streams, so each counts with its own size.
-    size: total(streamsOfOperator(operator)) - total(channels.map(({ stream }) => stream)) + total(channels),
-    coordinatorBytes: operator.coordinator?.size ?? 0,
-    inFlightBytes: total(channels),
+    size,
+    coordinatorBytes: coordinatorSize,
+    inFlightBytes: inFlightSize,
     layouts: [...new Set(subtasks.flatMap(partsOf).flatMap(({ key, layout }) => (key ? [layout] : [])))],
     states: operator.states.map((state) => {
       const { schema } = state.pieces[0]!;
@@ -69,7 +67,7 @@ export function inspect({ metadata, operators }: Savepoint): Inspection {
     metadataVersion: metadata.version,
     checkpointId: metadata.checkpointId,
     writtenBy: writtenBy(metadata),
-    size: total(inspected),
+    size: sizeOf(inspected),
     operators: inspected,
   };
 }

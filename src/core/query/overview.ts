@@ -1,4 +1,5 @@
 import { InputError } from '../bytes/errors.ts';
+import { sizeOf } from '../bytes/sum.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../serializers/type-serializer.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
@@ -64,9 +65,6 @@ export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): Family
   return families.length > 0 ? families : ['built-in'];
 }
 
-const totalSize = (parts: readonly ({ readonly size: number } | undefined)[]): number =>
-  parts.reduce((sum, part) => sum + (part?.size ?? 0), 0);
-
 const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
   [...new Set(items)].filter((item) => item !== undefined);
 
@@ -77,9 +75,10 @@ export function stateType({ kind, pieces }: State): string {
   return kind === 'list' || kind === 'operator-list' || kind === 'union' ? `List<${type}>` : type;
 }
 
-function operatorOverview(operator: Operator, problems: readonly Problem[]): OperatorOverview {
+export function operatorOverview(operator: Operator, problems: readonly Problem[]): OperatorOverview {
   const { id, uid, name, parallelism, maxParallelism, finished, subtasks } = operator;
   const parts = subtasks.flatMap(partsOf);
+  const channels = subtasks.flatMap(({ inputChannels, outputChannels }) => [...inputChannels, ...outputChannels]);
   return {
     id,
     uid,
@@ -87,10 +86,11 @@ function operatorOverview(operator: Operator, problems: readonly Problem[]): Ope
     parallelism,
     maxParallelism,
     finished,
-    size: totalSize(streamsOfOperator(operator)),
+    // Channels share their streams, so each counts with its own size.
+    size: sizeOf(streamsOfOperator(operator)) - sizeOf(channels.map(({ stream }) => stream)) + sizeOf(channels),
     coordinatorSize: operator.coordinator?.size,
-    inFlightSize: totalSize(subtasks.flatMap((subtask) => [...subtask.inputChannels, ...subtask.outputChannels])),
-    rawSize: totalSize(subtasks.map(({ rawOperator }) => rawOperator?.stream)),
+    inFlightSize: sizeOf(channels),
+    rawSize: sizeOf(subtasks.map(({ rawOperator }) => rawOperator?.stream)),
     layouts: distinct(parts.map(({ layout }) => layout)),
     states: operator.states.map((state) => ({
       operator: id,
@@ -118,7 +118,7 @@ export function overviewOf({ metadata, operators, problems, files }: Savepoint):
     metadataSize: files.metadata.size,
     checkpointId: metadata.checkpointId,
     writtenBy: writtenBy(metadata),
-    size: files.metadata.size + totalSize(inFiles),
+    size: files.metadata.size + sizeOf(inFiles),
     layouts: distinct(described.flatMap(({ layouts }) => layouts)).filter(
       (layout) => layout !== 'operator' && layout !== 'raw-timers',
     ),

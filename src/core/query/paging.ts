@@ -1,5 +1,6 @@
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
+import { sizeOf } from '../bytes/sum.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, type EntryQuery, entryCount, type Position, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, StatePiece } from '../savepoint/savepoint.ts';
@@ -53,10 +54,7 @@ export class Pager {
 
   /** Counts until at least `wanted` rows are known. After a cancel, the next call goes on from there. */
   async count(job: Job, wanted = Number.POSITIVE_INFINITY): Promise<RowCount> {
-    job.begin(
-      this.selection.test ? 'Filtering' : 'Counting entries',
-      this.pieces.reduce((sum, { part }) => sum + part.size, 0),
-    );
+    job.begin(this.selection.test ? 'Filtering' : 'Counting entries', sizeOf(this.pieces.map(({ part }) => part)));
     for (let reported = 0; !this.complete && this.rows < wanted; ) {
       await this.scanning.next();
       if (this.failure) throw this.failure;

@@ -1,5 +1,6 @@
 import { ExplorerError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
+import { sizeOf } from '../bytes/sum.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
 import type { EntryBatch, Problem, StatePart } from '../savepoint/part.ts';
@@ -42,10 +43,7 @@ export async function* mapStates<Result>(
       parts.get(piece.part)!.set(piece.index, { operator, state, piece });
     }
   }
-  job.begin(
-    label,
-    [...parts.keys()].reduce((sum, { size }) => sum + size, 0),
-  );
+  job.begin(label, sizeOf(parts.keys()));
   for (const [part, wanted] of parts) {
     const pieces = new Map(
       [...wanted].map(([index, one]) => [

@@ -1,6 +1,7 @@
 import { ExplorerError } from '../bytes/errors.ts';
 import { type Job, unwatched } from '../bytes/job.ts';
 import { type ByteSource, type FileSet, readRange } from '../bytes/source.ts';
+import { sizeOf } from '../bytes/sum.ts';
 import { FileResolver, findMetadata, folderOf, MissingFileError, ofAnySize } from './file-resolver.ts';
 import type { KeyedHandle } from './metadata/keyed-handle.ts';
 import { METADATA_MAGIC, type Metadata, type SubtaskState } from './metadata/model.ts';
@@ -148,7 +149,7 @@ function referencedFiles(metadata: Metadata, files: FileResolver): ReferencedFil
   }
   return [...byPath].map(([path, { handles, owners }]) => {
     const distinct = [...handles.values()];
-    return { path, size: distinct.reduce((sum, { size }) => sum + size, 0), owners, ...statusOf(files, distinct) };
+    return { path, size: sizeOf(distinct), owners, ...statusOf(files, distinct) };
   });
 }
 

@@ -7,10 +7,15 @@ export function operatorIdOf(uid: string): string {
   return toHex(hash.subarray(0, 8).reverse()) + toHex(hash.subarray(8).reverse());
 }
 
+// A plan's few names are compared with every subtask of every state.
+const idOfName = new Map<string, string>();
+
 /** Whether a person's word for an operator, its uid or its id, means this one. */
 export function namesOperator(
   uidOrId: string,
   operator: { readonly id: string; readonly uid: string | null },
 ): boolean {
-  return operator.uid === uidOrId || operator.id === uidOrId.toLowerCase() || operator.id === operatorIdOf(uidOrId);
+  if (operator.uid === uidOrId || operator.id === uidOrId.toLowerCase()) return true;
+  if (!idOfName.has(uidOrId)) idOfName.set(uidOrId, operatorIdOf(uidOrId));
+  return operator.id === idOfName.get(uidOrId);
 }

@@ -1,6 +1,7 @@
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import { type Job, unwatched } from '../bytes/job.ts';
 import { type ByteSource, blockCached, type FileSet } from '../bytes/source.ts';
+import { sizeOf, sumOf } from '../bytes/sum.ts';
 import { SnapshotRegistry } from '../serializers/registry.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
@@ -128,10 +129,7 @@ export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {})
   const knowledge: Knowledge = { ...given, flinkMajor };
   const problems: Problem[] = [];
   const operators: Operator[] = [];
-  job.begin(
-    'Reading the headers of states',
-    metadata.operators.reduce((sum, { subtasks }) => sum + subtasks.length, 0),
-  );
+  job.begin('Reading the headers of states', sumOf(metadata.operators.map(({ subtasks }) => subtasks.length)));
   for (const operator of metadata.operators) {
     const subtasks: Subtask[] = [];
     const found: Problem[] = [];
@@ -166,5 +164,5 @@ export function readPiece(
 
 /** The bytes of all parts, as the total of a job that reads them. */
 export function totalSize({ operators }: Savepoint): number {
-  return operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)).reduce((sum, { size }) => sum + size, 0);
+  return sizeOf(operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)));
 }

@@ -1,4 +1,4 @@
-import { nextTask } from '../bytes/job.ts';
+import { timeSlicer } from '../bytes/job.ts';
 import { ByteReader } from '../bytes/reader.ts';
 import type { FileSet } from '../bytes/source.ts';
 import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
@@ -115,13 +115,10 @@ export async function* mapBatches<Result, Reply>(
     return;
   }
   const queue: Started<Result>[] = [];
-  let listened = performance.now();
+  const listen = timeSlicer(LISTEN_MS);
   for await (const started of startEach(pool, part, query, work)) {
     queue.push(started);
-    if (performance.now() - listened >= LISTEN_MS) {
-      await nextTask();
-      listened = performance.now();
-    }
+    await listen();
     while (queue[0]?.isDone || queue.length > pool.backlog) yield queue.shift()!.finish();
   }
   for (const started of queue) yield started.finish();

@@ -1,13 +1,13 @@
 import type { ByteWriter } from '../bytes/writer.ts';
+import { shortName } from '../java/type-text.ts';
 import { expectVersion } from './envelope.ts';
 import { basicSnapshotClass, fixedSize } from './simple.ts';
-import {
-  type Description,
-  type SnapshotFamily,
-  simpleName,
-  type TypeSerializer,
-  type TypeSerializerSnapshot,
-  type Verdict,
+import type {
+  Description,
+  SnapshotFamily,
+  TypeSerializer,
+  TypeSerializerSnapshot,
+  Verdict,
 } from './type-serializer.ts';
 import { misfit } from './value.ts';
 
@@ -32,7 +32,7 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
 
   restoreSerializer(): TypeSerializer {
     const { constants } = this;
-    const type = simpleName(this.userClass);
+    const type = shortName(this.userClass);
     const indexes = new Map<unknown, number>(constants.map((name, index) => [name, index]));
     return fixedSize(
       4,
@@ -60,7 +60,7 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
 
   describe(): Description {
     return {
-      type: simpleName(this.userClass),
+      type: shortName(this.userClass),
       family: 'enum',
       facts: [
         ['class', this.userClass],

@@ -1,9 +1,10 @@
 import { ValueError } from '../bytes/errors.ts';
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { shortName } from '../java/type-text.ts';
 import { FieldSkipper } from './field-skipper.ts';
 import type { PojoSnapshot } from './pojo.ts';
-import { type RestoreContext, simpleName, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, opaqueSerializer, readLast, salvage, Undecodable } from './undecodable.ts';
 import { asObject, asString, inField, isObject, isRaw, objectMaker, type Value } from './value.ts';
 
@@ -14,10 +15,10 @@ export const POJO_FLAG = { null: 1, exact: 2, namedSubclass: 4, taggedSubclass: 
 export function readSubclassName(input: ByteReader, flag: number, { registered, userClass }: PojoSnapshot): string {
   if (flag === POJO_FLAG.namedSubclass) return input.utf();
   if (flag !== POJO_FLAG.taggedSubclass)
-    throw input.error('bad-value', `${flag} does not start a ${simpleName(userClass)}`, input.pos - 1);
+    throw input.error('bad-value', `${flag} does not start a ${shortName(userClass)}`, input.pos - 1);
   const subclass = registered[input.u8()];
   if (!subclass)
-    throw input.error('bad-value', `${simpleName(userClass)} has no such registered subclass`, input.pos - 1);
+    throw input.error('bad-value', `${shortName(userClass)} has no such registered subclass`, input.pos - 1);
   return subclass.name;
 }
 
@@ -76,10 +77,10 @@ export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext):
   function writeFields(out: ByteWriter, value: Value): void {
     const object = asObject(value);
     const stranger = Object.keys(object).find((name) => name !== '@class' && !names.includes(name));
-    if (stranger !== undefined) throw new ValueError(`${simpleName(snapshot.userClass)} has no field ${stranger}`);
+    if (stranger !== undefined) throw new ValueError(`${shortName(snapshot.userClass)} has no field ${stranger}`);
     names.forEach((name, index) => {
       if (!Object.hasOwn(object, name) && !isLeftOver[index])
-        throw new ValueError(`the field ${name} of ${simpleName(snapshot.userClass)} is not given`);
+        throw new ValueError(`the field ${name} of ${shortName(snapshot.userClass)} is not given`);
       const field = object[name] ?? null;
       out.boolean(field === null);
       try {

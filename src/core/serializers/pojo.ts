@@ -1,5 +1,6 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { shortName } from '../java/type-text.ts';
 import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
 import { readOptionalMap, writeOptionalMap } from './optional-map.ts';
 import { pojoSerializer } from './pojo-values.ts';
@@ -9,7 +10,6 @@ import {
   type RestoreContext,
   type SnapshotFamily,
   type SnapshotReader,
-  simpleName,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   type Verdict,
@@ -48,8 +48,8 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
   ) {
     this.children = [
       ...fields.map(({ name, snapshot }) => ({ label: name, snapshot })),
-      ...registered.map(({ name, snapshot }) => ({ label: `registered subclass ${simpleName(name)}`, snapshot })),
-      ...unregistered.map(({ name, snapshot }) => ({ label: `subclass ${simpleName(name)}`, snapshot })),
+      ...registered.map(({ name, snapshot }) => ({ label: `registered subclass ${shortName(name)}`, snapshot })),
+      ...unregistered.map(({ name, snapshot }) => ({ label: `subclass ${shortName(name)}`, snapshot })),
     ];
   }
 
@@ -109,7 +109,7 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
     const fields = this.fields.filter((field) => field.declaringClass !== undefined);
     const columns = fields.map(({ name, snapshot }) => ({ label: name, path: [name], type: snapshot.describe().type }));
     if (this.subclasses.length > 0) columns.unshift({ label: '@class', path: ['@class'], type: 'subclass' });
-    return { type: simpleName(this.userClass), family: 'pojo', facts: [['class', this.userClass]], columns };
+    return { type: shortName(this.userClass), family: 'pojo', facts: [['class', this.userClass]], columns };
   }
 
   withChildren(children: readonly TypeSerializerSnapshot[]): PojoSnapshot {

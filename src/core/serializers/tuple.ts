@@ -1,8 +1,9 @@
+import { shortName } from '../java/type-text.ts';
 import { defineComposite, OUTER_CLASS } from './composite.ts';
 import { sequence, totalLength } from './layouts.ts';
 import { oneByte } from './primitives.ts';
 import { defineSimple } from './simple.ts';
-import { type Column, type Description, simpleName, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { type Column, type Description, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import type { ValuePath } from './value.ts';
 
 export const fieldLabel = (index: number): string => `f${index}`;
@@ -22,7 +23,7 @@ export const TUPLE = defineComposite({
   outer: OUTER_CLASS,
   labels: fieldLabel,
   describe: (fields, tupleClass) => ({
-    type: `${simpleName(tupleClass)}<${fields.map(({ type }) => type).join(', ')}>`,
+    type: `${shortName(tupleClass)}<${fields.map(({ type }) => type).join(', ')}>`,
     facts: [['class', tupleClass]],
     columns: positionalColumns(fields),
   }),

@@ -119,8 +119,3 @@ export function* walkSnapshots(snapshot: TypeSerializerSnapshot): Generator<Type
   yield snapshot;
   for (const child of snapshot.children) yield* walkSnapshots(child.snapshot);
 }
-
-/** `com.acme.Dog$Collar` as `Dog.Collar`. */
-export function simpleName(binaryName: string): string {
-  return binaryName.slice(binaryName.lastIndexOf('.') + 1).replaceAll('$', '.');
-}

@@ -1,15 +1,15 @@
 import { FormatError, type Place } from '../bytes/errors.ts';
 import { toHex } from '../bytes/text.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { shortName } from '../java/type-text.ts';
 import { sameSnapshot } from './envelope.ts';
-import {
-  type Description,
-  type NestedSnapshot,
-  type SnapshotFamily,
-  simpleName,
-  type TypeSerializer,
-  type TypeSerializerSnapshot,
-  type Verdict,
+import type {
+  Description,
+  NestedSnapshot,
+  SnapshotFamily,
+  TypeSerializer,
+  TypeSerializerSnapshot,
+  Verdict,
 } from './type-serializer.ts';
 import { opaqueSerializer } from './undecodable.ts';
 
@@ -62,6 +62,6 @@ export class UnknownSnapshot implements TypeSerializerSnapshot {
       ['version', String(this.version)],
       ['bytes', toHex(this.body) || 'none'],
     ] as const;
-    return { type: simpleName(this.className), family: 'custom', facts };
+    return { type: shortName(this.className), family: 'custom', facts };
   }
 }

@@ -11,10 +11,10 @@ import type { Draft } from './what-if.ts';
 import { dataFacts, drafted } from './what-if-job.ts';
 
 /** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
-export async function assessDraft(_job: Job, draft: Draft): Promise<Assessment> {
+export async function assessDraft(job: Job, draft: Draft): Promise<Assessment> {
   const facts = dataFacts();
   const { savepoint, newJob, migration } = await drafted(draft);
-  const report = await settle(() => checkSavepoint(savepoint, newJob, { backend: draft.backend, facts }));
+  const report = await checkSavepoint(savepoint, newJob, { backend: draft.backend, facts, job });
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   return assess(savepoint, draft.plan, report, findings, await migration());
 }

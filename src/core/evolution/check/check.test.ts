@@ -49,12 +49,12 @@ test('an edit does not restore until a whole scan has run, which then serves lat
   const facts = new DataFacts();
   const cancelled = { begin() {}, advance: () => Promise.reject(new CancelledError()) };
   await expect(scanForCheck(savepoint, job, facts, cancelled)).rejects.toThrow(CancelledError);
-  expect(checkSavepoint(savepoint, job, { facts })).toMatchObject({ restores: null, needsScan: true });
+  expect(await checkSavepoint(savepoint, job, { facts })).toMatchObject({ restores: null, needsScan: true });
   await scanForCheck(savepoint, job, facts, unwatched);
   const later = await makeNewJob(savepoint, {
     plan: edit('public String nickname; public int age; public double weight;'),
   });
-  const report = checkSavepoint(savepoint, later, { facts });
+  const report = await checkSavepoint(savepoint, later, { facts });
   expect(report).toMatchObject({ restores: true, needsScan: false });
   expect(ownState(report).warnings).toMatchObject([
     { code: 'field-renamed', path: 'name', mends: [{ label: 'Renamed to nickname' }] },

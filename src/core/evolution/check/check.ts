@@ -1,3 +1,5 @@
+import { type Job, unwatched } from '../../bytes/job.ts';
+import { settle } from '../../bytes/pending.ts';
 import { writtenBy } from '../../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import { worstVerdict } from '../../serializers/type-serializer.ts';
@@ -17,6 +19,7 @@ export interface CheckOptions {
   readonly backend?: Backend | undefined;
   /** What scans of this savepoint have found. Without it, whatever depends on the entries is a doubt. */
   readonly facts?: DataFacts | undefined;
+  readonly job?: Job | undefined;
 }
 
 /** One of those with the same identity, or what `merge` makes of them. */
@@ -67,24 +70,26 @@ function typeOf({ pieces }: State): string {
 }
 
 /** The report, and what a scan would have to find out to complete it. */
-export function judge(
+export async function judge(
   savepoint: Savepoint,
   job: NewJob,
   options: CheckOptions,
-): { report: Report; questions: Question[] } {
-  const { backend, facts = new DataFacts() } = options;
+): Promise<{ report: Report; questions: Question[] }> {
+  const { backend, facts = new DataFacts(), job: watcher = unwatched } = options;
   const backends = backend ? [backend] : defaultBackends(savepoint);
-  const questions: Question[] = [];
-  const general = distinctFindings([
-    ...savepointFindings(savepoint, job),
-    ...sourceDoubts(savepoint, job),
-    ...savepoint.operators.flatMap((operator) => [
-      ...operatorFindings(operator, job),
-      ...matchOperator(savepoint, operator, job),
+  const general = await settle(() =>
+    distinctFindings([
+      ...savepointFindings(savepoint, job),
+      ...sourceDoubts(savepoint, job),
+      ...savepoint.operators.flatMap((operator) => [
+        ...operatorFindings(operator, job),
+        ...matchOperator(savepoint, operator, job),
+      ]),
     ]),
-  ]);
+  );
 
-  function checkState(operator: Operator, state: State): StateReport {
+  function checkState(operator: Operator, state: State): { report: StateReport; questions: Question[] } {
+    const questions: Question[] = [];
     const match = matchState(operator, state, job);
     const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
     const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
@@ -107,7 +112,7 @@ export function judge(
     const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
     const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
     const isRefused = declared.some(({ severity }) => severity === 'failure');
-    return {
+    const report: StateReport = {
       ...place,
       uid: operator.uid,
       kind: state.kind,
@@ -129,9 +134,18 @@ export function judge(
         ({ path, className, outcome }) => [path, className, outcome].join('\0'),
       ),
     };
+    return { report, questions };
   }
 
-  const states = savepoint.operators.flatMap((operator) => operator.states.map((state) => checkState(operator, state)));
+  const checked = [];
+  for (const operator of savepoint.operators) {
+    for (const state of operator.states) {
+      checked.push(await settle(() => checkState(operator, state)));
+      await watcher.advance(0);
+    }
+  }
+  const states = checked.map(({ report }) => report);
+  const questions = checked.flatMap((one) => one.questions);
   const restores = allRestore([restoresOn(backends, general), ...states.map((state) => state.restores)]);
   const report: Report = {
     restores,
@@ -148,7 +162,7 @@ export function judge(
   return { report, questions };
 }
 
-/** What Flink does by itself. It reads no entry, so its time does not depend on the savepoint's size. May throw `Pending`. */
-export function checkSavepoint(savepoint: Savepoint, job: NewJob, options: CheckOptions = {}): Report {
-  return judge(savepoint, job, options).report;
+/** What Flink does by itself. It reads no entry, so its time does not depend on the savepoint's size. */
+export async function checkSavepoint(savepoint: Savepoint, job: NewJob, options: CheckOptions = {}): Promise<Report> {
+  return (await judge(savepoint, job, options)).report;
 }

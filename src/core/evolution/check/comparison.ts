@@ -1,9 +1,10 @@
+import { shortName } from '../../java/type-text.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { CompositeSnapshot } from '../../serializers/composite.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
-import { simpleName, type TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
 import { UnknownSnapshot } from '../../serializers/unknown.ts';
 import { explainAvro } from '../avro/explain.ts';
 import { isProvided } from '../extraction/platform.ts';
@@ -25,13 +26,13 @@ function typeLabel(snapshot: Snapshot): string {
 function whyRefused(old: Snapshot, next: Snapshot): string {
   const sameClass = old.userClass === next.userClass;
   if (next instanceof KryoFallback && (sameClass || old.describe().type.startsWith(`${next.describe().type}<`))) {
-    const name = simpleName(next.userClass);
+    const name = shortName(next.userClass);
     return `${name} ${old instanceof PojoSnapshot ? 'is no longer a POJO' : 'now goes to Kryo'}, because ${next.flaw.reason}. Kryo cannot read what is stored.`;
   }
   if (old instanceof KryoSnapshot && (sameClass || next.describe().type.startsWith(`${old.describe().type}<`))) {
     if (next instanceof KryoSnapshot) return 'The stored Kryo registrations do not fit the new ones.';
     const now = next instanceof PojoSnapshot ? 'is a POJO now' : "now has one of Flink's own serializers";
-    return `${simpleName(old.userClass)} is stored by Kryo and ${now}, which cannot read Kryo's bytes.`;
+    return `${shortName(old.userClass)} is stored by Kryo and ${now}, which cannot read Kryo's bytes.`;
   }
   const [before, after] = [typeLabel(old), typeLabel(next)];
   if (before !== after) return `The type changes from ${before} to ${after}, which Flink does not convert.`;
@@ -146,7 +147,7 @@ export function compare(context: Context, old: Snapshot, next: Snapshot, place: 
   const cannotTell = (message: string): void =>
     context.add({ code: 'custom-serializer', severity: 'doubt', path: place.path, message });
   if (!next.withChildren && next.resolveSchemaCompatibility(old) === 'unknown')
-    return cannotTell(`Only the code of ${simpleName(next.className)} can tell whether it reads what is stored.`);
+    return cannotTell(`Only the code of ${shortName(next.className)} can tell whether it reads what is stored.`);
   if (!isSameShape(old, next, isSameClass)) {
     // What does not load is never compared, and is reported as such.
     if (loader.isUnreadable(old)) return;

@@ -1,8 +1,9 @@
 import type { JavaType } from '../../java/model.ts';
+import { shortName } from '../../java/type-text.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SchemaSlot } from '../../savepoint/state-info.ts';
 import type { PojoSnapshot } from '../../serializers/pojo.ts';
-import { simpleName, type TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
 import { defaultTarget, versionText } from '../flink-version.ts';
 import type { NewJob } from '../new-job.ts';
 import type { FieldReport, KryoUse, Mend } from '../report.ts';
@@ -84,7 +85,7 @@ export class Context {
     if (!isAbstract && bare && !isHidden) return;
     // Most abstract classes always were, so only values that were seen count against one.
     if (isAbstract ? !this.evidence.usage(old)?.values : this.evidence.isUnused(old)) return;
-    const name = simpleName(old.userClass);
+    const name = shortName(old.userClass);
     this.add({
       code: 'cannot-instantiate',
       severity: 'failure',

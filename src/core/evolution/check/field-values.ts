@@ -1,9 +1,8 @@
 import type { JavaType } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
-import { typeText } from '../../java/type-text.ts';
+import { shortName, typeText } from '../../java/type-text.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
-import { simpleName } from '../../serializers/type-serializer.ts';
 import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
 import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
 import { boxedErasure, reflect } from '../extraction/types.ts';
@@ -112,7 +111,7 @@ export class FieldValues {
       stage: 'read',
       exception: 'ArrayIndexOutOfBoundsException',
       path: this.place.path,
-      message: `${simpleName(next.userClass)} loses a component and declares the rest in alphabetical order, which crashes Flink. Declare them in another order.`,
+      message: `${shortName(next.userClass)} loses a component and declares the rest in alphabetical order, which crashes Flink. Declare them in another order.`,
       mends: [rewriteMend(old.userClass)],
     });
   }

@@ -161,7 +161,7 @@ describe('Avro', () => {
       public static final org.apache.avro.Schema SCHEMA$ = new org.apache.avro.Schema.Parser().parse(${JSON.stringify(schema)}); }`;
     const savepoint = await openFolder(folder);
     const job = await newJob(savepoint, {}, { 'Order.java': order, 'Note.java': note });
-    expect(answers(checkSavepoint(savepoint, job))).toEqual(changed);
+    expect(answers(await checkSavepoint(savepoint, job))).toEqual(changed);
   });
 });
 
@@ -174,7 +174,7 @@ describe('SQL', async () => {
     const savepoint = rewriteStates(orders, (_, { info, schema }) =>
       info.name === state ? { info: withSchema(info, { ...schema, value }) } : undefined,
     );
-    return stateOf(checkSavepoint(savepoint, await newJob(savepoint, { flink }, classes)), state);
+    return stateOf(await checkSavepoint(savepoint, await newJob(savepoint, { flink }, classes)), state);
   }
 
   test('a widened column fails by itself, and restores from an export', async () => {

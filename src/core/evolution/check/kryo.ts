@@ -1,7 +1,6 @@
 import type { ClassLibrary } from '../../java/model.ts';
-import { typeText } from '../../java/type-text.ts';
+import { shortName, typeText } from '../../java/type-text.ts';
 import type { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
-import { simpleName } from '../../serializers/type-serializer.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
 import { BASIC_TYPES } from '../extraction/platform.ts';
 import { elementClass } from '../extraction/types.ts';
@@ -24,7 +23,7 @@ export function noteKryo(
 
 /** Without its class, a field does not show its type arguments, on which Flink 2's choice of serializer depends. */
 function noteCollection(context: Context, old: KryoSnapshot, place: Place): void {
-  const name = simpleName(old.userClass);
+  const name = shortName(old.userClass);
   const message = `Flink 2 gives a ${name} of plain classes its own serializer, which cannot read Kryo's bytes.`;
   const found = { code: 'kryo-collection', path: place.path, mends: place.convert };
   if (place.isField) {
@@ -57,7 +56,7 @@ function noteElements(context: Context, old: KryoSnapshot, { path, declared, con
       (name) => BASIC_TYPES.has(name) && !elements.includes(name) && !name.startsWith('java.sql.'),
     );
   if (!stranger) return;
-  const message = `It is a ${typeText(declared!)} now, but holds values of ${simpleName(stranger)}. Flink restores them as they are, and code that uses one throws ClassCastException.`;
+  const message = `It is a ${typeText(declared!)} now, but holds values of ${shortName(stranger)}. Flink restores them as they are, and code that uses one throws ClassCastException.`;
   context.add({ code: 'kryo-elements-changed', severity: 'doubt', path, message, mends });
 }
 

@@ -1,11 +1,8 @@
+import { shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { PojoSnapshot, type PojoSubclass } from '../../serializers/pojo.ts';
-import {
-  simpleName,
-  type TypeSerializerSnapshot as Snapshot,
-  type Verdict,
-} from '../../serializers/type-serializer.ts';
+import type { TypeSerializerSnapshot as Snapshot, Verdict } from '../../serializers/type-serializer.ts';
 import type { JobClasses } from '../extraction/job-classes.ts';
 import { findField, type OwnedField } from '../extraction/lineage.ts';
 import { partsOf, partName } from '../extraction/stored-types.ts';
@@ -27,7 +24,7 @@ export interface LoadFault {
   readonly holder?: string | undefined;
 }
 
-export const subclassStep = (name: string): string => `(${simpleName(name)})`;
+export const subclassStep = (name: string): string => `(${shortName(name)})`;
 
 export class Loader {
   constructor(private readonly classes: JobClasses) {}

@@ -1,11 +1,8 @@
+import { shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
-import {
-  simpleName,
-  type TypeSerializerSnapshot as Snapshot,
-  worstVerdict,
-} from '../../serializers/type-serializer.ts';
+import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../serializers/type-serializer.ts';
 import { toJson } from '../../serializers/value.ts';
 import { findField, isStored } from '../extraction/lineage.ts';
 import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
@@ -128,7 +125,7 @@ class PojoComparison {
     const { field, owner } = this.context.loader.boundField(declaringClass, name) ?? {};
     if (!field) return this.removed(this.old.fields.find((stored) => stored.name === name)!, []);
     const how = isStored(field)
-      ? `is still in ${simpleName(owner!.name)}, which is no longer a superclass`
+      ? `is still in ${shortName(owner!.name)}, which is no longer a superclass`
       : `is ${field.isStatic ? 'static' : 'transient'} now`;
     const issue = {
       code: 'field-not-serialized',
@@ -154,7 +151,7 @@ class PojoComparison {
     const verdict = 'after-migration';
     const namesake = added.find((candidate) => candidate.name === name);
     if (namesake) {
-      const [from, to] = [field, namesake].map(({ declaringClass }) => simpleName(declaringClass!));
+      const [from, to] = [field, namesake].map(({ declaringClass }) => shortName(declaringClass!));
       const message = `${name} moved from ${from} to ${to}. Flink looks for it only in ${from} and above, so its values are lost.`;
       const mends = [fieldMend('Carry its values', old.userClass, { field: name, from: name })];
       return this.note(

@@ -1,6 +1,7 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
+import { sizeOf } from '../../bytes/sum.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { entryCount, type StatePart } from '../../savepoint/part.ts';
 import type { Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
@@ -79,10 +80,7 @@ async function answer(questions: readonly Question[], savepoint: Savepoint, fact
       parts.set(piece.part, readings.set(piece.index, reading));
     }
   });
-  job.begin(
-    'Checking the entries',
-    [...parts.keys()].reduce((sum, { size }) => sum + size, 0),
-  );
+  job.begin('Checking the entries', sizeOf(parts.keys()));
   for (const [part, readings] of parts) await scanPart(part, readings, savepoint, job);
   for (const { finish } of tasks) finish();
 }
@@ -90,7 +88,7 @@ async function answer(questions: readonly Question[], savepoint: Savepoint, fact
 /** Reads the entries that the check of this job depends on, and adds what it finds to `facts`. */
 export async function scanForCheck(savepoint: Savepoint, newJob: NewJob, facts: DataFacts, job: Job): Promise<void> {
   for (;;) {
-    const { questions } = await settle(() => judge(savepoint, newJob, { facts }));
+    const { questions } = await judge(savepoint, newJob, { facts, job });
     if (questions.length === 0) return;
     await answer(questions, savepoint, facts, job);
   }

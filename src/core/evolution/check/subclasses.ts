@@ -1,6 +1,7 @@
+import { shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
-import { simpleName, type TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
 import { partsOf } from '../extraction/stored-types.ts';
 import type { Offenders } from '../report.ts';
 import { type Compare, type Context, changesAnything, type Place, within } from './context.ts';
@@ -48,7 +49,7 @@ function compareWithoutSchema(
     });
   }
   const next = job.snapshotOfClass(name);
-  const lacksSchema = `The savepoint does not hold the fields of the subclass ${simpleName(name)}, so Flink reads it with the new ones`;
+  const lacksSchema = `The savepoint does not hold the fields of the subclass ${shortName(name)}, so Flink reads it with the new ones`;
   if (!old || !next) {
     if (next) context.guessed.set(name, next);
     const needed = old ? 'new' : 'old';
@@ -95,7 +96,7 @@ export function compareSubclasses(
       stage: 'read',
       exception: 'IllegalArgumentException',
       path: placeOf(name, true).path,
-      message: `${simpleName(name)} no longer extends ${simpleName(old.userClass)}.`,
+      message: `${shortName(name)} no longer extends ${shortName(old.userClass)}.`,
       offenders,
     });
   const met = changesAnything(job) ? evidence.usage(old)?.subclasses : undefined;

@@ -1,9 +1,10 @@
+import { shortName } from '../../java/type-text.ts';
 import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
-import { simpleName, type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
+import { type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../flink-version.ts';
 import type { NewJob, Successor } from '../new-job.ts';
@@ -130,7 +131,7 @@ class VariantCheck {
     const { job } = this.subject;
     const found = { path, severity: 'failure', stage: 'load', exception } as const;
     if (lostConstants && snapshot instanceof EnumSnapshot) {
-      const message = `${simpleName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
+      const message = `${shortName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
       return {
         ...found,
         code: 'constant-gone',
@@ -147,7 +148,7 @@ class VariantCheck {
       };
     const mends = [
       ...(isProvided(className) ? [] : moveMends(className, snapshot, job)),
-      ...(holder ? [rewriteMend(holder, `Rewrite ${simpleName(holder)} without it`)] : []),
+      ...(holder ? [rewriteMend(holder, `Rewrite ${shortName(holder)} without it`)] : []),
       stateMend('Drop the state', this.subject, { drop: true }),
     ];
     const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
@@ -227,7 +228,7 @@ class VariantCheck {
     const unreadable =
       guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;
     if (unreadable?.count) {
-      const message = `The new fields of ${[...guessed.keys()].map(simpleName).join(' or ')} do not fit what is stored. The savepoint has no schema for them, so Flink cannot migrate.`;
+      const message = `The new fields of ${[...guessed.keys()].map(shortName).join(' or ')} do not fit what is stored. The savepoint has no schema for them, so Flink cannot migrate.`;
       context.add({
         code: 'subclass-changed',
         severity: 'failure',

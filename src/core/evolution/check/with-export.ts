@@ -1,5 +1,4 @@
 import type { Job } from '../../bytes/job.ts';
-import { settle } from '../../bytes/pending.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
 import { BlockedError, dryRun } from '../export.ts';
@@ -27,7 +26,7 @@ export async function checkFully(
   facts = new DataFacts(),
 ): Promise<Report> {
   await scanForCheck(savepoint, newJob, facts, job);
-  return settle(() => checkSavepoint(savepoint, newJob, { backend, facts }));
+  return checkSavepoint(savepoint, newJob, { backend, facts, job });
 }
 
 /** What Flink would still find wrong with the export, which is judged like any savepoint. */

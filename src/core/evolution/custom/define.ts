@@ -2,12 +2,12 @@ import { CancelledError, ExplorerError, InputError, ValueError } from '../../byt
 import { Pending } from '../../bytes/pending.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
 import { type ByteWriter, bytesOf } from '../../bytes/writer.ts';
+import { shortName } from '../../java/type-text.ts';
 import { defineComposite } from '../../serializers/composite.ts';
 import { type Body, FreeFormSnapshot, readBody } from '../../serializers/described/free-form.ts';
 import { expectVersion } from '../../serializers/envelope.ts';
 import {
   type SnapshotReader,
-  simpleName,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   VARIABLE_LENGTH,
@@ -112,7 +112,7 @@ function serializerOf<Item>(className: string, make: () => Codec<Item>): TypeSer
 
 /** A snapshot that implements TypeSerializerSnapshot itself. */
 export function freeFormSnapshot<Data, Item = Value>(options: FreeFormOptions<Data, Item>): CustomFamily {
-  const { className, type = simpleName(className), snapshot, replaces } = options;
+  const { className, type = shortName(className), snapshot, replaces } = options;
   const isOwn = (other: TypeSerializerSnapshot): other is FreeFormSnapshot =>
     other instanceof FreeFormSnapshot && other.className === className;
   const isReplaced = (other: TypeSerializerSnapshot): boolean => other.className === replaces?.className;
@@ -179,7 +179,7 @@ export function simpleSnapshot<Item = Value>(options: SimpleOptions<Item>): Cust
 
 /** A snapshot that extends CompositeTypeSerializerSnapshot. What it nests evolves as it would anywhere else. */
 export function compositeSnapshot<Outer = void, Item = Value>(options: CompositeOptions<Outer, Item>): CustomFamily {
-  const { className, type = simpleName(className), outer } = options;
+  const { className, type = shortName(className), outer } = options;
   const run = <Result>(code: () => Result): Result => guarded(className, InputError, code);
   // Outer data keeps its bytes, because `outer.write` knows only the current version.
   const family = defineComposite<Pick<Body<Outer>, 'data' | 'bytes'>>({

@@ -1,6 +1,7 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { selectStates } from '../../savepoint/select.ts';
+import { toJson, type Value } from '../../serializers/value.ts';
 import { allRestore, outcomeOn, restoresOn } from '../check/outcome.ts';
 import { changedColumns } from '../check/sql-columns.ts';
 import { consequences, offendersText, relevant } from '../check/wording.ts';
@@ -115,9 +116,16 @@ export function assess(
   migration: Migration | InputError,
 ): Assessment {
   const whole = withFindings(checked, findings);
+  // A class that many states hold brings the same mends in each.
+  const applied = new Map<string, boolean>();
+  const isOpen = (mend: Mend): boolean => {
+    const id = toJson([mend.patch as Value, mend.asks ?? null]);
+    if (!applied.has(id)) applied.set(id, isApplied(savepoint, plan, mend));
+    return !applied.get(id);
+  };
   const open = <Item extends { readonly mends: readonly Mend[] }>(item: Item): Item => ({
     ...item,
-    mends: item.mends.filter((mend) => !isApplied(savepoint, plan, mend)),
+    mends: item.mends.filter(isOpen),
   });
   const report = { ...whole, states: whole.states.map((state) => ({ ...state, fields: state.fields.map(open) })) };
   const notes = [report, ...report.states]

@@ -59,6 +59,7 @@ export interface JobClassesInput {
 
 /** The classes of a job, and the settings that it is taken to share with the job before it. Calls may throw `Pending`. */
 export class JobClasses {
+  private readonly loadable = new Map<string, boolean>();
   readonly flink: FlinkVersion;
   readonly complete: boolean;
   readonly changesMajor: boolean;
@@ -99,6 +100,11 @@ export class JobClasses {
 
   /** Whether the job can load a class. Where only some classes were edited, one is lost only by being renamed. */
   has(name: string): boolean {
+    if (!this.loadable.has(name)) this.loadable.set(name, this.canLoad(name));
+    return this.loadable.get(name)!;
+  }
+
+  private canLoad(name: string): boolean {
     if (flinkLacks(name, this.flink)) return this.input.given.get(name) !== undefined;
     if (isProvided(name) || this.input.given.get(name) || this.input.schemas?.has(avroName(name))) return true;
     return !this.complete && this.rename(name) === name;

@@ -56,7 +56,11 @@ export function allFields(models: readonly JavaClass[]): OwnedField[] {
 
 /** Mirrors PojoFieldUtils: a field is looked for in the class and then upwards, whatever its modifiers. */
 export function findField(className: string, name: string, find: FindClass): OwnedField | undefined {
-  return allFields(lineageOf(className, find).models).find(({ field }) => field.name === name);
+  for (const owner of lineageOf(className, find).models) {
+    const field = owner.fields.find((one) => one.name === name);
+    if (field) return { owner, field };
+  }
+  return undefined;
 }
 
 /** What a type variable stands for, given the types being analysed, outermost first. */

@@ -1,6 +1,7 @@
 import { ValueError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { shortName } from '../../java/type-text.ts';
 import { elementOf, type Part } from '../../serializers/kryo/graph.ts';
 import { graphReader, type StoredGraph } from '../../serializers/kryo/serializer.ts';
 import { isFlink1Instance } from '../../serializers/kryo/settings.ts';
@@ -8,7 +9,6 @@ import { ClassNeeded, KryoSetup } from '../../serializers/kryo/setup.ts';
 import { AVRO_PLACEHOLDER, KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { kryoOf } from '../../serializers/kryo/wire.ts';
 import { writeGraph } from '../../serializers/kryo/writer.ts';
-import { simpleName } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { isProvided } from '../extraction/platform.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
@@ -128,7 +128,7 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
         `The old job gave Kryo a serializer instance for ${stale.name}, which Flink 2 cannot load. A savepoint of the new job would show what takes its place.`,
       );
     return source.rewriting(
-      `${simpleName(old.userClass)} is rewritten from Kryo ${classes.old.version} to Kryo ${classes.next.version}`,
+      `${shortName(old.userClass)} is rewritten from Kryo ${classes.old.version} to Kryo ${classes.next.version}`,
       write,
     );
   }
@@ -137,7 +137,7 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
     !keepsRegistrations(old.withClassNames(classes.rename), next) ||
     declaredClasses(classes.old, old.userClass).some((name) => classes.isAffected(name))
   )
-    return source.rewriting(`${simpleName(old.userClass)} is rewritten under Kryo`, write);
+    return source.rewriting(`${shortName(old.userClass)} is rewritten under Kryo`, write);
   if (!job.complete && job.classes.names().length === 0 && !job.plan.classes?.length && !job.plan.packages?.length)
     return undefined;
 

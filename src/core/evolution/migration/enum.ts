@@ -1,7 +1,8 @@
 import { ValueError } from '../../bytes/errors.ts';
+import { shortName } from '../../java/type-text.ts';
 import { absent } from '../../savepoint/select.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
-import { restoreSerializer, simpleName } from '../../serializers/type-serializer.ts';
+import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import type { MigrationRule, Site } from './rule.ts';
 
@@ -18,7 +19,7 @@ export const ENUM_RULE: MigrationRule = {
     (site.convert || renamedClass(site.job.plan, old.userClass) === next.userClass),
   compile(stored, successor, site) {
     const [old, next] = [stored as EnumSnapshot, successor as EnumSnapshot];
-    const type = simpleName(next.userClass);
+    const type = shortName(next.userClass);
     const rule = classRule(site.job.plan, old.userClass);
     for (const [from, to] of Object.entries(rule?.constants ?? {})) {
       if (!old.constants.includes(from)) throw absent(`stored constant of ${old.userClass} named`, from, old.constants);

@@ -40,6 +40,7 @@ export interface FieldMapping {
 /** Decides, from the plan and the two snapshots, where each field of the new class comes from. */
 export class FieldMapper {
   private readonly ruleClasses: readonly string[];
+  private readonly rules = new Map<string, FieldRule>();
   private readonly tallies: Tally[] = [];
 
   constructor(
@@ -47,10 +48,8 @@ export class FieldMapper {
     private readonly next: PojoSnapshot,
     private readonly site: Site,
   ) {
-    this.ruleClasses = [
-      old.userClass,
-      ...[...old.fields, ...next.fields].flatMap(({ declaringClass }) => declaringClass ?? []),
-    ];
+    const declaring = [...old.fields, ...next.fields].flatMap(({ declaringClass }) => declaringClass ?? []);
+    this.ruleClasses = [...new Set([old.userClass, ...declaring])];
   }
 
   map(): FieldMapping {
@@ -69,7 +68,9 @@ export class FieldMapper {
   }
 
   private ruleOf(field: string): FieldRule {
-    return fieldRule(this.site.job.plan, this.ruleClasses, field) ?? { field };
+    if (!this.rules.has(field))
+      this.rules.set(field, fieldRule(this.site.job.plan, this.ruleClasses, field) ?? { field });
+    return this.rules.get(field)!;
   }
 
   private mend(label: string, rule: FieldRule, asks?: Mend['asks']): Mend {

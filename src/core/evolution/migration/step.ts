@@ -1,3 +1,4 @@
+import { timeSlicer } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
 import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
@@ -102,17 +103,22 @@ function migrateState(
 }
 
 /** Gives every state the snapshots that the new job would make, and values to match. */
-export const migrateSchemas: Step = (savepoint, job, ledger) =>
-  settle(() => {
-    const isUnaligned = savepoint.operators.some(hasRecordsInFlight);
+export const migrateSchemas: Step = async (savepoint, job, ledger) => {
+  const isUnaligned = savepoint.operators.some(hasRecordsInFlight);
+  const letOthersIn = timeSlicer();
+  const ofOperator = new Map<Operator, Map<StateInfo, Migrated | undefined>>();
+  for (const operator of savepoint.operators) {
     // Subtasks with equal headers share the objects in them, and then share the work.
-    const ofOperator = new Map<Operator, Map<StateInfo, Migrated | undefined>>();
-    return rewriteStates(savepoint, (operator, piece) => {
-      const known = ofOperator.get(operator) ?? new Map<StateInfo, Migrated | undefined>();
-      ofOperator.set(operator, known);
-      if (!known.has(piece.info))
-        known.set(piece.info, migrateState(savepoint, isUnaligned, operator, piece, job, ledger));
-      const { info, stage, isShareable } = known.get(piece.info) ?? {};
-      return info && { info, stage: stage && (() => stage(piece)), isShareable };
-    });
+    const known = new Map<StateInfo, Migrated | undefined>();
+    ofOperator.set(operator, known);
+    for (const piece of operator.states.flatMap(({ pieces }) => pieces)) {
+      if (known.has(piece.info)) continue;
+      known.set(piece.info, await settle(() => migrateState(savepoint, isUnaligned, operator, piece, job, ledger)));
+      await letOthersIn();
+    }
+  }
+  return rewriteStates(savepoint, (operator, piece) => {
+    const { info, stage, isShareable } = ofOperator.get(operator)!.get(piece.info) ?? {};
+    return info && { info, stage: stage && (() => stage(piece)), isShareable };
   });
+};

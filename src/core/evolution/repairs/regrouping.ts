@@ -1,5 +1,6 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import { ByteReader } from '../../bytes/reader.ts';
+import { sizeOf } from '../../bytes/sum.ts';
 import { ByteWriter } from '../../bytes/writer.ts';
 import { type KeyHash, keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
@@ -57,7 +58,7 @@ export class Regrouping {
   }
 
   part(keyGroups: KeyGroupRange): StatePart {
-    const total = this.sources.reduce((sum, { size }) => sum + size, 0);
+    const total = sizeOf(this.sources);
     const size = Math.ceil((total * keyGroups.count) / this.newMax);
     return {
       ...this.header,

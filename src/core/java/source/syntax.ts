@@ -19,9 +19,22 @@ export interface ParsedFile {
 
 let loading: ReturnType<typeof loadParser> | undefined;
 
+/** One edit has several calls read the same few files. */
+const KEPT_FILES = 16;
+const recent: { readonly name: string; readonly text: string; readonly parsed: ParsedFile }[] = [];
+
 /** Never fails on bad syntax: the tree holds what could be made out, and the diagnostics say what could not. */
-export async function parseFile(name: string, saved: string): Promise<ParsedFile> {
+export async function parseFile(name: string, text: string): Promise<ParsedFile> {
   const parse = await (loading ??= loadParser());
+  const known = recent.find((one) => one.name === name && one.text === text);
+  if (known) return known.parsed;
+  const parsed = parseAnew(parse, name, text);
+  recent.unshift({ name, text, parsed });
+  recent.splice(KEPT_FILES);
+  return parsed;
+}
+
+function parseAnew(parse: Awaited<ReturnType<typeof loadParser>>, name: string, saved: string): ParsedFile {
   const text = saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const diagnostics: Diagnostic[] = [];
 

@@ -1,6 +1,7 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import { fromCharCodes } from '../../bytes/text.ts';
 import { keyBytes, valueBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
@@ -14,7 +15,7 @@ import { rawReason, type Value, type ValueObject } from '../../serializers/value
 import { type Shown, show } from '../display.ts';
 import { keyText } from '../filter/key.ts';
 import type { LocatedEntry } from '../filter/selection.ts';
-import { type Amount, sumOf } from '../sizes/spread.ts';
+import type { Amount } from '../sizes/spread.ts';
 import { entrySize, type HeldEntry, joinEntries, type Side } from './join.ts';
 import { type SchemaChange, schemaChanges } from './schema.ts';
 import { changesBetween, type FieldChange, fingerprint } from './values.ts';

@@ -1,8 +1,8 @@
+import { sumOf } from '../../bytes/sum.ts';
 import type { KeyedHandle } from '../../savepoint/metadata/keyed-handle.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
-import { sumOf } from './spread.ts';
 
 export interface MetadataShare {
   readonly operator?: string | undefined;

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { openCase } from '../../../../e2e/support/query.ts';
 import { unwatched } from '../../bytes/job.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { metadataShares } from './metadata.ts';
 import { SizeScan } from './sizes.ts';
-import { SpreadMeter, sumOf } from './spread.ts';
+import { SpreadMeter } from './spread.ts';
 import { TimelineMeter } from './timeline.ts';
 
 async function measure(name, expiredBy?) {

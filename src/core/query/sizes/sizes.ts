@@ -1,11 +1,12 @@
 import type { Job } from '../../bytes/job.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import type { RocksDbBatch } from '../../savepoint/layouts/rocksdb/part.ts';
 import { streamsOfOperator } from '../../savepoint/metadata/model.ts';
 import type { Problem, StatePart } from '../../savepoint/part.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { scanStates } from '../scan.ts';
-import { type Amount, type Spread, SpreadMeter, sumOf } from './spread.ts';
+import { type Amount, type Spread, SpreadMeter } from './spread.ts';
 import { StateMeter, type StateSizes } from './state-meter.ts';
 
 export interface OperatorSizes extends Amount {

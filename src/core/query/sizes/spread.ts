@@ -1,3 +1,4 @@
+import { sumOf } from '../../bytes/sum.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 
 /** Bytes are those of the serialized keys and values, before compression and without a layout's framing. */
@@ -18,8 +19,6 @@ export interface Spread {
 
 const MOST_RANGES = 128;
 const HEAVIEST = 5;
-
-export const sumOf = (numbers: Iterable<number>): number => [...numbers].reduce((sum, number) => sum + number, 0);
 
 export class SpreadMeter {
   private readonly subtasks = new Map<number, Amount>();

@@ -1,5 +1,6 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import { settle } from '../../bytes/pending.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
@@ -10,7 +11,7 @@ import type { StateRef } from '../overview.ts';
 import { refOf } from '../state-ref.ts';
 import { FieldTracer } from './fields.ts';
 import { KeyRanking, type LargeKey } from './largest-keys.ts';
-import { type Amount, type Spread, SpreadMeter, sumOf } from './spread.ts';
+import { type Amount, type Spread, SpreadMeter } from './spread.ts';
 import { type Timeline, TimelineMeter } from './timeline.ts';
 
 export interface StateSizes extends StateRef, Amount {

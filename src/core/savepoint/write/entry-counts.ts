@@ -1,5 +1,6 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import { entryCount, type StatePart } from '../part.ts';
 import { isKeyed } from '../state-info.ts';
 import type { CountEntries } from './keyed.ts';
@@ -9,7 +10,7 @@ export class EntryCounts {
   private readonly counts = new Map<string, number>();
 
   get total(): number {
-    return [...this.counts.values()].reduce((sum, count) => sum + count, 0);
+    return sumOf(this.counts.values());
   }
 
   of(operator: string, subtask: number): CountEntries {

@@ -1,4 +1,5 @@
 import type { Job } from '../../bytes/job.ts';
+import { sumOf } from '../../bytes/sum.ts';
 import { keyBytes, valueBytes } from '../batch-builder.ts';
 import { writeOperatorHeader } from '../header.ts';
 import type { OperatorStateHandle, OperatorStateKind } from '../metadata/model.ts';
@@ -43,7 +44,7 @@ export async function writeOperatorState(
   for (const [state, batches] of maps.entries()) {
     if (part.states[state]!.kind !== 'broadcast') continue;
     offsets[state]!.push(stream.offset);
-    if (batches[0]?.unsplit === undefined) out.i32(batches.reduce((sum, batch) => sum + entryCount(batch), 0));
+    if (batches[0]?.unsplit === undefined) out.i32(sumOf(batches.map(entryCount)));
     for (const batch of batches) for (let index = 0; index < entryCount(batch); index++) writeEntry(batch, index);
     await stream.flush();
   }

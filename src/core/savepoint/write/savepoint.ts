@@ -1,6 +1,7 @@
 import { ExplorerError, InputError } from '../../bytes/errors.ts';
 import type { Job } from '../../bytes/job.ts';
 import type { Sink } from '../../bytes/sink.ts';
+import { sizeOf } from '../../bytes/sum.ts';
 import type { Knowledge } from '../../serializers/type-serializer.ts';
 import type { KeyedHandle } from '../metadata/keyed-handle.ts';
 import {
@@ -167,7 +168,7 @@ async function readBack(
     }
   }
   written.expectSame(found);
-  return { entries: found.total, files: files.length, bytes: files.reduce((sum, { size }) => sum + size, 0) };
+  return { entries: found.total, files: files.length, bytes: sizeOf(files) };
 }
 
 /**

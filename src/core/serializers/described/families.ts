@@ -1,5 +1,6 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
+import { shortName } from '../../java/type-text.ts';
 import { defineComposite } from '../composite.ts';
 import { readEnvelope } from '../envelope.ts';
 import { defineSimple } from '../simple.ts';
@@ -8,7 +9,6 @@ import {
   type RestoreContext,
   type SnapshotFamily,
   type SnapshotReader,
-  simpleName,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   VARIABLE_LENGTH,
@@ -87,7 +87,7 @@ class DescribedLayout {
       name === undefined ? [] : [{ label: name, path: [name], type }],
     );
     return {
-      type: this.layout.type ?? simpleName(this.layout.class),
+      type: this.layout.type ?? shortName(this.layout.class),
       family: 'custom',
       facts: snapshot?.length ? [['data', toJson(data)]] : [],
       ...(columns.length > 0 && { columns }),

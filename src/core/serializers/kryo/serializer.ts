@@ -1,13 +1,7 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ClassLibrary } from '../../java/model.ts';
-import { classType } from '../../java/type-text.ts';
-import {
-  type Knowledge,
-  type RestoreContext,
-  simpleName,
-  type TypeSerializer,
-  VARIABLE_LENGTH,
-} from '../type-serializer.ts';
+import { classType, shortName } from '../../java/type-text.ts';
+import { type Knowledge, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { opaqueSerializer, Undecodable } from '../undecodable.ts';
 import { lacksRegistrar } from './class-ids.ts';
 import { nodeOfValue } from './from-value.ts';
@@ -53,7 +47,7 @@ function tracing(context: RestoreContext, input: ByteReader): Around {
       },
     };
     input.pos = part.start;
-    return context.part(replay, simpleName(part.className), label).read(input);
+    return context.part(replay, shortName(part.className), label).read(input);
   };
 }
 

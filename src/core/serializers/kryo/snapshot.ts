@@ -1,15 +1,15 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { shortName } from '../../java/type-text.ts';
 import { expectVersion } from '../envelope.ts';
 import { type OptionalEntry, readOptionalMap, writeOptionalMap } from '../optional-map.ts';
-import {
-  type Description,
-  type RestoreContext,
-  type SnapshotFamily,
-  simpleName,
-  type TypeSerializer,
-  type TypeSerializerSnapshot,
-  type Verdict,
+import type {
+  Description,
+  RestoreContext,
+  SnapshotFamily,
+  TypeSerializer,
+  TypeSerializerSnapshot,
+  Verdict,
 } from '../type-serializer.ts';
 import { kryoSerializer } from './serializer.ts';
 import { isFlink1Instance, type KryoSettings, type Registration } from './settings.ts';
@@ -110,7 +110,7 @@ export class KryoSnapshot implements TypeSerializerSnapshot {
     }
     for (const { name } of defaultInstances) facts.push(['default serializer', `${name} with ${instance}`]);
     for (const { name, value } of defaultClasses) facts.push(['default serializer', `${name} with ${value ?? 'none'}`]);
-    return { type: simpleName(this.userClass), family: 'kryo', facts };
+    return { type: shortName(this.userClass), family: 'kryo', facts };
   }
 
   withUserClass(name: string): KryoSnapshot {

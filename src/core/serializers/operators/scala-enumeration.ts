@@ -1,13 +1,13 @@
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { shortName } from '../../java/type-text.ts';
 import { expectVersion } from '../envelope.ts';
 import { fixedSize } from '../simple.ts';
-import {
-  type Description,
-  type SnapshotFamily,
-  simpleName,
-  type TypeSerializer,
-  type TypeSerializerSnapshot,
-  type Verdict,
+import type {
+  Description,
+  SnapshotFamily,
+  TypeSerializer,
+  TypeSerializerSnapshot,
+  Verdict,
 } from '../type-serializer.ts';
 import { misfit } from '../value.ts';
 
@@ -65,7 +65,7 @@ class EnumerationSnapshot implements TypeSerializerSnapshot {
 
   describe(): Description {
     return {
-      type: simpleName(this.userClass.replace(/\$$/, '')),
+      type: shortName(this.userClass.replace(/\$$/, '')),
       family: 'built-in',
       facts: [
         ['class', this.userClass],

@@ -1,16 +1,17 @@
+import { shortName } from '../../java/type-text.ts';
 import { defineComposite, OUTER_CLASS } from '../composite.ts';
 import { EITHER_SHAPE, oneOfTwo } from '../either.ts';
 import { columnsUnder, counted, flagged, record } from '../layouts.ts';
 import { oneByte } from '../primitives.ts';
 import { defineSimple } from '../simple.ts';
 import { fieldLabel, positionalColumns, tupleLayout } from '../tuple.ts';
-import { type SnapshotFamily, simpleName } from '../type-serializer.ts';
+import type { SnapshotFamily } from '../type-serializer.ts';
 import { opaqueSerializer } from '../undecodable.ts';
 import { scalaEnumeration } from './scala-enumeration.ts';
 
 /** The collection's class, from the Scala code that builds it: `implicitly[CanBuildFrom[Seq[Int], Int, Seq[Int]]]`. */
 function collectionName(builderCode: string): string {
-  return simpleName(/CanBuildFrom\[([\w.]+)/.exec(builderCode)?.[1] ?? 'Traversable');
+  return shortName(/CanBuildFrom\[([\w.]+)/.exec(builderCode)?.[1] ?? 'Traversable');
 }
 
 function familiesIn(inPackage: string): SnapshotFamily[] {
@@ -21,7 +22,7 @@ function familiesIn(inPackage: string): SnapshotFamily[] {
       outer: OUTER_CLASS,
       labels: fieldLabel,
       describe: (fields, caseClass) => ({
-        type: `${simpleName(caseClass)}(${fields.map(({ type }) => type).join(', ')})`,
+        type: `${shortName(caseClass)}(${fields.map(({ type }) => type).join(', ')})`,
         facts: [['class', caseClass]],
         columns: positionalColumns(fields),
       }),

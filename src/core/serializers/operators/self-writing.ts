@@ -1,12 +1,12 @@
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { shortName } from '../../java/type-text.ts';
 import { expectVersion } from '../envelope.ts';
-import {
-  type Description,
-  type SnapshotFamily,
-  simpleName,
-  type TypeSerializer,
-  type TypeSerializerSnapshot,
-  type Verdict,
+import type {
+  Description,
+  SnapshotFamily,
+  TypeSerializer,
+  TypeSerializerSnapshot,
+  Verdict,
 } from '../type-serializer.ts';
 import { opaqueSerializer } from '../undecodable.ts';
 
@@ -40,7 +40,7 @@ class SelfWritingSnapshot implements TypeSerializerSnapshot {
       ['class', this.userClass],
       ['implements', this.contract],
     ] as const;
-    return { type: simpleName(this.userClass), family: 'custom', facts };
+    return { type: shortName(this.userClass), family: 'custom', facts };
   }
 
   withUserClass(name: string): SelfWritingSnapshot {

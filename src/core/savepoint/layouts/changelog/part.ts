@@ -1,5 +1,6 @@
 import { ExplorerError, InputError } from '../../../bytes/errors.ts';
 import { settle } from '../../../bytes/pending.ts';
+import { sizeOf } from '../../../bytes/sum.ts';
 import { sameSnapshot } from '../../../serializers/envelope.ts';
 import type { TypeSerializerSnapshot } from '../../../serializers/type-serializer.ts';
 import { Undecodable } from '../../../serializers/undecodable.ts';
@@ -89,7 +90,7 @@ export async function changelogPart(
     obstacles.set(name, new InputError(`${INCOMPLETE} ${obstacle}`));
     context.report({ message: obstacles.get(name)!.message, states: [name] });
   }
-  const size = bases.reduce((sum, base) => sum + base.size, 0) + keyGroups.count;
+  const size = sizeOf(bases) + keyGroups.count;
 
   /** The materialized batches of one key group, by the name of their state. */
   async function materializedIn(

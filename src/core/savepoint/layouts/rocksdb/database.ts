@@ -1,5 +1,6 @@
 import { ExplorerError, FormatError, InputError } from '../../../bytes/errors.ts';
 import { placeIn } from '../../../bytes/source.ts';
+import { sizeOf } from '../../../bytes/sum.ts';
 import { baseName, MissingFileError } from '../../file-resolver.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
 import type { PartContext } from '../../part.ts';
@@ -76,7 +77,7 @@ export async function openFamilies(
       if (table instanceof ExplorerError)
         report(table, `file ${String(own[index]!.number).padStart(6, '0')}.sst`, [name]);
     });
-    const size = own.reduce((sum, file) => sum + file.size, 0);
+    const size = sizeOf(own);
     const fault = opened.find((table) => table instanceof ExplorerError);
     families.push(fault ? { size, fault } : { size, runs: sortedRuns(opened as Table[]) });
   }

@@ -1,6 +1,7 @@
 import { WINDOW_BYTES } from '../../../bytes/cursor.ts';
 import { ExplorerError } from '../../../bytes/errors.ts';
 import { readRange } from '../../../bytes/source.ts';
+import { sumOf } from '../../../bytes/sum.ts';
 import { bytesOf } from '../../../bytes/writer.ts';
 import { readKeyedHeader } from '../../header.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
@@ -87,7 +88,7 @@ export async function rocksDbPart(handle: FilesHandle, context: PartContext): Pr
   }
 
   const storedBytes = families.map(({ size }) => size);
-  const size = storedBytes.reduce((sum, bytes) => sum + bytes, 0);
+  const size = sumOf(storedBytes);
   const states = header.states.map(canonicalDeclaration);
   return { ...header, states, layout: 'rocksdb', size, storedBytes, keyGroups, read };
 }

@@ -1,6 +1,6 @@
 import { ValueError } from '../../../bytes/errors.ts';
 import type { JavaClass } from '../../../java/model.ts';
-import { simpleName } from '../../type-serializer.ts';
+import { shortName } from '../../../java/type-text.ts';
 import { asString, inField, misfit } from '../../value.ts';
 import type { Layout, Slot, StoredField } from '../generics.ts';
 import { classOf, type Form, type Reading, scalarNode, type Writing } from '../graph.ts';
@@ -13,12 +13,12 @@ export function enumForm({ name, constants = [] }: JavaClass): Form {
       const ordinal = input.varint() - 1;
       const constant = constants[ordinal];
       if (constant === undefined)
-        throw input.error('bad-value', `${simpleName(name)} has no constant number ${ordinal}`, start);
+        throw input.error('bad-value', `${shortName(name)} has no constant number ${ordinal}`, start);
       Object.assign(node, { shape: 'scalar', value: constant, data: constant });
     },
     write({ out }, { value }) {
       const ordinal = constants.indexOf(value as string);
-      if (ordinal < 0) throw misfit(value, `a constant of ${simpleName(name)} (${constants.join(', ')})`);
+      if (ordinal < 0) throw misfit(value, `a constant of ${shortName(name)} (${constants.join(', ')})`);
       out.varint(ordinal + 1);
     },
     parse: (className, value) => scalarNode(className, asString(value)),
