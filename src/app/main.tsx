@@ -6,7 +6,7 @@ import './styles/base.css';
 import './styles/widgets.css';
 import './open/open.css';
 import { queryClient } from './client/query-client.ts';
-import { WindowDrop } from './open/drop.tsx';
+import { WindowDrop } from './open/window-drop.tsx';
 import { OpeningDialog } from './open/opening-dialog.tsx';
 import { useOpening } from './open/opening.ts';
 import { Welcome } from './open/welcome.tsx';

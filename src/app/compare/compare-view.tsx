@@ -5,14 +5,15 @@ import type { Diff, OperatorDiff } from '../../core/query/diff/diff.ts';
 import type { CompareRequest } from '../../worker/calls/query.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { useJob } from '../client/hooks.ts';
-import { DropZone } from '../open/drop.tsx';
+import { DropZone } from '../open/drop-zone.tsx';
+import { MetadataChoices } from '../open/metadata-choices.tsx';
 import { pickFiles } from '../open/picked-files.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
-import { ScanStatus } from '../sizes/scan-status.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
 import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
+import { ScanStatus } from '../widgets/scan-status.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
 import { Empty, Failed, Loading } from '../widgets/states.tsx';
 import './compare.css';
@@ -142,11 +143,10 @@ function Comparison({ request }: { readonly request: CompareRequest }): ReactNod
         {scan.data && !diff && (
           <section>
             <h3>These files hold several. Which one is it?</h3>
-            {scan.data.choices.map(({ path }) => (
-              <div key={path}>
-                <Button onClick={() => change({ ...request, other: { ...other, metadata: path } })}>{path}</Button>
-              </div>
-            ))}
+            <MetadataChoices
+              choices={scan.data.choices}
+              onChoose={(metadata) => change({ ...request, other: { ...other, metadata } })}
+            />
           </section>
         )}
       </div>

@@ -4,9 +4,8 @@ import { Group, Panel, Separator } from 'react-resizable-panels';
 import type { ByteRange, EntryDetail, ValueNode } from '../../core/query/entry-detail.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import { useCall } from '../client/hooks.ts';
-import { useRowFilter } from '../filter/slots.tsx';
+import { useRowFilter } from '../filter/row-filter.ts';
 import { updateSelection, useSelectedRow } from '../store/selection.ts';
-import { type MigratedEntry, useMigratedEntry } from '../what-if/slots.tsx';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
@@ -14,13 +13,22 @@ import { Answer, Empty } from '../widgets/states.tsx';
 import { type NodePair, ValueTree } from '../widgets/value-tree.tsx';
 import './entry.css';
 import { HexView } from './hex-view.tsx';
-import { allNodes, ProtobufView, RawNotice } from './part-notices.tsx';
+import { type MigratedEntry, useMigratedEntry } from './migrated-entry.ts';
+import { ProtobufView } from './protobuf-view.tsx';
+import { RawNotice } from './raw-notice.tsx';
 
 const ITEMS = { first: 100, most: 6400 };
 const SECTIONS = [
   ['key', 'Key'],
   ['value', 'Value'],
 ] as const;
+
+function* allNodes(nodes: readonly ValueNode[]): Generator<ValueNode> {
+  for (const node of nodes) {
+    yield node;
+    yield* allNodes(node.children ?? []);
+  }
+}
 
 /** The innermost part that holds a byte. */
 function nodeAt(nodes: readonly ValueNode[], section: ByteRange['section'], offset: number): ValueNode | undefined {

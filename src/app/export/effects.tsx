@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Tally } from '../../core/evolution/ledger.ts';
 import type { Blocker, Whereabouts } from '../../core/evolution/report.ts';
-import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { BlockerMends } from '../what-if/slots.tsx';
+import { Mends } from '../what-if/mends.tsx';
+import { usePlace } from '../what-if/place.tsx';
 import { counted, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
@@ -13,11 +13,9 @@ const GROUPS = {
   change: { tone: 'info', title: 'Changed' },
 } as const;
 
-function Place({ operator: id, state, path }: Whereabouts): ReactNode {
-  const nameOf = useOperatorName();
-  const operator = useOverview().operators.find((one) => one.id === id);
-  const parts = [operator && nameOf(operator), state, path].filter(Boolean);
-  return parts.length > 0 && <code className="effect-place">{parts.join(' › ')}</code>;
+function Place(place: Whereabouts): ReactNode {
+  const { text } = usePlace(place);
+  return text && <code className="effect-place">{text}</code>;
 }
 
 function EffectGroup({
@@ -85,7 +83,7 @@ export function Blockers({ blockers }: { readonly blockers: readonly Blocker[] }
               <Place {...blocker} />
               {blocker.message}
             </span>
-            <BlockerMends blocker={blocker} />
+            <Mends of={blocker} />
           </li>
         ))}
       </ul>

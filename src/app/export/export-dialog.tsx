@@ -1,17 +1,17 @@
 import { Download, FolderOutput } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useCall, useJob, useTask } from '../client/hooks.ts';
-import { download } from '../open/picked-files.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';
-import { useDraft } from '../what-if/slots.tsx';
+import { useDraft } from '../what-if/draft.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
+import { download } from '../widgets/download.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { Answer, Failed, ProgressBar } from '../widgets/states.tsx';
 import { Blockers, Effects } from './effects.tsx';
-import { ExportDone, type Exported } from './export-done.tsx';
 import './export.css';
+import { ExportDone, type Exported } from './export-done.tsx';
 
 declare global {
   interface Window {

@@ -1,13 +1,13 @@
 import { ChevronRight } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { RepairActions } from '../repairs/slots.tsx';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { type Selected, selectOperator, updateSelection } from '../store/selection.ts';
-import { stateKey } from '../tree/tree-model.ts';
+import { type Selected, selectOperator, stateKey, updateSelection } from '../store/selection.ts';
 import { Boundary } from '../widgets/states.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { KIND_LABELS, stateLabel } from './labels.ts';
 import { useViews } from './views.ts';
+
+const RepairMenu = lazy(() => import('../repairs/repair-menu.tsx'));
 
 function Heading({ operator, state }: Selected): ReactNode {
   const nameOf = useOperatorName();
@@ -40,7 +40,7 @@ function Heading({ operator, state }: Selected): ReactNode {
           </>
         )}
       </span>
-      {operator && <RepairActions operator={operator} state={state} />}
+      <Suspense>{operator && <RepairMenu operator={operator} state={state} />}</Suspense>
     </div>
   );
 }

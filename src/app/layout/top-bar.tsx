@@ -4,11 +4,14 @@ import { ExportButton } from '../export/export-button.tsx';
 import { closeSavepoint, openFiles } from '../open/opening.ts';
 import { pickFiles } from '../open/picked-files.ts';
 import { useOverview } from '../store/savepoint.ts';
-import { TopBarVerdict } from '../what-if/slots.tsx';
+import { DraftMessage } from '../what-if/draft-message.tsx';
+import { TopBarVerdict } from '../what-if/top-bar-verdict.tsx';
+import { UndoButtons } from '../what-if/undo-buttons.tsx';
 import { IconButton } from '../widgets/button.tsx';
 import { formatSize } from '../widgets/format.ts';
-import { Logo, ThemeButton } from './brand.tsx';
 import { LAYOUT_LABELS } from './labels.ts';
+import { Logo } from './logo.tsx';
+import { ThemeButton } from './theme-button.tsx';
 
 export function TopBar(): ReactNode {
   const { name, layouts, writtenBy, size, metadataPath } = useOverview();
@@ -30,8 +33,10 @@ export function TopBar(): ReactNode {
       </span>
       <span className="grow" />
       <TopBarVerdict />
+      <UndoButtons />
       <ExportButton />
       <ThemeButton />
+      <DraftMessage />
     </header>
   );
 }

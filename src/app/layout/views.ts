@@ -7,7 +7,7 @@ import { SerializerView } from '../serializer/serializer-view.tsx';
 import { sizeViews } from '../sizes/views.ts';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
-import { whatIfViews } from '../what-if/slots.tsx';
+import { whatIfViews } from '../what-if/views.ts';
 import type { View } from './view.ts';
 
 /** In the order of their tabs. The first that applies is the default. */

@@ -1,5 +1,11 @@
 import type { PickedFile } from '../../worker/picked-file.ts';
 
+export const CLASS_FILES = '.java,.class,.jar,.avsc';
+
+/** Whether a savepoint is among them, or an archive that may hold one. */
+export const holdsSavepoint = (files: readonly PickedFile[]): boolean =>
+  files.some(({ path }) => /(^|\/)_metadata$|\.(zip|tar|tgz|tar\.gz)$/i.test(path));
+
 async function filesUnder(entry: FileSystemEntry): Promise<PickedFile[]> {
   if (entry.isFile) {
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
@@ -14,6 +20,9 @@ async function filesUnder(entry: FileSystemEntry): Promise<PickedFile[]> {
     found.push(...(await Promise.all(entries.map(filesUnder))));
   }
 }
+
+export const carriesFiles = ({ dataTransfer }: { readonly dataTransfer: DataTransfer | null }): boolean =>
+  dataTransfer?.types.includes('Files') ?? false;
 
 /** Must be called within the drop event: the browser empties `transfer` after it. */
 export async function droppedFiles(transfer: DataTransfer): Promise<PickedFile[]> {
@@ -42,9 +51,7 @@ export function pickFiles({ folder = false, accept = '' } = {}): Promise<PickedF
   });
 }
 
-/** Saves to the browser's downloads. */
-export function download(name: string, contents: Blob): void {
-  const href = URL.createObjectURL(contents);
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** The files and folders that were given, without what is in them. */
+export function givenNames(files: readonly PickedFile[] = []): string[] {
+  return [...new Set(files.map(({ path }) => path.split('/')[0]!))];
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useOverview } from '../store/savepoint.ts';
 import { navigate } from '../store/selection.ts';
 import { useTreeFilter } from '../tree/tree-pane.tsx';
-import { takeDroppedFiles } from '../what-if/slots.tsx';
+import { takeDroppedFiles } from '../what-if/given-files.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import { setOpening } from './opening.ts';

@@ -1,6 +1,7 @@
 import { FolderOpen, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Logo, ThemeButton } from '../layout/brand.tsx';
+import { Logo } from '../layout/logo.tsx';
+import { ThemeButton } from '../layout/theme-button.tsx';
 import { Button } from '../widgets/button.tsx';
 import { openFiles } from './opening.ts';
 import { pickFiles } from './picked-files.ts';

@@ -2,7 +2,7 @@ import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Condition } from '../../core/evolution/plan/schema.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
-import { useRowFilter } from '../filter/slots.tsx';
+import { useRowFilter } from '../filter/row-filter.ts';
 import { useOverview } from '../store/savepoint.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
 import { Button } from '../widgets/button.tsx';

@@ -1,12 +1,11 @@
 import { type ReactNode, useId, useState } from 'react';
 import type { Condition, Deletion } from '../../core/evolution/plan/schema.ts';
 import { useCall } from '../client/hooks.ts';
-import { useRowFilter } from '../filter/slots.tsx';
+import { useRowFilter } from '../filter/row-filter.ts';
 import { useSelectedRow } from '../store/selection.ts';
-import { Choice, Field } from '../what-if/inputs.tsx';
-import { TIME_HINT } from '../what-if/mends.tsx';
 import { StepDialog } from '../what-if/step-dialog.tsx';
-import { typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
+import { TIME_HINT, typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
+import { Choice, Field } from '../widgets/inputs.tsx';
 import { Answer } from '../widgets/states.tsx';
 import type { RepairProps } from './simple-repairs.tsx';
 

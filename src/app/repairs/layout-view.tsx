@@ -7,10 +7,10 @@ import { useSavepoint } from '../store/savepoint.ts';
 import type { Selected } from '../store/selection.ts';
 import { CodeEditor } from '../what-if/code-editor.tsx';
 import { addStep, useDraft } from '../what-if/draft.ts';
-import { Line } from '../what-if/lines.tsx';
 import { SampleTable } from '../what-if/sample-table.tsx';
 import { useSettled } from '../what-if/verdict.ts';
 import { Button } from '../widgets/button.tsx';
+import { Line } from '../widgets/line.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 
 /** What has been typed and not saved, by snapshot class, so that it outlasts a look at another tab. */

@@ -2,9 +2,10 @@ import { ChevronDown, Wrench } from 'lucide-react';
 import { type ComponentType, type ReactNode, useState } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
 import { type Selected, updateSelection } from '../store/selection.ts';
-import { useSteps } from '../what-if/lines.tsx';
+import { useSteps } from '../what-if/steps.tsx';
 import { plural } from '../widgets/format.ts';
 import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
+import './repairs.css';
 import {
   DropOperator,
   DropState,
@@ -14,7 +15,6 @@ import {
   RenameState,
   type RepairProps,
 } from './simple-repairs.tsx';
-import './repairs.css';
 
 interface Repair {
   readonly title: string;

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
-import { Field } from '../what-if/inputs.tsx';
 import { StepDialog } from '../what-if/step-dialog.tsx';
+import { Field } from '../widgets/inputs.tsx';
 
 export interface RepairProps {
   readonly operator: OperatorOverview;

@@ -51,6 +51,8 @@ export function selectOperator(operator: string | undefined, rest: Selection = {
   navigate({ operator, view: useSelection.getState().view, ...rest });
 }
 
+export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
+
 /** With neither, the whole savepoint is selected. */
 export interface Selected {
   readonly operator: OperatorOverview | undefined;

@@ -27,11 +27,11 @@ import type { StateKind } from '../../core/savepoint/state-info.ts';
 import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
 import { FamilyBadge } from '../overview/family-badge.tsx';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { selectOperator, selectState, useSelected } from '../store/selection.ts';
-import { TreeBadge } from '../what-if/slots.tsx';
+import { selectOperator, selectState, stateKey, useSelected } from '../store/selection.ts';
+import { TreeBadge } from '../what-if/tree-badge.tsx';
 import { formatSize } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
-import { stateKey, type TreeOperator } from './tree-model.ts';
+import type { TreeOperator } from './tree-model.ts';
 
 const KIND_ICONS: Readonly<Record<StateKind, LucideIcon>> = {
   value: Diamond,

@@ -1,6 +1,4 @@
-import type { OperatorOverview, StateOverview, StateRef } from '../../core/query/overview.ts';
-
-export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
+import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 
 export interface TreeOperator {
   readonly operator: OperatorOverview;

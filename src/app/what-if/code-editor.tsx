@@ -7,6 +7,7 @@ import { tags } from '@lezer/highlight';
 import { minimalSetup } from 'codemirror';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import type { Tone } from '../widgets/notice.tsx';
+import './what-if.css';
 
 /** A result that stands at the end of a line. */
 export interface LineMark {

@@ -3,10 +3,11 @@ import type { ReactNode } from 'react';
 import type { ColumnChange, SqlColumn } from '../../core/evolution/sql/what-if.ts';
 import type { StateRef } from '../../core/query/overview.ts';
 import { IconButton } from '../widgets/button.tsx';
+import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
+import { AddMember } from './add-member.tsx';
 import { changeDraft, useDraft } from './draft.ts';
-import { AddMember, ResultRow, type Results } from './field-table.tsx';
-import { CommitInput } from './inputs.tsx';
+import { ResultRow, type Results } from './result-row.tsx';
 
 interface ColumnsProps {
   readonly state: StateRef;

@@ -1,69 +1,16 @@
-import { KeyRound, Plus, RotateCcw, Trash2 } from 'lucide-react';
-import { type FormEvent, type ReactNode, useRef, useState } from 'react';
+import { KeyRound, RotateCcw, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { ClassEdit } from '../../core/evolution/draft/edit-class.ts';
 import type { ClassSheet, SheetRow } from '../../core/evolution/draft/sheets.ts';
 import type { PlanStep } from '../../core/evolution/draft/steps.ts';
-import { Button, IconButton } from '../widgets/button.tsx';
+import { IconButton } from '../widgets/button.tsx';
+import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
+import { AddMember } from './add-member.tsx';
 import { editDraft } from './draft.ts';
-import { CommitInput } from './inputs.tsx';
-import { StepChips } from './lines.tsx';
-import { type Statement, Statements } from './outcomes.tsx';
-
-export const TYPE_LIST = 'java-types';
-const COMMON_TYPES = `boolean byte short int long float double char String Boolean Integer Long Double BigDecimal
-  BigInteger Instant LocalDate LocalDateTime byte[] List<String> Map<String,String>`.split(/\s+/);
-
-export function TypeList({ sheets }: { readonly sheets: readonly ClassSheet[] }): ReactNode {
-  const types = new Set([...COMMON_TYPES, ...sheets.map(({ name }) => name.replace(/.*\./, '').replaceAll('$', '.'))]);
-  return (
-    <datalist id={TYPE_LIST}>
-      {[...types].map((type) => (
-        <option key={type} value={type} />
-      ))}
-    </datalist>
-  );
-}
-
-/** What is said of one field. */
-export interface Results {
-  readonly flink: readonly Statement[];
-  readonly exports: readonly Statement[];
-  readonly steps: readonly PlanStep[];
-}
-
-/** Stands under the row of its field, in a table of four columns. */
-export function ResultRow({ flink, exports, steps }: Results): ReactNode {
-  if (flink.length + exports.length + steps.length === 0) return null;
-  // A mend is a step of an export, so it stands on that side.
-  const [first, ...rest] = exports;
-  const mends = [...flink.flatMap((one) => one.mends), ...(first?.mends ?? [])];
-  return (
-    <tr className="results">
-      <td colSpan={4}>
-        <dl>
-          {flink.length > 0 && (
-            <div>
-              <dt>Flink</dt>
-              <dd>
-                <Statements statements={first ? flink.map((one) => ({ ...one, mends: [] })) : flink} />
-              </dd>
-            </div>
-          )}
-          {exports.length + steps.length > 0 && (
-            <div>
-              <dt>Export</dt>
-              <dd>
-                <Statements statements={first ? [{ ...first, mends }, ...rest] : []} />
-                <StepChips steps={steps} />
-              </dd>
-            </div>
-          )}
-        </dl>
-      </td>
-    </tr>
-  );
-}
+import { ResultRow, type Results } from './result-row.tsx';
+import { StepChips } from './steps.tsx';
+import { TYPE_LIST } from './type-list.tsx';
 
 interface RowProps {
   readonly row: SheetRow;
@@ -117,50 +64,6 @@ function FieldRow({ row: { name: member, storedType, newType }, isEnum, edit, pr
         )}
       </td>
     </tr>
-  );
-}
-
-interface AddProps {
-  readonly what: string;
-  /** Absent where a member has no type. */
-  readonly firstType: string | undefined;
-  readonly onAdd: (member: string, type: string | undefined) => Promise<boolean>;
-}
-
-export function AddMember({ what, firstType, onAdd }: AddProps): ReactNode {
-  const [member, setMember] = useState('');
-  const [type, setType] = useState(firstType);
-  const first = useRef<HTMLInputElement>(null);
-  async function submit(event: FormEvent): Promise<void> {
-    event.preventDefault();
-    if (!(await onAdd(member.trim(), type?.trim()))) return;
-    setMember('');
-    first.current?.focus();
-  }
-  const plain = { className: 'mono', spellCheck: false, required: true, autoComplete: 'off' };
-  return (
-    <form className="row add-member" onSubmit={(event) => void submit(event)}>
-      <input
-        {...plain}
-        ref={first}
-        aria-label={`Name of a new ${what}`}
-        placeholder={`new ${what}`}
-        value={member}
-        onChange={({ target }) => setMember(target.value)}
-      />
-      {type !== undefined && (
-        <input
-          {...plain}
-          aria-label={`Type of a new ${what}`}
-          list={what === 'field' ? TYPE_LIST : undefined}
-          value={type}
-          onChange={({ target }) => setType(target.value)}
-        />
-      )}
-      <Button type="submit" icon={Plus}>
-        Add
-      </Button>
-    </form>
   );
 }
 

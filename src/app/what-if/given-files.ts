@@ -1,9 +1,9 @@
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
+import { holdsSavepoint } from '../open/picked-files.ts';
 import { updateSelection } from '../store/selection.ts';
 import { changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
-
-export const CLASS_FILES = '.java,.class,.jar,.avsc';
+import './kept-draft.ts';
 
 const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
   files.filter(({ path }) => pattern.test(path));
@@ -33,8 +33,7 @@ export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
 
 /** As `takeDroppedFiles`, where a savepoint is the new job's too. */
 export function takeNewJob(files: readonly PickedFile[]): void {
-  if (named(files, /(^|\/)_metadata$|\.(zip|tar|tgz|tar\.gz)$/i).length > 0)
-    changeDraft({ newSavepoint: files, awaited: undefined });
+  if (holdsSavepoint(files)) changeDraft({ newSavepoint: files, awaited: undefined });
   else if (files.length > 0 && !takeDroppedFiles(files))
     tell({ tone: 'bad', text: 'There is no .java, .class, .jar or .avsc file and no savepoint among those given.' });
 }

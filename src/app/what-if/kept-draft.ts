@@ -1,12 +1,14 @@
 import { stringify } from 'lossless-json';
 import type { Overview } from '../../core/query/overview.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
 import { setSerializerLayouts } from '../open/opening.ts';
-import { download } from '../open/picked-files.ts';
+import { givenNames } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
+import { download } from '../widgets/download.ts';
 import { changeDraft, discardDraft, isPristine, NO_CHANGES, startDraft, tell, useHistory } from './draft.ts';
+
+// Importing this gives each savepoint its own draft, kept in the browser.
 
 const FORMAT = 1;
 
@@ -19,11 +21,6 @@ interface KeptDraft extends Pick<Draft, 'backend' | 'columns' | 'awaited'> {
 
 const keyOf = ({ name, checkpointId, metadataSize, size }: Overview): string =>
   `savepoint-explorer:draft:${name}:${checkpointId}:${metadataSize}:${size}`;
-
-/** The files and folders that were given, without what is in them. */
-export function givenNames(files: readonly PickedFile[] = []): string[] {
-  return [...new Set(files.map(({ path }) => path.split('/')[0]!))];
-}
 
 export function savePlan({ plan }: Draft): void {
   download('plan.json', new Blob([`${stringify(plan, null, 2)}\n`], { type: 'application/json' }));
@@ -87,14 +84,11 @@ function follow(open: ReturnType<typeof useSavepoint.getState>['open']): void {
   void restore(openKey, () => useSavepoint.getState().open?.id === open.id);
 }
 
-/** Gives each savepoint its own draft, kept in the browser. */
-export function keepDrafts(): void {
-  follow(useSavepoint.getState().open);
-  useSavepoint.subscribe(({ open }, before) => open?.id !== before.open?.id && follow(open));
-  useHistory.subscribe(({ draft }, before) => {
-    if (openKey === undefined || draft === before.draft) return;
-    keep(openKey, draft);
-    const [layouts, earlier] = [draft, before.draft].map(({ plan }) => stringify(plan.serializers));
-    if (layouts !== earlier) setSerializerLayouts(draft.plan.serializers);
-  });
-}
+follow(useSavepoint.getState().open);
+useSavepoint.subscribe(({ open }, before) => open?.id !== before.open?.id && follow(open));
+useHistory.subscribe(({ draft }, before) => {
+  if (openKey === undefined || draft === before.draft) return;
+  keep(openKey, draft);
+  const [layouts, earlier] = [draft, before.draft].map(({ plan }) => stringify(plan.serializers));
+  if (layouts !== earlier) setSerializerLayouts(draft.plan.serializers);
+});

@@ -1,14 +1,13 @@
 import { type ReactNode, useState } from 'react';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
 import type { Blocker, Mend, Whereabouts } from '../../core/evolution/report.ts';
-import { useOverview } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
+import { Field } from '../widgets/inputs.tsx';
 import { addStep } from './draft.ts';
-import { Field } from './inputs.tsx';
+import { usePlace } from './place.tsx';
 import { StepDialog } from './step-dialog.tsx';
-import { typedValue, VALUE_HINT } from './typed-value.ts';
-
-export const TIME_HINT = 'In ISO 8601, such as 2025-01-31T00:00:00Z, or in epoch milliseconds.';
+import { TIME_HINT, typedValue, VALUE_HINT } from './typed-value.ts';
+import './what-if.css';
 
 const QUESTIONS = {
   default: { label: 'Default value', hint: VALUE_HINT },
@@ -39,9 +38,7 @@ function Question({
   const [text, setText] = useState(() =>
     mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
   );
-  const state = useOverview()
-    .operators.find(({ id }) => id === place.operator)
-    ?.states.find(({ name }) => name === place.state);
+  const { state } = usePlace(place);
   const { label, hint } = QUESTIONS[mend.asks!];
   return (
     <StepDialog

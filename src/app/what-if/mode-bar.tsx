@@ -1,9 +1,9 @@
 import { FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { pickFiles } from '../open/picked-files.ts';
+import { CLASS_FILES, pickFiles } from '../open/picked-files.ts';
 import { updateSelection, useSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { CLASS_FILES, takeNewJob } from './given-files.ts';
+import { takeNewJob } from './given-files.ts';
 
 export const useShowsSource = (): boolean => useSelection(({ mode }) => mode === 'source');
 

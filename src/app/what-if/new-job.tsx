@@ -1,17 +1,14 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
-import { DropZone } from '../open/drop.tsx';
+import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
-import { pickFiles } from '../open/picked-files.ts';
+import { CLASS_FILES, givenNames, pickFiles } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { changeDraft, useDraft } from './draft.ts';
-import { CLASS_FILES, editFiles, isSourceFile, takeNewJob } from './given-files.ts';
-import { Field } from './inputs.tsx';
-import { givenNames } from './kept-draft.ts';
-import { StepDialog } from './step-dialog.tsx';
+import { editFiles, isSourceFile, takeNewJob } from './given-files.ts';
 
 function summary(files: readonly PickedFile[]): ReactNode {
   const names = givenNames(files);
@@ -96,23 +93,5 @@ export function JobSources(): ReactNode {
         )}
       </Source>
     </div>
-  );
-}
-
-export function PackageDialog({ onClose }: { readonly onClose: () => void }): ReactNode {
-  const [from, setFrom] = useState('');
-  const [to, setTo] = useState('');
-  const patch = from && to ? { packages: [{ from: from.trim(), to: to.trim() }] } : undefined;
-  return (
-    <StepDialog title="Move a package" patch={patch} onClose={onClose}>
-      <Field
-        data-autofocus
-        label="Stored package"
-        hint="Its subpackages move with it."
-        value={from}
-        onChange={setFrom}
-      />
-      <Field label="New package" value={to} onChange={setTo} />
-    </StepDialog>
   );
 }

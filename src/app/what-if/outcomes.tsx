@@ -1,68 +1,16 @@
 import type { ReactNode } from 'react';
-import type { Note } from '../../core/evolution/draft/assessment.ts';
-import type { Blocker, FieldReport, StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { StateReport, Whereabouts } from '../../core/evolution/report.ts';
 import { Button } from '../widgets/button.tsx';
-import { counted, formatCount } from '../widgets/format.ts';
-import { Notice, type Tone } from '../widgets/notice.tsx';
+import { formatCount } from '../widgets/format.ts';
+import { Line } from '../widgets/line.tsx';
+import { Notice } from '../widgets/notice.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { changeDraft, useDraft } from './draft.ts';
-import { Line } from './lines.tsx';
 import { Mends } from './mends.tsx';
-import { type Answer, exportAnswer, ownAnswer, useVerdict, type Verdict } from './verdict.ts';
-
-/** A line, before it is decided where on the page it stands. */
-export interface Statement extends Blocker {
-  readonly tone: Tone;
-  readonly details?: readonly string[];
-}
-
-const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
-
-const ofNote = (note: Note): Statement => ({ ...note, tone: SEVERITY_TONES[note.severity] });
-
-/** Changes that Flink takes without complaint, and that no note speaks of. */
-function quietChanges({ operator, state, fields }: StateReport, notes: readonly Note[]): Statement[] {
-  const isTold = ({ path }: FieldReport): boolean =>
-    notes.some((note) => note.operator === operator && note.state === state && note.path === path) ||
-    fields.some((other) => other.path.startsWith(`${path}.`));
-  return fields
-    .filter((field) => field.change !== 'unchanged' && !isTold(field))
-    .map(({ path, verdict, reason, mends, change }) => ({
-      operator,
-      state,
-      path,
-      mends,
-      message: change === 'added' ? `Added. ${reason}` : reason,
-      tone: verdict === 'incompatible' ? 'bad' : verdict === 'unknown' ? 'unknown' : 'good',
-    }));
-}
-
-/** What Flink does by itself. */
-export function flinkStatements({ assessment, work }: Verdict): Statement[] {
-  if (!assessment) return [];
-  const { notes, report } = assessment;
-  const shown = notes.filter(({ code }) => !work || code !== 'not-scanned');
-  return [...shown.map(ofNote), ...report.states.flatMap((state) => quietChanges(state, notes))];
-}
-
-/** What an export does, or cannot do. */
-export function exportStatements({ assessment, exported, blockers, concernsExport }: Verdict): Statement[] {
-  if (!assessment || !concernsExport) return [];
-  const effects = exported?.effects ?? assessment.effects;
-  return [
-    ...blockers.map((blocker): Statement => ({ ...blocker, tone: 'bad' })),
-    ...(exported?.doubts ?? []).map((doubt): Statement => ({ ...doubt, tone: 'unknown' })),
-    ...effects.map(
-      (effect): Statement => ({
-        ...effect,
-        message: `${effect.message.replace(/\.$/, '')}.${'count' in effect && effect.count !== undefined ? ` (${counted(effect.count, effect.unit!)})` : ''}`,
-        tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
-        mends: [],
-      }),
-    ),
-  ];
-}
+import { exportStatements, flinkStatements, type Statement } from './statements.ts';
+import { type Answer, exportAnswer, ownAnswer, useVerdict } from './verdict.ts';
+import './what-if.css';
 
 interface StatementsProps {
   readonly statements: readonly Statement[];
@@ -83,7 +31,7 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
   ));
 }
 
-export function Side({
+function Side({
   title,
   answer,
   children,
@@ -107,7 +55,7 @@ export function Side({
 }
 
 /** Why there is no verdict. */
-export function Unjudged({ error }: { readonly error: Error }): ReactNode {
+function Unjudged({ error }: { readonly error: Error }): ReactNode {
   const { awaited } = useDraft();
   const actions = awaited && <Button onClick={() => changeDraft({ awaited: undefined })}>Go on without them</Button>;
   return (

@@ -1,10 +1,9 @@
 import { ClipboardCopy, FolderInput } from 'lucide-react';
 import { lazy, type ReactNode, useState } from 'react';
-import type { StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { StateReport } from '../../core/evolution/report.ts';
 import { call } from '../client/worker-client.ts';
-import { stateLabel } from '../layout/labels.ts';
-import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { navigate, type Selected } from '../store/selection.ts';
+import { PackageDialog } from '../repairs/package-dialog.tsx';
+import type { Selected } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
@@ -12,28 +11,12 @@ import { Boundary } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { tell, tellError } from './draft.ts';
 import { ModeBar, useShowsSource } from './mode-bar.tsx';
-import { GivenFiles, JobSources, PackageDialog } from './new-job.tsx';
+import { GivenFiles, JobSources } from './new-job.tsx';
 import { Outcomes } from './outcomes.tsx';
+import { PlaceLink } from './place.tsx';
 import { type Answer, exportAnswer, isIn, ownAnswer, reportsOf, useVerdict } from './verdict.ts';
 
 const SourcePane = lazy(() => import('./source-pane.tsx'));
-
-/** Operator, state and field, as a link to where they are edited. */
-export function PlaceLink({ operator: id, state: name, path }: Whereabouts): ReactNode {
-  const nameOf = useOperatorName();
-  const operator = useOverview().operators.find((one) => one.id === id);
-  const state = operator?.states.find((one) => one.name === name);
-  const text = [operator ? nameOf(operator) : id, state ? stateLabel(state) : name, path].filter(Boolean).join(' › ');
-  if (!operator) return text;
-  return (
-    <Button
-      variant="link"
-      onClick={() => navigate({ operator: id, state: state?.name, kind: state?.kind, view: 'what-if' })}
-    >
-      {text}
-    </Button>
-  );
-}
 
 const AnswerCell = ({ answer }: { readonly answer: Answer }): ReactNode => (
   <td>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SampleEntry } from '../../worker/calls/what-if-previews.ts';
 import { ShownValue } from '../widgets/shown-value.tsx';
+import './what-if.css';
 
 function Exported({ value }: { readonly value: SampleEntry['exported'] }): ReactNode {
   if (value === null) return <span className="muted">left out</span>;

@@ -9,7 +9,8 @@ import { Answer, Empty } from '../widgets/states.tsx';
 import { CodeEditor, type LineMark } from './code-editor.tsx';
 import { setSource, useDraft } from './draft.ts';
 import { GivenFiles } from './new-job.tsx';
-import { flinkStatements, Outcomes } from './outcomes.tsx';
+import { Outcomes } from './outcomes.tsx';
+import { flinkStatements } from './statements.ts';
 import { isIn, reportsOf, useVerdict, type Verdict } from './verdict.ts';
 
 const isSchema = (name: string): boolean => /\.avsc$/i.test(name);

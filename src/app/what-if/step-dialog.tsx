@@ -6,11 +6,12 @@ import { hashKey } from '../client/query-client.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
 import { counted, plural } from '../widgets/format.ts';
+import { Line } from '../widgets/line.tsx';
 import { Failed, ProgressBar } from '../widgets/states.tsx';
 import { editDraft, NO_CHANGES, useDraft } from './draft.ts';
-import { Line } from './lines.tsx';
 import { SampleTable } from './sample-table.tsx';
 import { useSettled } from './verdict.ts';
+import './what-if.css';
 
 interface StepProps {
   readonly title: string;

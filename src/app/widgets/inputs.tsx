@@ -1,4 +1,5 @@
 import { type InputHTMLAttributes, type ReactNode, useId, useState } from 'react';
+import './inputs.css';
 
 const AS_CODE = { className: 'mono', spellCheck: false, autoComplete: 'off', autoCapitalize: 'off' } as const;
 

@@ -29,7 +29,3 @@ export function ThemeButton(): ReactNode {
     />
   );
 }
-
-export function Logo(): ReactNode {
-  return <img src={`${import.meta.env.BASE_URL}icon.svg`} alt="" width={20} height={20} />;
-}

@@ -1,11 +1,6 @@
-import { type ComponentProps, lazy, type ReactNode, Suspense } from 'react';
+import { lazy } from 'react';
 import type { OperatorOverview } from '../../core/query/overview.ts';
 import type { View } from '../layout/view.ts';
-import type { Selected } from '../store/selection.ts';
-
-const RepairMenu = lazy(() => import('./repair-menu.tsx'));
-
-const DeleteWhere = lazy(() => import('./delete-where.tsx'));
 
 const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
 
@@ -38,21 +33,3 @@ export const repairViews: readonly View[] = [
     Component: lazy(() => import('./plan-view.tsx')),
   },
 ];
-
-/** Beside the name of the selected operator or state, above the tabs. */
-export function RepairActions(selected: Selected): ReactNode {
-  return (
-    <Suspense>
-      <RepairMenu {...selected} />
-    </Suspense>
-  );
-}
-
-/** Beside a filter: makes its conditions a step of the plan, after showing what they delete. */
-export function DeleteWhereButton(props: ComponentProps<typeof DeleteWhere>): ReactNode {
-  return (
-    <Suspense>
-      <DeleteWhere {...props} />
-    </Suspense>
-  );
-}

@@ -1,23 +1,17 @@
 import { FolderDown } from 'lucide-react';
-import { type DragEvent as ReactDragEvent, type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { useSavepoint } from '../store/savepoint.ts';
-import { addFiles, openSource, setOpening } from './opening.ts';
-import { droppedFiles } from './picked-files.ts';
-
-const carriesFiles = ({ dataTransfer }: DragEvent | ReactDragEvent): boolean =>
-  dataTransfer?.types.includes('Files') ?? false;
-
-const showFailure = (error: Error): void => setOpening({ step: 'failed', error });
-
-const OPENS_ANOTHER = /(^|\/)_metadata$|\.(zip|tar|tgz|tar\.gz)$/i;
+import { addFiles, openSource } from './opening.ts';
+import { showOpeningFailure } from './opening-failure.ts';
+import { carriesFiles, droppedFiles, holdsSavepoint } from './picked-files.ts';
 
 async function takeDrop(pending: Promise<PickedFile[]>): Promise<void> {
   const { open } = useSavepoint.getState();
   if (!open) return void openSource(pending.then((files) => ({ files })));
   const files = await pending;
-  if (!files.some(({ path }) => OPENS_ANOTHER.test(path))) {
-    if ((await import('../what-if/slots.tsx')).takeDroppedFiles(files)) return;
+  if (!holdsSavepoint(files)) {
+    if ((await import('../what-if/given-files.ts')).takeDroppedFiles(files)) return;
     if (open.overview.problems.length > 0) return addFiles('files', files);
   }
   await openSource({ files });
@@ -43,7 +37,7 @@ export function WindowDrop(): ReactNode {
     on('dragleave', (event) => event.relatedTarget === null && setOver(false));
     on('drop', (event, taken) => {
       setOver(false);
-      if (!taken) takeDrop(droppedFiles(event.dataTransfer!)).catch(showFailure);
+      if (!taken) takeDrop(droppedFiles(event.dataTransfer!)).catch(showOpeningFailure);
     });
     return () => controller.abort();
   }, []);
@@ -58,37 +52,6 @@ export function WindowDrop(): ReactNode {
             ? 'Drop the missing files, or another savepoint'
             : 'Drop another savepoint, or the new job’s classes'}
       </span>
-    </div>
-  );
-}
-
-interface DropZoneProps {
-  readonly onFiles: (files: PickedFile[]) => void;
-  readonly className?: string;
-  readonly children: ReactNode;
-}
-
-/** A part of the page that takes dropped files for a purpose of its own. It has `data-over` while they hover. */
-export function DropZone({ onFiles, className = 'drop-zone', children }: DropZoneProps): ReactNode {
-  const [isOver, setOver] = useState(false);
-  return (
-    <div
-      className={className}
-      data-over={isOver || undefined}
-      onDragOver={(event) => {
-        if (!carriesFiles(event)) return;
-        event.preventDefault();
-        setOver(true);
-      }}
-      onDragLeave={() => setOver(false)}
-      onDrop={(event) => {
-        if (!carriesFiles(event)) return;
-        event.preventDefault();
-        setOver(false);
-        droppedFiles(event.dataTransfer).then(onFiles, showFailure);
-      }}
-    >
-      {children}
     </div>
   );
 }

@@ -3,17 +3,15 @@ import { type ComponentProps, lazy, type ReactNode, Suspense, useEffect, useId, 
 import type { StateOverview } from '../../core/query/overview.ts';
 import type { TableColumn } from '../../core/query/table.ts';
 import { useCall } from '../client/hooks.ts';
-import { DeleteWhereButton } from '../repairs/slots.tsx';
 import { updateSelection } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
+import { useTyped } from '../widgets/use-typed.ts';
 import './filter.css';
-import { useTyped } from './use-typed.ts';
 import { keyGroupsText, useRowFilter } from './row-filter.ts';
 
-export { useRowFilter };
-
 const DataDialog = lazy(() => import('./data-dialog.tsx'));
+const DeleteWhere = lazy(() => import('../repairs/delete-where.tsx'));
 
 const setMember = (name: string, value: string | undefined, replace = true): void =>
   updateSelection({ [name]: value, row: undefined }, { replace });
@@ -86,7 +84,7 @@ export function FilterBar({ state }: { readonly state: StateOverview }): ReactNo
               <span className="truncate">{label}</span> <X aria-hidden />
             </Button>
           ))}
-          {isDeletable && <DeleteWhereButton state={state} where={conditions} />}
+          <Suspense>{isDeletable && <DeleteWhere state={state} where={conditions} />}</Suspense>
         </div>
       )}
       <div id={errorId} role="status">

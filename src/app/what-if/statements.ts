@@ -1,0 +1,58 @@
+import type { Note } from '../../core/evolution/draft/assessment.ts';
+import type { Blocker, FieldReport, StateReport } from '../../core/evolution/report.ts';
+import { counted } from '../widgets/format.ts';
+import type { Tone } from '../widgets/notice.tsx';
+import type { Verdict } from './verdict.ts';
+
+/** A line, before it is decided where on the page it stands. */
+export interface Statement extends Blocker {
+  readonly tone: Tone;
+  readonly details?: readonly string[];
+}
+
+const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
+
+const ofNote = (note: Note): Statement => ({ ...note, tone: SEVERITY_TONES[note.severity] });
+
+/** Changes that Flink takes without complaint, and that no note speaks of. */
+function quietChanges({ operator, state, fields }: StateReport, notes: readonly Note[]): Statement[] {
+  const isTold = ({ path }: FieldReport): boolean =>
+    notes.some((note) => note.operator === operator && note.state === state && note.path === path) ||
+    fields.some((other) => other.path.startsWith(`${path}.`));
+  return fields
+    .filter((field) => field.change !== 'unchanged' && !isTold(field))
+    .map(({ path, verdict, reason, mends, change }) => ({
+      operator,
+      state,
+      path,
+      mends,
+      message: change === 'added' ? `Added. ${reason}` : reason,
+      tone: verdict === 'incompatible' ? 'bad' : verdict === 'unknown' ? 'unknown' : 'good',
+    }));
+}
+
+/** What Flink does by itself. */
+export function flinkStatements({ assessment, work }: Verdict): Statement[] {
+  if (!assessment) return [];
+  const { notes, report } = assessment;
+  const shown = notes.filter(({ code }) => !work || code !== 'not-scanned');
+  return [...shown.map(ofNote), ...report.states.flatMap((state) => quietChanges(state, notes))];
+}
+
+/** What an export does, or cannot do. */
+export function exportStatements({ assessment, exported, blockers, concernsExport }: Verdict): Statement[] {
+  if (!assessment || !concernsExport) return [];
+  const effects = exported?.effects ?? assessment.effects;
+  return [
+    ...blockers.map((blocker): Statement => ({ ...blocker, tone: 'bad' })),
+    ...(exported?.doubts ?? []).map((doubt): Statement => ({ ...doubt, tone: 'unknown' })),
+    ...effects.map(
+      (effect): Statement => ({
+        ...effect,
+        message: `${effect.message.replace(/\.$/, '')}.${'count' in effect && effect.count !== undefined ? ` (${counted(effect.count, effect.unit!)})` : ''}`,
+        tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
+        mends: [],
+      }),
+    ),
+  ];
+}
