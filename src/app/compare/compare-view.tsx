@@ -1,4 +1,4 @@
-import { ArrowLeftRight, ArrowRight, FolderOpen, GitCompareArrows, X } from 'lucide-react';
+import { ArrowLeftRight, ArrowRight, GitCompareArrows, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import type { Diff, OperatorDiff } from '../../core/query/diff/diff.ts';
@@ -7,7 +7,7 @@ import type { PickedFile } from '../../worker/picked-file.ts';
 import { useJob } from '../client/hooks.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { MetadataChoices } from '../open/metadata-choices.tsx';
-import { pickFiles } from '../open/picked-files.ts';
+import { PickButton } from '../open/pick-button.tsx';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
@@ -16,6 +16,7 @@ import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { useFirst } from '../widgets/show-more.tsx';
 import { Empty, Failed, Loading } from '../widgets/states.tsx';
+import { sumBy } from '../widgets/sum.ts';
 import './compare.css';
 import { OperatorSection } from './operator-section.tsx';
 
@@ -41,7 +42,10 @@ const OUTCOMES: Readonly<Record<Diff['outcome'], readonly [Tone, title: string, 
 function Outcome({ diff: { outcome, operators } }: { readonly diff: Diff }): ReactNode {
   const [tone, title, about] = OUTCOMES[outcome];
   const counts = (['changed', 'added', 'removed'] as const).flatMap((is) => {
-    const count = operators.flatMap(({ states }) => states).reduce((sum, state) => sum + state[is], 0);
+    const count = sumBy(
+      operators.flatMap(({ states }) => states),
+      (state) => state[is],
+    );
     return count > 0 ? `${plural(count, 'entry', 'entries')} ${is}` : [];
   });
   return (
@@ -169,14 +173,8 @@ export default function CompareView(): ReactNode {
           <div className="stack compare-invitation">
             See which operators, schemas and entries differ: since yesterday’s savepoint, or in an export.
             <div className="row">
-              <Button
-                icon={FolderOpen}
-                variant="primary"
-                onClick={() => void pickFiles({ folder: true }).then(compareWith)}
-              >
-                Choose a folder
-              </Button>
-              <Button onClick={() => void pickFiles().then(compareWith)}>Choose files or an archive</Button>
+              <PickButton folder variant="primary" onFiles={compareWith} />
+              <PickButton onFiles={compareWith}>Choose files or an archive</PickButton>
             </div>
           </div>
         </Empty>

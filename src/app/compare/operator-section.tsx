@@ -8,6 +8,7 @@ import { showEntries } from '../filter/row-filter.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { useOperatorName } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
+import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { Badge } from '../widgets/notice.tsx';
 import { ShownValue } from '../widgets/shown-value.tsx';
@@ -111,13 +112,7 @@ function StateDetail({ state, ...rest }: StateProps): ReactNode {
       </div>
     ),
   };
-  return (
-    <dl className="facts">
-      {Object.entries(facts).flatMap(([name, fact]) =>
-        fact ? [<dt key={name}>{name}</dt>, <dd key={`${name}.`}>{fact}</dd>] : [],
-      )}
-    </dl>
-  );
+  return <Facts facts={facts} />;
 }
 
 function StateRows(props: StateProps): ReactNode {
@@ -193,7 +188,7 @@ export function OperatorSection({ operator, openSide, children }: OperatorProps)
       </div>
       {operator.others.length > 0 && <p>It differs in {operator.others.join(' and ')}.</p>}
       {operator.states.length > 0 && (
-        <table className="table diff-table" aria-label={name}>
+        <table className="table fixed diff-table" aria-label={name}>
           <thead>
             <tr>
               <th>State</th>

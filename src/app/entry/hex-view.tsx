@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { ByteRange, ShownBytes } from '../../core/query/entry-detail.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, plural } from '../widgets/format.ts';
+import { formatCount, formatHex, plural } from '../widgets/format.ts';
+import { useWidth } from '../widgets/use-width.ts';
 
 const PAGE_BYTES = 1024;
 // The width from which a line has room for 16 bytes.
@@ -16,19 +17,13 @@ interface HexViewProps {
   readonly onPoint: (offset: number | undefined) => void;
 }
 
-const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0');
 const printable = (byte: number): string => (byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : '·');
 
 /** Bytes in hex and as text, a page at a time. */
 export function HexView({ title, shown: { bytes, size }, lit, follow, onPoint }: HexViewProps): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
-  const [perLine, setPerLine] = useState(8);
+  const perLine = useWidth(ref) >= WIDE_PIXELS ? 16 : 8;
   const [chosenPage, setPage] = useState(0);
-  useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setPerLine(entry!.contentRect.width >= WIDE_PIXELS ? 16 : 8));
-    observer.observe(ref.current!);
-    return () => observer.disconnect();
-  }, []);
   const target = follow && lit && lit.start < bytes.length ? lit.start : undefined;
   const [followed, setFollowed] = useState(target);
   if (target !== followed) {
@@ -75,9 +70,9 @@ export function HexView({ title, shown: { bytes, size }, lit, follow, onPoint }:
       </div>
       {lines.map((start) => (
         <div key={start} className="hex-line">
-          <span className="muted">{hex(start, 4)}</span>
+          <span className="muted">{formatHex(start, 4)}</span>
           <span className="hex-bytes" style={{ width: `${3 * perLine}ch` }}>
-            {cells(start, (byte) => hex(byte, 2))}
+            {cells(start, (byte) => formatHex(byte, 2))}
           </span>
           <span className="hex-text" aria-hidden>
             {cells(start, printable)}

@@ -1,21 +1,16 @@
-import { lazy, type ReactNode, Suspense } from 'react';
-import { create } from 'zustand';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { Button } from '../widgets/button.tsx';
 
 const ExportDialog = lazy(() => import('./export-dialog.tsx'));
 
-const useExporting = create(() => false);
-
-export const showExport = (isShown = true): void => useExporting.setState(isShown, true);
-
 export function ExportButton(): ReactNode {
-  const isShown = useExporting();
+  const [isShown, setShown] = useState(false);
   return (
     <>
-      <Button variant="primary" onClick={() => showExport()}>
+      <Button variant="primary" onClick={() => setShown(true)}>
         Export
       </Button>
-      <Suspense>{isShown && <ExportDialog onClose={() => showExport(false)} />}</Suspense>
+      <Suspense>{isShown && <ExportDialog onClose={() => setShown(false)} />}</Suspense>
     </>
   );
 }

@@ -2,20 +2,21 @@ import type { ReactNode } from 'react';
 import type { FileOwner, OtherFile, ReferencedFile } from '../../core/savepoint/file-list.ts';
 import { useCall } from '../client/hooks.ts';
 import { MissingFilesNotice } from '../overview/problem-list.tsx';
-import { useOperatorName, useOverview } from '../store/savepoint.ts';
+import { useOverview } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
+import { usePlace } from '../what-if/place.tsx';
 import { Button } from '../widgets/button.tsx';
 import { formatSize, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
-import { useFirst } from '../widgets/show-more.tsx';
 import { Answer } from '../widgets/states.tsx';
+import { sumBy } from '../widgets/sum.ts';
+import { type Column, Table } from '../widgets/table.tsx';
 import './files.css';
 
 const STATUS_TONES = { unusable: 'bad', missing: 'warning', found: 'good' } as const;
 const WORST_FIRST = Object.keys(STATUS_TONES);
 
-const sizeOf = (files: readonly { readonly size: number }[]): string =>
-  formatSize(files.reduce((sum, { size }) => sum + size, 0));
+const sizeOf = (files: readonly { readonly size: number }[]): string => formatSize(sumBy(files, ({ size }) => size));
 
 /** The file's own name stays readable, however long its folder is. */
 function Path({ path }: { readonly path: string }): ReactNode {
@@ -30,7 +31,7 @@ function Path({ path }: { readonly path: string }): ReactNode {
 
 function Owner({ owners }: { readonly owners: readonly FileOwner[] }): ReactNode {
   const { operator: id, subtask, holds } = owners[0]!;
-  const name = useOperatorName()(useOverview().operators.find((operator) => operator.id === id)!);
+  const name = usePlace({ operator: id }).text;
   const detail = `${subtask === undefined ? '' : `subtask ${subtask}, `}${holds}${owners.length > 1 ? `, and ${owners.length - 1} more` : ''}`;
   return (
     <span className="row">
@@ -44,56 +45,60 @@ function Owner({ owners }: { readonly owners: readonly FileOwner[] }): ReactNode
   );
 }
 
+const SIZE_COLUMN: Column<{ readonly size: number }> = {
+  heading: 'Size',
+  className: 'numeric',
+  width: 64,
+  cell: ({ size }) => formatSize(size),
+};
+
 function Referenced({ files }: { readonly files: readonly ReferencedFile[] }): ReactNode {
-  const [shown, more] = useFirst(
-    files.toSorted(
-      (left, right) => WORST_FIRST.indexOf(left.status) - WORST_FIRST.indexOf(right.status) || right.size - left.size,
-    ),
-  );
   if (files.length === 0) return null;
+  const rank = ({ status }: ReferencedFile): number => WORST_FIRST.indexOf(status);
   return (
     <section>
       <h3>
         {plural(files.length, 'file')} that _metadata refers to <span className="muted">· {sizeOf(files)}</span>
       </h3>
-      <table className="table files">
-        <thead>
-          <tr>
-            <th className="file-status">Status</th>
-            <th>File</th>
-            <th className="file-owner">Owner</th>
-            <th className="numeric">Size</th>
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ path, status, problem, owners, size }) => (
-            <tr key={path}>
-              <td>
-                <span className="row">
-                  <ToneIcon tone={STATUS_TONES[status]} />
-                  {status}
-                </span>
-              </td>
-              <td>
+      <Table
+        label="Files that _metadata refers to"
+        rows={files.toSorted((left, right) => rank(left) - rank(right) || right.size - left.size)}
+        columns={[
+          {
+            heading: 'Status',
+            width: 96,
+            cell: ({ status }) => (
+              <span className="row">
+                <ToneIcon tone={STATUS_TONES[status]} />
+                {status}
+              </span>
+            ),
+          },
+          {
+            heading: 'File',
+            cell: ({ path, problem }) => (
+              <>
                 <Path path={path} />
                 {problem && <p className="muted">{problem}</p>}
-              </td>
-              <td>
-                <Owner owners={owners} />
-              </td>
-              <td className="numeric">{formatSize(size)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more}
+              </>
+            ),
+          },
+          { heading: 'Owner', width: '38%', cell: ({ owners }) => <Owner owners={owners} /> },
+          SIZE_COLUMN,
+        ]}
+      />
     </section>
   );
 }
 
 function Others({ files }: { readonly files: readonly OtherFile[] }): ReactNode {
-  const [shown, more] = useFirst(files);
   if (files.length === 0) return null;
+  const neededBy = ({ neededBy: folders }: OtherFile): ReactNode =>
+    folders.length > 0 ? (
+      folders.map((folder) => <Path key={folder} path={folder} />)
+    ) : (
+      <span className="muted">none of those given</span>
+    );
   return (
     <section>
       <h3>
@@ -102,33 +107,15 @@ function Others({ files }: { readonly files: readonly OtherFile[] }): ReactNode 
       <p className="muted">
         This savepoint does not need them. A running job, or a checkpoint that was not given, still may.
       </p>
-      <table className="table files">
-        <thead>
-          <tr>
-            <th>File</th>
-            <th className="file-owner">Needed by</th>
-            <th className="numeric">Size</th>
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ name, neededBy, size }) => (
-            <tr key={name}>
-              <td>
-                <Path path={name} />
-              </td>
-              <td>
-                {neededBy.length > 0 ? (
-                  neededBy.map((folder) => <Path key={folder} path={folder} />)
-                ) : (
-                  <span className="muted">none of those given</span>
-                )}
-              </td>
-              <td className="numeric">{formatSize(size)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more}
+      <Table
+        label="Other files"
+        rows={files}
+        columns={[
+          { heading: 'File', cell: ({ name }) => <Path path={name} /> },
+          { heading: 'Needed by', width: '38%', cell: neededBy },
+          SIZE_COLUMN,
+        ]}
+      />
     </section>
   );
 }

@@ -2,9 +2,8 @@ import { FolderOpen, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Logo } from '../layout/logo.tsx';
 import { ThemeButton } from '../layout/theme-button.tsx';
-import { Button } from '../widgets/button.tsx';
 import { openFiles } from './opening.ts';
-import { pickFiles } from './picked-files.ts';
+import { PickButton } from './pick-button.tsx';
 import { Samples } from './samples.tsx';
 
 export function Welcome(): ReactNode {
@@ -30,10 +29,8 @@ export function Welcome(): ReactNode {
             A folder, a zip or tar of one, or <code>_metadata</code> alone
           </span>
           <div className="row">
-            <Button variant="primary" onClick={() => void pickFiles({ folder: true }).then(openFiles)}>
-              Choose a folder
-            </Button>
-            <Button onClick={() => void pickFiles().then(openFiles)}>Choose files</Button>
+            <PickButton folder variant="primary" onFiles={openFiles} />
+            <PickButton onFiles={openFiles} />
           </div>
           <span className="row muted welcome-private">
             <Lock aria-hidden /> Your files stay on this computer. Nothing is uploaded.

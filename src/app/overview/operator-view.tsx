@@ -1,60 +1,76 @@
 import { type ReactNode, useState } from 'react';
-import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import { KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../layout/labels.ts';
 import { useSavepoint } from '../store/savepoint.ts';
-import { type Selected, selectState, stateKey } from '../store/selection.ts';
+import { type Selected, selectState } from '../store/selection.ts';
+import { timersLast } from '../tree/tree-model.ts';
 import { UidDialog } from '../tree/uid-dialog.tsx';
 import { Button, CopyButton } from '../widgets/button.tsx';
+import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
+import { type Column, Table } from '../widgets/table.tsx';
 import { FamilyBadge } from './family-badge.tsx';
 import { ProblemList } from './problem-list.tsx';
 
-function Facts({ operator }: { readonly operator: OperatorOverview }): ReactNode {
+function OperatorFacts({ operator }: { readonly operator: OperatorOverview }): ReactNode {
   const uid = useSavepoint(({ uids }) => operator.uid ?? uids[operator.id]);
   const [isNaming, setNaming] = useState(false);
   const { coordinatorSize, inFlightSize, rawSize, layouts } = operator;
-  const facts: [string, ReactNode][] = [
-    [
-      'Id',
-      <span key="id" className="row inline">
+  const facts = {
+    Id: (
+      <span className="row inline">
         <code>{operator.id}</code>
         <CopyButton text={operator.id} label="Copy the id" />
-      </span>,
-    ],
-    [
-      'Uid',
-      uid ? (
-        <code>{uid}</code>
-      ) : (
-        <>
-          <span className="muted">The savepoint holds only its hash. </span>
-          <Button variant="link" onClick={() => setNaming(true)}>
-            Paste your uids
-          </Button>
-        </>
-      ),
-    ],
-    ['Name', operator.name],
-    ['Parallelism', `${formatCount(operator.parallelism)} of at most ${formatCount(operator.maxParallelism)}`],
-    ['Size', formatSize(operator.size)],
-    ['Stored as', layouts.map((layout) => LAYOUT_LABELS[layout]).join(', ')],
-    ['Coordinator state', coordinatorSize !== undefined && formatSize(coordinatorSize)],
-    ['In-flight data', inFlightSize > 0 && `${formatSize(inFlightSize)} of records from an unaligned checkpoint`],
-    ['Raw operator state', rawSize > 0 && `${formatSize(rawSize)} in the operator’s own format`],
-    ['Finished', operator.finished && 'All its subtasks had finished.'],
-  ];
+      </span>
+    ),
+    Uid: uid ? (
+      <code>{uid}</code>
+    ) : (
+      <>
+        <span className="muted">The savepoint holds only its hash. </span>
+        <Button variant="link" onClick={() => setNaming(true)}>
+          Paste your uids
+        </Button>
+      </>
+    ),
+    Name: operator.name,
+    Parallelism: `${formatCount(operator.parallelism)} of at most ${formatCount(operator.maxParallelism)}`,
+    Size: formatSize(operator.size),
+    'Stored as': layouts.map((layout) => LAYOUT_LABELS[layout]).join(', '),
+    'Coordinator state': coordinatorSize !== undefined && formatSize(coordinatorSize),
+    'In-flight data': inFlightSize > 0 && `${formatSize(inFlightSize)} of records from an unaligned checkpoint`,
+    'Raw operator state': rawSize > 0 && `${formatSize(rawSize)} in the operator’s own format`,
+    Finished: operator.finished && 'All its subtasks had finished.',
+  };
   return (
     <>
-      <dl className="facts">
-        {facts
-          .filter(([, value]) => value)
-          .flatMap(([label, value]) => [<dt key={label}>{label}</dt>, <dd key={`${label}:`}>{value}</dd>])}
-      </dl>
+      <Facts facts={facts} />
       {isNaming && <UidDialog onClose={() => setNaming(false)} />}
     </>
   );
 }
+
+const STATE_COLUMNS: readonly Column<StateOverview>[] = [
+  {
+    heading: 'State',
+    cell: (state) => (
+      <Button variant="link" onClick={() => selectState(state)}>
+        {stateLabel(state)}
+      </Button>
+    ),
+  },
+  { heading: 'Kind', cell: ({ kind }) => KIND_LABELS[kind] },
+  { heading: 'Key', className: 'mono', cell: ({ keyType }) => keyType },
+  {
+    heading: 'Type',
+    cell: ({ type, family }) => (
+      <>
+        <code>{type}</code> <FamilyBadge family={family} />
+      </>
+    ),
+  },
+];
 
 export function OperatorView(selected: Selected): ReactNode {
   const operator = selected.operator!;
@@ -71,7 +87,7 @@ export function OperatorView(selected: Selected): ReactNode {
           ))}
         </section>
       )}
-      <Facts operator={operator} />
+      <OperatorFacts operator={operator} />
       <section>
         <h3>
           {states.length > 0
@@ -80,36 +96,7 @@ export function OperatorView(selected: Selected): ReactNode {
               ? 'No state could be read'
               : 'No keyed or operator state'}
         </h3>
-        {states.length > 0 && (
-          <table className="table">
-            <thead>
-              <tr>
-                <th>State</th>
-                <th>Kind</th>
-                <th>Key</th>
-                <th>Type</th>
-              </tr>
-            </thead>
-            <tbody>
-              {states.map((state) => (
-                <tr key={stateKey(state)}>
-                  <td>
-                    <Button variant="link" onClick={() => selectState(state)}>
-                      {stateLabel(state)}
-                    </Button>
-                  </td>
-                  <td>{KIND_LABELS[state.kind]}</td>
-                  <td>
-                    <code>{state.keyType}</code>
-                  </td>
-                  <td>
-                    <code>{state.type}</code> <FamilyBadge family={state.family} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        )}
+        <Table label="States" rows={timersLast(states)} columns={STATE_COLUMNS} />
       </section>
     </div>
   );

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Problem } from '../../core/savepoint/part.ts';
+import type { PickedFile } from '../../worker/picked-file.ts';
 import { addFiles } from '../open/opening.ts';
-import { pickFiles } from '../open/picked-files.ts';
-import { Button } from '../widgets/button.tsx';
+import { PickButton } from '../open/pick-button.tsx';
 import { formatCount, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 
@@ -17,7 +17,7 @@ export function MissingFilesNotice({
 }): ReactNode {
   if (paths.length === 0) return null;
   const shown = paths.slice(0, listed);
-  const add = (folder: boolean): void => void pickFiles({ folder }).then((files) => addFiles('files', files));
+  const add = (files: readonly PickedFile[]): void => addFiles('files', files);
   return (
     <Notice
       tone="warning"
@@ -25,8 +25,10 @@ export function MissingFilesNotice({
       title={`${plural(paths.length, 'file is', 'files are')} missing.`}
       actions={
         <>
-          <Button onClick={() => add(true)}>Add a folder</Button>
-          <Button onClick={() => add(false)}>Add files</Button>
+          <PickButton folder onFiles={add}>
+            Add a folder
+          </PickButton>
+          <PickButton onFiles={add}>Add files</PickButton>
         </>
       }
     >

@@ -12,9 +12,11 @@ import { useSettled } from '../what-if/verdict.ts';
 import { Button } from '../widgets/button.tsx';
 import { Line } from '../widgets/line.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
+import './repairs.css';
+import { unknownSnapshots } from './unknown-snapshots.ts';
 
 /** What has been typed and not saved, by snapshot class, so that it outlasts a look at another tab. */
-const useTyped = create<Readonly<Record<string, string>>>(() => ({}));
+const useUnsaved = create<Readonly<Record<string, string>>>(() => ({}));
 
 const firstLayout = (className: string): SerializerLayout => ({
   class: className,
@@ -27,7 +29,7 @@ const layoutText = (layout: SerializerLayout): string =>
 
 function Editor({ className, operator, state }: Selected & { readonly className: string }): ReactNode {
   const saved = useDraft().plan.serializers?.find((layout) => layout.class === className);
-  const text = useTyped((typed) => typed[className]) ?? layoutText(saved ?? firstLayout(className));
+  const text = useUnsaved((typed) => typed[className]) ?? layoutText(saved ?? firstLayout(className));
   const source = useSavepoint(({ open }) => open!.source);
   const settled = useSettled(text, 150);
   const trial = useCall('tryLayout', [source, settled, operator!.id, state], { keepPrevious: true });
@@ -40,7 +42,7 @@ function Editor({ className, operator, state }: Selected & { readonly className:
         language="json"
         text={text}
         marks={undefined}
-        onChange={(typed) => useTyped.setState({ [className]: typed })}
+        onChange={(typed) => useUnsaved.setState({ [className]: typed })}
       />
       <div className="toolbar layout-bar">
         <span className="muted grow">
@@ -80,9 +82,8 @@ function Editor({ className, operator, state }: Selected & { readonly className:
 export default function LayoutView({ operator, state }: Selected): ReactNode {
   const traits = useCall('stateTraits', [state!], { enabled: state !== undefined });
   const [chosen, setChosen] = useState<string>();
-  const unknown = operator!.problems.flatMap(({ message }) => /snapshot (\S+) is not known/.exec(message)?.[1] ?? []);
   return (
-    <Answer of={state ? traits : { data: { custom: [...new Set(unknown)] }, error: null }}>
+    <Answer of={state ? traits : { data: { custom: unknownSnapshots(operator!) }, error: null }}>
       {({ custom }: { readonly custom: readonly string[] }) => {
         const className = custom.find((name) => name === chosen) ?? custom[0];
         if (className === undefined) return <Empty title="No custom serializer" />;

@@ -11,7 +11,7 @@ import { useVerdict } from '../what-if/verdict.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import { Empty } from '../widgets/states.tsx';
-import './repairs.css';
+import { Table } from '../widgets/table.tsx';
 
 async function choosePlan(): Promise<void> {
   const [file] = await pickFiles({ accept: '.json' });
@@ -23,6 +23,18 @@ export default function PlanView(): ReactNode {
   const steps = useSteps();
   const fault = useVerdict(({ assessment, error }) => error?.message ?? assessment?.planError);
   const { sources = [] } = draft.plan;
+  const rows = [
+    ...sources.map(({ name }) => ({
+      place: name,
+      text: 'The new job has it as edited',
+      remove: <IconButton icon={X} label={`Remove the edits to ${name}`} onClick={() => setSource(name, undefined)} />,
+    })),
+    ...steps.map((step) => ({
+      place: step.className ?? <PlaceLink operator={step.operator} state={step.state} />,
+      text: step.text,
+      remove: <RemoveStep step={step} />,
+    })),
+  ];
   const given = draft.classes ? ' --classes CLASSES' : '';
   return (
     <>
@@ -38,7 +50,7 @@ export default function PlanView(): ReactNode {
           Discard the draft
         </Button>
       </div>
-      {steps.length + sources.length === 0 ? (
+      {rows.length === 0 ? (
         <Empty icon={ListChecks} title="The plan has no steps">
           Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here, and an
           export takes them all.
@@ -51,43 +63,15 @@ export default function PlanView(): ReactNode {
             </Notice>
           )}
           <GivenFiles />
-          <table className="table plan-steps" aria-label="Steps">
-            <thead>
-              <tr>
-                <th>Where</th>
-                <th>Step</th>
-                <th>
-                  <span className="visually-hidden">Remove</span>
-                </th>
-              </tr>
-            </thead>
-            <tbody>
-              {sources.map(({ name }) => (
-                <tr key={name}>
-                  <td className="mono">{name}</td>
-                  <td>The new job has it as edited</td>
-                  <td>
-                    <IconButton
-                      icon={X}
-                      label={`Remove the edits to ${name}`}
-                      onClick={() => setSource(name, undefined)}
-                    />
-                  </td>
-                </tr>
-              ))}
-              {steps.map((step, index) => (
-                <tr key={index}>
-                  <td className="mono">
-                    {step.className ?? <PlaceLink operator={step.operator} state={step.state} />}
-                  </td>
-                  <td>{step.text}</td>
-                  <td>
-                    <RemoveStep step={step} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table
+            label="Steps"
+            rows={rows}
+            columns={[
+              { heading: 'Where', className: 'mono', width: '35%', cell: ({ place }) => place },
+              { heading: 'Step', cell: ({ text }) => text },
+              { heading: 'Remove', isUnlabelled: true, width: 26, cell: ({ remove }) => remove },
+            ]}
+          />
           {!draft.newSavepoint && (
             <section>
               <h3>The same from the command line</h3>

@@ -1,6 +1,7 @@
 import { lazy } from 'react';
 import type { OperatorOverview } from '../../core/query/overview.ts';
 import type { View } from '../layout/view.ts';
+import { unknownSnapshots } from './unknown-snapshots.ts';
 
 const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
 
@@ -14,16 +15,13 @@ export const repairViews: readonly View[] = [
     label: 'Connector',
     scopes: ['operator', 'state'],
     appliesTo: ({ operator }) => mayBeConnector(operator!),
-    Component: lazy(() => import('./connector-view.tsx')),
+    Component: lazy(() => import('../connector/connector-view.tsx')),
   },
   {
     id: 'layout',
     label: 'Layout',
     scopes: ['operator', 'state'],
-    appliesTo: ({ operator, state }) =>
-      state
-        ? state.family === 'custom'
-        : operator!.problems.some(({ message }) => /snapshot \S+ is not known/.test(message)),
+    appliesTo: ({ operator, state }) => (state ? state.family === 'custom' : unknownSnapshots(operator!).length > 0),
     Component: lazy(() => import('./layout-view.tsx')),
   },
   {

@@ -93,7 +93,7 @@ function Slot({ tree }: { readonly tree: SlotTree }): ReactNode {
     <section>
       <h3>{SLOT_TITLES[tree.slot]}</h3>
       <Rules {...tree} />
-      <table className="table snapshots">
+      <table className="table fixed snapshots">
         <thead>
           <tr>
             <th>Part</th>

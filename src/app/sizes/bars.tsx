@@ -54,12 +54,3 @@ export function Bars({ label, bars }: { readonly label: string; readonly bars: r
     </div>
   );
 }
-
-/** A share of a table's largest amount. */
-export function Meter({ share }: { readonly share: number }): ReactNode {
-  return (
-    <span className="meter" aria-hidden>
-      {share > 0 && <span style={{ width: `${100 * share}%` }} />}
-    </span>
-  );
-}

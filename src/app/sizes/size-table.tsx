@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { Button } from '../widgets/button.tsx';
 import { formatSize } from '../widgets/format.ts';
-import { useFirst } from '../widgets/show-more.tsx';
-import { Meter } from './bars.tsx';
+import { type Column, Table } from '../widgets/table.tsx';
 
 export interface SizeRow {
   readonly name: string;
@@ -24,53 +23,60 @@ interface SizeTableProps {
 
 const ROWS_AT_FIRST = 12;
 
+function Name({ name, note, onOpen }: SizeRow): ReactNode {
+  return (
+    <div className="truncate" title={name}>
+      {onOpen ? (
+        <Button variant="link" onClick={onOpen}>
+          {name}
+        </Button>
+      ) : (
+        name
+      )}{' '}
+      <span className="muted">{note}</span>
+    </div>
+  );
+}
+
+function Meter({ share }: { readonly share: number }): ReactNode {
+  return (
+    <span className="meter" aria-hidden>
+      {share > 0 && <span style={{ width: `${100 * share}%` }} />}
+    </span>
+  );
+}
+
+const amountColumn = (heading: string, cell: Column<SizeRow>['cell']): Column<SizeRow> => ({
+  heading,
+  cell,
+  className: 'numeric',
+  width: 96,
+});
+
 export function SizeTable({ title, headings, rows, children }: SizeTableProps): ReactNode {
-  const [shown, more] = useFirst(rows, ROWS_AT_FIRST);
-  if (rows.length === 0) return null;
-  const columns = Object.keys(rows[0]!.cells ?? {}).filter((heading) => shown.some(({ cells }) => cells?.[heading]));
+  const [largest] = rows;
+  if (!largest) return null;
+  const filled = Object.keys(largest.cells ?? {}).filter((heading) => rows.some(({ cells }) => cells?.[heading]));
   return (
     <section>
       <h3>{title}</h3>
       {children && <p className="muted">{children}</p>}
-      <table className="table size-table" aria-label={title}>
-        <thead>
-          <tr>
-            <th>{headings[0]}</th>
-            {[...columns, headings[1]].map((heading) => (
-              <th key={heading} className="numeric">
-                {heading}
-              </th>
-            ))}
-            <td />
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map(({ name, note, bytes, cells, onOpen }, at) => (
-            <tr key={at}>
-              <td className="truncate" title={name}>
-                {onOpen ? (
-                  <Button variant="link" onClick={onOpen}>
-                    {name}
-                  </Button>
-                ) : (
-                  name
-                )}{' '}
-                <span className="muted">{note}</span>
-              </td>
-              {columns.map((heading) => (
-                <td key={heading} className="numeric">
-                  {cells?.[heading]}
-                </td>
-              ))}
-              <td className="numeric">{formatSize(bytes)}</td>
-              <td>
-                <Meter share={bytes / rows[0]!.bytes} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more}
+      <Table
+        label={title}
+        rows={rows}
+        atFirst={ROWS_AT_FIRST}
+        columns={[
+          { heading: headings[0], cell: (row) => <Name {...row} /> },
+          ...filled.map((heading) => amountColumn(heading, ({ cells }) => cells?.[heading])),
+          amountColumn(headings[1], ({ bytes }) => formatSize(bytes)),
+          {
+            heading: 'Against the largest',
+            isUnlabelled: true,
+            width: '18%',
+            cell: ({ bytes }) => <Meter share={bytes / largest.bytes} />,
+          },
+        ]}
+      />
     </section>
   );
 }

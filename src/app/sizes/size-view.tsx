@@ -9,7 +9,7 @@ import { stateLabel } from '../layout/labels.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, selectState, stateKey } from '../store/selection.ts';
-import { formatCount, formatSize, plural } from '../widgets/format.ts';
+import { formatCount, formatShare, formatSize, plural } from '../widgets/format.ts';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Answer, Empty, Failed, Loading } from '../widgets/states.tsx';
 import { SizeTable } from './size-table.tsx';
@@ -84,7 +84,7 @@ function DeadBytes({ states }: StatesProps): ReactNode {
       cells: {
         Live: formatSize(state.bytes),
         Dead: formatSize(rocksDb!.deadBytes),
-        'Dead share': `${Math.round((100 * rocksDb!.deadBytes) / (state.bytes + rocksDb!.deadBytes || 1))}%`,
+        'Dead share': formatShare(rocksDb!.deadBytes, state.bytes + rocksDb!.deadBytes),
       },
       onOpen: () => showEntries(state),
     }))

@@ -4,6 +4,7 @@ import { showEntries } from '../filter/row-filter.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount, plural } from '../widgets/format.ts';
+import { sumBy } from '../widgets/sum.ts';
 import { Bars } from './bars.tsx';
 
 type Times = NonNullable<StateSizes['times']>;
@@ -27,8 +28,7 @@ function Expiry({ state, times: { spans, width } }: { readonly state: StateSizes
   const [unit, setUnit] = useState<keyof typeof UNITS>('days');
   const [now] = useState(Date.now);
   const cutoff = Math.floor(now - Number(ttl) * UNITS[unit]);
-  const countUpTo = (latest: number): number =>
-    spans.reduce((sum, span) => sum + (span.start <= latest ? span.count : 0), 0);
+  const countUpTo = (latest: number): number => sumBy(spans, ({ start, count }) => (start <= latest ? count : 0));
   const bounds = [...new Set([countUpTo(cutoff - width + 1), countUpTo(cutoff)])];
   return (
     <div className="row expiry">

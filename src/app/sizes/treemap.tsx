@@ -1,5 +1,6 @@
 import { hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
+import { useWidth } from '../widgets/use-width.ts';
 
 export interface Tile {
   readonly label: string;
@@ -67,12 +68,7 @@ function Tiles({ tiles, width, height, path }: TilesProps): ReactNode {
 
 export function Treemap({ tiles }: { readonly tiles: readonly Tile[] }): ReactNode {
   const ref = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry!.contentRect.width));
-    observer.observe(ref.current!);
-    return () => observer.disconnect();
-  }, []);
+  const width = useWidth(ref);
   return (
     <div ref={ref} className="treemap" role="group" aria-label="Treemap" style={{ height: HEIGHT }}>
       <Tiles tiles={tiles} width={width} height={HEIGHT} path="" />

@@ -5,6 +5,9 @@ export interface TreeOperator {
   readonly states: readonly StateOverview[];
 }
 
+export const timersLast = (states: readonly StateOverview[]): StateOverview[] =>
+  states.toSorted((left, right) => Number(left.kind === 'timer') - Number(right.kind === 'timer'));
+
 /**
  * The operators to list, those with state first. An operator that matches keeps all its states; any other is listed
  * with the states that match. `found` holds the ids that the text names by a uid or a hash within it.
@@ -28,7 +31,7 @@ export function filterTree(
     })
     .map(({ operator, states }) => ({
       operator,
-      states: states.toSorted((left, right) => Number(left.kind === 'timer') - Number(right.kind === 'timer')),
+      states: timersLast(states),
     }))
     .sort((left, right) => right.operator.size - left.operator.size);
 }

@@ -116,7 +116,7 @@ export function FieldTable({ sheet, isGiven, resultsOf, steps }: TableProps): Re
         </p>
       )}
       <StepChips steps={steps} />
-      <table className="table fields">
+      <table className="table fixed fields">
         <thead>
           <tr>
             <th>{isEnum ? 'Constant' : 'Field'}</th>

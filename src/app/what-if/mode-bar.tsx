@@ -1,6 +1,7 @@
 import { FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CLASS_FILES, pickFiles } from '../open/picked-files.ts';
+import { PickButton } from '../open/pick-button.tsx';
+import { CLASS_FILES } from '../open/picked-files.ts';
 import { updateSelection, useSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { takeNewJob } from './given-files.ts';
@@ -22,9 +23,9 @@ export function ModeBar({ label, children }: { readonly label: string; readonly 
       </span>
       <span className="grow" />
       {children ?? (
-        <Button variant="quiet" icon={FileUp} onClick={() => void pickFiles({ accept: CLASS_FILES }).then(takeNewJob)}>
+        <PickButton variant="quiet" icon={FileUp} accept={CLASS_FILES} onFiles={takeNewJob}>
           Use a jar or classes…
-        </Button>
+        </PickButton>
       )}
     </div>
   );

@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
-import { CLASS_FILES, givenNames, pickFiles } from '../open/picked-files.ts';
+import { PickButton } from '../open/pick-button.tsx';
+import { CLASS_FILES, givenNames } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
@@ -71,8 +72,8 @@ function Source({
       <h3>{title}</h3>
       <p className="muted grow">{children}</p>
       <div className="row" role="group" aria-label={title}>
-        <Button onClick={() => void pickFiles({ accept: `${CLASS_FILES},.zip` }).then(onFiles)}>Choose files…</Button>
-        <Button onClick={() => void pickFiles({ folder: true }).then(onFiles)}>Choose a folder…</Button>
+        <PickButton accept={`${CLASS_FILES},.zip`} onFiles={onFiles} />
+        <PickButton folder onFiles={onFiles} />
       </div>
     </DropZone>
   );

@@ -6,8 +6,8 @@ import { PackageDialog } from '../repairs/package-dialog.tsx';
 import type { Selected } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { useFirst } from '../widgets/show-more.tsx';
 import { Boundary } from '../widgets/states.tsx';
+import { Table } from '../widgets/table.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { tell, tellError } from './draft.ts';
 import { ModeBar, useShowsSource } from './mode-bar.tsx';
@@ -19,48 +19,37 @@ import { type Answer, exportAnswer, isIn, ownAnswer, reportsOf, useVerdict } fro
 const SourcePane = lazy(() => import('./source-pane.tsx'));
 
 const AnswerCell = ({ answer }: { readonly answer: Answer }): ReactNode => (
-  <td>
-    <span className="row">
-      <AnswerIcon answer={answer} />
-      {answer.text}
-    </span>
-  </td>
+  <span className="row">
+    <AnswerIcon answer={answer} />
+    {answer.text}
+  </span>
 );
 
 function StateTable({ states }: { readonly states: readonly StateReport[] }): ReactNode {
   const verdict = useVerdict();
-  const rank = ({ restores }: StateReport): number => [false, null, true].indexOf(restores);
-  const [shown, more] = useFirst(states.toSorted((left, right) => rank(left) - rank(right)));
   if (states.length === 0) return <p className="muted">There is no state to restore.</p>;
+  const rank = ({ restores }: StateReport): number => [false, null, true].indexOf(restores);
+  const rows = states
+    .toSorted((left, right) => rank(left) - rank(right))
+    .map((report) => ({ report, within: isIn({ operator: report.operator, name: report.state }) }));
   return (
     <section aria-label="States">
-      <table className="table">
-        <thead>
-          <tr>
-            <th>State</th>
-            <th>Type</th>
-            <th>Flink by itself</th>
-            {verdict.concernsExport && <th>With an export</th>}
-          </tr>
-        </thead>
-        <tbody>
-          {shown.map((report) => {
-            const { operator, state, kind, type } = report;
-            const within = isIn({ operator, name: state });
-            return (
-              <tr key={`${operator} ${kind} ${state}`}>
-                <td>
-                  <PlaceLink operator={operator} state={state} />
-                </td>
-                <td className="mono muted">{type}</td>
-                <AnswerCell answer={ownAnswer(verdict, [report], within)} />
-                {verdict.concernsExport && <AnswerCell answer={exportAnswer(verdict, within)} />}
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
-      {more}
+      <Table
+        label="Answers by state"
+        rows={rows}
+        columns={[
+          { heading: 'State', cell: ({ report }) => <PlaceLink operator={report.operator} state={report.state} /> },
+          { heading: 'Type', className: 'mono muted', cell: ({ report }) => report.type },
+          {
+            heading: 'Flink by itself',
+            cell: ({ report, within }) => <AnswerCell answer={ownAnswer(verdict, [report], within)} />,
+          },
+          verdict.concernsExport && {
+            heading: 'With an export',
+            cell: ({ within }) => <AnswerCell answer={exportAnswer(verdict, within)} />,
+          },
+        ]}
+      />
     </section>
   );
 }
@@ -68,39 +57,28 @@ function StateTable({ states }: { readonly states: readonly StateReport[] }): Re
 const KRYO_TONES = { reads: 'good', fails: 'bad', unknown: 'unknown' } as const;
 
 function KryoTable({ states }: { readonly states: readonly StateReport[] }): ReactNode {
-  const [uses, more] = useFirst(
-    states.flatMap(({ operator, state, kryo }) => kryo.map((use) => ({ ...use, operator, state }))),
-  );
+  const uses = states.flatMap(({ operator, state, kryo }) => kryo.map((use) => ({ ...use, operator, state })));
   return (
     <section aria-label="Under Kryo">
       <h3>Under Kryo</h3>
-      {uses.length === 0 ? (
-        <p className="muted">Nothing is stored by Kryo, whose format changes in Flink 2.</p>
-      ) : (
-        <table className="table">
-          <thead>
-            <tr>
-              <th>Where</th>
-              <th>Class</th>
-              <th>On Flink 2</th>
-            </tr>
-          </thead>
-          <tbody>
-            {uses.map((use, index) => (
-              <tr key={index}>
-                <td>
-                  <PlaceLink {...use} />
-                </td>
-                <td className="mono">{use.className}</td>
-                <td>
-                  <Badge tone={KRYO_TONES[use.outcome]}>{use.outcome}</Badge> {use.reason}
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-      {more}
+      {uses.length === 0 && <p className="muted">Nothing is stored by Kryo, whose format changes in Flink 2.</p>}
+      <Table
+        label="Classes under Kryo"
+        rows={uses}
+        columns={[
+          { heading: 'Where', cell: (use) => <PlaceLink {...use} /> },
+          { heading: 'Class', className: 'mono', cell: ({ className }) => className },
+          {
+            heading: 'On Flink 2',
+            width: '50%',
+            cell: ({ outcome, reason }) => (
+              <>
+                <Badge tone={KRYO_TONES[outcome]}>{outcome}</Badge> {reason}
+              </>
+            ),
+          },
+        ]}
+      />
     </section>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SampleEntry } from '../../worker/calls/what-if-previews.ts';
 import { ShownValue } from '../widgets/shown-value.tsx';
+import { Table } from '../widgets/table.tsx';
 import './what-if.css';
 
 function Exported({ value }: { readonly value: SampleEntry['exported'] }): ReactNode {
@@ -16,32 +17,28 @@ export function SampleTable({
   readonly label: string;
   readonly entries: readonly SampleEntry[];
 }): ReactNode {
-  const compares = entries.some(({ exported }) => exported !== undefined);
   return (
-    <table className="table sample-table" aria-label={label}>
-      <thead>
-        <tr>
-          <th>Entry</th>
-          <th>Stored</th>
-          {compares && <th>Exported</th>}
-        </tr>
-      </thead>
-      <tbody>
-        {entries.map(({ key, stored, exported }, index) => (
-          <tr key={index}>
-            <td className="mono">{key}</td>
-            <td>
+    <Table
+      label={label}
+      className="sample-table"
+      rows={entries}
+      columns={[
+        { heading: 'Entry', className: 'mono', width: '22%', cell: ({ key }) => key },
+        {
+          heading: 'Stored',
+          cell: ({ stored }) => (
+            <>
               <ShownValue value={stored} />
               {stored.reason && <div className="muted">{stored.reason}</div>}
-            </td>
-            {compares && (
-              <td>
-                <Exported value={exported} />
-              </td>
-            )}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+            </>
+          ),
+        },
+        entries.some(({ exported }) => exported !== undefined) && {
+          heading: 'Exported',
+          ...(entries.every(({ exported }) => exported === null) && { width: 70 }),
+          cell: ({ exported }) => <Exported value={exported} />,
+        },
+      ]}
+    />
   );
 }

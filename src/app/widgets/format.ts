@@ -22,3 +22,9 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 export function counted(count: number, unit: string): string {
   return plural(count, unit.replace(/ies$/, 'y').replace(/s$/, ''), unit);
 }
+
+export const formatHex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0');
+
+export function formatShare(part: number, whole: number): string {
+  return `${Math.round((100 * part) / (whole || 1))}%`;
+}

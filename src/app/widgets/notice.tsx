@@ -40,16 +40,10 @@ export function Notice({ tone = 'info', title, actions, banner, children }: Noti
 
 export function Badge({
   tone,
-  title,
   children,
 }: {
   readonly tone?: Tone | undefined;
-  readonly title?: string;
   readonly children: ReactNode;
 }): ReactNode {
-  return (
-    <span className={`badge ${tone ? `tone-${tone}` : ''}`} title={title}>
-      {children}
-    </span>
-  );
+  return <span className={`badge ${tone ? `tone-${tone}` : ''}`}>{children}</span>;
 }

@@ -1,0 +1,93 @@
+import { Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { KafkaRule } from '../../core/evolution/kafka/plan.ts';
+import type { KafkaPartition } from '../../core/savepoint/connectors/kafka-source.ts';
+import { call } from '../client/worker-client.ts';
+import { editDraft, NO_CHANGES, useDraft } from '../what-if/draft.ts';
+import { StepDialog } from '../what-if/step-dialog.tsx';
+import { StepChips, useSteps } from '../what-if/steps.tsx';
+import { typedValue } from '../what-if/typed-value.ts';
+import { Button } from '../widgets/button.tsx';
+import { CommitInput } from '../widgets/inputs.tsx';
+import { Badge } from '../widgets/notice.tsx';
+import { Table } from '../widgets/table.tsx';
+import { storedColumn } from './stored-column.tsx';
+
+interface TopicProps {
+  readonly operator: string;
+  readonly id: string;
+  readonly topic: string;
+  readonly partitions: readonly KafkaPartition[];
+}
+
+export function TopicSection({ operator, id, topic, partitions }: TopicProps): ReactNode {
+  const { kafka = [] } = useDraft().plan;
+  const [isRemoving, setRemoving] = useState(false);
+  const ruleAt = (at: readonly (string | number)[]): KafkaRule | undefined =>
+    at[0] === 'kafka' ? kafka[at[1] as number] : undefined;
+  const steps = useSteps().filter((step) => step.operator === id && ruleAt(step.at)?.topic === topic);
+  const isRemoved = steps.some(({ at }) => ruleAt(at)!.remove);
+  const offsetCell = ({ partition, offset: stored, editable }: KafkaPartition): ReactNode => {
+    if (isRemoved) return <Badge>removed</Badge>;
+    if (!editable) return <span className="muted">cannot be set</span>;
+    const step = steps.findLast(({ at }) => (ruleAt(at)!.partition ?? partition) === partition);
+    const planned = step && (ruleAt(step.at)!.offset as bigint | number | string);
+    async function set(text: string): Promise<void> {
+      if (step && ruleAt(step.at)!.partition === partition && (text === '' || text === String(stored)))
+        return editDraft({ kind: 'remove', at: step.at });
+      const patch = { kafka: [{ operator, topic, partition, offset: typedValue(text) }] };
+      await call('previewStep', [NO_CHANGES, patch, undefined]);
+      await editDraft({ kind: 'merge', patch });
+    }
+    return (
+      <CommitInput
+        label={`New offset of ${topic}-${partition}`}
+        placeholder="unchanged"
+        value={String(planned ?? '')}
+        onCommit={set}
+      />
+    );
+  };
+  return (
+    <section role="group" aria-label={`Topic ${topic}`}>
+      <div className="row">
+        <h3 className="grow">
+          Topic <code>{topic}</code>
+        </h3>
+        {!isRemoved && (
+          <Button variant="quiet" icon={Trash2} onClick={() => setRemoving(true)}>
+            Remove the topic…
+          </Button>
+        )}
+      </div>
+      <Table<KafkaPartition>
+        label={`Partitions of ${topic}`}
+        className="connector-table"
+        rows={partitions}
+        atFirst={200}
+        columns={[
+          storedColumn('Partition', ({ partition }) => partition),
+          { ...storedColumn<KafkaPartition>('Next offset', ({ offset }) => offset), width: 150 },
+          { heading: 'New offset', width: '38%', cell: offsetCell },
+          storedColumn('Stops at', ({ stop }) => stop),
+          storedColumn('Status', ({ status }) => status),
+          storedColumn('Subtask', ({ subtask }) => subtask),
+        ]}
+      />
+      <StepChips steps={steps} />
+      {isRemoving && (
+        <StepDialog
+          isRepair
+          title={`Remove the topic ${topic}`}
+          patch={{ kafka: [{ operator, topic, remove: true }] }}
+          onClose={() => setRemoving(false)}
+        >
+          <p>
+            A restored source goes on reading a topic that the job no longer names. This takes it out of the readers and
+            the enumerator.
+          </p>
+        </StepDialog>
+      )}
+    </section>
+  );
+}
