@@ -1,4 +1,18 @@
-import { drop, entryPane, expect, fixture, openSample, openTab, tableRows, test, tree, treeRow } from './support.ts';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import {
+  CLI,
+  drop,
+  entryPane,
+  expect,
+  fixture,
+  openSample,
+  openTab,
+  tableRows,
+  test,
+  tree,
+  treeRow,
+} from './support.ts';
 
 const DOGS = fixture('evolution/int-to-long/savepoint-1.20.1');
 const DOG_OPERATOR = 'dd8c578440f364ae91f6a13afdef87fa';
@@ -54,6 +68,39 @@ test('Back and Forward follow the selection', async ({ page }) => {
   await expect(heading).toHaveText('profile');
   await page.goForward();
   await expect(heading).toHaveText('cart');
+});
+
+test('Back brings the selected row of the tree into view', async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 260 });
+  await openSample(page, /An int must become a long/);
+  await treeRow(page, 'cart').click();
+  await page.keyboard.press('End');
+  await expect(treeRow(page, 'source')).toBeInViewport();
+  await page.goBack();
+  await expect(treeRow(page, 'cart')).toBeInViewport();
+});
+
+test('bytes that are a Protocol Buffers message are read by field number', async ({ page }, info) => {
+  const message = Buffer.from([0x08, 0x96, 0x01, 0x12, 0x03, ...Buffer.from('Rex')]).toString('base64');
+  const set = [{ key: 'customer-2', field: 'avatarHash', value: message }];
+  const [plan, out] = [info.outputPath('plan.json'), info.outputPath('out')];
+  writeFileSync(plan, JSON.stringify({ version: 1, states: [{ operator: 'customers', state: 'profile', set }] }));
+  execFileSync(process.execPath, [
+    CLI,
+    'migrate',
+    fixture('savepoints/1.20-shop-inline/savepoint'),
+    '--plan',
+    plan,
+    '--out',
+    out,
+  ]);
+  await drop(page, out);
+  await treeRow(page, 'profile').click();
+  await page.getByText('Read avatarHash as Protocol Buffers').click();
+  await expect(page.getByRole('tree', { name: 'avatarHash by field number' }).getByRole('treeitem')).toHaveText([
+    /^1150/,
+    /^2"Rex"/,
+  ]);
 });
 
 test('an operator is found by Flink’s error, and named by its uid', async ({ page }) => {

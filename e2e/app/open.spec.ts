@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSyn
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join, relative } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Page } from '@playwright/test';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import sirv from 'sirv';
@@ -116,6 +116,15 @@ test('a zip of a checkpoint folder opens, and closing it frees its storage', asy
   expect(await scratchFiles()).toBe(1);
   await page.getByRole('button', { name: 'Close this savepoint' }).click();
   await expect.poll(scratchFiles).toBe(0);
+});
+
+test('a tar opens, and a gzipped one takes its place', async ({ page }, info) => {
+  writeFileSync(info.outputPath('job.tar'), gunzipSync(readFileSync(fixture('checkpoints/heap-timers.tar.gz'))));
+  await drop(page, info.outputPath('job.tar'));
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('chk-2');
+  await expect(tableRows(page).first()).toContainText('"668"');
+  await drop(page, fixture('checkpoints/changelog.tar.gz'));
+  await expect(page.getByText('24 entries', { exact: true })).toBeVisible();
 });
 
 test('every sample opens with values and without a problem', async ({ page }) => {

@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { button, enter, paste, verdict } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
-import { CLI, drop, expect, expectAccessible, fixture, openTab, sample, tableRows, test, treeRow } from './support.ts';
+import { drop, expect, expectAccessible, fixture, openTab, sample, tableRows, test, treeRow } from './support.ts';
 
 async function repair(page: Page, title: string) {
   await button(page, 'Repair').click();
@@ -69,22 +68,22 @@ test('of repeated union elements the preview leaves out none that is the first',
   await expect(dialog).toContainText('· 0 ');
 });
 
-test('one Kafka partition is rewound', async ({ page }, info) => {
-  await drop(page, sample('kafka-rewind/savepoint'));
-  await treeRow(page, 'payments-source').click();
-  await openTab(page, 'Connector');
-  await enter(page, 'New offset of payments-3', 'soon');
-  await expect(page.getByRole('alert')).toContainText('is not a Kafka offset');
-  await enter(page, 'New offset of payments-3', '48000000');
-  await expect(verdict(page)).toContainText('Restores once exported');
-  await expectAccessible(page);
+test('entries are deleted by the last access that their TTL records', async ({ page }, info) => {
+  const [checkpoint, cutoff] = [sample('big-checkpoint/savepoint'), '2025-11-20T00:00:00Z'];
+  await drop(page, checkpoint);
+  await treeRow(page, 'page-views').click();
+  const dialog = await repair(page, 'Delete entries');
+  await dialog.getByLabel('Key', { exact: true }).fill('anonymous');
+  await dialog.getByLabel('Choose them by').selectOption('age');
+  await expect(dialog.getByLabel('Last accessed before')).toHaveValue('');
+  await dialog.getByLabel('Last accessed before').fill(cutoff);
+  await expect(dialog).toContainText('· 2,057 entries');
+  await add(page);
   await showExport(page);
   await exportToFolder(page, info.outputPath('out'));
-  const offsets = (path: string): number[] =>
-    JSON.parse(
-      String(execFileSync(process.execPath, [CLI, 'kafka', path, '--json'])),
-    ).operators[0].source.partitions.map(({ offset }: any) => offset);
-  expect(offsets(info.outputPath('out'))).toEqual(offsets(sample('kafka-rewind/savepoint')).with(3, 48_000_000));
+  const lines = (path: string) => dumped(path).trim().split('\n').sort();
+  const isExpired = (line: string) => JSON.parse(line).value.lastAccess < Date.parse(cutoff);
+  expect(lines(info.outputPath('out'))).toEqual(lines(checkpoint).filter((line) => !isExpired(line)));
 });
 
 test('values of a custom serializer decode as its layout is typed, and stay so once it is saved', async ({ page }) => {

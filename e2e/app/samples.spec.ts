@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
-import { button, enter, verdict } from './drafting.ts';
+import { button, verdict } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
-import { entryPane, expect, expectAccessible, openSample, test, treeRow } from './support.ts';
+import { entryPane, expect, expectAccessible, openSample, openTab, test, treeRow } from './support.ts';
 
 // Each sample's story, as a new user goes through it from the empty page.
 
@@ -27,20 +27,30 @@ test('the new jar does not restore', async ({ page }) => {
   await openSample(page, /Will the new jar restore/);
   await follow(page, 'Use the new job’s classes');
   await expect(verdict(page)).toHaveText('1 state fails');
+  await expect(treeRow(page, 'Whole savepoint')).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByRole('region', { name: 'Flink by itself' })).toContainText('The values of plate are lost');
 });
 
 test('a large checkpoint leads to its sizes', async ({ page }) => {
   await openSample(page, /Why is my checkpoint so big/);
   await follow(page, 'Show what takes the space');
+  await expect(page.getByRole('region', { name: 'What stands out' })).toContainText('holds 64% of the data');
   await expect(page.getByRole('heading', { name: /Largest keys/ })).toBeVisible();
   await expectAccessible(page);
 });
 
-test('a Kafka source leads to its offsets', async ({ page }) => {
-  await openSample(page, /Rewind one Kafka partition/);
-  await follow(page, 'Show the offsets');
-  await enter(page, 'New offset of payments-3', '100');
-  await expect(verdict(page)).toHaveText('Restores once exported');
+test('the move to Flink 2 is judged with the job’s classes, also when its draft comes back', async ({ page }) => {
+  await openSample(page, /Move to Flink 2/);
+  await follow(page, 'Show the report');
+  await expect(page.getByRole('region', { name: 'With an export' })).toContainText('Export needs 1 decision');
+  await button(page, 'Close this savepoint').click();
+  await openSample(page, /Move to Flink 2/);
+  await expect(page.getByText('Your draft for this savepoint is back.')).toBeVisible();
+  await follow(page, 'Show the report');
+  await expect(page.getByRole('region', { name: 'With an export' })).toContainText('Export needs 1 decision');
+  await button(page, 'Convert it').first().click();
+  await openTab(page, 'Plan');
+  await expect(page.getByText('--classes CLASSES --old-classes OLD_CLASSES')).toBeVisible();
 });
 
 test('the table follows the entry pane past the edge of the view', async ({ page }) => {

@@ -40,7 +40,10 @@ function Source({ operator, uid, source }: ConnectorState): ReactNode {
   const { api, partitions } = source;
   return (
     <>
-      <p className="muted">{api}. An offset is the next one to read: a number, or earliest, latest or committed.</p>
+      <p className="muted">
+        {api}. An offset is the next one to read: a number, or earliest, latest or committed. The other operators keep
+        their state, so records that are read again count twice.
+      </p>
       {[...new Set(partitions.map(({ topic }) => topic))].map((topic) => (
         <TopicSection
           key={topic}
@@ -54,16 +57,20 @@ function Source({ operator, uid, source }: ConnectorState): ReactNode {
   );
 }
 
+function transactionsText({ writers, transactions }: NonNullable<ConnectorState['sink']>): string {
+  if (transactions.length > 0) return 'A restore commits the transactions that are pending or retrying.';
+  return writers.length > 0
+    ? 'This is its writer. Pending transactions are kept by its committer, which is another operator.'
+    : 'No transaction is pending.';
+}
+
 function Sink({ sink }: ConnectorState): ReactNode {
   if (!sink) return null;
   const { api, writers, transactions } = sink;
   return (
     <>
       <p className="muted">
-        {api}.{' '}
-        {transactions.length === 0
-          ? 'No transaction is pending.'
-          : 'A restore commits the transactions that are pending or retrying.'}
+        {api}. {transactionsText(sink)}
       </p>
       <Section
         title="Writers"

@@ -8,10 +8,18 @@ import { StepDialog } from '../what-if/step-dialog.tsx';
 import { StepChips, useSteps } from '../what-if/steps.tsx';
 import { typedValue } from '../what-if/typed-value.ts';
 import { Button } from '../widgets/button.tsx';
+import { formatCount } from '../widgets/format.ts';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { Table } from '../widgets/table.tsx';
 import { storedColumn } from './stored-column.tsx';
+
+/** Makes a lost digit stand out. */
+function distanceText(stored: KafkaPartition['offset'], planned: KafkaRule['offset']): string | undefined {
+  if (typeof stored !== 'bigint' || (typeof planned !== 'bigint' && typeof planned !== 'number')) return undefined;
+  const ahead = BigInt(planned) - stored;
+  return ahead < 0n ? `${formatCount(-ahead)} back` : `${formatCount(ahead)} ahead`;
+}
 
 interface TopicProps {
   readonly operator: string;
@@ -31,7 +39,7 @@ export function TopicSection({ operator, id, topic, partitions }: TopicProps): R
     if (isRemoved) return <Badge>removed</Badge>;
     if (!editable) return <span className="muted">cannot be set</span>;
     const step = steps.findLast(({ at }) => (ruleAt(at)!.partition ?? partition) === partition);
-    const planned = step && (ruleAt(step.at)!.offset as bigint | number | string);
+    const planned = step && ruleAt(step.at)!.offset;
     async function set(text: string): Promise<void> {
       if (step && ruleAt(step.at)!.partition === partition && (text === '' || text === String(stored)))
         return editDraft({ kind: 'remove', at: step.at });
@@ -40,12 +48,15 @@ export function TopicSection({ operator, id, topic, partitions }: TopicProps): R
       await editDraft({ kind: 'merge', patch });
     }
     return (
-      <CommitInput
-        label={`New offset of ${topic}-${partition}`}
-        placeholder="unchanged"
-        value={String(planned ?? '')}
-        onCommit={set}
-      />
+      <div className="row">
+        <CommitInput
+          label={`New offset of ${topic}-${partition}`}
+          placeholder="unchanged"
+          value={String((planned as bigint | number | string | undefined) ?? '')}
+          onCommit={set}
+        />
+        <span className="muted">{distanceText(stored, planned)}</span>
+      </div>
     );
   };
   return (

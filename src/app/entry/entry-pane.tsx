@@ -119,7 +119,7 @@ export function EntryPane({ state }: { readonly state: StateOverview }): ReactNo
   const { data } = answer;
   const step = (by: number): void => updateSelection({ row: String(row + by) }, { replace: true });
   return (
-    <aside className="pane" aria-label="Entry">
+    <aside className="pane entry-pane" aria-label="Entry" aria-busy={answer.isPlaceholderData || migrated?.isStale}>
       <div className="toolbar entry-heading">
         <h2>Entry {data && formatCount(row + 1)}</h2>
         <span className="muted truncate grow">

@@ -8,6 +8,8 @@ export interface MigratedEntry {
   readonly detail?: EntryDetail | undefined;
   /** Why there is no detail: the entry is deleted, or cannot be converted. */
   readonly note?: string | undefined;
+  /** It is that of another entry or an earlier draft, while the present one is on its way. */
+  readonly isStale?: boolean;
 }
 
 /** The entry as an export would write it. Nothing, where the draft leaves its state alone. */
@@ -15,7 +17,11 @@ export function useMigratedEntry(entry: EntryRef, items: number): MigratedEntry 
   const draft = useDraft();
   const isJudged = useVerdict(({ error }) => !error);
   const enabled = isJudged && !isPristine(draft);
-  const { data, error } = useCall('migratedEntry', [draft, entry, items], { enabled, keepPrevious: true });
+  const { data, error, isPlaceholderData } = useCall('migratedEntry', [draft, entry, items], {
+    enabled,
+    keepPrevious: true,
+  });
   if (!enabled) return undefined;
-  return error ? { note: `It cannot be previewed. ${error.message}` } : (data ?? undefined);
+  if (error) return { note: `It cannot be previewed. ${error.message}` };
+  return data ? { ...data, isStale: isPlaceholderData } : undefined;
 }

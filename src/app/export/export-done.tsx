@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ExportSummary } from '../../core/evolution/export.ts';
-import { CopyButton } from '../widgets/button.tsx';
+import { CommandLine } from '../widgets/command-line.tsx';
 import { formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { Effects } from './effects.tsx';
@@ -23,10 +23,7 @@ export function ExportDone({ name, zip, entries, files, bytes, effects }: Export
         {zip ? 'Unzip the download, copy the folder' : 'Copy the folder'} to storage that every node of the cluster can
         read, and restore it:
       </p>
-      <div className="row command">
-        <code className="grow">{command}</code>
-        <CopyButton text={command} label="Copy the command" />
-      </div>
+      <CommandLine text={command} />
       <Effects effects={effects} isCounted />
     </>
   );

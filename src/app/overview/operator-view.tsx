@@ -1,8 +1,9 @@
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import { KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../layout/labels.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { type Selected, selectState } from '../store/selection.ts';
+import { quotesId, useTreeFilter } from '../tree/tree-filter.ts';
 import { timersLast } from '../tree/tree-model.ts';
 import { UidDialog } from '../tree/uid-dialog.tsx';
 import { Button, CopyButton } from '../widgets/button.tsx';
@@ -12,6 +13,8 @@ import { Notice } from '../widgets/notice.tsx';
 import { type Column, Table } from '../widgets/table.tsx';
 import { FamilyBadge } from './family-badge.tsx';
 import { ProblemList } from './problem-list.tsx';
+
+const UnmappedNotice = lazy(() => import('../repairs/unmapped-notice.tsx'));
 
 function OperatorFacts({ operator }: { readonly operator: OperatorOverview }): ReactNode {
   const uid = useSavepoint(({ uids }) => operator.uid ?? uids[operator.id]);
@@ -75,6 +78,7 @@ const STATE_COLUMNS: readonly Column<StateOverview>[] = [
 export function OperatorView(selected: Selected): ReactNode {
   const operator = selected.operator!;
   const { states, problems, defects } = operator;
+  const isQuoted = useTreeFilter((text) => quotesId(text, operator.id));
   return (
     <div className="page narrow" tabIndex={0}>
       {problems.length + defects.length > 0 && (
@@ -87,6 +91,7 @@ export function OperatorView(selected: Selected): ReactNode {
           ))}
         </section>
       )}
+      <Suspense>{isQuoted && <UnmappedNotice operator={operator} />}</Suspense>
       <OperatorFacts operator={operator} />
       <section>
         <h3>

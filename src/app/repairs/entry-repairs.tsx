@@ -38,7 +38,7 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
   const options = {
     ...(state.keyType && { key: 'Their key' }),
     condition: 'A condition on a field',
-    ...(hasTtl && { age: 'Their TTL age' }),
+    ...(hasTtl && { age: 'Their last access, as TTL records it' }),
   };
   const label = { key: 'Key', condition: 'Value', age: 'Last accessed before' }[by];
   return (
@@ -47,7 +47,15 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
       patch={isFilled ? { states: [{ ...rule, delete: [deletions[by]] }] } : undefined}
       from={{ state, row: 0 }}
     >
-      <Choice label="Choose them by" value={by} options={options} onChange={setBy} />
+      <Choice
+        label="Choose them by"
+        value={by}
+        options={options}
+        onChange={(chosen) => {
+          setBy(chosen);
+          setText('');
+        }}
+      />
       <div className="form-row">
         {by === 'condition' && (
           <>

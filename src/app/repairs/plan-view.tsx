@@ -1,6 +1,8 @@
 import { Download, FolderOpen, ListChecks, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useCall } from '../client/hooks.ts';
 import { pickFiles } from '../open/picked-files.ts';
+import { useSavepoint } from '../store/savepoint.ts';
 import { discardDraft, isPristine, setSource, tellError, useDraft } from '../what-if/draft.ts';
 import { openPlan } from '../what-if/given-files.ts';
 import { savePlan } from '../what-if/kept-draft.ts';
@@ -9,8 +11,9 @@ import { PlaceLink } from '../what-if/place.tsx';
 import { RemoveStep, useSteps } from '../what-if/steps.tsx';
 import { useVerdict } from '../what-if/verdict.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
+import { CommandLine } from '../widgets/command-line.tsx';
 import { Notice } from '../widgets/notice.tsx';
-import { Empty } from '../widgets/states.tsx';
+import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
 
 async function choosePlan(): Promise<void> {
@@ -21,6 +24,7 @@ async function choosePlan(): Promise<void> {
 export default function PlanView(): ReactNode {
   const draft = useDraft();
   const steps = useSteps();
+  const listed = useCall('listSteps', [draft.plan], { keepPrevious: true });
   const fault = useVerdict(({ assessment, error }) => error?.message ?? assessment?.planError);
   const { sources = [] } = draft.plan;
   const rows = [
@@ -35,7 +39,15 @@ export default function PlanView(): ReactNode {
       remove: <RemoveStep step={step} />,
     })),
   ];
-  const given = draft.classes ? ' --classes CLASSES' : '';
+  const hasOldClasses = useSavepoint(({ open }) => Boolean(open?.source.classes?.length));
+  const command = [
+    'savepoint-explorer migrate SAVEPOINT --plan plan.json',
+    draft.classes && '--classes CLASSES',
+    hasOldClasses && '--old-classes OLD_CLASSES',
+    '--out FOLDER',
+  ]
+    .filter(Boolean)
+    .join(' ');
   return (
     <>
       <div className="toolbar">
@@ -50,36 +62,40 @@ export default function PlanView(): ReactNode {
           Discard the draft
         </Button>
       </div>
-      {rows.length === 0 ? (
-        <Empty icon={ListChecks} title="The plan has no steps">
-          Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here, and an
-          export takes them all.
-        </Empty>
-      ) : (
-        <div className="page narrow">
-          {fault && (
-            <Notice tone="bad" title="The plan cannot be run.">
-              {fault}
-            </Notice>
-          )}
-          <GivenFiles />
-          <Table
-            label="Steps"
-            rows={rows}
-            columns={[
-              { heading: 'Where', className: 'mono', width: '35%', cell: ({ place }) => place },
-              { heading: 'Step', cell: ({ text }) => text },
-              { heading: 'Remove', isUnlabelled: true, width: 26, cell: ({ remove }) => remove },
-            ]}
-          />
-          {!draft.newSavepoint && (
-            <section>
-              <h3>The same from the command line</h3>
-              <pre className="muted">savepoint-explorer migrate SAVEPOINT --plan plan.json{given} --out FOLDER</pre>
-            </section>
-          )}
-        </div>
-      )}
+      <Answer of={listed}>
+        {() =>
+          rows.length === 0 ? (
+            <Empty icon={ListChecks} title="The plan has no steps">
+              Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here,
+              and an export takes them all.
+            </Empty>
+          ) : (
+            <div className="page narrow">
+              {fault && (
+                <Notice tone="bad" title="The plan cannot be run.">
+                  {fault}
+                </Notice>
+              )}
+              <GivenFiles />
+              <Table
+                label="Steps"
+                rows={rows}
+                columns={[
+                  { heading: 'Where', className: 'mono', width: '35%', cell: ({ place }) => place },
+                  { heading: 'Step', cell: ({ text }) => text },
+                  { heading: 'Remove', isUnlabelled: true, width: 26, cell: ({ remove }) => remove },
+                ]}
+              />
+              {!draft.newSavepoint && (
+                <section>
+                  <h3>The same from the command line</h3>
+                  <CommandLine text={command} />
+                </section>
+              )}
+            </div>
+          )
+        }
+      </Answer>
     </>
   );
 }

@@ -14,6 +14,7 @@ import {
   RemoveRepeats,
   RenameState,
   type RepairProps,
+  repairProps,
 } from './simple-repairs.tsx';
 
 interface Repair {
@@ -39,6 +40,7 @@ const REPAIRS: readonly Repair[] = [
 export default function RepairMenu(selected: Selected): ReactNode {
   const [open, setOpen] = useState<Repair>();
   const { operator, state } = selected;
+  const operatorAlone = { operator, state: undefined };
   const planned = useSteps().filter(
     (step) => step.operator === operator!.id && (!state || (step.state ?? state.name) === state.name),
   );
@@ -71,10 +73,7 @@ export default function RepairMenu(selected: Selected): ReactNode {
       </MenuTrigger>
       {open?.applies(selected) && (
         <open.Form
-          operator={operator!}
-          state={state!}
-          rule={{ operator: operator!.uid ?? operator!.id, state: state?.name ?? '' }}
-          dialog={{ title: open.title, isRepair: true, onClose: () => setOpen(undefined) }}
+          {...repairProps(open.applies(operatorAlone) ? operatorAlone : selected, open.title, () => setOpen(undefined))}
         />
       )}
     </>

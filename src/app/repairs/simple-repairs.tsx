@@ -1,6 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import type { Whereabouts } from '../../core/evolution/report.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { Selected } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
+import { UID_HINT } from '../what-if/typed-value.ts';
 import { Field } from '../widgets/inputs.tsx';
 
 export interface RepairProps {
@@ -9,20 +12,29 @@ export interface RepairProps {
   readonly state: StateOverview;
   /** How the plan names them. */
   readonly rule: { readonly operator: string; readonly state: string };
-  readonly dialog: { readonly title: string; readonly isRepair: true; readonly onClose: () => void };
+  readonly dialog: {
+    readonly title: string;
+    readonly place: Whereabouts;
+    readonly isRepair: true;
+    readonly onClose: () => void;
+  };
+}
+
+/** `selected` is what the repair changes. */
+export function repairProps({ operator, state }: Selected, title: string, onClose: () => void): RepairProps {
+  return {
+    operator: operator!,
+    state: state!,
+    rule: { operator: operator!.uid ?? operator!.id, state: state?.name ?? '' },
+    dialog: { title, place: { operator: operator!.id, state: state?.name }, isRepair: true, onClose },
+  };
 }
 
 export function NewUid({ rule, dialog }: RepairProps): ReactNode {
   const [to, setTo] = useState('');
   return (
     <StepDialog {...dialog} patch={to ? { operators: [{ from: rule.operator, to }] } : undefined}>
-      <Field
-        data-autofocus
-        label="New uid"
-        hint="Exactly as the new job passes it to uid()."
-        value={to}
-        onChange={setTo}
-      />
+      <Field data-autofocus label="New uid" hint={UID_HINT} value={to} onChange={setTo} />
     </StepDialog>
   );
 }

@@ -12,6 +12,8 @@ import { type Selected, selectOperator, selectState, stateKey } from '../store/s
 import { formatCount, formatShare, formatSize, plural } from '../widgets/format.ts';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Answer, Empty, Failed, Loading } from '../widgets/states.tsx';
+import { Findings } from './findings.tsx';
+import { showKey } from './show-key.ts';
 import { SizeTable } from './size-table.tsx';
 import './sizes.css';
 import { SpreadSection } from './spread-section.tsx';
@@ -64,13 +66,12 @@ function LargestKeys({ states }: StatesProps): ReactNode {
     .flatMap((state) => state.largestKeys.map((key) => ({ state, key })))
     .sort((left, right) => right.key.bytes - left.key.bytes)
     .slice(0, KEYS_SHOWN)
-    .map(({ state, key: { shown, text, bytes, entries, keyGroup } }) => ({
-      name: shown.text,
+    .map(({ state, key }) => ({
+      name: key.shown.text,
       note: states.length > 1 ? `in ${stateLabel(state)}` : undefined,
-      bytes,
-      cells: { 'Key group': String(keyGroup), Entries: formatCount(entries) },
-      onOpen: () =>
-        showEntries(state, text === undefined ? { keyGroups: { first: keyGroup, count: 1 } } : { key: text }),
+      bytes: key.bytes,
+      cells: { 'Key group': String(key.keyGroup), Entries: formatCount(key.entries) },
+      onOpen: () => showKey(state, key),
     }));
   return <SizeTable title="Largest keys" headings={['Key', 'Size']} rows={rows} />;
 }
@@ -212,6 +213,7 @@ export default function SizeView({ operator, state }: Selected): ReactNode {
       <ProblemList banner problems={[...(operator ?? overview).problems, ...problems]} />
       <div className="page sizes">
         {scan.error && <Failed error={scan.error} />}
+        {scan.data && !state && <Findings states={operators.flatMap(({ states }) => states)} />}
         {!operator && <SavepointSizes measured={operators} />}
         {sizes && <OperatorDetail sizes={sizes} only={only} />}
         {operator && !sizes && scan.isRunning && <Loading label={`Measuring ${formatSize(operator.size)}`} />}

@@ -6,28 +6,16 @@ import { Button } from '../widgets/button.tsx';
 import { formatCount, plural } from '../widgets/format.ts';
 import { sumBy } from '../widgets/sum.ts';
 import { Bars } from './bars.tsx';
+import { durationText, TIME_UNITS, timeText } from './time-text.ts';
 
 type Times = NonNullable<StateSizes['times']>;
-
-const UNITS = { days: 86_400_000, hours: 3_600_000, minutes: 60_000, seconds: 1000 };
-
-function timeText(millis: number): string {
-  const date = new Date(millis);
-  if (Number.isNaN(date.getTime())) return `${millis.toExponential(6)} ms`;
-  return `${date.toISOString().replace('T', ' ').replace('.000Z', '')} UTC`;
-}
-
-function widthText(width: number): string {
-  const [unit, millis] = Object.entries(UNITS).find(([, length]) => width >= length)!;
-  return plural(width / millis, unit.slice(0, -1));
-}
 
 /** A savepoint stores when each value was last touched, but not the TTL. */
 function Expiry({ state, times: { spans, width } }: { readonly state: StateSizes; readonly times: Times }): ReactNode {
   const [ttl, setTtl] = useState('');
-  const [unit, setUnit] = useState<keyof typeof UNITS>('days');
+  const [unit, setUnit] = useState<keyof typeof TIME_UNITS>('days');
   const [now] = useState(Date.now);
-  const cutoff = Math.floor(now - Number(ttl) * UNITS[unit]);
+  const cutoff = Math.floor(now - Number(ttl) * TIME_UNITS[unit]);
   const countUpTo = (latest: number): number => sumBy(spans, ({ start, count }) => (start <= latest ? count : 0));
   const bounds = [...new Set([countUpTo(cutoff - width + 1), countUpTo(cutoff)])];
   return (
@@ -41,7 +29,7 @@ function Expiry({ state, times: { spans, width } }: { readonly state: StateSizes
         value={unit}
         onChange={(event) => setUnit(event.target.value as typeof unit)}
       >
-        {Object.keys(UNITS).map((name) => (
+        {Object.keys(TIME_UNITS).map((name) => (
           <option key={name}>{name}</option>
         ))}
       </select>
@@ -78,7 +66,7 @@ export function TimeSection({ state }: { readonly state: StateSizes }): ReactNod
     <section>
       <h3>{title}</h3>
       <p className="muted">
-        From {bars[0]!.name} to {timeText(spans.at(-1)!.start + width)}. A bar is {widthText(width)}
+        From {bars[0]!.name} to {timeText(spans.at(-1)!.start + width)}. A bar is {durationText(width)}
         {bars.some(({ afterGap }) => afterGap) && ', and a dotted line is a time with none'}.
       </p>
       <Bars label={title} bars={bars} />

@@ -11,7 +11,7 @@ export interface Tile {
   readonly onOpen: () => void;
 }
 
-const HEIGHT = 340;
+const HEIGHT = 280;
 const HEADING = 22;
 const GAP = 2;
 // Smaller tiles could be neither seen nor hit. The tables below the map list them.

@@ -51,6 +51,9 @@ export function selectOperator(operator: string | undefined, rest: Selection = {
   navigate({ operator, view: useSelection.getState().view, ...rest });
 }
 
+/** Goes to what Flink will do with the whole savepoint. */
+export const showReport = (): void => navigate({ view: 'what-if' });
+
 export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
 
 /** With neither, the whole savepoint is selected. */

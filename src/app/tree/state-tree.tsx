@@ -11,7 +11,7 @@ import {
   Radio,
   Sigma,
 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import {
   Button,
   Collection,
@@ -127,6 +127,24 @@ export function StateTree({ listed }: { readonly listed: readonly TreeOperator[]
     toggled.get(id) ?? (listed.length <= OPEN_OPERATORS || id === selected.state?.operator);
   const ids = listed.map(({ operator }) => operator.id);
   const expanded = ids.filter(isOpen);
+  const selectedKey = selected.state ? stateKey(selected.state) : (selected.operator?.id ?? ROOT);
+
+  // A link or Back may select a row that is out of view, and so not rendered.
+  const scroller = useRef<HTMLDivElement>(null);
+  const reveal = useEffectEvent((key: string) => {
+    const keys = listed.flatMap(({ operator: { id }, states }) => [id, ...(isOpen(id) ? states.map(stateKey) : [])]);
+    const row = [ROOT, ...keys].indexOf(key);
+    const element = scroller.current;
+    if (row < 0 || !element) return;
+    const top = row * LAYOUT.rowHeight;
+    const bottom = top + LAYOUT.rowHeight + 2 * LAYOUT.padding;
+    element.scrollTop = Math.min(top, Math.max(element.scrollTop, bottom - element.clientHeight));
+  });
+  useEffect(() => {
+    // The virtualizer gives the tree its height after the rows are rendered.
+    const frame = requestAnimationFrame(() => reveal(selectedKey));
+    return () => cancelAnimationFrame(frame);
+  }, [selectedKey]);
 
   function select(key: Key | undefined): void {
     const state = listed.flatMap(({ states }) => states).find((one) => stateKey(one) === key);
@@ -138,12 +156,13 @@ export function StateTree({ listed }: { readonly listed: readonly TreeOperator[]
   return (
     <Virtualizer layout={ListLayout} layoutOptions={LAYOUT}>
       <Tree
+        ref={scroller}
         className="tree"
         aria-label="Operators and states"
         selectionMode="single"
         selectionBehavior="replace"
         disallowEmptySelection
-        selectedKeys={[selected.state ? stateKey(selected.state) : (selected.operator?.id ?? ROOT)]}
+        selectedKeys={[selectedKey]}
         onSelectionChange={(keys) => keys !== 'all' && select([...keys][0])}
         expandedKeys={expanded}
         onExpandedChange={(keys) =>

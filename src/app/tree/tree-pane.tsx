@@ -1,18 +1,15 @@
 import { Search, Tags } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
-import { create } from 'zustand';
 import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { plural } from '../widgets/format.ts';
+import { formatCount, plural } from '../widgets/format.ts';
 import { Empty } from '../widgets/states.tsx';
 import { StateTree } from './state-tree.tsx';
 import './tree.css';
+import { quotesId, setTreeFilter, useTreeFilter } from './tree-filter.ts';
 import { filterTree } from './tree-model.ts';
 import { UidDialog, useOperatorSearch } from './uid-dialog.tsx';
-
-export const useTreeFilter = create(() => '');
-useSavepoint.subscribe((now, before) => now.open?.id !== before.open?.id && useTreeFilter.setState('', true));
 
 export function TreePane(): ReactNode {
   const { operators } = useOverview();
@@ -26,6 +23,11 @@ export function TreePane(): ReactNode {
     [operators, uids, filter, search],
   );
   const unnamed = operators.filter(({ id, uid, name, size }) => size > 0 && (uid ?? uids[id] ?? name) === null).length;
+
+  const quoted = operators.find(({ id }) => quotesId(filter, id))?.id;
+  useEffect(() => {
+    if (quoted !== undefined) selectOperator(quoted, { view: 'overview' });
+  }, [quoted]);
 
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -55,7 +57,7 @@ export function TreePane(): ReactNode {
             placeholder="Name, uid, hash or error"
             spellCheck={false}
             value={text}
-            onChange={(event) => useTreeFilter.setState(event.target.value, true)}
+            onChange={(event) => setTreeFilter(event.target.value)}
             onKeyDown={(event) => event.key === 'Enter' && listed[0] && selectOperator(listed[0].operator.id)}
           />
           {text === '' && <kbd aria-hidden>/</kbd>}
@@ -74,6 +76,14 @@ export function TreePane(): ReactNode {
         </Empty>
       ) : (
         <StateTree key={filter === '' ? 'all' : 'filtered'} listed={listed} />
+      )}
+      {filter !== '' && (
+        <div className="status-bar">
+          <span className="truncate grow">
+            {formatCount(listed.length)} of {plural(operators.length, 'operator')}
+          </span>
+          <Button onClick={() => setTreeFilter('')}>Show all</Button>
+        </div>
       )}
       {unnamed > 0 && (
         <div className="status-bar">

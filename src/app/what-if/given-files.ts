@@ -1,7 +1,7 @@
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
 import { holdsSavepoint } from '../open/picked-files.ts';
-import { updateSelection } from '../store/selection.ts';
+import { showReport, updateSelection, useSelection } from '../store/selection.ts';
 import { changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
 import './kept-draft.ts';
 
@@ -27,7 +27,9 @@ export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   else if (schemas.length > 0) editFiles(schemas);
   else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
   else return false;
-  updateSelection({ view: code.length + schemas.length > 0 ? 'what-if' : 'plan' });
+  if (code.length + schemas.length === 0) updateSelection({ view: 'plan' });
+  // The selected state may restore while another fails.
+  else if (useSelection.getState().view !== 'what-if') showReport();
   return true;
 }
 

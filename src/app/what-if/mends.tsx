@@ -6,7 +6,7 @@ import { Field } from '../widgets/inputs.tsx';
 import { addStep } from './draft.ts';
 import { usePlace } from './place.tsx';
 import { StepDialog } from './step-dialog.tsx';
-import { TIME_HINT, typedValue, VALUE_HINT } from './typed-value.ts';
+import { TIME_HINT, typedValue, UID_HINT, VALUE_HINT } from './typed-value.ts';
 import './what-if.css';
 
 const QUESTIONS = {
@@ -15,6 +15,11 @@ const QUESTIONS = {
   to: { label: 'New name', hint: 'With its package, and $ before a nested class.' },
   lastAccess: { label: 'Last access', hint: `Entries expire one TTL after it. ${TIME_HINT}` },
 } as const;
+
+function questionOf({ asks, patch }: Mend): { readonly label: string; readonly hint?: string } {
+  if (asks !== 'to' || patch.classes) return QUESTIONS[asks!];
+  return patch.operators ? { label: 'New uid', hint: UID_HINT } : { label: 'New name' };
+}
 
 /** The mend's patch, whose one rule is given the member that it asks for. */
 function answered({ patch, asks }: Mend, text: string): PlanPatch {
@@ -39,21 +44,16 @@ function Question({
     mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
   );
   const { state } = usePlace(place);
-  const { label, hint } = QUESTIONS[mend.asks!];
+  const { label, hint } = questionOf(mend);
   return (
     <StepDialog
-      title={[place.path || place.state, mend.label].filter(Boolean).join(': ')}
+      title={mend.label}
+      place={place}
       patch={text.trim() === '' ? undefined : answered(mend, text.trim())}
       from={state && { state, row: 0 }}
       onClose={onClose}
     >
-      <Field
-        data-autofocus
-        label={label}
-        hint={mend.asks === 'to' && !mend.patch.classes ? undefined : hint}
-        value={text}
-        onChange={setText}
-      />
+      <Field data-autofocus label={label} hint={hint} value={text} onChange={setText} />
     </StepDialog>
   );
 }

@@ -23,6 +23,7 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
       key={index}
       tone={statement.tone}
       place={placeOf?.(statement)}
+      amount={statement.amount}
       details={statement.details}
       actions={<Mends of={statement} />}
     >

@@ -8,6 +8,8 @@ import type { Verdict } from './verdict.ts';
 export interface Statement extends Blocker {
   readonly tone: Tone;
   readonly details?: readonly string[];
+  /** How much it touches: `2,000 values`. */
+  readonly amount?: string | undefined;
 }
 
 const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
@@ -49,7 +51,7 @@ export function exportStatements({ assessment, exported, blockers, concernsExpor
     ...effects.map(
       (effect): Statement => ({
         ...effect,
-        message: `${effect.message.replace(/\.$/, '')}.${'count' in effect && effect.count !== undefined ? ` (${counted(effect.count, effect.unit!)})` : ''}`,
+        amount: 'count' in effect && effect.count !== undefined ? counted(effect.count, effect.unit!) : undefined,
         tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
         mends: [],
       }),

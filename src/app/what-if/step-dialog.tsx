@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
+import type { Whereabouts } from '../../core/evolution/report.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
@@ -9,12 +10,15 @@ import { counted, plural } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
 import { Failed, ProgressBar } from '../widgets/states.tsx';
 import { editDraft, NO_CHANGES, useDraft } from './draft.ts';
+import { usePlace } from './place.tsx';
 import { SampleTable } from './sample-table.tsx';
 import { useSettled } from './verdict.ts';
 import './what-if.css';
 
 interface StepProps {
   readonly title: string;
+  /** What the step changes, where the title does not say. */
+  readonly place?: Whereabouts;
   /** Absent until the form is filled in. */
   readonly patch: PlanPatch | undefined;
   /** Where the preview starts looking for entries that change. */
@@ -26,9 +30,18 @@ interface StepProps {
 }
 
 /** A form for one step of the plan, which is tried on real entries as it is filled in. */
-export function StepDialog({ title, patch, from, isRepair = false, onClose, children }: StepProps): ReactNode {
+export function StepDialog({
+  title,
+  place = {},
+  patch,
+  from,
+  isRepair = false,
+  onClose,
+  children,
+}: StepProps): ReactNode {
   const formId = useId();
   const draft = useDraft();
+  const subject = usePlace(place).text;
   const key = hashKey(patch ?? null);
   const enabled = useSettled(key, 200) === key && patch !== undefined;
   const preview = useCall('previewStep', [isRepair ? NO_CHANGES : draft, patch ?? {}, from], { enabled });
@@ -53,7 +66,7 @@ export function StepDialog({ title, patch, from, isRepair = false, onClose, chil
   );
   const { changed = [], searched = 0, skipped = 0 } = preview.data ?? {};
   return (
-    <Dialog wide title={title} onClose={onClose} footer={footer}>
+    <Dialog wide title={title} subject={subject} onClose={onClose} footer={footer}>
       <form
         id={formId}
         className="stack"
@@ -70,9 +83,13 @@ export function StepDialog({ title, patch, from, isRepair = false, onClose, chil
         {!patch && <p className="muted">What the step does shows here, once it is filled in.</p>}
         {count.isRunning && <ProgressBar progress={count.progress} label="Counting" onCancel={count.cancel} />}
         {count.data?.map(({ kind, state, message, unit, count: times }, index) => (
-          <Line key={index} tone={kind === 'loss' ? 'warning' : 'info'} place={from ? undefined : state}>
+          <Line
+            key={index}
+            tone={kind === 'loss' ? 'warning' : 'info'}
+            place={from ? undefined : state}
+            amount={unit && counted(times, unit)}
+          >
             {message}
-            {unit && <span className="muted"> · {counted(times, unit)}</span>}
           </Line>
         ))}
         {count.data?.length === 0 && <Line tone="info">It changes nothing.</Line>}

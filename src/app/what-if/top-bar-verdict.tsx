@@ -1,7 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect } from 'react';
 import type { Backend } from '../../core/evolution/report.ts';
-import { useSample } from '../open/samples.tsx';
-import { navigate } from '../store/selection.ts';
+import { showReport } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { changeDraft, currentDraft, useDraft } from './draft.ts';
@@ -17,10 +16,6 @@ export function TopBarVerdict(): ReactNode {
   const verdict = useJudging();
   useLayoutEffect(() => useVerdict.setState(verdict, true));
   useEffect(() => resetVerdict, []);
-  const wanted = useSample(({ sample }) => sample?.flink);
-  useEffect(() => {
-    if (wanted !== undefined && currentDraft().plan.flink === undefined) setFlink(wanted);
-  }, [wanted]);
   const { plan, backend } = useDraft();
   const flink = plan.flink ?? verdict.assessment?.report.flink ?? '';
   const answer = answerOf(verdict);
@@ -50,7 +45,7 @@ export function TopBarVerdict(): ReactNode {
         <Button
           className={`verdict ${answer.tone ? `tone-${answer.tone}` : ''}`}
           title="Show the report"
-          onClick={() => navigate({ view: 'what-if' })}
+          onClick={showReport}
         >
           <AnswerIcon answer={answer} />
           {answer.text}

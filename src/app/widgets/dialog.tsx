@@ -4,6 +4,8 @@ import { IconButton } from './button.tsx';
 
 interface DialogProps {
   readonly title: string;
+  /** What it is about, said after the title. */
+  readonly subject?: string;
   /** Without it the dialog cannot be dismissed, as while work runs. */
   readonly onClose: (() => void) | undefined;
   readonly footer?: ReactNode;
@@ -12,7 +14,7 @@ interface DialogProps {
 }
 
 /** A modal dialog, open for as long as it is rendered. A child with `data-autofocus` takes the focus. */
-export function Dialog({ title, onClose, footer, wide, children }: DialogProps): ReactNode {
+export function Dialog({ title, subject, onClose, footer, wide, children }: DialogProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
@@ -42,6 +44,7 @@ export function Dialog({ title, onClose, footer, wide, children }: DialogProps):
     >
       <header>
         <h2 id={titleId}>{title}</h2>
+        <code className="muted truncate dialog-subject">{subject}</code>
         {onClose && <IconButton icon={X} label="Close" onClick={onClose} />}
       </header>
       <div className="dialog-body stack">{children}</div>

@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { button, enter, verdict } from './drafting.ts';
+import { exportToFolder, showExport } from './exporting.ts';
+import { CLI, drop, expect, expectAccessible, fixture, openTab, sample, test, treeRow } from './support.ts';
+
+const KAFKA = fixture('operators/kafka-2.2');
+
+const partitionsOf = (path: string): { topic: string; offset: unknown }[] =>
+  JSON.parse(String(execFileSync(process.execPath, [CLI, 'kafka', path, '--json']))).operators.flatMap(
+    ({ source }: any) => source?.partitions ?? [],
+  );
+
+test('one Kafka partition is rewound', async ({ page }, info) => {
+  await drop(page, sample('kafka-rewind/savepoint'));
+  await treeRow(page, 'payments-source').click();
+  await openTab(page, 'Connector');
+  await enter(page, 'New offset of payments-3', 'soon');
+  await expect(page.getByRole('alert')).toContainText('is not a Kafka offset');
+  await enter(page, 'New offset of payments-3', '48000000');
+  await expect(verdict(page)).toContainText('Restores once exported');
+  await expectAccessible(page);
+  await showExport(page);
+  await exportToFolder(page, info.outputPath('out'));
+  const offsets = (path: string) => partitionsOf(path).map(({ offset }) => offset);
+  expect(offsets(info.outputPath('out'))).toEqual(offsets(sample('kafka-rewind/savepoint')).with(3, 48_000_000));
+});
+
+test('a topic is removed, even after one of its offsets was set', async ({ page }, info) => {
+  await drop(page, KAFKA);
+  await treeRow(page, 'source').click();
+  await openTab(page, 'Connector');
+  await enter(page, 'New offset of audit-0', '3');
+  await button(page.getByRole('group', { name: 'Topic audit' }), 'Remove the topic…').click();
+  await button(page, 'Add to the plan').click();
+  await expect(verdict(page)).toHaveText('Restores once exported, with 1 loss');
+  await showExport(page);
+  await exportToFolder(page, info.outputPath('out'));
+  expect(partitionsOf(info.outputPath('out'))).toEqual(partitionsOf(KAFKA).filter(({ topic }) => topic !== 'audit'));
+});
+
+test("a sink's writer leaves it to its committer to say what is pending", async ({ page }) => {
+  await drop(page, KAFKA);
+  await treeRow(page, 'sink').click();
+  await openTab(page, 'Connector');
+  await expect(page.getByRole('table', { name: 'Writers' })).toContainText('shop');
+  await expect(page.getByText('Pending transactions are kept by its committer')).toBeVisible();
+  await treeRow(page, 'Sink Committer: sink').click();
+  await expect(page.getByRole('table', { name: 'Transactions' }).getByRole('row').nth(1)).toHaveText(
+    /shop-0-1.*4000.*pending/,
+  );
+  await expectAccessible(page);
+});

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import { stateLabel } from '../layout/labels.ts';
+import { selectState, stateKey } from '../store/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { formatShare, formatSize, plural } from '../widgets/format.ts';
+import { Line } from '../widgets/line.tsx';
+import { sumBy } from '../widgets/sum.ts';
+import { showKey } from './show-key.ts';
+import { durationText } from './time-text.ts';
+
+/** The share of all data from which one key, or one state's dead bytes, are worth pointing out. */
+const NOTABLE_SHARE = 0.2;
+/** Among fewer entries, any key has a large share. */
+const FEWEST_ENTRIES = 100;
+const MOST_AGED = 3;
+
+function StateLink({ state }: { readonly state: StateSizes }): ReactNode {
+  return (
+    <Button variant="link" onClick={() => selectState(state)}>
+      {stateLabel(state)}
+    </Button>
+  );
+}
+
+/** The usual causes of a large savepoint, in words. `states` must be measured to their end. */
+export function Findings({ states }: { readonly states: readonly StateSizes[] }): ReactNode {
+  const live = sumBy(states, ({ bytes }) => bytes);
+  const isNotable = (bytes: number): boolean => bytes > NOTABLE_SHARE * live;
+  const hotKeys = states.flatMap((state) =>
+    state.largestKeys
+      .filter(({ bytes }) => isNotable(bytes))
+      .map((key) => (
+        <Line key={`${stateKey(state)} ${key.shown.text}`} tone="warning">
+          The key{' '}
+          <Button variant="link" onClick={() => showKey(state, key)}>
+            {key.shown.text}
+          </Button>{' '}
+          of <StateLink state={state} /> holds {formatShare(key.bytes, live)} of the data: {formatSize(key.bytes)} in{' '}
+          {plural(key.entries, 'entry', 'entries')}.
+        </Line>
+      )),
+  );
+  const dead = states
+    .filter(({ rocksDb }) => rocksDb && isNotable(rocksDb.deadBytes))
+    .map((state) => (
+      <Line key={stateKey(state)} tone="warning">
+        RocksDB still keeps {formatSize(state.rocksDb!.deadBytes)} of overwritten or deleted entries of{' '}
+        <StateLink state={state} />, beside {formatSize(state.bytes)} that are live. An export leaves them out.
+      </Line>
+    ));
+  const aged = states
+    .filter(({ times }) => times?.of === 'lastAccess' && times.spans.length > 1)
+    .sort((left, right) => right.bytes - left.bytes)
+    .slice(0, MOST_AGED)
+    .map((state) => {
+      const { spans, width } = state.times!;
+      return (
+        <Line key={stateKey(state)} tone="info">
+          <StateLink state={state} /> has a TTL, and its values were last touched over about{' '}
+          {durationText(spans.at(-1)!.start + width - spans[0]!.start)}. Expired ones take space until Flink cleans them
+          up.
+        </Line>
+      );
+    });
+  if (sumBy(states, ({ entries }) => entries) < FEWEST_ENTRIES || hotKeys.length + dead.length + aged.length === 0)
+    return null;
+  return (
+    <section className="findings" aria-label="What stands out">
+      <h3>What stands out</h3>
+      {hotKeys}
+      {dead}
+      {aged}
+    </section>
+  );
+}
