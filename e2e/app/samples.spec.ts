@@ -37,6 +37,8 @@ test('a large checkpoint leads to its sizes', async ({ page }) => {
   await expect(page.getByRole('region', { name: 'What stands out' })).toContainText('holds 64% of the data');
   await expect(page.getByRole('heading', { name: /Largest keys/ })).toBeVisible();
   await expectAccessible(page);
+  await treeRow(page, 'visitors').click();
+  await expect(page.getByRole('region', { name: 'What stands out' })).toContainText('last touched over about 98 days');
 });
 
 test('the move to Flink 2 is judged with the job’s classes, also when its draft comes back', async ({ page }) => {

@@ -208,12 +208,13 @@ export default function SizeView({ operator, state }: Selected): ReactNode {
   const sizes = operator && operators[0];
   const only = state && sizes?.states.find((one) => stateKey(one) === stateKey(state));
   const total = only ?? sizes;
+  const unread = [...(operator ?? overview).problems, ...problems];
   return (
     <>
-      <ProblemList banner problems={[...(operator ?? overview).problems, ...problems]} />
+      <ProblemList banner problems={unread} />
       <div className="page sizes">
         {scan.error && <Failed error={scan.error} />}
-        {scan.data && !state && <Findings states={operators.flatMap(({ states }) => states)} />}
+        {scan.data && unread.length === 0 && !state && <Findings states={operators.flatMap(({ states }) => states)} />}
         {!operator && <SavepointSizes measured={operators} />}
         {sizes && <OperatorDetail sizes={sizes} only={only} />}
         {operator && !sizes && scan.isRunning && <Loading label={`Measuring ${formatSize(operator.size)}`} />}

@@ -31,12 +31,8 @@ export function addUids(uids: Readonly<Record<string, string>>): void {
 
 type Named = Pick<OperatorOverview, 'id' | 'uid' | 'name'>;
 
-export function operatorName({ id, uid, name }: Named, uids: SavepointStore['uids']): string {
-  return uid ?? uids[id] ?? name ?? id;
-}
-
 /** An operator's uid where it is known, otherwise its name or its id. */
 export function useOperatorName(): (operator: Named) => string {
   const uids = useSavepoint((store) => store.uids);
-  return (operator) => operatorName(operator, uids);
+  return ({ id, uid, name }) => uid ?? uids[id] ?? name ?? id;
 }
