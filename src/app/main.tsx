@@ -7,7 +7,7 @@ import './styles/widgets.css';
 import './open/open.css';
 import { queryClient } from './client/query-client.ts';
 import { warmWorker } from './client/worker-client.ts';
-import { WindowDrop } from './open/drop.tsx';
+import { WindowDrop } from './open/window-drop.tsx';
 import { OpeningDialog } from './open/opening-dialog.tsx';
 import { Welcome } from './open/welcome.tsx';
 import { useSavepoint } from './store/savepoint.ts';

@@ -1,12 +1,11 @@
 import { type ReactNode, useId, useState } from 'react';
 import type { Condition, Deletion } from '../../core/evolution/plan/schema.ts';
 import { useCall } from '../client/hooks.ts';
-import { useRowFilter } from '../filter/slots.tsx';
+import { useRowFilter } from '../filter/row-filter.ts';
 import { useSelectedRow } from '../store/selection.ts';
-import { Choice, Field } from '../what-if/inputs.tsx';
-import { TIME_HINT } from '../what-if/mends.tsx';
 import { StepDialog } from '../what-if/step-dialog.tsx';
-import { typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
+import { TIME_HINT, typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
+import { Choice, Field } from '../widgets/inputs.tsx';
 import { Answer } from '../widgets/states.tsx';
 import type { RepairProps } from './simple-repairs.tsx';
 
@@ -39,7 +38,7 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
   const options = {
     ...(state.keyType && { key: 'Their key' }),
     condition: 'A condition on a field',
-    ...(hasTtl && { age: 'Their TTL age' }),
+    ...(hasTtl && { age: 'Their last access, as TTL records it' }),
   };
   const label = { key: 'Key', condition: 'Value', age: 'Last accessed before' }[by];
   return (
@@ -48,7 +47,15 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
       patch={isFilled ? { states: [{ ...rule, delete: [deletions[by]] }] } : undefined}
       from={{ state, row: 0 }}
     >
-      <Choice label="Choose them by" value={by} options={options} onChange={setBy} />
+      <Choice
+        label="Choose them by"
+        value={by}
+        options={options}
+        onChange={(chosen) => {
+          setBy(chosen);
+          setText('');
+        }}
+      />
       <div className="form-row">
         {by === 'condition' && (
           <>

@@ -2,9 +2,10 @@ import { ChevronDown, Wrench } from 'lucide-react';
 import { type ComponentType, type ReactNode, useState } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
 import { type Selected, updateSelection } from '../store/selection.ts';
-import { useSteps } from '../what-if/lines.tsx';
+import { useSteps } from '../what-if/steps.tsx';
 import { plural } from '../widgets/format.ts';
 import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
+import './repairs.css';
 import {
   DropOperator,
   DropState,
@@ -13,8 +14,8 @@ import {
   RemoveRepeats,
   RenameState,
   type RepairProps,
+  repairProps,
 } from './simple-repairs.tsx';
-import './repairs.css';
 
 interface Repair {
   readonly title: string;
@@ -39,6 +40,7 @@ const REPAIRS: readonly Repair[] = [
 export default function RepairMenu(selected: Selected): ReactNode {
   const [open, setOpen] = useState<Repair>();
   const { operator, state } = selected;
+  const operatorAlone = { operator, state: undefined };
   const planned = useSteps().filter(
     (step) => step.operator === operator!.id && (!state || (step.state ?? state.name) === state.name),
   );
@@ -71,10 +73,7 @@ export default function RepairMenu(selected: Selected): ReactNode {
       </MenuTrigger>
       {open?.applies(selected) && (
         <open.Form
-          operator={operator!}
-          state={state!}
-          rule={{ operator: operator!.uid ?? operator!.id, state: state?.name ?? '' }}
-          dialog={{ title: open.title, isRepair: true, onClose: () => setOpen(undefined) }}
+          {...repairProps(open.applies(operatorAlone) ? operatorAlone : selected, open.title, () => setOpen(undefined))}
         />
       )}
     </>

@@ -8,11 +8,12 @@ import { showEntries } from '../filter/row-filter.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { type Selected, selectOperator, selectState } from '../store/selection.ts';
-import { stateKey } from '../tree/tree-model.ts';
-import { formatCount, formatSize, plural } from '../widgets/format.ts';
+import { type Selected, selectOperator, selectState, stateKey } from '../store/selection.ts';
+import { formatCount, formatShare, formatSize, plural } from '../widgets/format.ts';
+import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Answer, Empty, Failed, Loading } from '../widgets/states.tsx';
-import { ScanStatus } from './scan-status.tsx';
+import { Findings } from './findings.tsx';
+import { showKey } from './show-key.ts';
 import { SizeTable } from './size-table.tsx';
 import './sizes.css';
 import { SpreadSection } from './spread-section.tsx';
@@ -65,13 +66,12 @@ function LargestKeys({ states }: StatesProps): ReactNode {
     .flatMap((state) => state.largestKeys.map((key) => ({ state, key })))
     .sort((left, right) => right.key.bytes - left.key.bytes)
     .slice(0, KEYS_SHOWN)
-    .map(({ state, key: { shown, text, bytes, entries, keyGroup } }) => ({
-      name: shown.text,
+    .map(({ state, key }) => ({
+      name: key.shown.text,
       note: states.length > 1 ? `in ${stateLabel(state)}` : undefined,
-      bytes,
-      cells: { 'Key group': String(keyGroup), Entries: formatCount(entries) },
-      onOpen: () =>
-        showEntries(state, text === undefined ? { keyGroups: { first: keyGroup, count: 1 } } : { key: text }),
+      bytes: key.bytes,
+      cells: { 'Key group': String(key.keyGroup), Entries: formatCount(key.entries) },
+      onOpen: () => showKey(state, key),
     }));
   return <SizeTable title="Largest keys" headings={['Key', 'Size']} rows={rows} />;
 }
@@ -85,7 +85,7 @@ function DeadBytes({ states }: StatesProps): ReactNode {
       cells: {
         Live: formatSize(state.bytes),
         Dead: formatSize(rocksDb!.deadBytes),
-        'Dead share': `${Math.round((100 * rocksDb!.deadBytes) / (state.bytes + rocksDb!.deadBytes || 1))}%`,
+        'Dead share': formatShare(rocksDb!.deadBytes, state.bytes + rocksDb!.deadBytes),
       },
       onOpen: () => showEntries(state),
     }))
@@ -208,11 +208,13 @@ export default function SizeView({ operator, state }: Selected): ReactNode {
   const sizes = operator && operators[0];
   const only = state && sizes?.states.find((one) => stateKey(one) === stateKey(state));
   const total = only ?? sizes;
+  const unread = [...(operator ?? overview).problems, ...problems];
   return (
     <>
-      <ProblemList banner problems={[...(operator ?? overview).problems, ...problems]} />
+      <ProblemList banner problems={unread} />
       <div className="page sizes">
         {scan.error && <Failed error={scan.error} />}
+        {scan.data && unread.length === 0 && !state && <Findings states={operators.flatMap(({ states }) => states)} />}
         {!operator && <SavepointSizes measured={operators} />}
         {sizes && <OperatorDetail sizes={sizes} only={only} />}
         {operator && !sizes && scan.isRunning && <Loading label={`Measuring ${formatSize(operator.size)}`} />}

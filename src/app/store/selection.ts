@@ -51,6 +51,11 @@ export function selectOperator(operator: string | undefined, rest: Selection = {
   navigate({ operator, view: useSelection.getState().view, ...rest });
 }
 
+/** Goes to what Flink will do with the whole savepoint. */
+export const showReport = (): void => navigate({ view: 'what-if' });
+
+export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
+
 /** With neither, the whole savepoint is selected. */
 export interface Selected {
   readonly operator: OperatorOverview | undefined;

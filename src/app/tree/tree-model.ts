@@ -1,11 +1,12 @@
-import type { OperatorOverview, StateOverview, StateRef } from '../../core/query/overview.ts';
-
-export const stateKey = ({ operator, kind, name }: StateRef): string => `${operator}/${kind}/${name}`;
+import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 
 export interface TreeOperator {
   readonly operator: OperatorOverview;
   readonly states: readonly StateOverview[];
 }
+
+export const timersLast = (states: readonly StateOverview[]): StateOverview[] =>
+  states.toSorted((left, right) => Number(left.kind === 'timer') - Number(right.kind === 'timer'));
 
 /**
  * The operators to list, those with state first. An operator that matches keeps all its states; any other is listed
@@ -30,7 +31,7 @@ export function filterTree(
     })
     .map(({ operator, states }) => ({
       operator,
-      states: states.toSorted((left, right) => Number(left.kind === 'timer') - Number(right.kind === 'timer')),
+      states: timersLast(states),
     }))
     .sort((left, right) => right.operator.size - left.operator.size);
 }

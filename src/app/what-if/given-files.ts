@@ -1,9 +1,9 @@
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
-import { updateSelection } from '../store/selection.ts';
+import { holdsSavepoint } from '../open/picked-files.ts';
+import { showReport, updateSelection, useSelection } from '../store/selection.ts';
 import { changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
-
-export const CLASS_FILES = '.java,.class,.jar,.avsc';
+import './kept-draft.ts';
 
 const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
   files.filter(({ path }) => pattern.test(path));
@@ -27,14 +27,15 @@ export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   else if (schemas.length > 0) editFiles(schemas);
   else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
   else return false;
-  updateSelection({ view: code.length + schemas.length > 0 ? 'what-if' : 'plan' });
+  if (code.length + schemas.length === 0) updateSelection({ view: 'plan' });
+  // The selected state may restore while another fails.
+  else if (useSelection.getState().view !== 'what-if') showReport();
   return true;
 }
 
 /** As `takeDroppedFiles`, where a savepoint is the new job's too. */
 export function takeNewJob(files: readonly PickedFile[]): void {
-  if (named(files, /(^|\/)_metadata$|\.(zip|tar|tgz|tar\.gz)$/i).length > 0)
-    changeDraft({ newSavepoint: files, awaited: undefined });
+  if (holdsSavepoint(files)) changeDraft({ newSavepoint: files, awaited: undefined });
   else if (files.length > 0 && !takeDroppedFiles(files))
     tell({ tone: 'bad', text: 'There is no .java, .class, .jar or .avsc file and no savepoint among those given.' });
 }

@@ -1,17 +1,15 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
-import { DropZone } from '../open/drop.tsx';
+import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
-import { pickFiles } from '../open/picked-files.ts';
+import { PickButton } from '../open/pick-button.tsx';
+import { CLASS_FILES, givenNames } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { changeDraft, useDraft } from './draft.ts';
-import { CLASS_FILES, editFiles, isSourceFile, takeNewJob } from './given-files.ts';
-import { Field } from './inputs.tsx';
-import { givenNames } from './kept-draft.ts';
-import { StepDialog } from './step-dialog.tsx';
+import { editFiles, isSourceFile, takeNewJob } from './given-files.ts';
 
 function summary(files: readonly PickedFile[]): ReactNode {
   const names = givenNames(files);
@@ -74,8 +72,8 @@ function Source({
       <h3>{title}</h3>
       <p className="muted grow">{children}</p>
       <div className="row" role="group" aria-label={title}>
-        <Button onClick={() => void pickFiles({ accept: `${CLASS_FILES},.zip` }).then(onFiles)}>Choose files…</Button>
-        <Button onClick={() => void pickFiles({ folder: true }).then(onFiles)}>Choose a folder…</Button>
+        <PickButton accept={`${CLASS_FILES},.zip`} onFiles={onFiles} />
+        <PickButton folder onFiles={onFiles} />
       </div>
     </DropZone>
   );
@@ -96,23 +94,5 @@ export function JobSources(): ReactNode {
         )}
       </Source>
     </div>
-  );
-}
-
-export function PackageDialog({ onClose }: { readonly onClose: () => void }): ReactNode {
-  const [from, setFrom] = useState('');
-  const [to, setTo] = useState('');
-  const patch = from && to ? { packages: [{ from: from.trim(), to: to.trim() }] } : undefined;
-  return (
-    <StepDialog title="Move a package" patch={patch} onClose={onClose}>
-      <Field
-        data-autofocus
-        label="Stored package"
-        hint="Its subpackages move with it."
-        value={from}
-        onChange={setFrom}
-      />
-      <Field label="New package" value={to} onChange={setTo} />
-    </StepDialog>
   );
 }
