@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { unwatched } from '../../src/core/bytes/job.ts';
 import { DataFacts } from '../../src/core/evolution/check/facts.ts';
-import { surveyPojos } from '../../src/core/evolution/check/scan.ts';
+import { surveyEntries } from '../../src/core/evolution/check/scan.ts';
 import { storedClasses } from '../../src/core/evolution/extraction/stored-classes.ts';
 import { parsePlan } from '../../src/core/evolution/plan/text.ts';
 import { printSource } from '../../src/core/java/print-source.ts';
@@ -115,7 +115,7 @@ test('no savepoint fails with the classes that wrote it, or with source generate
     if (!existsSync(`${folder}/_metadata`) || !existsSync(classes)) continue;
     const flink = /^(1\.(1[89]|20)|2\.\d)/.exec(name)?.[0];
     const [savepoint, facts] = [await openFolder(folder, { knowledge: await oldKnowledge(classes) }), new DataFacts()];
-    await surveyPojos(savepoint, facts, unwatched);
+    await surveyEntries(savepoint, facts, unwatched);
     const sources = printSource(storedClasses(savepoint, facts.holdsNull));
     for (const settings of [{ classes }, { plan: { version: 1, sources } as const }]) {
       const report = await checkFolder(folder, { ...settings, oldClasses: classes, flink });

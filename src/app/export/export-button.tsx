@@ -1,7 +1,8 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Button } from '../widgets/button.tsx';
+import { onDemand } from '../widgets/on-demand.tsx';
 
-const ExportDialog = lazy(() => import('./export-dialog.tsx'));
+const ExportDialog = onDemand(() => import('./export-dialog.tsx'));
 
 export function ExportButton(): ReactNode {
   const [isShown, setShown] = useState(false);
@@ -10,7 +11,7 @@ export function ExportButton(): ReactNode {
       <Button variant="primary" onClick={() => setShown(true)}>
         Export
       </Button>
-      <Suspense>{isShown && <ExportDialog onClose={() => setShown(false)} />}</Suspense>
+      {isShown && <ExportDialog onClose={() => setShown(false)} />}
     </>
   );
 }

@@ -1,17 +1,18 @@
 import { Download, X } from 'lucide-react';
-import { type ComponentProps, lazy, type ReactNode, Suspense, useEffect, useId, useState } from 'react';
+import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
 import type { StateOverview } from '../../core/query/overview.ts';
 import type { TableColumn } from '../../core/query/table.ts';
 import { useCall } from '../client/hooks.ts';
 import { updateSelection } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
+import { onDemand } from '../widgets/on-demand.tsx';
 import { useTyped } from '../widgets/use-typed.ts';
 import './filter.css';
 import { keyGroupsText, useRowFilter } from './row-filter.ts';
 
-const DataDialog = lazy(() => import('./data-dialog.tsx'));
-const DeleteWhere = lazy(() => import('../repairs/delete-where.tsx'));
+const DataDialog = onDemand(() => import('./data-dialog.tsx'));
+const DeleteWhere = onDemand(() => import('../repairs/delete-where.tsx'));
 
 const setMember = (name: string, value: string | undefined, replace = true): void =>
   updateSelection({ [name]: value, row: undefined }, { replace });
@@ -84,7 +85,7 @@ export function FilterBar({ state }: { readonly state: StateOverview }): ReactNo
               <span className="truncate">{label}</span> <X aria-hidden />
             </Button>
           ))}
-          <Suspense>{isDeletable && <DeleteWhere state={state} where={conditions} />}</Suspense>
+          {isDeletable && <DeleteWhere state={state} where={conditions} />}
         </div>
       )}
       <div id={errorId} role="status">
@@ -94,9 +95,7 @@ export function FilterBar({ state }: { readonly state: StateOverview }): ReactNo
           </Notice>
         )}
       </div>
-      <Suspense>
-        {isExporting && <DataDialog state={state} filter={filter} onClose={() => setExporting(false)} />}
-      </Suspense>
+      {isExporting && <DataDialog state={state} filter={filter} onClose={() => setExporting(false)} />}
     </>
   );
 }

@@ -1,16 +1,16 @@
 import { useMemo } from 'react';
 import type { StateRef } from '../../core/query/overview.ts';
-import type { RowFilter } from '../../worker/calls/query-filter.ts';
+import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { selectState, useSelection } from '../store/selection.ts';
 
 // The filter is kept in the URL's hash, as `where`, `text`, `key`, `subtask` and `groups` (`first-last`).
 
 /** What narrows the table of the selected state. */
-export function useRowFilter(): RowFilter | undefined {
+export function useRowFilter(): EntryFilter | undefined {
   const { where, text, key, subtask, groups } = useSelection();
   return useMemo(() => {
     const [, first, last] = /^(\d+)-(\d+)$/.exec(groups ?? '')?.map(Number) ?? [];
-    const filter: RowFilter = {
+    const filter: EntryFilter = {
       where,
       text,
       key,
@@ -22,11 +22,11 @@ export function useRowFilter(): RowFilter | undefined {
 }
 
 /** Goes to the table of a state's entries. */
-export function showEntries(state: StateRef, { where, key, subtask, keyGroups }: RowFilter = {}): void {
+export function showEntries(state: StateRef, { where, key, subtask, keyGroups }: EntryFilter = {}): void {
   const groups = keyGroups && `${keyGroups.first}-${keyGroups.first + keyGroups.count - 1}`;
   selectState(state, { view: 'values', where, key, subtask: subtask?.toString(), groups });
 }
 
-export function keyGroupsText({ first, count }: NonNullable<RowFilter['keyGroups']>): string {
+export function keyGroupsText({ first, count }: NonNullable<EntryFilter['keyGroups']>): string {
   return count === 1 ? `key group ${first}` : `key groups ${first} to ${first + count - 1}`;
 }

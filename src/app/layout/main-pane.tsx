@@ -1,13 +1,14 @@
 import { ChevronRight } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, stateKey, updateSelection } from '../store/selection.ts';
+import { onDemand } from '../widgets/on-demand.tsx';
 import { Boundary } from '../widgets/states.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { KIND_LABELS, stateLabel } from './labels.ts';
 import { useViews } from './views.ts';
 
-const RepairMenu = lazy(() => import('../repairs/repair-menu.tsx'));
+const RepairMenu = onDemand(() => import('../repairs/repair-menu.tsx'));
 
 function Heading({ operator, state }: Selected): ReactNode {
   const nameOf = useOperatorName();
@@ -40,7 +41,7 @@ function Heading({ operator, state }: Selected): ReactNode {
           </>
         )}
       </span>
-      <Suspense>{operator && <RepairMenu operator={operator} state={state} />}</Suspense>
+      {operator && <RepairMenu operator={operator} state={state} />}
     </div>
   );
 }

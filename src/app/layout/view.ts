@@ -14,6 +14,6 @@ export interface View {
   readonly appliesTo?: (selected: Selected) => boolean;
   /** Whether the entry pane stands beside it while a state is selected. */
   readonly showsEntry?: boolean;
-  /** May be `lazy`. It fills a flex column, and scrolls by itself. */
+  /** May be loaded on demand. It fills a flex column, and scrolls by itself. */
   readonly Component: ComponentType<Selected>;
 }

@@ -1,14 +1,26 @@
-import { compareViews } from '../compare/views.ts';
+import { createElement } from 'react';
+import type { OperatorOverview } from '../../core/query/overview.ts';
 import { FilesView } from '../files/files-view.tsx';
-import { lookupViews } from '../lookup/views.ts';
 import { OperatorView } from '../overview/operator-view.tsx';
 import { SavepointView } from '../overview/savepoint-view.tsx';
+import { unknownSnapshots } from '../repairs/unknown-snapshots.ts';
 import { SerializerView } from '../serializer/serializer-view.tsx';
-import { sizeViews } from '../sizes/views.ts';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
-import { whatIfViews } from '../what-if/views.ts';
+import { onDemand } from '../widgets/on-demand.tsx';
+import { Loading } from '../widgets/states.tsx';
 import type { View } from './view.ts';
+
+const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
+
+const mayBeConnector = ({ coordinatorSize, states }: OperatorOverview): boolean =>
+  coordinatorSize !== undefined ||
+  states.some(({ name, kind }) => (kind === 'operator-list' || kind === 'union') && CONNECTOR_STATE.test(name));
+
+const EVERYWHERE = ['savepoint', 'operator', 'state'] as const;
+
+const loaded = (load: () => Promise<{ default: View['Component'] }>): View['Component'] =>
+  onDemand(load, createElement(Loading));
 
 /** In the order of their tabs. The first that applies is the default. */
 const VIEWS: readonly View[] = [
@@ -16,10 +28,59 @@ const VIEWS: readonly View[] = [
   { id: 'overview', label: 'Overview', scopes: ['operator'], Component: OperatorView },
   { id: 'values', label: 'Values', scopes: ['state'], showsEntry: true, Component: ValuesView },
   { id: 'serializer', label: 'Serializer', scopes: ['state'], Component: SerializerView },
-  ...whatIfViews,
-  ...sizeViews,
-  ...lookupViews,
-  ...compareViews,
+  {
+    id: 'what-if',
+    label: 'What if',
+    scopes: ['savepoint', 'operator'],
+    Component: loaded(() => import('../what-if/report-view.tsx')),
+  },
+  {
+    id: 'what-if',
+    label: 'What if',
+    scopes: ['state'],
+    showsEntry: true,
+    Component: loaded(() => import('../what-if/state-view.tsx')),
+  },
+  {
+    id: 'connector',
+    label: 'Connector',
+    scopes: ['operator', 'state'],
+    appliesTo: ({ operator }) => mayBeConnector(operator!),
+    Component: loaded(() => import('../connector/connector-view.tsx')),
+  },
+  {
+    id: 'layout',
+    label: 'Layout',
+    scopes: ['operator', 'state'],
+    appliesTo: ({ operator, state }) => (state ? state.family === 'custom' : unknownSnapshots(operator!).length > 0),
+    Component: loaded(() => import('../repairs/layout-view.tsx')),
+  },
+  {
+    id: 'plan',
+    label: 'Plan',
+    scopes: EVERYWHERE,
+    Component: loaded(() => import('../repairs/plan-view.tsx')),
+  },
+  {
+    id: 'size',
+    label: 'Size',
+    scopes: EVERYWHERE,
+    appliesTo: ({ operator }) => operator?.states.length !== 0,
+    Component: loaded(() => import('../sizes/size-view.tsx')),
+  },
+  {
+    id: 'key',
+    label: 'Key',
+    scopes: EVERYWHERE,
+    appliesTo: ({ operator, state }) => (state ? [state] : operator?.states)?.some(({ keyType }) => keyType) ?? true,
+    Component: loaded(() => import('../lookup/key-view.tsx')),
+  },
+  {
+    id: 'compare',
+    label: 'Compare',
+    scopes: ['savepoint'],
+    Component: loaded(() => import('../compare/compare-view.tsx')),
+  },
   { id: 'files', label: 'Files', scopes: ['savepoint'], Component: FilesView },
 ];
 

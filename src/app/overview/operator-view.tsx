@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import { KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../layout/labels.ts';
 import { useSavepoint } from '../store/savepoint.ts';
@@ -10,11 +10,12 @@ import { Button, CopyButton } from '../widgets/button.tsx';
 import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
+import { onDemand } from '../widgets/on-demand.tsx';
 import { type Column, Table } from '../widgets/table.tsx';
 import { FamilyBadge } from './family-badge.tsx';
 import { ProblemList } from './problem-list.tsx';
 
-const UnmappedNotice = lazy(() => import('../repairs/unmapped-notice.tsx'));
+const UnmappedNotice = onDemand(() => import('../repairs/unmapped-notice.tsx'));
 
 function OperatorFacts({ operator }: { readonly operator: OperatorOverview }): ReactNode {
   const uid = useSavepoint(({ uids }) => operator.uid ?? uids[operator.id]);
@@ -91,7 +92,7 @@ export function OperatorView(selected: Selected): ReactNode {
           ))}
         </section>
       )}
-      <Suspense>{isQuoted && <UnmappedNotice operator={operator} />}</Suspense>
+      {isQuoted && <UnmappedNotice operator={operator} />}
       <OperatorFacts operator={operator} />
       <section>
         <h3>

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
 import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
-import type { RowFilter } from '../../worker/calls/query-filter.ts';
+import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { keyGroupsText, showEntries } from '../filter/row-filter.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatSize, plural } from '../widgets/format.ts';
@@ -21,7 +21,7 @@ export function SpreadSection({
   readonly states: readonly StateSizes[];
 }): ReactNode {
   const [measure, setMeasure] = useState<keyof Amount>('bytes');
-  function open(filter: RowFilter): void {
+  function open(filter: EntryFilter): void {
     const { subtask, keyGroups } = filter;
     const heldBy = ({ spread: own }: StateSizes): number =>
       (keyGroups
@@ -29,7 +29,7 @@ export function SpreadSection({
         : own.subtasks.find((one) => one.subtask === subtask))?.[measure] ?? 0;
     showEntries(states.toSorted((left, right) => heldBy(right) - heldBy(left))[0]!, filter);
   }
-  const bar = (name: string, amount: Amount, filter: RowFilter): Bar => ({
+  const bar = (name: string, amount: Amount, filter: EntryFilter): Bar => ({
     name,
     value: amount[measure],
     detail: amountText(amount),

@@ -1,10 +1,9 @@
-import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
-import { prefetchCall, useCall } from '../client/hooks.ts';
+import { prefetchCall } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call } from '../client/worker-client.ts';
 import { useSavepoint } from '../store/savepoint.ts';
@@ -103,22 +102,18 @@ async function remade(plan: Plan): Promise<Plan> {
 }
 
 /**
- * Whether the entries have been searched for nulls, which alone tell a stored `Integer` from an `int`. Edits do not wait
- * for that, so the source of those that came first says `int`, and is made again.
+ * Only a stored null tells an `Integer` from an `int`. Edits do not wait for the search for those, so the source of the
+ * ones that came first says `int`, and is made again.
  */
-export function useKnowsNulls(): boolean {
-  const { isSuccess } = useCall('findNulls', []);
-  useEffect(() => {
-    if (!isSuccess || surveyed === currentEpoch()) return;
-    surveyed = currentEpoch();
-    inTurn(async () => {
-      const early = currentDraft().plan;
-      const plan = await remade(early);
-      if (currentDraft().plan === early && hashKey(plan) !== hashKey(early))
-        useHistory.setState(({ draft }) => ({ draft: { ...draft, plan } }));
-    }).catch(tellError);
-  }, [isSuccess]);
-  return isSuccess;
+export function noteNullsFound(): void {
+  if (surveyed === currentEpoch()) return;
+  surveyed = currentEpoch();
+  inTurn(async () => {
+    const early = currentDraft().plan;
+    const plan = await remade(early);
+    if (currentDraft().plan === early && hashKey(plan) !== hashKey(early))
+      useHistory.setState(({ draft }) => ({ draft: { ...draft, plan } }));
+  }).catch(tellError);
 }
 
 /** Without `text`, the file goes back to what is generated from the savepoint. */

@@ -1,12 +1,13 @@
 import { ClipboardCopy, FolderInput } from 'lucide-react';
-import { lazy, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { StateReport } from '../../core/evolution/report.ts';
 import { call } from '../client/worker-client.ts';
 import { PackageDialog } from '../repairs/package-dialog.tsx';
 import type { Selected } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { Boundary } from '../widgets/states.tsx';
+import { onDemand } from '../widgets/on-demand.tsx';
+import { Boundary, Loading } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { tell, tellError } from './draft.ts';
@@ -16,7 +17,7 @@ import { Outcomes } from './outcomes.tsx';
 import { PlaceLink } from './place.tsx';
 import { type Answer, exportAnswer, isIn, ownAnswer, reportsOf, useVerdict } from './verdict.ts';
 
-const SourcePane = lazy(() => import('./source-pane.tsx'));
+const SourcePane = onDemand(() => import('./source-pane.tsx'), <Loading />);
 
 const AnswerCell = ({ answer }: { readonly answer: Answer }): ReactNode => (
   <span className="row">

@@ -47,7 +47,7 @@ function marksOf(verdict: Verdict, file: DraftFile, text: string): LineMark[] {
 export default function SourcePane({ state }: { readonly state: StateOverview | undefined }): ReactNode {
   const { plan, classes } = useDraft();
   const verdict = useVerdict();
-  const knowsNulls = useCall('findNulls', []).isSuccess;
+  const knowsNulls = useVerdict((verdict) => verdict.knowsNulls);
   const listed = useCall('listSources', [plan, state, knowsNulls], { keepPrevious: true });
   const [chosen, setChosen] = useState<string>();
   const outcomes = (

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ClassSheet } from '../../core/evolution/draft/sheets.ts';
 import type { PlanStep } from '../../core/evolution/draft/steps.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
@@ -9,6 +9,7 @@ import { type Selected, updateSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Notice } from '../widgets/notice.tsx';
+import { onDemand } from '../widgets/on-demand.tsx';
 import { Answer, Boundary, Failed, Loading } from '../widgets/states.tsx';
 import { ColumnTable } from './column-table.tsx';
 import { addStep, editDraft, tellError, useDraft } from './draft.ts';
@@ -22,7 +23,7 @@ import { StepChips, useSteps } from './steps.tsx';
 import { TYPE_LIST, TypeList } from './type-list.tsx';
 import { isIn, reportsOf, useVerdict } from './verdict.ts';
 
-const SourcePane = lazy(() => import('./source-pane.tsx'));
+const SourcePane = onDemand(() => import('./source-pane.tsx'), <Loading />);
 
 interface DeclarationProps {
   readonly state: StateOverview;
@@ -83,8 +84,7 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
   const draft = useDraft();
   const verdict = useVerdict();
   const steps = useSteps();
-  const knowsNulls = useCall('findNulls', []).isSuccess;
-  const listed = useCall('listSheets', [draft, state, knowsNulls], { keepPrevious: true });
+  const listed = useCall('listSheets', [draft, state, verdict.knowsNulls], { keepPrevious: true });
   const sheets = listed.data ?? [];
   const reports = reportsOf(verdict, state.operator, state);
   const isHere = isIn(state);

@@ -5,17 +5,22 @@ import type { Blocker, ExportReport, StateReport, Whereabouts } from '../../core
 import type { StateRef } from '../../core/query/overview.ts';
 import type { Progress } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
+import { useOverview } from '../store/savepoint.ts';
 import { plural } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
-import { hasSteps, isPristine, useDraft } from './draft.ts';
+import { hasSteps, isPristine, noteNullsFound, useDraft } from './draft.ts';
 
 /** Reading every entry waits for a pause in the edits. */
 const SETTLE_MS = 300;
+/** In a large savepoint, the first rows come before it. */
+const FIRST_SURVEY = { aboveBytes: 16e6, delayMs: 1000 };
 
 export interface Verdict {
   /** While `isStale`, that of an earlier draft. */
   readonly assessment: Assessment | undefined;
   readonly isStale: boolean;
+  /** Whether every entry has been read once, which tells an `Integer` field from an `int`. */
+  readonly knowsNulls: boolean;
   /** Why nothing can be judged. */
   readonly error: Error | undefined;
   /** Whether what an export does is worth saying. */
@@ -33,6 +38,7 @@ export interface Verdict {
 const UNJUDGED: Verdict = {
   assessment: undefined,
   isStale: true,
+  knowsNulls: false,
   error: undefined,
   concernsExport: false,
   hasSteps: false,
@@ -59,7 +65,13 @@ export function useJudging(): Verdict {
   const quick = useCall('assessDraft', [draft], { keepPrevious: true });
   const first = quick.isPlaceholderData ? undefined : quick.data;
   const needsScan = first?.report.needsScan === true;
-  const scan = useJob('scanDraft', [draft], { enabled: needsScan && isSettled });
+  const isLarge = useOverview().size > FIRST_SURVEY.aboveBytes;
+  const isDue = useSettled(quick.isFetched || quick.isPlaceholderData, isLarge ? FIRST_SURVEY.delayMs : 0);
+  const survey = useJob('survey', [], { enabled: isDue });
+  const knowsNulls = survey.data === true;
+  useEffect(() => void (knowsNulls && noteNullsFound()), [knowsNulls]);
+  const scan = useJob('scanDraft', [draft], { enabled: needsScan && knowsNulls && isSettled });
+  const reading = knowsNulls ? scan : survey;
   const whole = needsScan ? scan.data : first;
   const known = whole ?? first;
   const concernsExport = !isPristine(draft) || known?.report.byItself === false;
@@ -68,12 +80,17 @@ export function useJudging(): Verdict {
   const exported = needsTrial ? trial.data : undefined;
   const faults = [known?.planError, needsTrial && trial.error?.message].filter((fault) => typeof fault === 'string');
   const pending =
-    needsScan && !scan.data && !scan.error ? scan : needsTrial && !exported && !trial.error ? trial : undefined;
-  const isPaused = pending !== undefined && isSettled && !pending.isRunning;
-  const error = quick.error ?? scan.error ?? undefined;
+    needsScan && !reading.data && !reading.error
+      ? reading
+      : needsTrial && !exported && !trial.error
+        ? trial
+        : undefined;
+  const isPaused = pending !== undefined && isSettled && isDue && !pending.isRunning;
+  const error = quick.error ?? reading.error ?? undefined;
   return {
     assessment: error ? undefined : (known ?? quick.data),
     isStale: !known,
+    knowsNulls,
     error,
     concernsExport,
     hasSteps: hasSteps(draft),

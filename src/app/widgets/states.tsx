@@ -1,5 +1,5 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import { Component, type ReactNode, Suspense } from 'react';
+import { Component, type ReactNode } from 'react';
 import type { Progress } from '../../worker/jobs.ts';
 import { CallError } from '../client/worker-client.ts';
 import { Button } from './button.tsx';
@@ -91,7 +91,7 @@ export function ProgressBar({ progress, label = 'Working', onCancel }: ProgressP
   );
 }
 
-/** Keeps a view that throws, or whose code is still loading, from blanking the page. Give it a `key` to reset it. */
+/** Keeps a view that throws from blanking the page. Give it a `key` to reset it. */
 export class Boundary extends Component<{ readonly children: ReactNode }, { readonly error?: Error }> {
   override state: { readonly error?: Error } = {};
 
@@ -101,7 +101,7 @@ export class Boundary extends Component<{ readonly children: ReactNode }, { read
 
   override render(): ReactNode {
     const { error } = this.state;
-    if (!error) return <Suspense fallback={<Loading />}>{this.props.children}</Suspense>;
+    if (!error) return this.props.children;
     return (
       <Failed error={error} actions={<Button onClick={() => this.setState({ error: undefined })}>Try again</Button>} />
     );

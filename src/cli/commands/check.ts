@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/bytes/errors.ts';
 import { printable } from '../../core/bytes/text.ts';
+import { DataFacts } from '../../core/evolution/check/facts.ts';
 import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
 import { reportText } from '../../core/evolution/check/plain-text.ts';
 import { checkExport, checkFully, withExport } from '../../core/evolution/check/with-export.ts';
@@ -62,9 +63,10 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     newSavepoint: newPath === undefined ? undefined : await open(newPath, { ...flags, oldClasses: undefined }, job),
   };
   const newJob = await makeNewJob(savepoint, input);
-  let report = await checkFully(savepoint, newJob, flags.backend, job);
+  const facts = new DataFacts();
+  let report = await checkFully(savepoint, newJob, flags.backend, job, facts);
   if (flags.plan !== undefined && asksForExport(input.plan))
-    report = withExport(report, await checkExport(savepoint, newJob, job));
+    report = withExport(report, await checkExport(savepoint, newJob, job, facts));
 
   await print(
     printable(

@@ -1,6 +1,7 @@
 import { transfer } from 'comlink';
 import type { FileSet } from '../bytes/source.ts';
 import { type Opening, openAsGiven } from '../evolution/opening.ts';
+import { filterRunner } from '../query/filter/sift.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
 import type { PartSlot, Savepoint } from '../savepoint/savepoint.ts';
 import { type PackedEntries, type Task, type TaskRunner, unpackEntries } from '../savepoint/shared-work.ts';
@@ -33,7 +34,7 @@ type Runner = TaskRunner<never, unknown>;
 type Run = (batch: EntryBatch) => Promise<unknown>;
 
 const RUNNERS: Readonly<Record<Task['kind'], () => Promise<Runner>>> = {
-  filter: async () => (await import('../query/filter/sift.ts')).filterRunner,
+  filter: async () => filterRunner,
   dump: async () => (await import('../query/dump.ts')).dumpRunner,
   migrate: async () => (await import('../evolution/shared-stages.ts')).migrateRunner,
 };

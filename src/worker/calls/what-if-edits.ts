@@ -41,7 +41,7 @@ export function listSteps(_job: Job, plan: Plan): PlanStep[] {
   return planSteps(currentSavepoint(), plan);
 }
 
-/** `_knowsNulls` only tells the answer after `findNulls` from the one before it. */
+/** `_knowsNulls` only tells the answer after `survey` from the one before it. */
 export async function listSheets(
   _job: Job,
   draft: Draft,

@@ -2,7 +2,7 @@ import type { Job } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
 import { checkSavepoint } from '../../core/evolution/check/check.ts';
 import { reportMarkdown } from '../../core/evolution/check/markdown.ts';
-import { scanForCheck, surveyPojos } from '../../core/evolution/check/scan.ts';
+import { scanForCheck, surveyEntries } from '../../core/evolution/check/scan.ts';
 import { checkExport, withExport } from '../../core/evolution/check/with-export.ts';
 import { type Assessment, assess, draftFindings, withDraftFindings } from '../../core/evolution/draft/assessment.ts';
 import type { ExportReport, Report } from '../../core/evolution/report.ts';
@@ -30,12 +30,12 @@ export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
 export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
   const { savepoint, newJob } = await drafted(draft);
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
-  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, job), findings);
+  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, job, dataFacts()), findings);
 }
 
-/** A snapshot cannot tell `int` from `Integer`. The fields that store a null can. */
-export async function findNulls(job: Job): Promise<true> {
-  await surveyPojos(currentSavepoint(), dataFacts(), job);
+/** The one reading of all entries that every verdict needs, whatever the draft. */
+export async function survey(job: Job): Promise<true> {
+  await surveyEntries(currentSavepoint(), dataFacts(), job);
   return true;
 }
 

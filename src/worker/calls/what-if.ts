@@ -41,7 +41,7 @@ function lazily<Module, Name extends keyof Module>(load: () => Promise<Module>, 
 export const whatIfCalls = {
   ...lazily(
     () => import('./what-if-verdicts.ts'),
-    ['assessDraft', 'scanDraft', 'tryDraft', 'findNulls', 'reportAsMarkdown'],
+    ['assessDraft', 'scanDraft', 'tryDraft', 'survey', 'reportAsMarkdown'],
   ),
   ...lazily(
     () => import('./what-if-edits.ts'),

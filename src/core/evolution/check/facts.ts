@@ -91,6 +91,13 @@ export class DataFacts {
   readonly surveys = new Map<StatePiece, Survey>();
   private readonly answers = new Map<StatePiece, Map<string, Answer>>();
 
+  /** `isSound` spares the search for damage, in entries that were made from ones without any. */
+  constructor(readonly isSound = false) {}
+
+  get foundDamage(): boolean {
+    return [...this.surveys.values()].some(({ damage }) => damage !== undefined);
+  }
+
   answer(piece: StatePiece, probe: Probe): Answer | undefined {
     return this.answers.get(piece)?.get(probeId(probe));
   }
@@ -116,7 +123,7 @@ export class Evidence {
   /** The answer rests on what the entries hold. */
   consulted = false;
   readonly open: Question[] = [];
-  /** Looking here does not make a scan necessary. */
+  /** Looking here does not make the answer rest on it. */
   readonly known: Survey | undefined;
 
   constructor(
@@ -125,10 +132,11 @@ export class Evidence {
     private readonly piece: StatePiece,
   ) {
     this.known = facts.surveys.get(piece);
+    if (!this.known && !facts.isSound) this.open.push({ state, piece });
   }
 
   usage(snapshot: Snapshot): Usage | undefined {
-    if (!this.known && !this.consulted) this.open.push({ state: this.state, piece: this.piece });
+    if (!this.known && !this.consulted && this.facts.isSound) this.open.push({ state: this.state, piece: this.piece });
     this.consulted = true;
     return this.known?.usage(snapshot);
   }

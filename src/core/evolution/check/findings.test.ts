@@ -10,6 +10,9 @@ import { readEnvelope } from '../../serializers/envelope.ts';
 import { SnapshotRegistry } from '../../serializers/registry.ts';
 import { freeFormSnapshot } from '../custom/define.ts';
 import { checkSavepoint } from './check.ts';
+import { DataFacts } from './facts.ts';
+
+const UNDAMAGED = { facts: new DataFacts(true) };
 
 // Findings that come from something other than the fields of a POJO.
 
@@ -161,7 +164,7 @@ describe('Avro', () => {
       public static final org.apache.avro.Schema SCHEMA$ = new org.apache.avro.Schema.Parser().parse(${JSON.stringify(schema)}); }`;
     const savepoint = await openFolder(folder);
     const job = await newJob(savepoint, {}, { 'Order.java': order, 'Note.java': note });
-    expect(answers(await checkSavepoint(savepoint, job))).toEqual(changed);
+    expect(answers(await checkSavepoint(savepoint, job, UNDAMAGED))).toEqual(changed);
   });
 });
 
@@ -174,7 +177,7 @@ describe('SQL', async () => {
     const savepoint = rewriteStates(orders, (_, { info, schema }) =>
       info.name === state ? { info: withSchema(info, { ...schema, value }) } : undefined,
     );
-    return stateOf(await checkSavepoint(savepoint, await newJob(savepoint, { flink }, classes)), state);
+    return stateOf(await checkSavepoint(savepoint, await newJob(savepoint, { flink }, classes), UNDAMAGED), state);
   }
 
   test('a widened column fails by itself, and restores from an export', async () => {

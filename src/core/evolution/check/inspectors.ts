@@ -3,6 +3,7 @@ import type { ByteReader } from '../../bytes/reader.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
+import { FieldSkipper } from '../../serializers/field-skipper.ts';
 import type { WatchedKnowledge } from '../../serializers/kryo/serializer.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
@@ -61,7 +62,7 @@ function stepOver(
 
 /** Counts values, nulls and subclasses at each place of the type, without building any value but Kryo's. */
 export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
-  let met: OffenderList[] = [];
+  const met: OffenderList[] = [];
   const meet = (lists: Map<string, OffenderList>, name: string): void => {
     let list = lists.get(name);
     if (!list) lists.set(name, (list = new OffenderList()));
@@ -70,7 +71,11 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
 
   function pojoSkip(pojo: PojoSnapshot, context: RestoreContext): TypeSerializer['skip'] {
     const usage = survey.usage(pojo);
-    const fields = pojo.fields.map(({ name, snapshot }) => ({ name, serializer: context.nested(snapshot) }));
+    const skipper = new FieldSkipper(pojo.fields.map(({ snapshot }) => context.nested(snapshot)));
+    const starts = new Int32Array(pojo.fields.length);
+    const noteNulls = ({ bytes }: ByteReader, count: number): void => {
+      for (let at = 0; at < count; at++) if (bytes[starts[at]!] === 1) meet(usage.nulls, pojo.fields[at]!.name);
+    };
     const subclasses = new Map<string, TypeSerializer>();
     const skipSubclass = (input: ByteReader, name: string): void => {
       meet(usage.subclasses, name);
@@ -86,10 +91,13 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
       if (flag === POJO_FLAG.null) return;
       if (flag !== POJO_FLAG.exact) return skipSubclass(input, readSubclassName(input, flag, pojo));
       usage.values++;
-      for (const { name, serializer } of fields) {
-        if (input.boolean()) meet(usage.nulls, name);
-        else serializer.skip(input);
+      try {
+        skipper.skip(input, starts);
+      } catch (error) {
+        noteNulls(input, skipper.failed);
+        throw error;
       }
+      noteNulls(input, starts.length);
     };
   }
 
@@ -117,7 +125,7 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
   );
 
   return (batch, index, name) => {
-    met = [];
+    if (met.length > 0) met.length = 0;
     const obstacle = stepOver(codec, batch, index);
     if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
     if (obstacle) met.push(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);

@@ -3,10 +3,9 @@ import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import { sizeOf } from '../../bytes/sum.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
+import { DamagedStatesError } from '../../savepoint/layouts/damaged-states.ts';
 import { entryCount, type StatePart } from '../../savepoint/part.ts';
 import type { Savepoint, StatePiece } from '../../savepoint/savepoint.ts';
-import { PojoSnapshot } from '../../serializers/pojo.ts';
-import { walkSnapshots } from '../../serializers/type-serializer.ts';
 import { excerpt, type ValueObject } from '../../serializers/value.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
 import type { NewJob } from '../new-job.ts';
@@ -64,7 +63,10 @@ async function scanPart(
     }
   } catch (error) {
     if (!(error instanceof ExplorerError)) throw error;
-    for (const { tasks } of readings.values()) for (const { noteDamage } of tasks) noteDamage(error.message);
+    const isHit = ({ piece }: Reading): boolean =>
+      !(error instanceof DamagedStatesError) || error.states.includes(piece.info.name);
+    for (const { tasks } of [...readings.values()].filter(isHit))
+      for (const { noteDamage } of tasks) noteDamage(error.message);
   }
 }
 
@@ -87,6 +89,7 @@ async function answer(questions: readonly Question[], savepoint: Savepoint, fact
 
 /** Reads the entries that the check of this job depends on, and adds what it finds to `facts`. */
 export async function scanForCheck(savepoint: Savepoint, newJob: NewJob, facts: DataFacts, job: Job): Promise<void> {
+  if (!facts.isSound) await surveyEntries(savepoint, facts, job);
   for (;;) {
     const { questions } = await judge(savepoint, newJob, { facts, job });
     if (questions.length === 0) return;
@@ -94,17 +97,12 @@ export async function scanForCheck(savepoint: Savepoint, newJob: NewJob, facts: 
   }
 }
 
-/** Reads every state that holds a POJO before any edit asks for it, so that `facts.holdsNull` is complete. */
-export async function surveyPojos(savepoint: Savepoint, facts: DataFacts, job: Job): Promise<void> {
-  const holdsPojo = ({ schema }: StatePiece): boolean =>
-    Object.values(schema).some((root) => root && [...walkSnapshots(root)].some((part) => part instanceof PojoSnapshot));
+/** Reads every entry once for all that no edit changes: damage, subclasses, and the nulls of `facts.holdsNull`. */
+export async function surveyEntries(savepoint: Savepoint, facts: DataFacts, job: Job): Promise<void> {
+  const index = storedIndex(savepoint);
   const questions = savepoint.operators
     .flatMap(({ states }) => states)
-    .flatMap((state) =>
-      storedIndex(savepoint)
-        .variants(state)
-        .map((piece) => ({ state, piece })),
-    )
-    .filter(({ piece }) => holdsPojo(piece) && !facts.surveys.has(piece));
+    .flatMap((state) => index.variants(state).map((piece) => ({ state, piece })))
+    .filter(({ piece }) => !facts.surveys.has(piece));
   await answer(questions, savepoint, facts, job);
 }

@@ -269,8 +269,11 @@ class VariantCheck {
   /** What the scan could not see. */
   private unseen(): void {
     const { known, consulted, open } = this.evidence;
-    if (open.length > 0)
-      this.findings.push(doubt('not-scanned', 'The answer depends on the entries, which have not been read yet.'));
+    const unread =
+      consulted || known
+        ? 'The answer depends on the entries, which have not been read yet.'
+        : 'Its entries have not been searched for damage yet.';
+    if (open.length > 0) this.findings.push(doubt('not-scanned', unread));
     if (known?.damage !== undefined) {
       const offenders = known.damaged.count > 0 ? known.damaged : undefined;
       this.findings.push(doubt('unreadable', `Some entries cannot be read: ${known.damage}`, { offenders }));

@@ -10,7 +10,7 @@ import { LEAVES_FORST, planMigration } from '../planning.ts';
 import type { Backend, Blocker, ExportReport, Finding, Report } from '../report.ts';
 import { checkSavepoint } from './check.ts';
 import { DataFacts } from './facts.ts';
-import { scanForCheck } from './scan.ts';
+import { scanForCheck, surveyEntries } from './scan.ts';
 
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
@@ -30,7 +30,8 @@ export async function checkFully(
 }
 
 /** What Flink would still find wrong with the export, which is judged like any savepoint. */
-async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<Finding[]> {
+async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job, facts: DataFacts): Promise<Finding[]> {
+  await surveyEntries(savepoint, facts, job);
   const { result, newKnowledge } = await planMigration(savepoint, newJob);
   const exported = { ...result, knowledge: newKnowledge };
   const { sources } = newJob.plan;
@@ -40,6 +41,7 @@ async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job):
     await makeNewJob(exported, { ...same, plan: { ...EMPTY_PLAN, ...(sources && { sources }) } }),
     undefined,
     job,
+    new DataFacts(!facts.foundDamage),
   );
   return [report, ...report.states]
     .flatMap(({ problems }) => problems)
@@ -54,7 +56,12 @@ const refused = (blockers: readonly Blocker[]): ExportReport => ({
 });
 
 /** Tries the export on every entry, without writing. Throws `InputError` for a wrong plan. */
-export async function checkExport(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<ExportReport> {
+export async function checkExport(
+  savepoint: Savepoint,
+  newJob: NewJob,
+  job: Job,
+  facts = new DataFacts(),
+): Promise<ExportReport> {
   if (savepoint.problems.length > 0) {
     const message = 'Not all of the savepoint can be read, so it cannot be exported.';
     return { restores: null, blockers: [], doubts: [{ message, mends: [] }], effects: [] };
@@ -67,7 +74,7 @@ export async function checkExport(savepoint: Savepoint, newJob: NewJob, job: Job
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
     throw error;
   }
-  const left = await findingsInResult(savepoint, newJob, job);
+  const left = await findingsInResult(savepoint, newJob, job, facts);
   const blockers = left.filter(({ severity }) => severity === 'failure');
   const doubts = [
     ...tallies

@@ -12,6 +12,7 @@ import { planText } from '../plan/text.ts';
 import type { Blocker, ExportReport, Finding, Mend, Report } from '../report.ts';
 import type { ColumnChange } from '../sql/what-if.ts';
 import { merged } from './edit-plan.ts';
+import { operatorId } from './steps.ts';
 
 /** A SQL column as the new job declares it. A plan holds only the changes that an export can make. */
 export interface DraftColumn extends ColumnChange {
@@ -84,6 +85,11 @@ function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boo
   const [classRule, stateRule] = [patch.classes?.[0], patch.states?.[0]];
   const rule = plan.classes?.find(({ from }) => from === classRule?.from);
   const field = rule?.fields?.find((one) => one.field === classRule?.fields?.[0]?.field);
+  const uid = patch.operators?.[0]?.from;
+  if (uid !== undefined)
+    return next.operators!.some(
+      ({ from, to }) => to !== undefined && operatorId(savepoint, from) === operatorId(savepoint, uid),
+    );
   const holders =
     asks === 'lastAccess'
       ? plan.states?.filter(({ state }) => state === stateRule?.state)

@@ -125,6 +125,10 @@ export class SnapshotMaker {
       }));
       return this.pojo(className, fields, stored, spot);
     }
+    if (job.changesMajor && job.flink.major === 1 && NULLABLE.is(stored) && !isDeclaredOnly(stored)) {
+      const message = `Flink 1 leaves a ${stored.describe().type} to Kryo, unless the job gives its type information. Give the new job's classes.`;
+      this.assumed.push({ message, path: spot.path.join('.') });
+    }
     const holders = OBJECT_ARRAY.is(stored) && job.wasDeclaredAsArrayClass(stored) ? [declaredType(stored, job)] : [];
     const parts = partsOf(stored).map((part, index) =>
       this.successor(part, within(spot, partName(stored, index), ...holders)),

@@ -10,7 +10,9 @@ import { AVRO_PLACEHOLDER, KryoSnapshot } from '../../serializers/kryo/snapshot.
 import { kryoOf } from '../../serializers/kryo/wire.ts';
 import { writeGraph } from '../../serializers/kryo/writer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
+import { isCollectionInterface } from '../extraction/extractor.ts';
 import { isProvided } from '../extraction/platform.ts';
+import { KryoFallback } from '../extraction/snapshots.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import { ClassMap, Undecided } from './class-map.ts';
@@ -111,6 +113,13 @@ function keepsRegistrations(old: KryoSnapshot, next: KryoSnapshot): boolean {
   return listed(old).every((entry, index) => entry === after[index]);
 }
 
+/** A snapshot of Kryo has no type arguments, and neither has the source that is generated from it. */
+function mayLeaveKryo(next: KryoSnapshot, { job, declared }: Site): boolean {
+  if (job.flink.major === 1 || job.newSavepoint || !isCollectionInterface(next.userClass)) return false;
+  const isWrittenOut = job.complete || (declared?.kind === 'class' && declared.args.length > 0);
+  return !(next instanceof KryoFallback && isWrittenOut);
+}
+
 function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): Transcode | undefined {
   const source = new Source(old, next, site);
   const { classes } = source;
@@ -127,6 +136,18 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
       return site.block(
         `The old job gave Kryo a serializer instance for ${stale.name}, which Flink 2 cannot load. A savepoint of the new job would show what takes its place.`,
       );
+    if (mayLeaveKryo(next, site)) {
+      const question = `Flink 2 gives a ${shortName(old.userClass)} of plain classes its own serializer, and leaves any other to Kryo.`;
+      if (site.declared && !job.complete)
+        return site.block(
+          `${question} Give the new job's classes, even if they are the same, or write this field's type in full.`,
+        );
+      site.note(
+        'doubt',
+        `${question} This one is taken to stay under Kryo; if it does not, give its "type" in the plan.`,
+        false,
+      );
+    }
     return source.rewriting(
       `${shortName(old.userClass)} is rewritten from Kryo ${classes.old.version} to Kryo ${classes.next.version}`,
       write,

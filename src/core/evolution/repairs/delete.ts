@@ -44,7 +44,9 @@ function compileDeletion(
     });
   }
   const name = nameText(deletion);
-  const text = [name, ...conditions.map(({ field, is, value }) => `${field} ${is} ${toJson(value)}`)]
+  const { where = [], lastAccessBefore } = deletion;
+  const age = lastAccessBefore === undefined ? '' : `the last access was before ${lastAccessBefore}`;
+  const text = [name, ...where.map(({ field, is, value }) => `${field} ${is} ${toJson(value)}`), age]
     .filter(Boolean)
     .join(' and ');
   if (text === '')
