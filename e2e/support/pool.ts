@@ -15,7 +15,7 @@ import { Helper } from '../../src/core/pool/helper.ts';
 import { type Thread, withPool } from '../../src/core/pool/pool.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 
-const ALWAYS = { taskMs: 0, trialMs: 0, mostMetadataBytes: Infinity, batchBytes: { least: 0, most: Infinity } };
+const ALWAYS = { nsPerByte: 0, trialMs: 0, mostMetadataBytes: Infinity, batchBytes: { least: 0, most: Infinity } };
 
 /**
  * A savepoint without and with a pool. Its helpers share this thread, but only messages reach them. Every third batch

@@ -20,7 +20,7 @@ export interface WorkerJob<Partial = never> extends Job {
 
 // Short, because a call that waits behind a scan needs several turns.
 const SLICE_MS = 8;
-const UPDATE_MS = 100;
+const UPDATE_MS = 200;
 
 export class RunningJob implements WorkerJob<unknown> {
   private phase = { label: '', done: 0, total: 0 };

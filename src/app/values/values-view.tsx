@@ -24,7 +24,12 @@ interface RowsProps {
 }
 
 function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
-  const counting = useJob('countRows', [rows]);
+  // Counting keeps two cores busy, so it waits for the first rows to be drawn. A search has none to wait for.
+  const start = useCall('countRows', [rows, 1], { enabled: !rows.filter });
+  const [isDrawn, setDrawn] = useState(false);
+  const isDue = Boolean(rows.filter) || isDrawn || start.isError || start.data?.complete === true;
+  const counting = useJob('countRows', [rows], { enabled: isDue });
+  const isRunning = counting.isRunning || !isDue;
   const [ownRows] = useState(rows);
   const load = useMemo<LoadRows>(
     () => (start, end, signal) => call('tableRows', [ownRows, start, end], { signal }),
@@ -32,7 +37,7 @@ function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
   );
   const [failure, setFailure] = useState<Error>();
   const selectedRow = useSelectedRow();
-  const { rows: count = 0, complete = false, problems = [] } = counting.data ?? counting.partial ?? {};
+  const { rows: count = 0, complete = false, problems = [] } = counting.data ?? counting.partial ?? start.data ?? {};
   const error = counting.error ?? failure;
   if (error) return <Failed error={error} />;
   const isWhole = complete && !isPartial && problems.length === 0;
@@ -47,9 +52,10 @@ function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
           rowCount={count}
           selectedRow={selectedRow}
           onSelectRow={(row) => updateSelection({ row: String(row) }, { replace: true })}
+          onDrawn={() => setDrawn(true)}
           onError={(thrown) => isCancelled(thrown) || setFailure(thrown as Error)}
         />
-      ) : counting.isRunning ? (
+      ) : isRunning ? (
         <Loading label={rows.filter ? 'Searching' : 'Reading'} />
       ) : (
         <Empty icon={Inbox} title={!isWhole ? 'No entries were read' : rows.filter ? 'No entry matches' : 'No entries'}>
@@ -61,7 +67,7 @@ function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
         {counting.isRunning && counting.progress && (
           <ProgressBar progress={counting.progress} onCancel={counting.cancel} />
         )}
-        {!counting.isRunning && !complete && <Button onClick={counting.restart}>Read the rest</Button>}
+        {!isRunning && !complete && <Button onClick={counting.restart}>Read the rest</Button>}
       </div>
     </>
   );

@@ -115,17 +115,28 @@ interface EntryTableProps {
   readonly rowCount: number;
   readonly selectedRow?: number | undefined;
   readonly onSelectRow?: (row: number) => void;
+  /** Called once the first rows are on the page. */
+  readonly onDrawn?: () => void;
   readonly onError: (error: unknown) => void;
 }
 
 /** A table of any number of rows, of which only those in view are loaded. */
-export function EntryTable({ columns, load, rowCount, selectedRow, onSelectRow, onError }: EntryTableProps): ReactNode {
+export function EntryTable({
+  columns,
+  load,
+  rowCount,
+  selectedRow,
+  onSelectRow,
+  onDrawn,
+  onError,
+}: EntryTableProps): ReactNode {
   const [firstPage, setFirstPage] = useState<readonly TableRow[]>();
   const frame = useMemo(
     () => new PagedFrame(columns, load, (rows) => setFirstPage((first) => first ?? rows)),
     [columns, load],
   );
   useEffect(() => frame.setRowCount(rowCount), [frame, rowCount]);
+  useEffect(() => firstPage && onDrawn?.(), [firstPage, onDrawn]);
   const [position, setPosition] = useState({ colIndex: 1, rowIndex: 1 });
   const scope = useRef<HTMLDivElement>(null);
   useEffect(() => mendHeadings(scope.current), []);

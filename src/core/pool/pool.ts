@@ -2,7 +2,7 @@ import { type Endpoint, proxy, type Remote, transfer, wrap } from 'comlink';
 import type { ByteSource, FileSet } from '../bytes/source.ts';
 import type { Opening } from '../evolution/opening.ts';
 import type { EntryBatch, StatePart } from '../savepoint/part.ts';
-import { type PartSlot, type Savepoint, totalSize } from '../savepoint/savepoint.ts';
+import type { PartSlot, Savepoint } from '../savepoint/savepoint.ts';
 import { type Pool, packEntries, spanOf, type Task } from '../savepoint/shared-work.ts';
 import type { Helper, PartAddress, ReadRemote, RemoteFile, RemoteOpening } from './helper.ts';
 
@@ -22,10 +22,10 @@ export interface PoolOptions {
 }
 
 const WORTHWHILE = {
-  /** A thread takes a while to start and longer to warm up, so a task that looks shorter than this is done alone. */
-  taskMs: 3000,
-  /** How long a task runs before its pace is believed. */
-  trialMs: 400,
+  /** Sending a batch and its result costs a few nanoseconds a byte, as much as a simple filter or conversion does. */
+  nsPerByte: 12,
+  /** How much work is timed at a time. A task that ends sooner would not wait for a thread to start. */
+  trialMs: 300,
   /** Each thread holds all the headers. */
   mostMetadataBytes: 16 * 1024 * 1024,
   /** A smaller batch takes longer to send than to do, and a larger one is one entry, which would be held twice. */
@@ -117,19 +117,23 @@ class Member {
   }
 }
 
-/** Is shown each batch of a task, and tells whether all `totalBytes` would take long at that pace. */
-function paceMeter(
-  totalBytes: number,
-  { taskMs, trialMs }: typeof WORTHWHILE,
-): (task: Task, batch: EntryBatch) => boolean {
-  const paces = new WeakMap<Task, { readonly start: number; bytes: number }>();
-  return (task, { progress }) => {
-    const pace = paces.get(task) ?? { start: performance.now(), bytes: 0 };
-    paces.set(task, pace);
-    pace.bytes += progress;
-    const elapsed = performance.now() - pace.start;
-    return elapsed >= trialMs && elapsed * totalBytes >= taskMs * pace.bytes;
-  };
+/** How much work a task is, by the batches that were done here. */
+class Pace {
+  private ms = 0;
+  private bytes = 0;
+  isHeavy: boolean;
+
+  constructor(private readonly worthwhile: typeof WORTHWHILE) {
+    this.isHeavy = worthwhile.trialMs === 0;
+  }
+
+  add(bytes: number, ms: number): void {
+    this.ms += ms;
+    this.bytes += bytes;
+    if (this.ms < this.worthwhile.trialMs) return;
+    this.isHeavy ||= 1e6 * this.ms >= this.worthwhile.nsPerByte * this.bytes;
+    this.ms = this.bytes = 0;
+  }
 }
 
 function addressesOf({ operators }: Savepoint): Map<StatePart, PartAddress> {
@@ -152,7 +156,8 @@ export function withPool(opened: Savepoint, files: FileSet, opening: Opening, op
   const { metadata } = opened.files;
   if (threads < 1 || metadata.size > worthwhile.mostMetadataBytes || opening.plugins?.length) return opened;
   const addresses = addressesOf(opened);
-  const isLong = paceMeter(totalSize(opened), worthwhile);
+  const paces = new WeakMap<Task, Pace>();
+  const paceOf = (task: Task): Pace => paces.get(task) ?? paces.set(task, new Pace(worthwhile)).get(task)!;
   const remoteOpening = (shared: SharedFiles): RemoteOpening => ({
     files: shared.share(files),
     metadata: files.indexOf(metadata),
@@ -164,8 +169,9 @@ export function withPool(opened: Savepoint, files: FileSet, opening: Opening, op
   const pool: Pool = {
     backlog: threads * BACKLOG_PER_THREAD,
     serves: (asking, part) => asking === savepoint && addresses.has(part),
+    noteWork: (task, { bounds }, ms) => paceOf(task).add(Math.abs(bounds[bounds.length - 1]! - bounds[0]!), ms),
     offer(task, part, batch) {
-      if (!members && !isLong(task, batch)) return undefined;
+      if (!paceOf(task).isHeavy) return undefined;
       members ??= Array.from({ length: threads }, () => new Member(start(), remoteOpening));
       const [idlest] = members.filter((one) => one.isReadyFor(task)).sort((left, right) => left.load - right.load);
       if (!idlest) return undefined;
@@ -173,6 +179,9 @@ export function withPool(opened: Savepoint, files: FileSet, opening: Opening, op
       const { least, most } = worthwhile.batchBytes;
       const bytes = span[1] - span[0];
       return bytes < least || bytes > most ? undefined : idlest.run(task, addresses.get(part)!, batch, span);
+    },
+    get isAwake() {
+      return members !== undefined;
     },
     rest() {
       for (const member of members ?? []) member.stop();

@@ -1,11 +1,12 @@
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import type { Job } from '../bytes/job.ts';
 import { sizeOf } from '../bytes/sum.ts';
+import { pickEntries } from '../savepoint/batch-builder.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, type EntryQuery, entryCount, type Position, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, StatePiece } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
-import { mapBatches } from '../savepoint/shared-work.ts';
+import { mapBatches, packEntries, spanOf, unpackEntries } from '../savepoint/shared-work.ts';
 import type { LocatedEntry, RowSelection } from './filter/selection.ts';
 import { type Passed, sieveOf } from './filter/sift.ts';
 
@@ -27,12 +28,15 @@ interface Run {
 // A run ends at the first batch past either bound, so that any page is reached by a short read.
 const RUN_ROWS = 1024;
 const RUN_BYTES = 256 * 1024;
+// Matches may lie far apart. The first are kept, so that they show while the search goes on.
+const KEPT = { rows: 256, bytesEach: 16 * 1024 };
 
 /** Numbers a state's entries in one pass, and keeps a sparse index by which any range of them is read again. */
 export class Pager {
   private readonly pieces: readonly StatePiece[];
   private readonly codecs = new Map<StatePiece, EntryCodec>();
   private readonly runs: Run[] = [];
+  private readonly kept: LocatedEntry[] = [];
   private readonly problems: Problem[] = [];
   private readonly scanning = this.scan();
   private failure: Error | undefined;
@@ -68,6 +72,7 @@ export class Pager {
   /** The rows from `start` up to `end`, or fewer where the state ends. */
   async read(job: Job, start: number, end: number): Promise<LocatedEntry[]> {
     await this.count(job, end);
+    if (Math.min(end, this.rows) <= this.kept.length) return this.kept.slice(start, end);
     const entries: LocatedEntry[] = [];
     for (const run of this.runs.filter(({ firstRow, rows }) => firstRow < end && firstRow + rows > start)) {
       const last = Math.min(end, run.firstRow + run.rows);
@@ -114,9 +119,25 @@ export class Pager {
       return;
     }
     const sieve = this.sieve(piece);
-    const adopt = ({ indexes }: Passed, batch: EntryBatch): [EntryBatch, number] => [batch, indexes.length];
-    const here = async (batch: EntryBatch): Promise<[EntryBatch, number]> => adopt(await sieve(batch), batch);
-    yield* mapBatches(this.savepoint, piece.part, this.query(piece), { task: () => task, here, adopt });
+    const adopt = (passed: Passed, batch: EntryBatch): Passed & { batch: EntryBatch } => ({ ...passed, batch });
+    const here = async (batch: EntryBatch): Promise<ReturnType<typeof adopt>> => adopt(await sieve(batch), batch);
+    const work = { task: () => task, here, adopt };
+    for await (const { batch, indexes } of mapBatches(this.savepoint, piece.part, this.query(piece), work)) {
+      // An element of operator state goes by its place in its batch.
+      if (piece.part.key && this.kept.length === this.rows) this.keep(piece, batch, indexes);
+      yield [batch, indexes.length];
+    }
+  }
+
+  /** Copies, since a batch holds a whole window of its file. */
+  private keep(piece: StatePiece, whole: EntryBatch, indexes: Int32Array): void {
+    for (const index of indexes.subarray(0, KEPT.rows - this.kept.length)) {
+      const one = pickEntries(whole, [index]);
+      const span = spanOf(one);
+      if (span[1] - span[0] > KEPT.bytesEach) return;
+      const batch = { ...one, ...unpackEntries(packEntries(one, span)) };
+      this.kept.push({ piece, codec: this.codec(piece), batch, index: 0 });
+    }
   }
 
   /** Stops after each batch. All bookkeeping is in here, so callers that overlap cannot count a batch twice. */

@@ -23,10 +23,13 @@ export type TaskRunner<Settings, Reply> = (
 export interface Pool {
   /** A view of that savepoint has the same pool, but its threads know nothing of the view. */
   serves(savepoint: Savepoint, part: StatePart): boolean;
-  /** Gives nothing if no thread is free for it. The reply is undefined if the thread failed, for whatever reason. */
+  /** Tells how long a batch took in the calling thread. */
+  noteWork(task: Task, batch: EntryBatch, ms: number): void;
+  /** Gives nothing if the task is too light to send, or no thread is free. The reply is undefined if the thread failed, for whatever reason. */
   offer(task: Task, part: StatePart, batch: EntryBatch): Promise<unknown> | undefined;
   /** How many batches may wait behind the one that is due. */
   readonly backlog: number;
+  readonly isAwake: boolean;
   /** Ends the threads. The next offer starts new ones. */
   rest(): void;
 }
@@ -88,7 +91,9 @@ async function* startEach<Result, Reply>(
         void replied.then(() => (started.isDone = true));
         yield started;
       } else {
+        const start = performance.now();
         const result = await work.here(batch);
+        if (task) pool.noteWork(task, batch, performance.now() - start);
         yield { isDone: true, finish: async () => result };
       }
     }
@@ -118,7 +123,7 @@ export async function* mapBatches<Result, Reply>(
   const listen = timeSlicer(LISTEN_MS);
   for await (const started of startEach(pool, part, query, work)) {
     queue.push(started);
-    await listen();
+    if (pool.isAwake) await listen();
     while (queue[0]?.isDone || queue.length > pool.backlog) yield queue.shift()!.finish();
   }
   for (const started of queue) yield started.finish();

@@ -29,10 +29,11 @@ export const browseCalls = {
     return schemaVariants(findState(currentSavepoint(), state).state);
   },
 
-  countRows(job: WorkerJob<RowCount>, rows: RowsRef): Promise<RowCount> {
+  /** Stops once it knows of `enough`. */
+  countRows(job: WorkerJob<RowCount>, rows: RowsRef, enough?: number): Promise<RowCount> {
     const pager = pagerOf(rows);
     job.publish(() => pager.counted);
-    return pager.count(job);
+    return pager.count(job, enough);
   },
 
   async tableRows(job: Job, rows: RowsRef, start: number, end: number): Promise<TableRow[]> {
