@@ -5,7 +5,7 @@ import { button, enter, fieldRows } from '../app/drafting.ts';
 import { showExport, stubFolderPicker } from '../app/exporting.ts';
 import { drop, expect, openTab, tableRows } from '../app/support.ts';
 import { type Figure, type Figures, median } from './figures.ts';
-import { CONDITION, folderOf, type Input, KEY, PLAIN, TEXT } from './inputs.ts';
+import { CONDITION, folderOf, type Input, KEY, PLAIN, TEXT, WIDE_TEXT } from './inputs.ts';
 import { digestOf, OUT, removeOutput } from './processes.ts';
 import { type Sign, type WatchedPage, withPage } from './watched-page.ts';
 
@@ -85,6 +85,22 @@ async function fetchExport(page: Page): Promise<string> {
   return OUT;
 }
 
+/** The limit for an export in the page: its files are copied as they are, by the browser's own calls. */
+function timeCopy(page: Page): Promise<Figure> {
+  return page.evaluate(async () => {
+    const folder = await window.showDirectoryPicker!({ id: 'export', mode: 'readwrite' });
+    const files: File[] = [];
+    for await (const handle of folder.values()) files.push(await (handle as FileSystemFileHandle).getFile());
+    const start = performance.now();
+    for (const file of files) {
+      const copy = await (await folder.getFileHandle(`${file.name}.copy`, { create: true })).createWritable();
+      await copy.write(file);
+      await copy.close();
+    }
+    return { seconds: (performance.now() - start) / 1000 };
+  });
+}
+
 declare global {
   interface Window {
     showDirectoryPicker?(options: { id: string; mode: 'readwrite' }): Promise<FileSystemDirectoryHandle>;
@@ -102,6 +118,7 @@ export async function timeBrowser(figures: Figures, input: Input): Promise<void>
     note('scroll', await timeLastRow(watched, input.keys));
     note('filter', await timeFilter(watched, { where: CONDITION }));
     note('text', await timeFilter(watched, { text: TEXT }));
+    note('decode', await timeFilter(watched, { text: WIDE_TEXT }));
     note('lookup', await median(5, (run) => timeLookup(watched, run)));
 
     await openTab(page, 'What if');
@@ -110,14 +127,14 @@ export async function timeBrowser(figures: Figures, input: Input): Promise<void>
     await button(fieldRows(page, 'logins'), 'Convert it').click();
     await enter(page, 'Name of the class bench.Account', 'bench.WideAccount');
     await page.getByText('was bench.Account').waitFor();
-    await timeUntil(watched, verdict(/^Restores once/));
+    // Before anything is written, the page tries the changes on every entry and judges the result.
+    note('trial', await timeUntil(watched, verdict(/^Restores once/)));
     await stubFolderPicker(page);
-    // The dialog first tries the changes on every entry, so that it can say what they do before anything is written.
     await showExport(page);
-    note('trial', await timeUntil(watched, ['dialog', /,000,000/]));
     await button(page, 'Save to a folder').waitFor();
     note('cancel', await timeCancel(watched));
     const migrate = await time(() => button(page, 'Save to a folder').click(), ['dialog', /Exported to/]);
     note('migrate', { ...migrate, answer: input === PLAIN ? await digestOf(await fetchExport(page)) : '' });
+    figures.set('browserCopy', 'migrate', input.name, await timeCopy(page));
   });
 }

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { enter } from '../app/drafting.ts';
 import { drop, openTab } from '../app/support.ts';
 import { FAILS, FIRST_ROWS, select, timeCount, timeFilter, timeLastRow } from './browser.ts';
@@ -15,6 +16,9 @@ export const SHAPES: readonly Shape[] = [
   { name: 'a file over 4 GiB', keys: 46e6 },
   { name: '200 MB of _metadata: 2,000 operators of 32 subtasks', keys: 440, operators: 2000, subtasks: 32 },
 ];
+
+// A person reads the table before typing in it.
+const READING_MS = 1000;
 
 const STEPS = ['first rows', 'last row', 'filter', 'key', 'sizes', 'edit to verdict'];
 
@@ -37,6 +41,8 @@ async function tryShape(shape: Shape, keep: boolean): Promise<string[]> {
     note(await time(() => select(page, { view: 'key', key: '0' }), ['.status-bar [role=status]', /searched/]));
     note(await time(() => select(page, { view: 'size' }), ['.status-bar [role=status]', / in [\d,]+ entr/]));
     await openTab(page, 'What if');
+    await page.getByLabel('Type of logins').waitFor();
+    await sleep(READING_MS);
     note(await time(() => enter(page, 'Type of logins', 'long'), FAILS));
   });
   if (!keep) rmSync(folder, { recursive: true });

@@ -11,7 +11,7 @@ export interface Figure {
   answer?: string;
 }
 
-export type Who = 'peer' | 'cli' | 'browser' | 'copy';
+export type Who = 'peer' | 'cli' | 'browser' | 'copy' | 'browserCopy';
 
 const FILE = join(CACHE, 'figures.json');
 

@@ -21,6 +21,8 @@ export const INPUTS = [PLAIN, COMPRESSED, INCREMENTAL, TENFOLD];
 export const CONDITION = 'logins > 998 and country = "NL"';
 export const KEY = '1234567';
 export const TEXT = `user${KEY}@`;
+/** A text that is not ASCII cannot be looked for in the bytes, so every field of every entry is decoded. */
+export const WIDE_TEXT = 'Zürich';
 
 /** Undoes the quick start of the tests' JVMs: long jobs want the optimising compiler and a collector for throughput. */
 export const FULL_SPEED = ['-XX:TieredStopAtLevel=4', '-XX:-UseSerialGC', '-XX:+UseParallelGC', '-Xmx10g'];

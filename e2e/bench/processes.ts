@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { javaArguments, project } from '../flink/support/java.ts';
 import { output, scratch } from '../flink/support/process.ts';
 import { type Figure, type Figures, median } from './figures.ts';
-import { CACHE, CONDITION, FULL_SPEED, folderOf, type Input, KEY, PLAIN, TENFOLD, TEXT } from './inputs.ts';
+import { CACHE, CONDITION, FULL_SPEED, folderOf, type Input, KEY, PLAIN, TENFOLD, TEXT, WIDE_TEXT } from './inputs.ts';
 
 // The contestants that are whole processes: our command line, the State Processor API, and `cp`.
 
@@ -81,6 +81,8 @@ export async function timeCommandLine(figures: Figures, input: Input): Promise<v
   await time('lookup', ['lookup', folder, KEY], ids);
   await time('filter', ['dump', folder, '--where', CONDITION], ids);
   await time('text', ['dump', folder, '--text', TEXT], ids);
+  await time('decode', ['dump', folder, '--text', WIDE_TEXT], ids);
+  await time('alone', ['dump', folder, '--text', WIDE_TEXT, '--threads', '1'], ids);
   await time('migrate', ['migrate', folder, '--plan', PLAN, '--classes', NEW_CLASS, '--out', OUT], () =>
     input === TENFOLD ? '' : digestOf(OUT),
   );

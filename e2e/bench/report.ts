@@ -13,6 +13,7 @@ const NAMES: Record<Who, string> = {
   cli: 'command line',
   browser: 'Chromium',
   copy: '`cp`',
+  browserCopy: 'a plain copy in Chromium',
 };
 
 const JOBS = {
@@ -23,16 +24,18 @@ const JOBS = {
   scroll: 'to the last row',
   lookup: 'look up a key',
   filter: 'filter on two fields',
-  text: 'decode and search every field',
+  text: 'search for a text',
+  decode: 'decode and search every field',
+  alone: 'the same on one thread',
   edit: 'edit to verdict',
-  trial: 'try an export, unwritten',
+  trial: 'try and judge an export, unwritten',
   migrate: 'migrate and write',
   cancel: 'cancel an export',
 };
 
 function allFigures(figures: Figures): string {
   const cell = (figure: Figure | undefined): string =>
-    figure ? `${timeText(figure.seconds)}, ${Math.round(figure.megabytes!)} MB` : '';
+    figure ? `${timeText(figure.seconds)}${figure.megabytes ? `, ${Math.round(figure.megabytes)} MB` : ''}` : '';
   const rows = Object.entries(JOBS).flatMap(([job, label]) =>
     Object.entries(NAMES).map(([who, name]) => [
       label,
@@ -57,9 +60,9 @@ function targets(figures: Figures): string {
   const under = (what: string, limit: number, value: number, text = timeText): void =>
     row(what, `under ${text(limit)}`, value, text, value < limit);
   const times = (ratio: number): string => `${ratio.toFixed(1)} times`;
-  const faster = (who: Who, job: 'filter' | 'text' | 'migrate', least: number): void => {
-    // The peer decodes every value for its filter, which we do only for a search.
-    const ratio = seconds('peer', job === 'text' ? 'filter' : job) / seconds(who, job);
+  const faster = (who: Who, job: 'filter' | 'decode' | 'migrate', least: number): void => {
+    // The peer decodes every value for its filter, which we do only for some searches.
+    const ratio = seconds('peer', job === 'decode' ? 'filter' : job) / seconds(who, job);
     row(`${JOBS[job]}, ${NAMES[who]}`, `${least} times as fast as Flink`, ratio, times, ratio >= least);
   };
 
@@ -69,8 +72,8 @@ function targets(figures: Figures): string {
   under(`${JOBS.lookup}, ${NAMES.cli} with its start-up`, 0.1, seconds('cli', 'lookup'));
   faster('cli', 'filter', 10);
   faster('browser', 'filter', 10);
-  faster('cli', 'text', 10);
-  faster('browser', 'text', 10);
+  faster('cli', 'decode', 10);
+  faster('browser', 'decode', 10);
   faster('cli', 'migrate', 15);
   faster('browser', 'migrate', 10);
   for (const who of ['cli', 'browser'] as const) {

@@ -10,7 +10,7 @@ import { renamedClass } from '../../core/evolution/plan/rules.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
 import { parsePlan } from '../../core/evolution/plan/text.ts';
 import { type SqlColumn, sqlColumns } from '../../core/evolution/sql/what-if.ts';
-import type { Diagnostic } from '../../core/java/library.ts';
+import { type Diagnostic, parseSources } from '../../core/java/library.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
 import { isKeyed } from '../../core/savepoint/state-info.ts';
 import { AvroSnapshot } from '../../core/serializers/avro/snapshot.ts';
@@ -51,6 +51,8 @@ export async function listSheets(
   const { holdsNull } = dataFacts();
   const { savepoint, newJob } = await drafted(draft);
   const sources = await draftSources(savepoint, draft.plan, holdsNull);
+  // An edit follows, and the first would wait for the Java parser to load. If that fails, the edit says so.
+  parseSources([{ name: 'Empty.java', text: 'class Empty { int field; }' }]).catch(() => {});
   return settle(() => classSheets(savepoint, ref && findState(savepoint, ref).state, newJob, sources, holdsNull));
 }
 
