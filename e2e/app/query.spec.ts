@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { comparable } from '../support/json-lines.ts';
+import { REPEATS, writeManyDogs } from '../support/large.ts';
 import { drop, expect, expectAccessible, fixture, openTab, tableRows, test, tree, treeRow } from './support.ts';
 
 const SHOP = fixture('savepoints/1.20-shop-inline');
@@ -99,4 +100,14 @@ test('a second savepoint is compared with the open one', async ({ page }) => {
   await expect(page.getByText(/entries removed\./)).toBeVisible();
   await drop(page, `${SHOP}/case.json`, { x: 800, y: 500 });
   await expect(page.getByRole('alert')).toContainText('_metadata');
+});
+
+test('a long search gives the same count with the help of other workers', async ({ page }, info) => {
+  await drop(page, await writeManyDogs(info.outputPath('many')));
+  const status = page.locator('.status-bar > span').first();
+  await expect(status).toHaveText(`${(4 * REPEATS).toLocaleString('en-US')} entries`);
+  // A text that may lie in a number has every entry decoded.
+  await page.evaluate(() => (location.hash += '&text=2147483647'));
+  await expect(status).toHaveText(`${REPEATS.toLocaleString('en-US')} matches`);
+  expect(page.workers().length > 1).toBe(await page.evaluate(() => navigator.hardwareConcurrency > 1));
 });

@@ -194,3 +194,23 @@ test('a savepoint of the new job shows the operator that has no partner', async 
   await expect(page.getByRole('region', { name: 'Flink by itself' })).toContainText('dog-operator');
   await expect(verdict(page)).toHaveText(/fails|Does not restore/);
 });
+
+test('an edit made before the nulls are found leaves an Integer an Integer', async ({ page }) => {
+  await page.evaluate(() => {
+    // oxlint-disable-next-line typescript/unbound-method -- It is called with its object below.
+    const { postMessage } = Worker.prototype;
+    const held = new Promise((release) => Object.assign(window, { release }));
+    Worker.prototype.postMessage = function (message, transfer) {
+      if (message.argumentList?.[1]?.value !== 'survey') postMessage.call(this, message, transfer);
+      else void held.then(() => postMessage.call(this, message, transfer));
+    };
+  });
+  await openWhatIf(page, fixture('evolution/integer-to-int-stored-null/savepoint-1.20.1'), 'dog');
+  await enter(page, 'Name of name', 'title');
+  await expect(fieldRows(page, 'name')).toContainText('The values of name are lost.');
+  await expect(verdict(page)).toHaveText('Checking the entries');
+  await expect(page.getByLabel('Type of age')).toHaveValue('int');
+  await page.evaluate('release()');
+  await expect(page.getByLabel('Type of age')).toHaveValue('Integer');
+  await expect(verdict(page)).toHaveText('Restores, with 1 warning');
+});

@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fixture } from '../support/fixtures.ts';
 import { comparable } from '../support/json-lines.ts';
+import { REPEATS, writeManyDogs } from '../support/large.ts';
 import { output, PROJECT, scratch, whileServing } from './support.ts';
 
 // These tests install the last commit, and so do not see uncommitted changes.
@@ -80,6 +81,17 @@ describe.each([
     output(home, command, 'migrate', 'savepoint-2.2.0', '--classes', 'new', '--plan', 'plan.json', '--out', 'out');
     expect(comparable(output(home, command, 'dump', 'out'))).toEqual(comparable(expected));
     expect(output(home, command, 'inspect', 'out')).toContain('age: long');
+  });
+
+  test('the command starts threads for a long dump, and prints the same', async () => {
+    await writeManyDogs(join(home, 'many'));
+    const dumped = (threads: number) =>
+      output(home, 'sh', '-c', `NODE_DEBUG=worker "$0" dump many --threads ${threads} 2>log | cksum`, command);
+    const alone = dumped(1);
+    expect(Number(alone.split(' ')[1])).toBeGreaterThan(4 * REPEATS * 100);
+    expect(readFileSync(join(home, 'log'), 'utf8')).toBe('');
+    expect(dumped(3)).toBe(alone);
+    expect(readFileSync(join(home, 'log'), 'utf8')).toContain('thread.js');
   });
 
   test.each([

@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../core/bytes/errors.ts';
 import type { FileSet } from '../core/bytes/source.ts';
+import { CLASS_FILE } from '../core/evolution/opening.ts';
 import { filesAt } from './node-files.ts';
-
-const CLASS_FILE = /\.(java|class|jar|avsc)$/i;
 
 /** The files that `--classes` names: each path is a source, class, jar or Avro schema file, or a folder of those. */
 export function readClassFiles(paths: readonly string[]): FileSet {

@@ -1,17 +1,17 @@
 import { isLitter } from '../core/bytes/archive/entry-name.ts';
 import type { TemporaryStorage } from '../core/bytes/archive/spool.ts';
 import { unpackArchives } from '../core/bytes/archive/unpack.ts';
+import { blockCached } from '../core/bytes/block-cache.ts';
 import { InputError } from '../core/bytes/errors.ts';
 import type { Job } from '../core/bytes/job.ts';
 import type { ByteSource, FileSet } from '../core/bytes/source.ts';
-import { withBlockCache } from './block-cache.ts';
 import type { PickedFile } from './picked-file.ts';
 import { ScratchFile } from './scratch.ts';
 
 const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 
 export function fileSource({ path, file }: PickedFile): ByteSource {
-  return withBlockCache({
+  return blockCached({
     name: path,
     size: file.size,
     async read(offset, length) {

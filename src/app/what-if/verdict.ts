@@ -69,7 +69,9 @@ export function useJudging(): Verdict {
   const isDue = useSettled(quick.isFetched || quick.isPlaceholderData, isLarge ? FIRST_SURVEY.delayMs : 0);
   const survey = useJob('survey', [], { enabled: isDue });
   const knowsNulls = survey.data === true;
-  useEffect(() => void (knowsNulls && noteNullsFound()), [knowsNulls]);
+  useEffect(() => {
+    if (knowsNulls) noteNullsFound();
+  }, [knowsNulls]);
   const scan = useJob('scanDraft', [draft], { enabled: needsScan && knowsNulls && isSettled });
   const reading = knowsNulls ? scan : survey;
   const whole = needsScan ? scan.data : first;

@@ -39,7 +39,9 @@ class PagedFrame implements DataFrame {
   setRowCount(rows: number): void {
     this.numRows = rows;
     // Hundreds of cells follow each event. As a transition, they are drawn in slices that leave the page responsive.
-    startTransition(() => void this.eventTarget.dispatchEvent(new CustomEvent('numrowschange')));
+    startTransition(() => {
+      this.eventTarget.dispatchEvent(new CustomEvent('numrowschange'));
+    });
   }
 
   getRowNumber({ row }: { row: number }): { value: number } {

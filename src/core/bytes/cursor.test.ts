@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { blockCached } from './block-cache.ts';
 import { SourceCursor } from './cursor.ts';
 import { InputError } from './errors.ts';
-import { blockCached, memorySource } from './source.ts';
+import { memorySource } from './source.ts';
 
 const WORDS = Uint32Array.from({ length: 5_000_000 }, (_, index) => index);
 const SOURCE = memorySource('words', new Uint8Array(WORDS.buffer));

@@ -45,28 +45,6 @@ export function sliceSource(source: ByteSource, start: number, size: number): By
   };
 }
 
-const BLOCK_BYTES = 256 * 1024;
-const KEPT_BLOCKS = 16;
-
-/** Answers small reads that lie close together from a few larger ones: in a browser each read is a round trip. */
-export function blockCached(source: ByteSource): ByteSource {
-  const blocks = new Map<number, Promise<Uint8Array>>();
-  return {
-    name: source.name,
-    size: source.size,
-    start: source.start ?? 0,
-    async read(offset, length) {
-      const start = offset - (offset % BLOCK_BYTES);
-      if (offset + length > start + BLOCK_BYTES || length > BLOCK_BYTES / 8) return source.read(offset, length);
-      if (!blocks.has(start)) blocks.set(start, source.read(start, Math.min(BLOCK_BYTES, source.size - start)));
-      const block = blocks.get(start)!;
-      if (blocks.size > KEPT_BLOCKS) blocks.delete(blocks.keys().next().value!);
-      // A copy, since a view that is kept would keep its whole block.
-      return new Uint8Array((await block).subarray(offset - start, offset - start + length));
-    },
-  };
-}
-
 const HUGE_BYTES = 16 * 1024 * 1024;
 const lastHuge = new WeakMap<
   ByteSource,

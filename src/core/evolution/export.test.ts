@@ -6,6 +6,7 @@ import { migrated, newJob } from '../../../e2e/support/migration.ts';
 import { CancelledError } from '../bytes/errors.ts';
 import { unwatched } from '../bytes/job.ts';
 import { memorySink, type Sink } from '../bytes/sink.ts';
+import { replaceParts } from '../savepoint/rewrite.ts';
 import { readPiece } from '../savepoint/savepoint.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { dryRun, exportSavepoint } from './export.ts';
@@ -151,4 +152,19 @@ test("an export of ForSt's asynchronous states says which backends restore it", 
   const folder = fixture('checkpoints/2.2-forst-async');
   const { effects } = await migrated(await openFolder(`${folder}/savepoint`));
   expect(effects[0]!.message).toContain("ForSt's asynchronous one does not");
+});
+
+test('key groups that come out of order are refused, and nothing is left', async () => {
+  const savepoint = replaceParts(await dogs(), (part) => ({
+    ...part,
+    layout: 'rewritten',
+    async *read(query) {
+      for (let round = 0; round < 2; round++) yield* part.read(query);
+    },
+  }));
+  const sink = memorySink();
+  await expect(exportSavepoint(savepoint, await newJob(savepoint), sink, unwatched)).rejects.toThrow(
+    /Key group \d+ came out of order/,
+  );
+  expect(await sink.written()).toEqual([]);
 });

@@ -14,6 +14,9 @@ export interface Opening extends Pick<OpenOptions, 'metadata' | 'job'> {
   readonly oldClasses?: FileSet | undefined;
 }
 
+/** The names of files that can give classes. */
+export const CLASS_FILE = /\.(java|class|jar|avsc)$/i;
+
 async function knowledgeFrom(files: FileSet): Promise<OpenOptions['knowledge']> {
   const [{ loadClasses }, { knowledgeOf }] = await Promise.all([
     import('../java/library.ts'),

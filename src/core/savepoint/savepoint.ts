@@ -1,6 +1,7 @@
+import { blockCached } from '../bytes/block-cache.ts';
 import { ExplorerError, InputError } from '../bytes/errors.ts';
 import { type Job, unwatched } from '../bytes/job.ts';
-import { type ByteSource, blockCached, type FileSet } from '../bytes/source.ts';
+import type { ByteSource, FileSet } from '../bytes/source.ts';
 import { sizeOf, sumOf } from '../bytes/sum.ts';
 import { SnapshotRegistry } from '../serializers/registry.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';

@@ -2,7 +2,7 @@ import { isLitter } from '../../core/bytes/archive/entry-name.ts';
 import { InputError } from '../../core/bytes/errors.ts';
 import type { Job } from '../../core/bytes/job.ts';
 import type { FileSet } from '../../core/bytes/source.ts';
-import { openAsGiven } from '../../core/evolution/opening.ts';
+import { CLASS_FILE, openAsGiven } from '../../core/evolution/opening.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
 import { defaultThreads, withPool } from '../../core/pool/pool.ts';
 import { type Overview, overviewOf } from '../../core/query/overview.ts';
@@ -34,8 +34,6 @@ interface Opened {
   /** Absent until one of several choices is named. */
   readonly savepoint?: Savepoint;
 }
-
-const CLASS_FILE = /\.(java|class|jar|avsc)$/i;
 
 function classFilesOf(picked: readonly PickedFile[] = []): FileSet | undefined {
   if (picked.length === 0) return undefined;

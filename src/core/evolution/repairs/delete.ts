@@ -45,7 +45,7 @@ function compileDeletion(
   }
   const name = nameText(deletion);
   const { where = [], lastAccessBefore } = deletion;
-  const age = lastAccessBefore === undefined ? '' : `the last access was before ${lastAccessBefore}`;
+  const age = lastAccessBefore === undefined ? '' : `the last access was before ${toJson(lastAccessBefore)}`;
   const text = [name, ...where.map(({ field, is, value }) => `${field} ${is} ${toJson(value)}`), age]
     .filter(Boolean)
     .join(' and ');

@@ -1,0 +1,30 @@
+import { folderSink } from '../../src/cli/node-sink.ts';
+import { unwatched } from '../../src/core/bytes/job.ts';
+import { pickEntries } from '../../src/core/savepoint/batch-builder.ts';
+import { entryCount } from '../../src/core/savepoint/part.ts';
+import { rewriteStates } from '../../src/core/savepoint/rewrite.ts';
+import { writeSavepoint } from '../../src/core/savepoint/write/savepoint.ts';
+import { fixture, openFolder } from './fixtures.ts';
+
+export const REPEATS = 300_000;
+
+/** Four dogs, each `REPEATS` times. Flink never repeats a key: this is only enough work for a pool. */
+export async function writeManyDogs(folder: string) {
+  const path = fixture('evolution/int-to-long/savepoint-2.2.0');
+  const dogs = await openFolder(path);
+  const many = rewriteStates(dogs, (_operator, { info }) =>
+    info.name === 'dog'
+      ? {
+          stage: () => (batch) =>
+            pickEntries(
+              batch,
+              Array.from({ length: REPEATS * entryCount(batch) }, (_, index) => index % entryCount(batch)),
+            ),
+        }
+      : undefined,
+  );
+  const { knowledge, metadata } = dogs;
+  const options = { version: metadata.version, knowledge, keptNative: new Set<string>(), beforeMetadata() {} };
+  await writeSavepoint(many, folderSink(folder, path), options, unwatched);
+  return folder;
+}
