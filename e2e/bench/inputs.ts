@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { project, runJava } from '../flink/support/java.ts';
 
 export const CACHE = resolve(process.env.BENCH_CACHE ?? project('../../.cache/bench'));
@@ -44,3 +45,9 @@ export const folderOf = ({ name, format, keys, subtasks }: Input): Promise<strin
   cachedFolder(name, (folder) =>
     runJava('2.2', 'bench.Write', [format, `${keys}`, `${subtasks}`, folder], { jvmOptions: FULL_SPEED }),
   );
+
+/** So that no contestant pays for the disk on behalf of the others. */
+export async function loadIntoPageCache(input: Input): Promise<void> {
+  for (const file of readdirSync(await folderOf(input), { recursive: true, withFileTypes: true }))
+    if (file.isFile()) await finished(createReadStream(join(file.parentPath, file.name)).resume());
+}

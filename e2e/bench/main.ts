@@ -4,7 +4,7 @@ import { removeScratch } from '../flink/support/process.ts';
 import { timeBrowser } from './browser.ts';
 import { SHAPES, tryExtremes } from './extremes.ts';
 import { Figures } from './figures.ts';
-import { folderOf, INPUTS } from './inputs.ts';
+import { folderOf, INPUTS, loadIntoPageCache } from './inputs.ts';
 import { removeOutput, timeCommandLine, timePeer } from './processes.ts';
 import { disagreements, report } from './report.ts';
 
@@ -22,7 +22,11 @@ async function compare({ part, input }: Flags): Promise<void> {
   const inputs = INPUTS.filter(({ name }) => input?.includes(name) ?? true);
   for (const one of inputs) await folderOf(one);
   for (const one of inputs)
-    for (const [name, time] of Object.entries(PARTS)) if (part?.includes(name) ?? true) await time(figures, one);
+    for (const [name, time] of Object.entries(PARTS)) {
+      if (part && !part.includes(name)) continue;
+      await loadIntoPageCache(one);
+      await time(figures, one);
+    }
   console.log(report(figures));
   const wrong = disagreements(figures);
   if (wrong.length > 0) throw new Error(`Our answers differ from Flink's:\n${wrong.join('\n')}`);

@@ -70,7 +70,7 @@ export async function timePeer(figures: Figures, input: Input): Promise<void> {
 export async function timeCommandLine(figures: Figures, input: Input): Promise<void> {
   const folder = await folderOf(input);
   const time = async (job: string, args: string[], answer: (lines: string) => string | Promise<string>) => {
-    const figure = await median(input === TENFOLD ? 1 : 3, () => {
+    const figure = await median(3, () => {
       removeOutput();
       return timed(process.execPath, [CLI, ...args]);
     });
