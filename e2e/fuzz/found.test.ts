@@ -29,6 +29,18 @@ test.each([3000, 30_000])('source with %i open calls is refused, and leaves the 
   expect((await classes('class A { int a = 7; }')).initialValue('A', 'a')).toEqual({ known: true, value: 7 });
 });
 
+test('source with a long run of errors is refused at its line, and leaves the parser sound', async () => {
+  await expect(classes(`class A {\n A() { if (s != null) ${'none = ) '.repeat(3000)} 1; }\n}`)).rejects.toThrow(
+    /^A\.java, line 2.*too many syntax errors/,
+  );
+  expect((await classes('class A { int b = 8; }')).initialValue('A', 'b')).toEqual({ known: true, value: 8 });
+});
+
+test.each(['1,', 'a<b,', '(a)-b,', 'a.b(),', '(a<b>)c,'])('dense valid source is read: %s', async (element) => {
+  const library = await classes(`class A { Object[] all = {${element.repeat(20_000)}}; int last; }\n\n`);
+  expect(library.get('A')!.fields.map(({ name }) => name)).toEqual(['all', 'last']);
+});
+
 test('a class with thousands of fields gives their initial values', async () => {
   const fields = Array.from({ length: 5000 }, (_, index) => `int f${index} = ${index};`);
   const library = await classes(`class A { ${fields.join('\n')} }`);

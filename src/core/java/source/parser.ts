@@ -1,5 +1,5 @@
 import grammarWasm from 'tree-sitter-java/tree-sitter-java.wasm?url&inline';
-import { Language, Parser, type Tree } from 'web-tree-sitter';
+import { Language, Parser, type ParseState, type Tree } from 'web-tree-sitter';
 import runtimeWasm from 'web-tree-sitter/web-tree-sitter.wasm?url&inline';
 import { fromBase64 } from '../../bytes/text.ts';
 
@@ -7,10 +7,34 @@ import { fromBase64 } from '../../bytes/text.ts';
 // unnoticed. With a stack this large, the engine's runs out first, and that is an error which can be caught.
 const STACK_BYTES = 16 * 1024 * 1024;
 
+// Its recovery from a long run of errors takes quadratic time. It reports after every hundred steps; valid
+// source advances 15 characters or more in those.
+const EFFORT = { charactersPerReport: 5, spareReports: 1000 };
+
+/** Why the parser stopped, and at which character. */
+export interface GivenUp {
+  readonly reason: string;
+  readonly index: number;
+}
+
 const bytesAt = (dataUrl: string): Uint8Array => fromBase64(dataUrl.slice(dataUrl.indexOf(',') + 1));
 
-/** Gives a function that parses Java, and returns nothing for source that nests too deeply. */
-export async function loadParser(): Promise<(text: string) => Tree | undefined> {
+function parseWithinEffort(parser: Parser, text: string): Tree | GivenUp {
+  let [index, reports] = [0, 0];
+  function isSpent({ currentOffset }: ParseState): boolean {
+    // The offset is in bytes of UTF-16.
+    index = Math.max(index, currentOffset / 2);
+    return ++reports > EFFORT.spareReports + index / EFFORT.charactersPerReport;
+  }
+  const tree = parser.parse(text, null, { progressCallback: isSpent });
+  if (tree) return tree;
+  // The next call would otherwise resume this parse.
+  parser.reset();
+  return { reason: 'there are too many syntax errors to read on', index };
+}
+
+/** Gives a function that parses Java. */
+export async function loadParser(): Promise<(text: string) => Tree | GivenUp> {
   const compiled = await WebAssembly.compile(bytesAt(runtimeWasm).buffer as ArrayBuffer);
   let stackPointer!: WebAssembly.Global;
   const options = {
@@ -29,12 +53,12 @@ export async function loadParser(): Promise<(text: string) => Tree | undefined> 
   return (text) => {
     stackPointer.value = stackTop;
     try {
-      return (parser ??= new Parser().setLanguage(java)).parse(text)!;
+      return parseWithinEffort((parser ??= new Parser().setLanguage(java)), text);
     } catch (error) {
       // Firefox has its own name for a stack overflow.
       if (!(error instanceof RangeError) && (error as Error).name !== 'InternalError') throw error;
       parser = undefined;
-      return undefined;
+      return { reason: 'the file is nested too deeply', index: 0 };
     }
   };
 }

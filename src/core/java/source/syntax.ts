@@ -59,8 +59,9 @@ function parseAnew(parse: Awaited<ReturnType<typeof loadParser>>, name: string, 
   }
 
   const tree = parse(text);
-  if (!tree) {
-    diagnostics.push({ file: name, line: 1, column: 1, message: 'the file is nested too deeply' });
+  if ('reason' in tree) {
+    const lines = text.slice(0, tree.index).split('\n');
+    diagnostics.push({ file: name, line: lines.length, column: lines.at(-1)!.length + 1, message: tree.reason });
     return { name, root: new SyntaxNode('program', text, null, true, 1, 1), diagnostics };
   }
   const cursor = tree.walk();
