@@ -27,6 +27,12 @@ export function fromHex(hex: string): Uint8Array {
   return Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 }
 
+/** The line and the column of a character, both counted from 1. */
+export function placeAt(text: string, index: number): { line: number; column: number } {
+  const lines = text.slice(0, index).split('\n');
+  return { line: lines.length, column: lines.at(-1)!.length + 1 };
+}
+
 /** Escapes control characters, so that a name in a savepoint cannot steer a terminal. JSON keeps its meaning. */
 export function printable(text: string): string {
   return text.replace(

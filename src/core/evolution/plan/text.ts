@@ -3,6 +3,7 @@ import { isInteger, parse, stringify } from 'lossless-json';
 import * as v from 'valibot';
 import { InputError } from '../../bytes/errors.ts';
 import { shallowJson } from '../../bytes/json-depth.ts';
+import { placeAt } from '../../bytes/text.ts';
 import { isObject, type Value } from '../../serializers/value.ts';
 import { PLAN_VERSION, type Plan, PlanSchema } from './schema.ts';
 
@@ -19,8 +20,8 @@ export function parseJson(text: string, name: string): Value {
     return parse(shallowJson(text), null, parseNumber) as Value;
   } catch (error) {
     const message = (error as Error).message.replace(/at position (\d+)/, (_, position: string) => {
-      const lines = text.slice(0, Number(position)).split('\n');
-      return `at line ${lines.length}, column ${lines.at(-1)!.length + 1}`;
+      const { line, column } = placeAt(text, Number(position));
+      return `at line ${line}, column ${column}`;
     });
     throw new InputError(`${name} is not valid JSON: ${message}.`);
   }

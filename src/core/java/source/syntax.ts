@@ -1,5 +1,6 @@
 import type { TreeCursor } from 'web-tree-sitter';
 import { LIMITS } from '../../bytes/limits.ts';
+import { placeAt } from '../../bytes/text.ts';
 import { SyntaxNode } from './node.ts';
 import { loadParser } from './parser.ts';
 
@@ -60,8 +61,7 @@ function parseAnew(parse: Awaited<ReturnType<typeof loadParser>>, name: string, 
 
   const tree = parse(text);
   if ('reason' in tree) {
-    const lines = text.slice(0, tree.index).split('\n');
-    diagnostics.push({ file: name, line: lines.length, column: lines.at(-1)!.length + 1, message: tree.reason });
+    diagnostics.push({ file: name, ...placeAt(text, tree.index), message: tree.reason });
     return { name, root: new SyntaxNode('program', text, null, true, 1, 1), diagnostics };
   }
   const cursor = tree.walk();

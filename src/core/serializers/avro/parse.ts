@@ -2,6 +2,7 @@ import { LosslessNumber, parse } from 'lossless-json';
 import { InputError } from '../../bytes/errors.ts';
 import { shallowJson } from '../../bytes/json-depth.ts';
 import { LIMITS } from '../../bytes/limits.ts';
+import { placeAt } from '../../bytes/text.ts';
 import { defaultProblem } from './defaults.ts';
 import {
   type AvroField,
@@ -48,9 +49,8 @@ function parseJson({ name, text }: SchemaSource): Json {
     return parse(shallowJson(plain)) as Json;
   } catch (error) {
     const [detail, position = '0'] = (error as Error).message.split(/ at position (\d+)/);
-    const lines = text.slice(0, Number(position)).split('\n');
-    const place = `line ${lines.length}, column ${lines.at(-1)!.length + 1}`;
-    throw new AvroSchemaError(name, place, `this is not valid JSON: ${detail}`);
+    const { line, column } = placeAt(text, Number(position));
+    throw new AvroSchemaError(name, `line ${line}, column ${column}`, `this is not valid JSON: ${detail}`);
   }
 }
 
