@@ -29,7 +29,8 @@ const PackageRule = v.strictObject({
 
 const OperatorRule = v.strictObject({
   from: OperatorName,
-  to: optional(Name, 'Its new uid.'),
+  to: optional(Name, 'Its new uid, or its new id as 32 hexadecimal digits.'),
+  keepSpaces: optional(v.boolean(), 'Confirms that the spaces around the new uid are a part of it.'),
   drop: v.optional(v.boolean()),
   maxParallelism: v.optional(v.pipe(Count, v.minValue(1), v.maxValue(LIMITS.keyGroups))),
 });
@@ -81,10 +82,15 @@ const StateRule = v.strictObject({
 
 const Source = v.strictObject({ name: described(Name, 'A file name that ends in .java or .avsc.'), text: v.string() });
 
+/** What a plan can be made with, and cannot hold itself. Each is named like the flag that gives it. */
+export const NEEDS = ['classes', 'old-classes', 'new-savepoint'] as const;
+export type Need = (typeof NEEDS)[number];
+
 export const PlanSchema = v.strictObject({
   $schema: v.optional(v.string()),
   version: v.literal(PLAN_VERSION),
   flink: optional(Name, 'The Flink version that will restore, unless --flink names one.'),
+  needs: optional(v.array(v.picklist(NEEDS)), 'What the plan was made with, and is not run without.'),
   sources: optional(
     v.array(Source),
     'Edited classes and schemas, used when no classes are given. Others stay as they are.',
