@@ -1,5 +1,5 @@
 import { settle } from '../bytes/pending.ts';
-import type { Blocker, Whereabouts } from './report.ts';
+import type { Blocker, LossMark, Mend, Whereabouts } from './report.ts';
 
 export interface Effect extends Whereabouts {
   /** A `doubt` is something that was copied without being judged. */
@@ -9,6 +9,8 @@ export interface Effect extends Whereabouts {
   readonly unit?: string | undefined;
   /** The message of the error if, after all entries, `count` is still 0. */
   readonly ifUnused?: string | undefined;
+  /** Nobody asked for it: unless `count` stays 0, the plan must accept it, or take one of the mends. */
+  readonly loss?: (LossMark & { readonly mends: readonly Mend[] }) | undefined;
 }
 
 export interface Tally extends Effect {

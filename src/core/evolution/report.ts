@@ -52,6 +52,22 @@ export interface Offenders {
   readonly keys: readonly string[];
 }
 
+/** Makes a finding, or an effect of an export, a loss that needs a decision once a stored value meets it. */
+export interface LossMark {
+  /** Its kind. */
+  readonly code: string;
+  /** What `acceptLoss` and `--accept-loss` call it. It holds nothing that a shell would change. */
+  readonly name: string;
+}
+
+/** Data that the job starts without, though no rule of the plan says so. Its mends keep the data. */
+export interface Loss extends Blocker, LossMark {
+  /** How many are concerned. Absent where that cannot be told. */
+  readonly count?: number | undefined;
+  readonly unit: string;
+  readonly accepted: boolean;
+}
+
 export interface Finding extends Blocker {
   readonly code: string;
   /** A `doubt` could not be judged. A `warning` restores, but loses or changes data. */
@@ -59,6 +75,8 @@ export interface Finding extends Blocker {
   /** For a failure: the backends on which it fails. */
   readonly fails?: Readonly<Partial<Record<Backend, Failure>>> | undefined;
   readonly offenders?: Offenders | undefined;
+  /** For a warning: it is a loss, unless `offenders` shows that no entry is concerned. */
+  readonly loss?: LossMark | undefined;
 }
 
 export type FieldChange =
@@ -120,6 +138,8 @@ export interface ExportReport {
   readonly restores: boolean | null;
   readonly blockers: readonly Blocker[];
   readonly doubts: readonly Blocker[];
+  /** The export is written only once each is accepted. Absent if a blocker ends it before that can be told. */
+  readonly losses?: readonly Loss[] | undefined;
   readonly effects: readonly (Whereabouts & {
     readonly kind: 'change' | 'loss';
     readonly message: string;
@@ -146,5 +166,7 @@ export interface Report {
   readonly problems: readonly Finding[];
   readonly warnings: readonly Finding[];
   readonly states: readonly StateReport[];
+  /** With `export`, that one's. Otherwise those of a restore as it is. */
+  readonly losses?: readonly Loss[] | undefined;
   readonly export?: ExportReport | undefined;
 }

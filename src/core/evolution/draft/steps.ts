@@ -78,12 +78,17 @@ function stateSteps(rule: StateRule, at: ValuePath): Told[] {
   ];
 }
 
-const operatorSteps = (rule: OperatorRule, at: ValuePath): Told[] =>
-  told(rule, at, {
+const operatorSteps = (rule: OperatorRule, at: ValuePath): Told[] => [
+  ...told(rule, at, {
     to: (to) => `Give it the uid ${to}`,
     drop: (is) => `${is ? 'Drop' : 'Keep'} the operator`,
     maxParallelism: (count) => `Change max parallelism to ${count}`,
-  });
+  }),
+  ...(rule.delete ?? []).map(({ key }, index) => ({
+    at: [...at, 'delete', index],
+    text: `Delete the key ${excerpt(key)} from every state and timer`,
+  })),
+];
 
 export function operatorId({ operators }: Savepoint, name: string): string {
   return operators.find((operator) => namesOperator(name, operator))?.id ?? name;
@@ -107,6 +112,10 @@ export function planSteps(savepoint: Savepoint, plan: Plan): PlanStep[] {
       placed([{ at: ['sql', index], text: `Declare ${column} as ${type}`, member: column }], operator, state),
     ),
     ...serializers.map((layout, index) => ({ at: ['serializers', index], text: `Read ${layout.class} by its layout` })),
+    ...(plan.acceptLoss ?? []).map((name, index) => ({
+      at: ['acceptLoss', index],
+      text: name === 'all' ? 'Accept every loss' : `Accept the loss ${name}`,
+    })),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { toJson } from '../../serializers/value.ts';
 import type { Plan } from './schema.ts';
 
 /** A change to a plan, such as the mend of a problem. */
@@ -43,7 +44,12 @@ export function mergePlan(plan: Plan, patch: PlanPatch): Plan {
         constants: (base.constants ?? added.constants) && { ...base.constants, ...added.constants },
       }),
     ),
-    operators: mergeRules(plan.operators, patch.operators, ({ from }) => from),
+    operators: mergeRules(
+      plan.operators,
+      patch.operators,
+      ({ from }) => from,
+      (base, added) => ({ delete: mergeRules(base.delete, added.delete, ({ key }) => toJson(key)) }),
+    ),
     states: mergeRules(
       plan.states,
       patch.states,
@@ -56,5 +62,6 @@ export function mergePlan(plan: Plan, patch: PlanPatch): Plan {
     kafka: appended(plan.kafka, patch.kafka),
     sql: appended(plan.sql, patch.sql),
     serializers: appended(plan.serializers, patch.serializers),
+    acceptLoss: (plan.acceptLoss ?? patch.acceptLoss) && [...new Set(appended(plan.acceptLoss, patch.acceptLoss))],
   });
 }

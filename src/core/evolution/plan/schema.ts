@@ -33,6 +33,10 @@ const OperatorRule = v.strictObject({
   keepSpaces: optional(v.boolean(), 'Confirms that the spaces around the new uid are a part of it.'),
   drop: v.optional(v.boolean()),
   maxParallelism: v.optional(v.pipe(Count, v.minValue(1), v.maxValue(LIMITS.keyGroups))),
+  delete: optional(
+    v.array(v.strictObject({ key: JsonValue })),
+    'Keys that are deleted from every state and timer of the operator.',
+  ),
 });
 
 export const COMPARISONS = ['=', '!=', '<', '<=', '>', '>=', 'contains', 'starts-with'] as const;
@@ -102,6 +106,7 @@ export const PlanSchema = v.strictObject({
   kafka: v.optional(v.array(KafkaRule)),
   sql: v.optional(v.array(SqlRule)),
   serializers: optional(v.array(SerializerLayout), 'The layouts of custom serializers.'),
+  acceptLoss: optional(v.array(Name), 'Losses that are meant, by the names that check gives them, or "all".'),
 });
 
 export type Plan = v.InferOutput<typeof PlanSchema>;
