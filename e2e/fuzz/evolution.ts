@@ -8,7 +8,7 @@ import { checkFully } from '../../src/core/evolution/check/with-export.ts';
 import { exportSavepoint } from '../../src/core/evolution/export.ts';
 import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
 import { parsePlan, planText } from '../../src/core/evolution/plan/text.ts';
-import { jarEntries } from '../../src/core/java/compiled/jar.ts';
+import { openJar } from '../../src/core/java/compiled/jar.ts';
 import { loadClasses, parseSources } from '../../src/core/java/library.ts';
 import type { ClassLibrary } from '../../src/core/java/model.ts';
 import { printSource } from '../../src/core/java/print-source.ts';
@@ -85,11 +85,8 @@ async function exerciseClasses(library: ClassLibrary) {
 const exerciseFiles = async (files: FileSet) => exerciseClasses(await loadClasses(files));
 
 const jars = [...(await classesAt('classes/inline.jar')), ...(await classesAt('classes/indyWithConstants.jar'))];
-const entries = (await Promise.all(sourcesOf(jars).map(jarEntries))).flat();
-const classFiles = await Promise.all(
-  entries
-    .filter(({ path }) => path.endsWith('.class'))
-    .map(async (one) => ({ name: one.path, bytes: await one.read() })),
+const classFiles = (await Promise.all(sourcesOf(jars).map(openJar))).flatMap((jar) =>
+  [...jar.paths()].filter((path) => path.endsWith('.class')).map((name) => ({ name, bytes: jar.read(name)!.bytes })),
 );
 const javaFiles = [...(await classesAt('classes/src')), ...(await classesAt('savepoints/1.20-shop-inline/classes'))];
 

@@ -32,7 +32,13 @@ function readAt(descriptor: number, offset: number, length: number): Uint8Array 
   return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
 }
 
-function fileSource(path: string, name: string, { size, mtimeMs }: Stats): ByteSource {
+interface LocalFile extends Pick<Stats, 'size' | 'mtimeMs'> {
+  readonly path: string;
+  readonly name: string;
+}
+
+export function fileSource(origin: LocalFile): ByteSource {
+  const { path, name, size, mtimeMs } = origin;
   // Opening for each read keeps thousands of files within the limit on descriptors; reads are few and large.
   function read(offset: number, length: number): Uint8Array {
     const descriptor = openSync(path, 'r');
@@ -46,13 +52,13 @@ function fileSource(path: string, name: string, { size, mtimeMs }: Stats): ByteS
       closeSync(descriptor);
     }
   }
-  return { name, size, read: async (offset, length) => read(offset, length) };
+  return { name, size, origin, readSync: read, read: async (offset, length) => read(offset, length) };
 }
 
 /** A file, or all the files below a folder, named from that folder's own name down. Links within are not followed. */
 export function filesAt(path: string, name = basename(resolve(path))): FileSet {
   const stats = statSync(path);
-  if (stats.isFile()) return [fileSource(path, name, stats)];
+  if (stats.isFile()) return [fileSource({ path, name, size: stats.size, mtimeMs: stats.mtimeMs })];
   if (!stats.isDirectory())
     throw new InputError(`${path} is neither a file nor a folder, so it cannot be read by ranges.`);
   return readdirSync(path, { withFileTypes: true })

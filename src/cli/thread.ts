@@ -2,5 +2,6 @@
 import { workerData } from 'node:worker_threads';
 import { type Endpoint, expose } from 'comlink';
 import { Helper } from '../core/pool/helper.ts';
+import { fileSource } from './node-files.ts';
 
-expose(new Helper(), workerData as Endpoint);
+expose(new Helper(fileSource), workerData as Endpoint);

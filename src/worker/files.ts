@@ -11,17 +11,26 @@ import { ScratchFile } from './scratch.ts';
 const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 
 export function fileSource({ path, file }: PickedFile): ByteSource {
+  function refuse(error: unknown): never {
+    if (!(error instanceof DOMException)) throw error;
+    throw new InputError(`${path} can no longer be read: it has changed or moved since it was given. Open it again.`);
+  }
   return blockCached({
     name: path,
     size: file.size,
-    async read(offset, length) {
+    origin: { path, file },
+    read: async (offset, length) =>
+      new Uint8Array(
+        await file
+          .slice(offset, offset + length)
+          .arrayBuffer()
+          .catch(refuse),
+      ),
+    readSync(offset, length) {
       try {
-        return new Uint8Array(await file.slice(offset, offset + length).arrayBuffer());
+        return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(offset, offset + length)));
       } catch (error) {
-        if (!(error instanceof DOMException)) throw error;
-        throw new InputError(
-          `${path} can no longer be read: it has changed or moved since it was given. Open it again.`,
-        );
+        return refuse(error);
       }
     },
   });

@@ -2,6 +2,7 @@ import { expose } from 'comlink';
 import { Helper } from '../core/pool/helper.ts';
 import { type CallName, calls } from './calls.ts';
 import { type Failure, toFailure } from './failure.ts';
+import { fileSource } from './files.ts';
 import { type JobUpdate, RunningJob } from './jobs.ts';
 import { sweepScratch } from './scratch.ts';
 import { restPool } from './session.ts';
@@ -49,7 +50,7 @@ const endpoint = {
 export type Endpoint = typeof endpoint;
 
 if (self.name === HELPER_NAME) {
-  expose(new Helper());
+  expose(new Helper(fileSource));
 } else {
   expose(endpoint);
   // Without storage there is nothing to sweep, and whatever needs it says so.

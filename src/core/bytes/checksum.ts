@@ -15,3 +15,26 @@ export async function maskedCrc32c(): Promise<Checksum> {
     return (((sum >>> 15) | (sum << 17)) + MASK_DELTA) >>> 0;
   };
 }
+
+/** The CRC-32 of zip, over bytes that come in pieces. */
+export interface Crc32 {
+  add(bytes: Uint8Array): Crc32;
+  value(): number;
+}
+
+let zipHasher: Promise<IHasher> | undefined;
+
+/** Gives a function that starts a checksum. Many may be under way, and they take turns in one WebAssembly instance. */
+export async function crc32(): Promise<() => Crc32> {
+  const crc = await (zipHasher ??= import('hash-wasm').then(({ createCRC32 }) => createCRC32()));
+  return () => {
+    let state = crc.init().save();
+    return {
+      add(bytes) {
+        state = crc.load(state).update(bytes).save();
+        return this;
+      },
+      value: () => Number.parseInt(crc.load(state).digest('hex'), 16),
+    };
+  };
+}

@@ -16,7 +16,7 @@ export const LIMITS = {
   keyGroups: 32_768,
   /** An archive may unpack to `factor` times its size, beyond a size that any archive may reach. */
   expansion: { factor: 200, freeBytes: 256 * MIB },
-  /** Bytes of one class in a jar. */
+  /** Bytes of one class or resource in a jar. */
   classBytes: 64 * MIB,
   /** Bytes of one subtask's changelog. It is in order of time, not of keys, so it is held in memory. */
   changelogBytes: 256 * MIB,

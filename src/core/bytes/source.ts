@@ -1,4 +1,5 @@
-import { FormatError, type Place } from './errors.ts';
+import { FormatError, InputError, type Place } from './errors.ts';
+import type { Job } from './job.ts';
 import { LIMITS } from './limits.ts';
 import { ByteReader } from './reader.ts';
 
@@ -11,17 +12,20 @@ export interface ByteSource {
   readonly start?: number;
   /** Exactly these bytes, which lie within `size`. The caller may keep them, but must not change them. */
   read(offset: number, length: number): Promise<Uint8Array>;
+  /** The same at once, where the platform can. A jar without it is held in memory. */
+  readonly readSync?: ((offset: number, length: number) => Uint8Array) | undefined;
+  /** Plain data with which another thread opens the same file, for a `readSync` of its own. */
+  readonly origin?: unknown;
+  /** Throws unless all of the file matches the checksum that is stored for it. */
+  readonly verify?: (job: Job) => Promise<void>;
 }
 
 /** All the files that a person gave. Nothing outside them is ever read. */
 export type FileSet = readonly ByteSource[];
 
-export function memorySource(name: string, bytes: Uint8Array): ByteSource {
-  return {
-    name,
-    size: bytes.length,
-    read: (offset, length) => Promise.resolve(bytes.subarray(offset, offset + length)),
-  };
+export function memorySource(name: string, bytes: Uint8Array): ByteSource & { readSync: object } {
+  const readSync = (offset: number, length: number): Uint8Array => bytes.subarray(offset, offset + length);
+  return { name, size: bytes.length, readSync, read: (offset, length) => Promise.resolve(readSync(offset, length)) };
 }
 
 export function placeIn(source: ByteSource, offset: number): Place {
@@ -80,7 +84,28 @@ export async function readRange(source: ByteSource, offset = 0, length = source.
   );
 }
 
-/** The whole of a small text file, without its byte order mark. */
+// A chunk is inflated in one step, so its size bounds the memory that a thousandfold expansion takes.
+const CHUNK_BYTES = 256 * 1024;
+
+export function streamOf(source: ByteSource, job: Job): ReadableStream<Uint8Array<ArrayBuffer>> {
+  let offset = 0;
+  return new ReadableStream({
+    async pull(controller) {
+      if (offset === source.size) return controller.close();
+      const bytes = await source.read(offset, Math.min(CHUNK_BYTES, source.size - offset));
+      offset += bytes.length;
+      await job.advance(bytes.length);
+      controller.enqueue(bytes.slice());
+    },
+  });
+}
+
+/** The whole of a small text file, without its byte order mark. All text that a person brings is read here. */
 export async function readText(source: ByteSource): Promise<string> {
-  return new TextDecoder().decode((await readRange(source)).bytes);
+  const { bytes } = await readRange(source);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${source.name} is not UTF-8 text. Save it with the encoding UTF-8.`);
+  }
 }

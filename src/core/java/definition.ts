@@ -27,6 +27,6 @@ export interface Definition {
 
 export interface Definitions {
   names(): readonly string[];
-  /** May throw `Pending`. */
   find(name: string): Definition | undefined;
+  resource?(path: string): Uint8Array | undefined;
 }

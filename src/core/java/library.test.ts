@@ -7,7 +7,7 @@ import { readClassFiles } from '../../cli/classes.ts';
 import { ExplorerError } from '../bytes/errors.ts';
 import { settle } from '../bytes/pending.ts';
 import { memorySource } from '../bytes/source.ts';
-import { jarEntries } from './compiled/jar.ts';
+import { openJar } from './compiled/jar.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from './library.ts';
 import { printSource } from './print-source.ts';
 import { parseType, typeText } from './type-text.ts';
@@ -79,10 +79,8 @@ describe('bad input', () => {
   });
 
   test('a damaged class file ends in a typed error', async () => {
-    const entries = await jarEntries(readClassFiles([at('indyWithConstants.jar')])[0]);
-    const [dog, animal] = await Promise.all(
-      ['/Dog.class', '/Animal.class'].map((end) => entries.find(({ path }) => path.endsWith(end)).read()),
-    );
+    const jar = await openJar(readClassFiles([at('indyWithConstants.jar')])[0]);
+    const [dog, animal] = ['Dog', 'base/Animal'].map((name) => jar.read(`com/acme/${name}.class`).bytes);
     const property = fc.asyncProperty(fc.nat(dog.length - 1), fc.nat(255), async (offset, byte) => {
       try {
         const library = await loadClasses([

@@ -1,4 +1,3 @@
-import { settle } from '../bytes/pending.ts';
 import { type FileSet, readText } from '../bytes/source.ts';
 import { agreed, isGiven, readCompiled } from './compiled/read.ts';
 import type { Definition, Definitions } from './definition.ts';
@@ -29,6 +28,10 @@ class Library implements ClassLibrary {
   names(): readonly string[] {
     return this.definitions.names();
   }
+
+  resource(path: string): Uint8Array | undefined {
+    return this.definitions.resource?.(path);
+  }
 }
 
 function definitionsOf(library: ClassLibrary): Definitions {
@@ -36,6 +39,7 @@ function definitionsOf(library: ClassLibrary): Definitions {
   const read = new Map<string, Definition>();
   return {
     names: () => library.names(),
+    resource: (path) => library.resource(path),
     find(name) {
       const model = read.has(name) ? undefined : library.get(name);
       const stated = (field: JavaField): JavaField => ({ ...field, initial: library.initialValue(name, field.name) });
@@ -57,6 +61,8 @@ export function overlay(...libraries: readonly ClassLibrary[]): ClassLibrary {
   return new Library({
     names: () => [...new Set(layers.flatMap((layer) => layer.names()))],
     find: (name) => layers.reduce<Definition | undefined>((found, layer) => found ?? layer.find(name), undefined),
+    resource: (path) =>
+      libraries.reduce<Uint8Array | undefined>((found, one) => found ?? one.resource(path), undefined),
   });
 }
 
@@ -73,7 +79,7 @@ export async function parseSources(sources: readonly SourceText[], base = librar
   const { readSources } = await import('./source/read.ts');
   const { definitions, diagnostics } = await readSources(sources, definitionsOf(base));
   const library = overlay(new Library(definitions), base);
-  const classes = await settle(() => definitions.names().map((name) => library.get(name)!));
+  const classes = definitions.names().map((name) => library.get(name)!);
   return { classes, diagnostics, library };
 }
 
@@ -93,5 +99,6 @@ export async function loadClasses(files: FileSet): Promise<ClassLibrary> {
   return new Library({
     names: () => [...new Set([...definitions.names(), ...compiled.names()])],
     find: (name) => agreed([definitions.find(name), compiled.find(name)].filter((found) => found !== undefined)),
+    resource: (path) => compiled.resource?.(path),
   });
 }

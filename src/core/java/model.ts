@@ -79,11 +79,13 @@ export interface JavaClass {
   readonly line?: number;
 }
 
-/** The classes of one job. Each method may throw `Pending` while a class is read from a jar: call it through `settle`. */
+/** The classes of one job. A class in a jar is read when it is first asked for, and a damaged one is an `InputError` then. */
 export interface ClassLibrary {
   get(name: string): JavaClass | undefined;
   /** What an instance field, inherited or not, holds after `new C()`; in a record, after being passed Java's default. */
   initialValue(className: string, field: string): Constant;
   /** Every binary name, without reading any class. */
   names(): readonly string[];
+  /** A file of the first jar that has it, such as `META-INF/MANIFEST.MF`. The path has no leading slash. */
+  resource(path: string): Uint8Array | undefined;
 }

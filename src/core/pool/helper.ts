@@ -1,5 +1,5 @@
 import { transfer } from 'comlink';
-import type { FileSet } from '../bytes/source.ts';
+import type { ByteSource, FileSet } from '../bytes/source.ts';
 import { type Opening, openAsGiven } from '../evolution/opening.ts';
 import { filterRunner } from '../query/filter/sift.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
@@ -12,6 +12,7 @@ export interface RemoteFile {
   readonly name: string;
   readonly size: number;
   readonly start: number;
+  readonly origin?: unknown;
 }
 
 export type ReadRemote = (id: number, offset: number, length: number) => Promise<Uint8Array>;
@@ -49,6 +50,9 @@ export class Helper {
   private read!: ReadRemote;
   private readonly tasks = new Map<number, { start: Awaited<ReturnType<Runner>>; runs: Map<string, Run> }>();
   private last: Promise<unknown> = Promise.resolve();
+
+  /** `reopen` opens a file by its `origin`, so that this thread need not hold a jar in memory. */
+  constructor(private readonly reopen?: (origin: never) => ByteSource) {}
 
   async open({ files, metadata, oldClasses, layouts, problems }: RemoteOpening, read: ReadRemote): Promise<void> {
     this.read = read;
@@ -89,6 +93,10 @@ export class Helper {
   }
 
   private sourcesOf(files: readonly RemoteFile[]): FileSet {
-    return files.map(({ id, ...file }) => ({ ...file, read: (offset, length) => this.read(id, offset, length) }));
+    return files.map(({ id, origin, ...file }) => ({
+      ...file,
+      read: (offset, length) => this.read(id, offset, length),
+      readSync: origin === undefined ? undefined : this.reopen?.(origin as never).readSync,
+    }));
   }
 }

@@ -50,8 +50,8 @@ class SharedFiles {
 
   share(files: FileSet): RemoteFile[] {
     return files.map((file) => {
-      const { name, size, start = 0 } = file;
-      return { id: this.sources.push(file) - 1, name, size, start };
+      const { name, size, start = 0, origin } = file;
+      return { id: this.sources.push(file) - 1, name, size, start, origin };
     });
   }
 }

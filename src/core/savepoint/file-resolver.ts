@@ -1,4 +1,5 @@
 import { FormatError, InputError } from '../bytes/errors.ts';
+import type { Job } from '../bytes/job.ts';
 import { type ByteSource, type FileSet, memorySource, placeIn, sliceSource } from '../bytes/source.ts';
 import { METADATA_FILE } from './metadata/model.ts';
 import type { FileHandle, SegmentHandle, StreamHandle } from './metadata/stream-handle.ts';
@@ -49,6 +50,7 @@ export class FileResolver {
   private readonly byBaseName = new Map<string, Map<string, ByteSource>>();
   private readonly folder: string;
   private readonly otherSavepoints: ReadonlySet<string>;
+  private readonly opened = new Set<ByteSource>();
 
   constructor(
     readonly files: FileSet,
@@ -93,6 +95,12 @@ export class FileResolver {
       throw new FormatError('truncated', placeIn(file, Math.min(file.size, handle.size)), detail);
     }
     if (rival) throw new InputError(`${handle.path} could be ${file.name} or ${rival.name}. Give only one of them.`);
+    this.opened.add(file);
     return handle.kind === 'segment' ? sliceSource(file, handle.start, handle.size) : file;
+  }
+
+  /** Checks each file that has been opened against its archive's checksum. An export may have read only parts of it. */
+  async verify(job: Job): Promise<void> {
+    for (const file of [this.metadata, ...this.opened]) await file.verify?.(job);
   }
 }

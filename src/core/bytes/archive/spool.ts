@@ -41,7 +41,7 @@ export class Spool {
   }
 
   /** Stores what `fill` writes as one entry, which can be read after `finish`. */
-  async add(name: string, fill: (into: WritableStream<Uint8Array>) => Promise<unknown>): Promise<ByteSource> {
+  async add(name: string, fill: (write: FileSink['write']) => Promise<unknown>): Promise<ByteSource> {
     const file = (this.file ??= await this.storage());
     const start = this.size;
     const write = async (bytes: Uint8Array): Promise<void> => {
@@ -49,7 +49,7 @@ export class Spool {
       this.size += bytes.length;
       await file.write(bytes);
     };
-    await fill(new WritableStream({ write }));
+    await fill(write);
     const size = this.size - start;
     return { name, size, read: (offset, length) => sliceSource(this.finished!, start, size).read(offset, length) };
   }

@@ -63,6 +63,58 @@ test('a deflated entry is checked against its checksum', async () => {
   await expect(unpacked(new Uint8Array(bytes))).rejects.toThrow(InputError);
 });
 
+test('a leading slash is dropped, in a zip as in a tar', async () => {
+  const bytes = Buffer.from(await zip({ 'Xjob/a': 'text' }))
+    .toString('latin1')
+    .replaceAll('Xjob', '/job');
+  expect(await unpacked(new Uint8Array(Buffer.from(bytes, 'latin1')))).toEqual({ 'in/job/a': 'text' });
+  expect(await unpacked(await tar({ '/job/a': 'text' }))).toEqual({ 'in/job/a': 'text' });
+});
+
+test('reads Deflate64, which Windows uses for large files', async () => {
+  // Without a match of the greatest length, the two formats are the same.
+  const bytes = Buffer.from(await zip({ a: 'text'.repeat(20) }));
+  bytes[8] = bytes[bytes.indexOf('PK\x01\x02') + 10] = 9;
+  expect(await unpacked(new Uint8Array(bytes))).toEqual({ 'in/a': 'text'.repeat(20) });
+});
+
+test('a tar.gz is checked against its checksum', async () => {
+  const bytes = gzipSync(await tar({ a: 'text' }), { level: 0 });
+  bytes[bytes.indexOf('text')]! ^= 1;
+  await expect(unpacked(new Uint8Array(bytes))).rejects.toThrow(InputError);
+});
+
+describe('a changed byte in a stored entry', () => {
+  const MIB = 1024 * 1024;
+  const DAMAGED = 'a in in is damaged: its bytes do not match their checksum';
+  async function stored(size, changedAt?) {
+    const bytes = Buffer.from(await zip({ a: 'x'.repeat(size) }, { level: 0 }));
+    if (changedAt !== undefined) bytes[bytes.indexOf('xxxx') + changedAt]! ^= 1;
+    return (await unpackArchives([memorySource('in', new Uint8Array(bytes))], memoryStorage))[0];
+  }
+
+  test('fails every read of a small one', async () => {
+    const file = await stored(100, 99);
+    await expect(file.read(0, 1)).rejects.toThrow(DAMAGED);
+    await expect(file.read(5, 1)).rejects.toThrow(DAMAGED);
+  });
+
+  test('fails reads that pass through a large one, though they overlap and skip', async () => {
+    const pass = (file) => Promise.all([0, 1, 5, 4, 9].map((start) => file.read(start * MIB, 2 * MIB)));
+    expect(await pass(await stored(12 * MIB))).toHaveLength(5);
+    const file = await stored(12 * MIB, 8 * MIB);
+    await file.read(0, 3 * MIB);
+    await file.read(2 * MIB, 3 * MIB);
+    await expect(file.read(9 * MIB, 1)).rejects.toThrow(DAMAGED);
+  });
+
+  test('is found on request where only a part was read', async () => {
+    const file = await stored(12 * MIB, 8 * MIB);
+    await file.read(0, 10);
+    await expect(file.verify(unwatched)).rejects.toThrow(DAMAGED);
+  });
+});
+
 test('an archive that expands without measure is refused', async () => {
   const bytes = Buffer.from(await zip({ a: 'text'.repeat(99) }, { zip64: false }));
   bytes.writeUInt32LE(2 ** 31, bytes.indexOf('PK\x01\x02') + 24);

@@ -138,7 +138,10 @@ async function editedClasses(
   if (first) throw new InputError(`${first.file}, line ${first.line}, column ${first.column}: ${first.message}`);
   const edited = new Map(classes.map((model) => [model.name, model]));
   const initialValue: ClassLibrary['initialValue'] = (className, field) => library.initialValue(className, field);
-  return [{ get: (name) => edited.get(name), names: () => [...edited.keys()], initialValue }, library];
+  return [
+    { get: (name) => edited.get(name), names: () => [...edited.keys()], initialValue, resource: () => undefined },
+    library,
+  ];
 }
 
 export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Promise<NewJob> {

@@ -1,47 +1,129 @@
-import { type FileEntry, Reader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
-import { CancelledError, ExplorerError, InputError } from '../../bytes/errors.ts';
+import { inflateSync } from 'fflate/browser';
+import {
+  damagedEntry,
+  dataStart,
+  LOCAL_HEADER_BYTES,
+  METHOD,
+  type ZipEntry,
+  ZipError,
+  zipDirectory,
+} from '../../bytes/archive/zip-directory.ts';
+import { checkEntry, inflateEntry, packedData } from '../../bytes/archive/zip-entry.ts';
+import { crc32 } from '../../bytes/checksum.ts';
+import { InputError } from '../../bytes/errors.ts';
+import { unwatched } from '../../bytes/job.ts';
 import { LIMITS } from '../../bytes/limits.ts';
-import type { ByteSource } from '../../bytes/source.ts';
+import { type ByteSource, memorySource, readRange } from '../../bytes/source.ts';
+import { sizeOf } from '../../bytes/sum.ts';
 
-class RangeReader extends Reader<ByteSource> {
-  constructor(private readonly source: ByteSource) {
-    super(source);
-    this.size = source.size;
-  }
+// Mirrors PackagedProgram.getContainedJarEntries: at any depth below lib/, but not within those jars again.
+const CONTAINED_JAR = /^lib\/.+\.jar$/s;
+const SPRING_BOOT_CLASS = /^BOOT-INF\/classes\/.*\.class$/;
+const SPRING_BOOT_OWN = /^(BOOT-INF|META-INF|org\/springframework\/boot\/loader)\//;
 
-  override async readUint8Array(offset: number, length: number): Promise<Uint8Array> {
-    const start = Math.min(Math.max(0, offset), this.size);
-    return (await this.source.read(start, Math.max(0, Math.min(length, this.size - start)))).slice();
-  }
+/** A file in a jar. It is read, inflated and checked each time that it is asked for. */
+export interface JarFile {
+  /** Such as `job.jar!/lib/model.jar!/com/acme/Dog.class`. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
 }
 
-/** zip.js reports bad input as plain errors. */
-async function refusing<T>(problem: string, work: () => Promise<T>): Promise<T> {
+/** What the class loader of a job finds in its jar. */
+export interface Jar {
+  paths(): Iterable<string>;
+  read(path: string): JarFile | undefined;
+}
+
+/** One archive, without the jars in it. */
+interface Archive {
+  readonly source: ByteSource;
+  /** As in the JDK, the later of two entries with one name counts. */
+  readonly entries: ReadonlyMap<string, ZipEntry>;
+  readonly readSync: NonNullable<ByteSource['readSync']>;
+}
+
+/** Only the directory is kept, unless the source cannot be read synchronously. */
+async function openArchive(source: ByteSource): Promise<Archive> {
+  const entries = new Map<string, ZipEntry>();
   try {
-    return await work();
+    for (const entry of await zipDirectory(source)) entries.set(entry.path, entry);
   } catch (error) {
-    if (error instanceof ExplorerError || error instanceof CancelledError || !(error instanceof Error)) throw error;
-    throw new InputError(`${problem} (${error.message}).`, { cause: error });
+    throw error instanceof ZipError ? new InputError(`${source.name} is not a jar: ${error.message}.`) : error;
+  }
+  const readSync = source.readSync ?? memorySource(source.name, (await readRange(source)).bytes).readSync;
+  return { source, entries, readSync };
+}
+
+async function containedJar({ source, readSync }: Archive, entry: ZipEntry): Promise<ByteSource> {
+  const name = `${source.name}!/${entry.path}`;
+  if (entry.method === METHOD.stored) {
+    const { size, read, start = 0 } = await packedData(source, entry);
+    const within = start - (source.start ?? 0);
+    return { name, size, read, readSync: (offset, length) => readSync(within + offset, length) };
+  }
+  const bytes = new Uint8Array(entry.size);
+  let filled = 0;
+  const append = (piece: Uint8Array): void => {
+    bytes.set(piece, filled);
+    filled += piece.length;
+  };
+  await inflateEntry(source, entry, append, unwatched);
+  return memorySource(name, bytes);
+}
+
+async function containedJars(outer: Archive): Promise<Archive[]> {
+  const { name, size } = outer.source;
+  const entries = [...outer.entries.values()].filter(({ path }) => CONTAINED_JAR.test(path));
+  const { freeBytes, factor } = LIMITS.expansion;
+  const inflatedSize = sizeOf(entries.filter(({ method }) => method !== METHOD.stored));
+  if (inflatedSize > Math.min(LIMITS.itemBytes, freeBytes + factor * size))
+    throw new InputError(`The jars in lib/ of ${name} are too large to be read there. Unpack it and give the folder.`);
+  const archives: Archive[] = [];
+  for (const entry of entries) archives.push(await openArchive(await containedJar(outer, entry)));
+  return archives;
+}
+
+/** Its classes could be read, but a verdict on them would be for a job that Flink cannot load. */
+function refuseSpringBoot({ source, entries }: Archive): void {
+  const classes = [...entries.keys()].filter((path) => path.endsWith('.class'));
+  if (classes.every((path) => SPRING_BOOT_OWN.test(path)) && classes.some((path) => SPRING_BOOT_CLASS.test(path))) {
+    throw new InputError(
+      `${source.name} is a Spring Boot jar. Its classes are in BOOT-INF/classes, where Flink does not look for them. Give the plain or shaded jar that Flink runs, or the folder of classes.`,
+    );
   }
 }
 
-export interface JarEntry {
-  readonly path: string;
-  read(): Promise<Uint8Array>;
+function inflated({ source, readSync }: Archive, entry: ZipEntry): Uint8Array {
+  const place = `${entry.path} in ${source.name}`;
+  if (Math.max(entry.size, entry.packedSize) > LIMITS.classBytes)
+    throw new InputError(`${place} is too large for a class or a resource.`);
+  if (entry.isEncrypted || (entry.method !== METHOD.stored && entry.method !== METHOD.deflate))
+    throw new InputError(`${place} is encrypted, or compressed in a way that Java does not read.`);
+  const start = dataStart(source, entry, readSync(entry.offset, LOCAL_HEADER_BYTES));
+  if (entry.method === METHOD.stored) return readSync(start, entry.size);
+  const packed = readSync(start, entry.packedSize);
+  try {
+    return inflateSync(packed, { out: new Uint8Array(entry.size) });
+  } catch {
+    throw damagedEntry(source, entry, 'it cannot be inflated');
+  }
 }
 
-/** Reads the jar's directory alone. */
-export async function jarEntries(source: ByteSource): Promise<JarEntry[]> {
-  const zip = new ZipReader(new RangeReader(source), { useWebWorkers: false, checkSignature: true });
-  const entries = await refusing(`${source.name} is not a jar`, () => zip.getEntries());
-  return entries
-    .filter((entry): entry is FileEntry => !entry.directory)
-    .map((entry) => ({
-      path: entry.filename,
-      read: () =>
-        refusing(`${entry.filename} in ${source.name} cannot be read`, () => {
-          if (entry.uncompressedSize > LIMITS.classBytes) throw new Error('it is too large for a class');
-          return entry.getData(new Uint8ArrayWriter());
-        }),
-    }));
+/** The jar's own entries come first, then those of each jar in its `lib/`, as on the class path that Flink makes. */
+export async function openJar(source: ByteSource): Promise<Jar> {
+  const outer = await openArchive(source);
+  refuseSpringBoot(outer);
+  const archives = [outer, ...(await containedJars(outer))];
+  const startCrc = await crc32();
+  return {
+    paths: () => new Set(archives.flatMap(({ entries }) => [...entries.keys()])),
+    read(path) {
+      const archive = archives.find(({ entries }) => entries.has(path));
+      if (!archive) return undefined;
+      const entry = archive.entries.get(path)!;
+      const bytes = inflated(archive, entry);
+      checkEntry(archive.source, entry, bytes.length, startCrc().add(bytes).value());
+      return { name: `${archive.source.name}!/${path}`, bytes };
+    },
+  };
 }

@@ -1,12 +1,10 @@
 import { InputError } from '../../bytes/errors.ts';
-import { Pending } from '../../bytes/pending.ts';
 import { type FileSet, readRange } from '../../bytes/source.ts';
 import type { Definition, Definitions } from '../definition.ts';
 import type { JavaClass, JavaType } from '../model.ts';
 import { typeText } from '../type-text.ts';
 import { readClassFile } from './class-file.ts';
-
-const PREFETCHED_CLASSES = 64;
+import type { Jar } from './jar.ts';
 
 /** Whether a file holds a class: not a module's or package's description, another JDK's variant or macOS's metadata. */
 export function isGiven(path: string, extension: 'java' | 'class' | 'jar'): boolean {
@@ -36,64 +34,45 @@ export function agreed(definitions: readonly Definition[]): Definition | undefin
   );
 }
 
-function namesIn(type: JavaType | undefined): string[] {
-  if (type?.kind === 'class') return [type.name, ...type.args.flatMap(namesIn)];
-  return type?.kind === 'array' ? namesIn(type.component) : [];
+function classIn(jar: Jar, name: string): Definition | undefined {
+  const path = `${name.replaceAll('.', '/')}.class`;
+  const file = isGiven(path, 'class') && !name.includes('/') ? jar.read(path) : undefined;
+  if (!file) return undefined;
+  const definition = readClassFile(file.bytes, file.name);
+  if (definition.model.name === name) return definition;
+  throw new InputError(`${file.name} holds another class, ${definition.model.name}.`);
 }
 
-/** The classes that whoever asks for this one is likely to ask for next. */
-function referenced({ superclass, interfaces = [], fields }: JavaClass): string[] {
-  return [superclass, ...interfaces, ...fields.filter(({ isStatic }) => !isStatic).map(({ type }) => type)].flatMap(
-    namesIn,
-  );
+/** A class loader asks for a path without a leading slash, and makes a slash of every dot in the name. */
+const LOADABLE = /^[^/.][^.]*\.class$/;
+
+function namesIn(jar: Jar): string[] {
+  return [...jar.paths()]
+    .filter((path) => LOADABLE.test(path) && isGiven(path, 'class'))
+    .map((path) => path.slice(0, -'.class'.length).replaceAll('/', '.'));
 }
 
 /** Class files are read at once, since only their content names them. A jar's classes are read when asked for. */
 export async function readCompiled(files: FileSet): Promise<Definitions> {
-  const places = new Map<string, (() => Promise<Definition>)[]>();
-  const add = (name: string, read: () => Promise<Definition>): unknown =>
-    places.set(name, [...(places.get(name) ?? []), read]);
+  const jars: Jar[] = [];
+  const loose = new Map<string, Definition[]>();
   for (const file of files) {
     if (isGiven(file.name, 'class')) {
       const definition = readClassFile((await readRange(file)).bytes, file.name);
-      add(definition.model.name, async () => definition);
+      loose.set(definition.model.name, [...(loose.get(definition.model.name) ?? []), definition]);
     } else if (isGiven(file.name, 'jar')) {
-      const { jarEntries } = await import('./jar.ts');
-      for (const entry of await jarEntries(file)) {
-        if (!isGiven(entry.path, 'class')) continue;
-        const name = entry.path.slice(0, -'.class'.length).replaceAll('/', '.');
-        add(name, async () => {
-          const definition = readClassFile(await entry.read(), `${file.name}!/${entry.path}`);
-          if (definition.model.name === name) return definition;
-          throw new InputError(`${entry.path} in ${file.name} holds another class, ${definition.model.name}.`);
-        });
-      }
+      jars.push(await (await import('./jar.ts')).openJar(file));
     }
   }
-
-  // A failure is kept until its class is asked for: one that was only fetched ahead may never be.
-  const loaded = new Map<string, PromiseSettledResult<Definition | undefined>>();
-  async function load(first: string): Promise<void> {
-    const wanted = new Set([first]);
-    for (const name of wanted) {
-      if (loaded.has(name)) continue;
-      const [result] = await Promise.allSettled([Promise.all(places.get(name)!.map((read) => read())).then(agreed)]);
-      if (!loaded.has(name)) loaded.set(name, result);
-      for (const next of result.status === 'fulfilled' ? referenced(result.value!.model) : [])
-        if (places.has(next) && wanted.size < PREFETCHED_CLASSES) wanted.add(next);
-    }
-  }
-  if (!files.some(({ name }) => isGiven(name, 'jar'))) for (const name of places.keys()) await load(name);
-
-  const names = [...places.keys()];
+  const found = new Map<string, Definition | undefined>();
+  let names: readonly string[] | undefined;
   return {
-    names: () => names,
+    names: () => (names ??= [...new Set([...loose.keys(), ...jars.flatMap(namesIn)])]),
     find(name) {
-      if (!places.has(name)) return undefined;
-      const result = loaded.get(name);
-      if (!result) throw new Pending(load(name));
-      if (result.status === 'rejected') throw result.reason;
-      return result.value;
+      if (!found.has(name))
+        found.set(name, agreed([...(loose.get(name) ?? []), ...jars.flatMap((jar) => classIn(jar, name) ?? [])]));
+      return found.get(name);
     },
+    resource: (path) => jars.reduce<Uint8Array | undefined>((bytes, jar) => bytes ?? jar.read(path)?.bytes, undefined),
   };
 }

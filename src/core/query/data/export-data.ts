@@ -34,7 +34,10 @@ export async function* exportData(
     );
   }
   const { states } = await narrowStates(savepoint, selected, filter, onProblem);
-  if (format === 'jsonl') return yield* dumpLines(savepoint, states, job, onProblem);
+  if (format === 'jsonl') {
+    yield* dumpLines(savepoint, states, job, onProblem);
+    return savepoint.files.verify(job);
+  }
   const { operator, state } = selected[0]!;
   const maker = new RowMaker(state);
   const writer =
@@ -47,6 +50,7 @@ export async function* exportData(
       await job.advance(0);
     }
   }
+  await savepoint.files.verify(job);
   yield await writer.finish();
   if (reason !== undefined) {
     const message = `Some values are raw, in their column or in ${OTHER_COLUMN}. ${reason}`;

@@ -186,6 +186,7 @@ export async function writeSavepoint(
     const writer = new SavepointWriter(savepoint, sink, options, job);
     const operators: OperatorState[] = [];
     for (const operator of savepoint.operators) operators.push(await writer.operator(operator));
+    await savepoint.files.verify(job);
     options.beforeMetadata();
 
     // The trailer says what kind of snapshot this is, which no longer holds once its layout is another.
