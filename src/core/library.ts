@@ -8,8 +8,10 @@ import { familiesOf, type Plugin } from './evolution/custom/plugin.ts';
 import { exportSavepoint } from './evolution/export.ts';
 import { makeNewJob } from './evolution/extraction/successor.ts';
 import { parseFlinkVersion } from './evolution/flink-version.ts';
+import { checkAcceptedNames, warningsOf } from './evolution/losses/accepted-names.ts';
 import type { NewJob } from './evolution/new-job.ts';
 import { openAsGiven } from './evolution/opening.ts';
+import { mergePlan } from './evolution/plan/merge.ts';
 import { EMPTY_PLAN } from './evolution/plan/schema.ts';
 import { parsePlan } from './evolution/plan/text.ts';
 import { type EntryPlace, placeOf } from './query/dump.ts';
@@ -36,6 +38,8 @@ export interface NewJobOptions {
   readonly classes?: readonly ByteSource[];
   /** The version that will restore, such as `1.20`. */
   readonly flink?: string;
+  /** Losses that are meant, beside those that the plan accepts: their names, or `all`. */
+  readonly acceptLoss?: readonly string[];
 }
 
 /** A line of `dump`. */
@@ -44,6 +48,13 @@ export interface DumpedEntry extends EntryPlace, Entry {}
 export interface CheckResult {
   /** Whether Flink restores the savepoint as it is. Null where that cannot be judged. */
   readonly restores: boolean | null;
+  /** What the job starts without. `export` refuses a loss of its own that is not accepted. */
+  readonly losses: readonly {
+    readonly code: string;
+    readonly name: string;
+    readonly message: string;
+    readonly accepted: boolean;
+  }[];
   readonly states: readonly {
     readonly operator: string;
     readonly state: string;
@@ -118,9 +129,9 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     plugins: options.plugins?.flatMap(familiesOf),
     oldClasses: options.oldClasses,
   });
-  const newJob = ({ classes, flink }: NewJobOptions): Promise<NewJob> =>
+  const newJob = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<NewJob> =>
     makeNewJob(savepoint, {
-      plan,
+      plan: mergePlan(plan, { acceptLoss: acceptLoss?.slice() }),
       classFiles: classes,
       flink: flink === undefined ? undefined : parseFlinkVersion(flink),
     });
@@ -132,7 +143,12 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     })),
     problems: savepoint.problems.map(({ message }) => message),
     entries: (selection) => entriesOf(savepoint, selection),
-    check: async (wanted = {}) => checkFully(savepoint, await newJob(wanted), wanted.backend, unwatched),
+    async check(wanted = {}) {
+      const job = await newJob(wanted);
+      const report = await checkFully(savepoint, job, wanted.backend, unwatched);
+      await checkAcceptedNames(savepoint, job, warningsOf(report));
+      return { ...report, losses: report.losses ?? [] };
+    },
     export: async (sink, wanted = {}) => exportSavepoint(savepoint, await newJob(wanted), sink, unwatched),
   };
 }

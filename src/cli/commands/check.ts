@@ -10,7 +10,10 @@ import { checkExport, checkFully, withExport } from '../../core/evolution/check/
 import { placeName } from '../../core/evolution/check/wording.ts';
 import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
 import { parseFlinkVersion } from '../../core/evolution/flink-version.ts';
+import { checkAcceptedNames, warningsOf } from '../../core/evolution/losses/accepted-names.ts';
+import { undecided } from '../../core/evolution/losses/loss.ts';
 import type { NewJobInput } from '../../core/evolution/new-job.ts';
+import { mergePlan } from '../../core/evolution/plan/merge.ts';
 import type { Plan } from '../../core/evolution/plan/schema.ts';
 import { BACKENDS, type Backend, type Report } from '../../core/evolution/report.ts';
 import { METADATA_FILE } from '../../core/savepoint/metadata/model.ts';
@@ -24,6 +27,7 @@ interface CheckFlags extends OpenFlags {
   readonly newSavepoint?: string;
   readonly flink?: string;
   readonly backend?: Backend;
+  readonly acceptLoss?: string[];
   readonly json?: boolean;
   readonly markdown?: boolean;
 }
@@ -33,11 +37,11 @@ function isSavepoint(path: string): boolean {
   return isFolder ? existsSync(join(path, METADATA_FILE)) : basename(path) === METADATA_FILE;
 }
 
-/** A plan that only describes serializers helps to read the savepoint, and asks for no export. */
+/** A plan that only describes serializers, or accepts losses, asks for no export. */
 function asksForExport(plan: Plan): boolean {
   return (
-    !plan.serializers ||
-    Object.keys(plan).some((member) => !['$schema', 'version', 'flink', 'serializers'].includes(member))
+    !(plan.serializers ?? plan.acceptLoss) ||
+    Object.keys(plan).some((member) => !['$schema', 'version', 'flink', 'serializers', 'acceptLoss'].includes(member))
   );
 }
 
@@ -48,6 +52,12 @@ function tellDoubts(report: Report): void {
   for (const doubt of doubts) tell(['Not judged', placeName(report, doubt), doubt.message].filter(Boolean).join(': '));
 }
 
+function statusOf({ restores, losses }: Report): number {
+  if (restores === false) return EXIT.doesNotRestore;
+  if (undecided(losses).length > 0) return EXIT.loses;
+  return restores ? EXIT.done : EXIT.inPart;
+}
+
 async function check(path: string, flags: CheckFlags): Promise<void> {
   const job = terminalJob();
   const classPaths = flags.classes?.filter((given) => !isSavepoint(given)) ?? [];
@@ -56,8 +66,9 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     throw new InputError(`Give one savepoint of the new job, not both ${newPath} and ${another}.`);
   const flink = flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink);
   const savepoint = await open(path, flags, job);
+  const plan = await readPlan(flags.plan);
   const input: NewJobInput = {
-    plan: await readPlan(flags.plan),
+    plan: mergePlan(plan, { acceptLoss: flags.acceptLoss }),
     flink,
     classFiles: classPaths.length > 0 ? readClassFiles(classPaths) : undefined,
     newSavepoint: newPath === undefined ? undefined : await open(newPath, { ...flags, oldClasses: undefined }, job),
@@ -65,8 +76,9 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
   const newJob = await makeNewJob(savepoint, input);
   const facts = new DataFacts();
   let report = await checkFully(savepoint, newJob, flags.backend, job, facts);
-  if (flags.plan !== undefined && asksForExport(input.plan))
+  if (flags.plan !== undefined && asksForExport(plan))
     report = withExport(report, await checkExport(savepoint, newJob, job, facts));
+  else await checkAcceptedNames(savepoint, newJob, warningsOf(report));
 
   await print(
     printable(
@@ -74,14 +86,14 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
     ),
   );
   if (report.restores === null) tellDoubts(report);
-  process.exitCode = report.restores === null ? EXIT.inPart : report.restores ? EXIT.done : EXIT.doesNotRestore;
+  process.exitCode = statusOf(report);
 }
 
 export function addCheck(program: Command): void {
   savepointCommand(
     program,
     'check',
-    'would the new job restore it? Exits with 0 for yes, 1 for no, 3 if it cannot be judged',
+    'would the new job restore it? Exits with 0 for yes, 1 for no, 4 for a loss that is not accepted, 3 if it cannot be judged',
     [
       'savepoint-3c7c0a --classes target/job.jar --flink 1.20 --backend rocksdb',
       'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
@@ -101,6 +113,7 @@ export function addCheck(program: Command): void {
         'the state backend that will restore; without it, each that can read the layout',
       ).choices(BACKENDS),
     )
+    .option('--accept-loss <name...>', 'losses that are meant, by the names that the report gives them, or all')
     .option('--json', 'print the report as JSON')
     .addOption(new Option('--markdown', 'print the report as Markdown').conflicts('json'))
     .action(check);

@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { printable } from '../../core/bytes/text.ts';
+import { checkExport } from '../../core/evolution/check/with-export.ts';
 import { EntryError } from '../../core/evolution/entry-error.ts';
-import { BlockedError, dryRun, exportSavepoint } from '../../core/evolution/export.ts';
+import { BlockedError, dryRun, exportSavepoint, LossError } from '../../core/evolution/export.ts';
 import { makeNewJob } from '../../core/evolution/extraction/successor.ts';
 import { parseFlinkVersion } from '../../core/evolution/flink-version.ts';
 import type { Tally } from '../../core/evolution/ledger.ts';
+import { lossNames } from '../../core/evolution/losses/loss.ts';
+import { mergePlan } from '../../core/evolution/plan/merge.ts';
 import { toJson, type Value } from '../../core/serializers/value.ts';
 import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
@@ -17,6 +20,8 @@ interface MigrateFlags extends OpenFlags {
   readonly out?: string;
   readonly classes?: string[];
   readonly flink?: string;
+  readonly newSavepoint?: string;
+  readonly acceptLoss?: string[];
   readonly dryRun?: boolean;
 }
 
@@ -43,6 +48,7 @@ function explainRefusal(error: BlockedError | EntryError): void {
       tell(`  ${label}: add to the plan ${toJson(patch as Value).slice(1, -1)}${asks ? `, with "${asks}"` : ''}`);
     }
   }
+  if (error instanceof LossError) tell(`If that is meant, run it again with --accept-loss ${lossNames(error.losses)}`);
 }
 
 function quoted(path: string): string {
@@ -59,11 +65,19 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
   const job = terminalJob(interrupt.signal);
   const savepoint = await open(path, flags, job);
   const newJob = await makeNewJob(savepoint, {
-    plan: await readPlan(flags.plan),
+    plan: mergePlan(await readPlan(flags.plan), { acceptLoss: flags.acceptLoss }),
     flink: flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink),
     classFiles: flags.classes && readClassFiles(flags.classes),
+    newSavepoint:
+      flags.newSavepoint === undefined
+        ? undefined
+        : await open(flags.newSavepoint, { ...flags, oldClasses: undefined }, job),
   });
   try {
+    // Only a check of the result shows an operator or a kind of state that the new job's savepoint lacks.
+    const { blockers = [], doubts = [] } = newJob.newSavepoint ? await checkExport(savepoint, newJob, job) : {};
+    if (blockers.length > 0) throw new BlockedError(blockers);
+    await printEffects(doubts.map((doubt) => ({ ...doubt, kind: 'doubt', count: 0 })));
     if (!sink) return await printEffects(await dryRun(savepoint, newJob, job));
     const { effects, entries, bytes } = await exportSavepoint(savepoint, newJob, sink, job);
     await printEffects(effects);
@@ -89,6 +103,11 @@ export function addMigrate(program: Command): void {
     .option('--out <folder>', 'a new or empty folder')
     .option('--classes <path...>', "all of the new job's classes: .java, .class, .jar or .avsc files, or folders")
     .option('--flink <version>', 'the Flink version that will restore, such as 1.20 or 2.2')
+    .option(
+      '--new-savepoint <path>',
+      'a savepoint of the new job, whose operators, states and types the export must fit',
+    )
+    .option('--accept-loss <name...>', 'losses that are meant, by the names that check gives them, or all')
     .option('--dry-run', 'count what would change and be lost, and write nothing')
     .action(migrate);
 }

@@ -9,9 +9,11 @@ import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
 import { newestMetadata } from './flink-version.ts';
 import type { Tally } from './ledger.ts';
+import { checkAcceptedNames } from './losses/accepted-names.ts';
+import { lossesOfTallies, lossNames, undecided } from './losses/loss.ts';
 import type { NewJob } from './new-job.ts';
 import { type Migration, planMigration } from './planning.ts';
-import type { Blocker } from './report.ts';
+import type { Blocker, Loss } from './report.ts';
 import { sharedResult } from './shared-stages.ts';
 
 /** An export that needs a decision which the plan does not hold. */
@@ -27,6 +29,21 @@ export class BlockedError extends ExplorerError {
   }
 }
 
+/** An export that would lose data which no rule of the plan gives up. */
+export class LossError extends BlockedError {
+  override name = 'LossError';
+
+  constructor(readonly losses: readonly Loss[]) {
+    super(losses);
+    this.message += `\nAccept what is meant: ${lossNames(losses)}`;
+  }
+}
+
+function refuseLosses({ plan }: NewJob, tallies: readonly Tally[]): void {
+  const losses = undecided(lossesOfTallies(plan, tallies));
+  if (losses.length > 0) throw new LossError(losses);
+}
+
 function refuseIfBlocked({ result, ledger }: Migration): void {
   if (result.problems.length > 0) {
     throw new InputError(
@@ -40,10 +57,11 @@ function refuseIfBlocked({ result, ledger }: Migration): void {
 }
 
 /** Reading the entries can show more: a subclass that needs a decision, or a correction that found no entry. */
-function refuseAfterReading(migration: Migration): void {
+async function refuseAfterReading(savepoint: Savepoint, newJob: NewJob, migration: Migration): Promise<void> {
   refuseIfBlocked(migration);
   const unused = migration.ledger.tallies.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
   if (unused) throw new InputError(unused.ifUnused);
+  await checkAcceptedNames(savepoint, newJob, migration.ledger.tallies);
 }
 
 async function whyUnsplit(part: StatePart, job: Job): Promise<string | undefined> {
@@ -83,8 +101,8 @@ async function keptNative({ result, ledger }: Migration, job: Job): Promise<Set<
 // A job is made for one savepoint and one plan. The page's verdict and its export dialog both ask for its dry run.
 const dryRuns = new WeakMap<NewJob, readonly Tally[]>();
 
-/** What an export changes and loses, with counts, and without writing. Throws as the export would. */
-export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
+/** What an export changes and loses, with counts, and without writing. Throws as the export would, but for a loss. */
+export async function tryEntries(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
   const known = dryRuns.get(newJob);
   if (known) return known;
   const migration = await planMigration(savepoint, newJob);
@@ -95,9 +113,16 @@ export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Pr
     .filter(({ layout }) => layout === 'rewritten');
   job.begin('Trying the changes on every entry', sizeOf(parts));
   for (const part of parts) await countPart(part, () => {}, job);
-  refuseAfterReading(migration);
+  await refuseAfterReading(savepoint, newJob, migration);
   dryRuns.set(newJob, migration.ledger.tallies);
   return migration.ledger.tallies;
+}
+
+/** The same, and throws for a loss that is not accepted. */
+export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
+  const tallies = await tryEntries(savepoint, newJob, job);
+  refuseLosses(newJob, tallies);
+  return tallies;
 }
 
 export interface ExportSummary extends Written {
@@ -123,7 +148,10 @@ export async function exportSavepoint(
     version: metadataVersion(savepoint, newJob),
     knowledge: migration.newKnowledge,
     keptNative: await keptNative(migration, job),
-    beforeMetadata: () => refuseAfterReading(migration),
+    async beforeMetadata() {
+      await refuseAfterReading(savepoint, newJob, migration);
+      refuseLosses(newJob, migration.ledger.tallies);
+    },
   };
   const written = await writeSavepoint(sharedResult(savepoint, newJob, migration), sink, options, job);
   return { ...written, effects: migration.ledger.tallies };

@@ -6,6 +6,7 @@ import { sourceDoubts } from './check/source-doubts.ts';
 import { operatorFindings } from './check/whole-savepoint.ts';
 import { editKafka } from './kafka/step.ts';
 import { Ledger } from './ledger.ts';
+import { countUndeclared } from './losses/undeclared-states.ts';
 import { newKnowledgeOf } from './migration/site.ts';
 import { migrateSchemas } from './migration/step.ts';
 import type { NewJob } from './new-job.ts';
@@ -52,6 +53,7 @@ const ENTRY_STEPS: readonly Step[] = [
   forStateRules(correctValues),
   forStateRules(deleteEntries),
   forStateRules(removeRepeats),
+  countUndeclared,
   editKafka,
   changeColumns,
   migrateSchemas,

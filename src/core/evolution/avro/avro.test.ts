@@ -49,7 +49,8 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
 
   test('is exported for a new schema and a new reflected class', async () => {
     const [savepoint, sink] = [await open(), memorySink()];
-    const job = await makeNewJob(savepoint, { plan: EMPTY_PLAN, classFiles: filesAt(fixture('avro/new')) });
+    const plan = { ...EMPTY_PLAN, acceptLoss: ['field-renamed:com.acme.shop.Order.coupon'] };
+    const job = await makeNewJob(savepoint, { plan, classFiles: filesAt(fixture('avro/new')) });
     await exportSavepoint(savepoint, job, sink, unwatched);
     const { lines } = await dump(await openSavepoint(await sink.written()));
     expect(comparable(lines)).toEqual(comparable(text('expected-new.jsonl')));

@@ -6,9 +6,11 @@ import { type AvroField, type AvroNamed, typeText } from '../../serializers/avro
 import type { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import type { Verdict } from '../../serializers/type-serializer.ts';
 import { under } from '../check/issue.ts';
+import { classLoss } from '../losses/loss.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import type { Mend } from '../report.ts';
+import type { LossMark, Mend } from '../report.ts';
 import { genericWriteFailure } from './generic.ts';
+import { avroRename, scalarLoss, symbolRename } from './losses.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './mends.ts';
 import {
   droppedFields,
@@ -33,6 +35,7 @@ export interface AvroFieldReport {
 export interface AvroFinding extends Obstacle {
   readonly code: string;
   readonly path: string;
+  readonly loss?: LossMark | undefined;
 }
 
 export interface AvroExplanation {
@@ -86,11 +89,11 @@ class Explainer {
       if (record.kind !== 'record' || this.explained.has(record)) continue;
       this.explained.add(record);
       record.fields.forEach((field, index) => this.field(record, field, index, under(path, field.field.name)));
-      const added = record.fields.filter(({ source }) => !source).map(({ field }) => field.name);
-      for (const { name, type } of droppedFields(record)) {
+      for (const dropped of droppedFields(record)) {
+        const { name, type } = dropped;
         const reason = `The values of ${name} are lost.`;
-        const mends = added.flatMap((field) => this.obstacles.renames(record, field, [name]));
-        const place = { path: under(path, name), mends };
+        const loss = avroRename(record, dropped, EMPTY_PLAN)?.loss;
+        const place = { path: under(path, name), mends: loss?.mends ?? [] };
         this.result.fields.push({
           ...place,
           change: 'removed',
@@ -98,7 +101,7 @@ class Explainer {
           reason,
           oldType: typeText(type),
         });
-        this.result.warnings.push({ ...place, code: 'field-removed', message: reason });
+        this.result.warnings.push({ ...place, code: 'field-removed', message: reason, loss });
       }
     }
   }
@@ -111,22 +114,32 @@ class Explainer {
   }
 
   private warnOf(part: Resolution, path: string, place: { owner: AvroNamed; field: string } | undefined): void {
-    const warn = (code: string, message: string, mends: Mend[] = []): void =>
-      void this.result.warnings.push({ code, path, message, mends });
+    const warn = (code: string, message: string, loss: LossMark | undefined, mends: readonly Mend[] = []): void =>
+      void this.result.warnings.push({ code, path, message, mends, loss });
     const meaning = changedMeaning(part);
     if (meaning) {
       const convert =
         place && this.obstacles.fieldMend('Convert it', place.owner, { field: place.field, convert: true });
-      warn('meaning-changed', meaning, convert && [convert]);
+      warn('meaning-changed', meaning, scalarLoss('meaning-changed', part.writer, place), convert && [convert]);
     }
     if (part.kind === 'enum' && part.reader.default !== undefined && lostSymbols(part).length > 0) {
-      warn('symbol-defaulted', `Each ${lostSymbols(part).join(', ')} becomes ${part.reader.default}.`);
+      const loss = symbolRename(part, EMPTY_PLAN);
+      warn(
+        'symbol-defaulted',
+        `Each ${lostSymbols(part).join(', ')} becomes ${part.reader.default}.`,
+        loss,
+        loss?.mends,
+      );
     }
     if (
       part.kind === 'scalar' &&
       ['int float', 'long float', 'long double'].includes(`${part.writer.kind} ${part.reader.kind}`)
     ) {
-      warn('precision-lost', `A large ${part.writer.kind} is rounded as a ${part.reader.kind}.`);
+      warn(
+        'precision-lost',
+        `A large ${part.writer.kind} is rounded as a ${part.reader.kind}.`,
+        scalarLoss('value-rounded', part.writer, place),
+      );
     }
   }
 
@@ -137,7 +150,8 @@ class Explainer {
     const inItsPlace = record.writer.fields[index];
     if (this.rewrite && inItsPlace && inItsPlace !== source?.field) {
       const message = `${BY_PLACE}, so ${field.name} gets the values of ${inItsPlace.name}.`;
-      this.result.warnings.push({ code: 'fields-shifted', path, message, mends: [this.rewrite] });
+      const loss = classLoss('fields-shifted', record.writer.name, field.name);
+      this.result.warnings.push({ code: 'fields-shifted', path, message, mends: [this.rewrite], loss });
     }
     if (!source) {
       const reason = `It gets its default, ${stringify(field.default)}.`;

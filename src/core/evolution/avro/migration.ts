@@ -8,10 +8,12 @@ import { type AvroNamed, type AvroType, typeText } from '../../serializers/avro/
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { avroSerializer, takesBytes } from '../../serializers/avro/values.ts';
 import { excerpt, inField, misfit, type Value } from '../../serializers/value.ts';
+import { noteRemoved } from '../losses/renamed-field.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
 import { copying } from '../migration/splice.ts';
-import type { FieldRule } from '../plan/schema.ts';
+import type { FieldRule, Plan } from '../plan/schema.ts';
 import { checkRule } from './check-rule.ts';
+import { avroRename, scalarLoss, symbolRename } from './losses.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './mends.ts';
 import {
   droppedFields,
@@ -67,7 +69,11 @@ const encoded = (type: AvroType, value: Value): Uint8Array => bytesOf((out) => a
 class Transcoder {
   private readonly records = new Map<Resolution, Transcode | undefined>();
 
-  constructor(private readonly obstacles: Obstacles) {}
+  private readonly obstacles: Obstacles;
+
+  constructor(private readonly plan: Plan) {
+    this.obstacles = new Obstacles(plan);
+  }
 
   compile(resolution: Resolution, site: Site, holder?: Holder): Transcode | undefined {
     const { writer, reader } = resolution;
@@ -99,7 +105,8 @@ class Transcoder {
   private scalar(resolution: Resolution, site: Site, holder: Holder | undefined): Transcode | undefined {
     const { writer, reader } = resolution;
     const meaning = changedMeaning(resolution);
-    if (meaning === undefined || holder?.rule?.convert === false) return promotion(writer, reader, site);
+    if (meaning === undefined || holder?.rule?.convert === false)
+      return promotion(writer, reader, site, scalarLoss('value-rounded', writer, holder));
     if (site.convert) return conversion(writer, reader, site);
     const keep =
       holder && this.obstacles.fieldMend('Keep what is stored', holder.owner, { field: holder.field, convert: false });
@@ -115,7 +122,10 @@ class Transcoder {
     if (lost.length === 0 && indexes.every((index, stored) => index === stored)) return undefined;
     const defaulted =
       lost.length > 0 && !obstacle
-        ? site.note('loss', `${lost.join(', ')} becomes the enum's default, ${reader.default}`)
+        ? site.noteLoss(
+            `${lost.join(', ')} becomes the enum's default, ${reader.default}`,
+            symbolRename(resolution, this.plan),
+          )
         : undefined;
     const places = [...indexes.keys()];
     return (input, out) => {
@@ -194,9 +204,15 @@ class Transcoder {
     if (sameSchema(writer, reader) && resolutionsWithin(resolution).every(isUnplanned)) return undefined;
     const stored = writer.fields.map(({ type }) => avroSerializer(type));
     const places = fields.map(({ source }) => (source ? writer.fields.indexOf(source.field) : -1));
-    const dropped = droppedFields(resolution).map(({ name }) =>
-      site.within({ field: name }).note('loss', 'the field is removed'),
-    );
+    const dropped = droppedFields(resolution).map((field) => ({
+      place: writer.fields.indexOf(field),
+      branches: field.type.kind === 'union' ? field.type.branches : undefined,
+      count: noteRemoved(
+        site.within({ field: field.name }),
+        'the field is removed',
+        avroRename(resolution, field, this.plan),
+      ),
+    }));
     const transcode: Transcode = (input, out) => {
       const starts = [input.pos];
       for (const serializer of stored) {
@@ -213,8 +229,12 @@ class Transcoder {
           throw inField(error, fields[index]!.field.name);
         }
       });
+      for (const { place, branches, count } of dropped) {
+        input.pos = starts[place]!;
+        const type = branches ? readChoice(input, branches, writer.name) : writer.fields[place]!.type;
+        if (type.kind !== 'null') count(() => avroSerializer(type).read(input));
+      }
       input.pos = starts.at(-1)!;
-      for (const tally of dropped) tally.count++;
     };
     // A record that holds itself finds this while its fields are compiled.
     this.records.set(resolution, transcode);
@@ -225,6 +245,10 @@ class Transcoder {
   }
 }
 
+export function avroTranscoder(resolution: Resolution, plan: Plan, site: Site): Transcode | undefined {
+  return new Transcoder(plan).compile(resolution, site);
+}
+
 export const AVRO_RULES: readonly MigrationRule[] = [
   {
     applies: (old, next) => old instanceof AvroSnapshot && next instanceof AvroSnapshot,
@@ -232,7 +256,7 @@ export const AVRO_RULES: readonly MigrationRule[] = [
       const { plan } = site.job;
       const resolution = resolveSchemas((old as AvroSnapshot).schema, (next as AvroSnapshot).schema, plan);
       for (const part of resolutionsWithin(resolution)) checkRule(part, plan);
-      return new Transcoder(new Obstacles(plan)).compile(resolution, site);
+      return avroTranscoder(resolution, plan, site);
     },
   },
 ];

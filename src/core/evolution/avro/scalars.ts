@@ -12,6 +12,7 @@ import type { TypeSerializerSnapshot } from '../../serializers/type-serializer.t
 import { isRaw } from '../../serializers/value.ts';
 import { type Convert, converter } from '../migration/convert-value.ts';
 import type { Site, Transcode } from '../migration/rule.ts';
+import type { LossMark } from '../report.ts';
 
 export const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
 
@@ -23,12 +24,12 @@ function toFloat(whole: bigint): number {
 }
 
 /** Avro's own widening of a number. Nothing where the bytes stay, as between a string and bytes. */
-export function promotion(writer: AvroType, reader: AvroType, site: Site): Transcode | undefined {
+export function promotion(writer: AvroType, reader: AvroType, site: Site, loss: LossMark): Transcode | undefined {
   if (writer.kind === reader.kind || !NUMBERS.includes(writer.kind)) return undefined;
   const widened = site.note('change', `${writer.kind} becomes ${reader.kind}`);
   const mayRound = reader.kind === 'float' || writer.kind === 'long';
   const rounded = mayRound
-    ? site.note('loss', `digits that a ${reader.kind} cannot hold are rounded, as Avro does`)
+    ? site.noteLoss(`digits that a ${reader.kind} cannot hold are rounded, as Avro does`, { ...loss, mends: [] })
     : undefined;
   return (input, out) => {
     widened.count++;
@@ -53,7 +54,7 @@ const PLAIN_STAND_INS: Partial<Record<AvroType['kind'], TypeSerializerSnapshot>>
 };
 
 /** The type of Flink's whose values are shown alike, so that fields convert as those of a POJO do. */
-function standIn(type: AvroType): TypeSerializerSnapshot | undefined {
+export function standIn(type: AvroType): TypeSerializerSnapshot | undefined {
   const meaning = logicalOf(type)?.meaning;
   if (meaning === undefined)
     return type.kind === 'enum' ? new EnumSnapshot(type.name, type.symbols) : PLAIN_STAND_INS[type.kind];

@@ -52,13 +52,11 @@ test('an edit does not restore until a whole scan has run, which then serves lat
   expect(await checkSavepoint(savepoint, job, { facts })).toMatchObject({ restores: null, needsScan: true });
   await scanForCheck(savepoint, job, facts, unwatched);
   const later = await makeNewJob(savepoint, {
-    plan: edit('public String nickname; public int age; public double weight;'),
+    plan: edit('public int age; public double weight;'),
   });
   const report = await checkSavepoint(savepoint, later, { facts });
   expect(report).toMatchObject({ restores: true, needsScan: false });
-  expect(ownState(report).warnings).toMatchObject([
-    { code: 'field-renamed', path: 'name', mends: [{ label: 'Renamed to nickname' }] },
-  ]);
+  expect(ownState(report).warnings).toMatchObject([{ code: 'field-removed', path: 'name' }]);
 });
 
 test('a changed map key fails on RocksDB, and merges entries on heap', async () => {

@@ -5,6 +5,7 @@ import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import { worstVerdict } from '../../serializers/type-serializer.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
 import { versionText } from '../flink-version.ts';
+import { lossesOfFindings } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Backend, FieldReport, Finding, Report, StateReport } from '../report.ts';
 import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './facts.ts';
@@ -39,13 +40,17 @@ function distinct<Item>(
 function distinctFindings(findings: readonly Finding[]): Finding[] {
   return distinct(
     // The scan's own lists are class instances that it may still add to.
-    findings.map((found) =>
-      found.offenders
-        ? { ...found, offenders: { count: found.offenders.count, keys: [...found.offenders.keys] } }
-        : found,
+    findings.map(
+      ({ offenders, loss, ...found }): Finding => ({
+        ...found,
+        ...(offenders && { offenders: { count: offenders.count, keys: [...offenders.keys] } }),
+        ...(loss && { loss: { code: loss.code, name: loss.name } }),
+      }),
     ),
     ({ operator, code, path, message }) => [operator, code, path, message].join('\0'),
     (first, { offenders }) => {
+      // A loss that cannot be counted in one variant has no count.
+      if (first.loss && !(first.offenders && offenders)) return { ...first, offenders: undefined };
       if (!offenders) return first;
       const keys = [...(first.offenders?.keys ?? []), ...offenders.keys].slice(0, KEYS_SHOWN);
       return { ...first, offenders: { count: (first.offenders?.count ?? 0) + offenders.count, keys } };
@@ -98,13 +103,16 @@ export async function judge(
       .map((piece) => {
         const evidence = new Evidence(facts, state, piece);
         const variant = checkVariant(subject, piece, evidence);
+        // A loss of the whole state concerns whatever each variant holds.
+        const lost = declared.flatMap((found) => (found.loss ? [{ ...found, offenders: evidence.entries() }] : []));
         questions.push(...evidence.open);
-        return variant;
+        return { ...variant, findings: [...lost, ...variant.findings] };
       });
     const place = { operator: operator.id, state: state.name };
-    const findings = distinctFindings([...declared, ...variants.flatMap((variant) => variant.findings)]).map(
-      (found) => ({ ...found, ...place }),
-    );
+    const findings = distinctFindings([
+      ...declared.filter(({ loss }) => !loss),
+      ...variants.flatMap((variant) => variant.findings),
+    ]).map((found) => ({ ...found, ...place }));
     const inherited = general.filter(
       (found) => (found.operator ?? operator.id) === operator.id && (found.state ?? state.name) === state.name,
     );
@@ -158,6 +166,7 @@ export async function judge(
     problems: general.filter((found) => !isWarning(found)),
     warnings: general.filter(isWarning),
     states,
+    losses: lossesOfFindings(job.plan, [...general, ...states.flatMap(({ warnings }) => warnings)]),
   };
   return { report, questions };
 }

@@ -15,6 +15,7 @@ import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../sql/migration.ts';
 import { type Context, changesAnything, type Place, within } from './context.ts';
 import { MIGRATION_EXCEPTION, under } from './issue.ts';
 import { compareKryo, noteKryo } from './kryo.ts';
+import { entriesWithAvroLoss } from './loss-probes.ts';
 import { comparePojo } from './pojo.ts';
 
 /** A type with the serializer's family, where two of one name differ only in that. */
@@ -77,9 +78,15 @@ function compareAvro(context: Context, old: AvroSnapshot, next: AvroSnapshot, pl
   const { fields, warnings, failures } = explainAvro(old, next);
   const placed = <Part extends { path: string }>(part: Part): Part => ({ ...part, path: under(place.path, part.path) });
   context.fields.push(...fields.map(placed));
-  for (const found of warnings) context.add({ ...placed(found), severity: 'warning' });
+  const isRefused = next.resolveSchemaCompatibility(old) === 'incompatible';
+  for (const { loss, ...found } of warnings) {
+    // What Avro cannot read at all, it does not lose silently either.
+    const lost = loss && !isRefused && failures.length === 0 && !place.discarded;
+    const counted = lost && { loss, offenders: entriesWithAvroLoss(context, old, next, loss) };
+    context.add({ ...placed(found), severity: 'warning', ...counted });
+  }
   for (const found of failures) context.add({ ...placed(found), severity: 'failure', stage: 'read' });
-  if (next.resolveSchemaCompatibility(old) !== 'incompatible') return;
+  if (!isRefused) return;
   const refused = fields.filter(({ verdict }) => verdict === 'incompatible');
   const reasons =
     refused.length > 0

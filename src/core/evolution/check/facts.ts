@@ -1,3 +1,4 @@
+import type { ByteReader } from '../../bytes/reader.ts';
 import { toBase64 } from '../../bytes/text.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import type { State, StatePiece } from '../../savepoint/savepoint.ts';
@@ -32,6 +33,7 @@ export class Usage {
 
 /** What a scan found in the subtasks that declare a state alike. It does not depend on the new job. */
 export class Survey {
+  readonly entries = new OffenderList();
   readonly usages = new Map<Snapshot, Usage>();
   /** Entries that hold something whose layout is not known, so that what follows it was not seen. */
   readonly undecoded = new OffenderList();
@@ -44,8 +46,13 @@ export class Survey {
   }
 }
 
+/** Reads as much of one stored value as it needs. */
+export type ValueTest = (input: ByteReader) => boolean;
+
 /** A question about the entries that does depend on the new job. */
 export type Probe =
+  /** Which entries hold a value of this type that passes a test? `id` tells the tests of one type apart. */
+  | { readonly kind: 'values'; readonly snapshot: Snapshot; readonly id: string; readonly start: () => ValueTest }
   /** Which map keys become equal once these fields of theirs are lost? */
   | { readonly kind: 'merge'; readonly lost: ReadonlyMap<Snapshot, readonly string[]> }
   /** Which entries cannot be read if subclasses without a stored schema are taken to have these? */
@@ -61,6 +68,8 @@ export type Probe =
 export interface Answer {
   readonly offenders: OffenderList;
   readonly census?: KryoCensus | undefined;
+  /** Some entries could not be read far enough to tell. */
+  isPartial?: boolean;
 }
 
 const identities = new WeakMap<object, number>();
@@ -72,6 +81,7 @@ function probeId(probe: Probe): string {
     if (identity && !identities.has(identity)) identities.set(identity, identityCount++);
     return `kryo ${toMajor} ${identity && identities.get(identity)}`;
   }
+  if (probe.kind === 'values') return `values ${toBase64(snapshotBytes(probe.snapshot))} ${probe.id}`;
   const parts =
     probe.kind === 'merge'
       ? [...probe.lost].map(([pojo, fields]) => [pojo.userClass, ...fields])
@@ -135,10 +145,22 @@ export class Evidence {
     if (!this.known && !facts.isSound) this.open.push({ state, piece });
   }
 
+  private askForSurvey(): void {
+    const { known, open, state, piece } = this;
+    if (!known && open.every(({ probe }) => probe)) open.push({ state, piece });
+  }
+
   usage(snapshot: Snapshot): Usage | undefined {
-    if (!this.known && !this.consulted && this.facts.isSound) this.open.push({ state: this.state, piece: this.piece });
+    this.askForSurvey();
     this.consulted = true;
     return this.known?.usage(snapshot);
+  }
+
+  /** All the entries, if they are known. */
+  entries(): Offenders | undefined {
+    const { known } = this;
+    this.askForSurvey();
+    return known?.entries.count === 0 && known.damage !== undefined ? undefined : known?.entries;
   }
 
   /** Whether it is certain that no value is stored there. */

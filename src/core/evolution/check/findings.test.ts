@@ -9,8 +9,10 @@ import { withSchema } from '../../savepoint/state-info.ts';
 import { readEnvelope } from '../../serializers/envelope.ts';
 import { SnapshotRegistry } from '../../serializers/registry.ts';
 import { freeFormSnapshot } from '../custom/define.ts';
+import { unwatched } from '../../bytes/job.ts';
 import { checkSavepoint } from './check.ts';
 import { DataFacts } from './facts.ts';
+import { checkFully } from './with-export.ts';
 
 const UNDAMAGED = { facts: new DataFacts(true) };
 
@@ -164,7 +166,7 @@ describe('Avro', () => {
       public static final org.apache.avro.Schema SCHEMA$ = new org.apache.avro.Schema.Parser().parse(${JSON.stringify(schema)}); }`;
     const savepoint = await openFolder(folder);
     const job = await newJob(savepoint, {}, { 'Order.java': order, 'Note.java': note });
-    expect(answers(await checkSavepoint(savepoint, job, UNDAMAGED))).toEqual(changed);
+    expect(answers(await checkFully(savepoint, job, undefined, unwatched))).toEqual(changed);
   });
 });
 

@@ -3,6 +3,7 @@ import type { ByteReader } from '../../bytes/reader.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
 import { FieldSkipper } from '../../serializers/field-skipper.ts';
 import type { WatchedKnowledge } from '../../serializers/kryo/serializer.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
@@ -130,6 +131,7 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
     if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
     if (obstacle) met.push(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
     for (const offenders of met) offenders.add(name);
+    survey.entries.add(name);
   };
 }
 
@@ -176,12 +178,42 @@ function censusTaker(census: KryoCensus, { info, schema }: StatePiece, knowledge
   return (batch, index) => void stepOver(codec, batch, index);
 }
 
+function valueFinder(
+  { snapshot: wanted, start }: Extract<Probe, { kind: 'values' }>,
+  answer: Answer,
+  { info, schema }: StatePiece,
+  knowledge: Knowledge,
+): Inspector {
+  const passes = start();
+  let isFound = false;
+  const context = contextOf(knowledge, (snapshot, inner) => {
+    const serializer = snapshot.restoreSerializer(inner);
+    const skip = (input: ByteReader): void => {
+      const { pos } = input;
+      isFound ||= passes(input);
+      input.pos = pos;
+      serializer.skip(input);
+    };
+    return sameSnapshot(snapshot, wanted) ? { ...serializer, skip } : serializer;
+  });
+  const codec = new EntryCodec(info.kind, schema, context);
+  return (batch, index, name) => {
+    isFound = false;
+    if (stepOver(codec, batch, index)) answer.isPartial = true;
+    if (isFound) answer.offenders.add(name);
+  };
+}
+
 /** An inspector, and the answer that it fills in. */
 export function prober(probe: Probe, piece: StatePiece, knowledge: Knowledge): readonly [Inspector, Answer] {
   const offenders = new OffenderList();
   if (probe.kind === 'kryo') {
     const census = new KryoCensus(probe.newClasses, probe.toMajor);
     return [censusTaker(census, piece, knowledge), { offenders, census }];
+  }
+  if (probe.kind === 'values') {
+    const answer = { offenders };
+    return [valueFinder(probe, answer, piece, knowledge), answer];
   }
   if (probe.kind === 'merge') return [mergeFinder(probe.lost, offenders, piece, knowledge), { offenders }];
   const snapshotOfClass = (name: string): Snapshot | undefined =>

@@ -1,4 +1,4 @@
-import type { Backend, Failure, Finding, Mend, Offenders } from '../report.ts';
+import type { Backend, Failure, Finding, LossMark, Mend, Offenders } from '../report.ts';
 
 /** What Flink is doing when it meets a fault. When that is depends on the backend. */
 export type Stage =
@@ -21,6 +21,7 @@ export interface Issue {
   readonly whenRead?: { readonly exception?: string } | undefined;
   readonly mends?: readonly Mend[] | undefined;
   readonly offenders?: Offenders | undefined;
+  readonly loss?: LossMark | undefined;
 }
 
 export const MIGRATION_EXCEPTION = 'StateMigrationException';

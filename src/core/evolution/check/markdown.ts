@@ -4,6 +4,7 @@ import {
   consequences,
   exportHeadline,
   headline,
+  lossDetails,
   offendersText,
   placeName,
   quietChanges,
@@ -88,6 +89,13 @@ function exportSection(report: Report, exported: ExportReport): string[] {
   return ['## What an export does', exportHeadline(exported), items.join('\n')];
 }
 
+function lossSection(report: Report): string[] {
+  const items = (report.losses ?? []).map((loss) =>
+    item(loss.accepted ? 'Accepted' : 'Not accepted', placeName(report, loss), loss, lossDetails(loss)),
+  );
+  return items.length > 0 ? ['## Losses', items.join('\n')] : [];
+}
+
 export function reportMarkdown(report: Report): string {
   const rows = report.states.map((state) => [
     stateName(state),
@@ -107,6 +115,7 @@ export function reportMarkdown(report: Report): string {
     ...report.states.flatMap((state) => stateSection(report, state)),
     ...(report.isUpgrade ? kryoSection(report) : []),
     ...(report.export ? exportSection(report, report.export) : []),
+    ...lossSection(report),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -2,6 +2,7 @@ import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
 import { isKeyed } from '../../savepoint/state-info.ts';
 import { partnerOperator, partnerState } from '../extraction/partner.ts';
+import { stateLoss } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -77,23 +78,29 @@ export interface StateMatch {
   readonly findings: readonly Finding[];
 }
 
+export const UNDECLARED =
+  'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
+
+export function undeclaredMends(operator: Operator, state: State, newOperator: Operator | undefined): Mend[] {
+  const strangers = (newOperator?.states ?? []).filter(
+    ({ name, kind }) => kind === state.kind && operator.states.every((old) => old.name !== name),
+  );
+  return [
+    ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
+      stateMend(`Renamed to ${name}`, { operator, state }, { to: name }),
+    ),
+    stateMend('Drop the state', { operator, state }, { drop: true }),
+  ];
+}
+
 export function matchState(operator: Operator, state: State, { newSavepoint, plan }: NewJob): StateMatch {
   const { drop, to } = stateRule(plan, operator, state.name);
   const newOperator = newSavepoint && partnerOperator(newSavepoint, plan, operator);
   const partner = newSavepoint && partnerState(newSavepoint, { ...plan, states: [] }, operator, state);
   if (newOperator ? !partner : drop === true || to !== undefined) {
-    const strangers = (newOperator?.states ?? []).filter(
-      ({ name, kind }) => kind === state.kind && operator.states.every((old) => old.name !== name),
-    );
-    const mends = [
-      ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
-        stateMend(`Renamed to ${name}`, { operator, state }, { to: name }),
-      ),
-      stateMend('Drop the state', { operator, state }, { drop: true }),
-    ];
-    const message =
-      'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
-    return { isDeclared: false, findings: [warning('no-partner', message, { mends })] };
+    const mends = undeclaredMends(operator, state, newOperator);
+    const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
+    return { isDeclared: false, findings: [warning('no-partner', UNDECLARED, { mends, loss })] };
   }
   if (!partner || partner.kind === state.kind) return { isDeclared: true, findings: [] };
   const fails = onBoth({

@@ -1,10 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 import { packageOf, shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
-import { type PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
 import { allFields, lineageOf } from '../extraction/lineage.ts';
-import { primitiveOf } from '../extraction/stored-types.ts';
 import type { NewJob } from '../new-job.ts';
 import type { FieldRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
@@ -42,24 +41,6 @@ export function nearest<Item>(
     .sort((left, right) => left.apart - right.apart)
     .slice(0, most)
     .map(({ item }) => item);
-}
-
-/** The added fields that a removed one may have become: those of its type, and numbers with a similar name. */
-export function renameMends(className: string, removed: PojoField, added: readonly PojoField[]): Mend[] {
-  const isSameType = ({ snapshot }: PojoField): boolean =>
-    snapshot.describe().type === removed.snapshot.describe().type;
-  const isConvertible = ({ name, snapshot }: PojoField): boolean =>
-    primitiveOf(snapshot) !== undefined &&
-    primitiveOf(removed.snapshot) !== undefined &&
-    unlikeness(name, removed.name) < 0.5;
-  const likely = added.filter((field) => isSameType(field) || isConvertible(field));
-  return nearest(removed.name, likely, ({ name }) => name).map((field) =>
-    fieldMend(`Renamed to ${field.name}`, className, {
-      field: field.name,
-      from: removed.name,
-      ...(!isSameType(field) && { convert: true }),
-    }),
-  );
 }
 
 export function constantMends(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Mend[] {

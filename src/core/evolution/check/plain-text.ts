@@ -4,6 +4,7 @@ import {
   consequences,
   exportHeadline,
   headline,
+  lossDetails,
   offendersText,
   patchText,
   placeName,
@@ -27,7 +28,8 @@ function mendLines({ mends }: Blocker): string[] {
 
 function findingLines(report: Report, finding: Finding, place: string | undefined): string[] {
   const offenders = finding.offenders ? [offendersText(finding.offenders)] : [];
-  const mends = report.export ? [] : mendLines(finding);
+  // The mends of a loss stand beside its name.
+  const mends = report.export || (finding.loss && finding.offenders?.count !== 0) ? [] : mendLines(finding);
   return [
     said(SEVERITIES[finding.severity], place, finding.message),
     ...indented([...consequences(finding, report.backends), ...offenders, ...mends]),
@@ -57,6 +59,13 @@ function kryoLines({ states }: Report): string[] {
   return lines.length > 0 ? ['Under Kryo:', ...indented(lines)] : ['Nothing is stored by Kryo.'];
 }
 
+function lossLines(report: Report): string[] {
+  return (report.losses ?? []).flatMap((loss) => [
+    said(loss.accepted ? 'accepted loss' : 'LOSS', placeName(report, loss), loss.message),
+    ...indented([...lossDetails(loss), ...mendLines(loss)]),
+  ]);
+}
+
 function exportLines(report: Report, exported: ExportReport): string[] {
   return [
     ...exported.effects.map(({ kind, message, unit, count, ...place }) =>
@@ -71,6 +80,7 @@ function exportLines(report: Report, exported: ExportReport): string[] {
       said('REFUSED', placeName(report, blocker), blocker.message),
       ...indented(mendLines(blocker)),
     ]),
+    ...lossLines(report),
     exportHeadline(exported),
   ];
 }
@@ -81,6 +91,7 @@ export function reportText(report: Report): string {
     report.states.flatMap((state) => stateLines(report, state)),
     relevant(report, report.backends).flatMap((finding) => findingLines(report, finding, placeName(report, finding))),
     report.isUpgrade ? kryoLines(report) : [],
+    report.export ? [] : lossLines(report),
     [report.export ? `By itself: ${headline(report)}` : headline(report)],
     report.export ? exportLines(report, report.export) : [],
   ];

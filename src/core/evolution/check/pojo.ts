@@ -6,11 +6,14 @@ import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../ser
 import { toJson } from '../../serializers/value.ts';
 import { findField, isStored } from '../extraction/lineage.ts';
 import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
-import type { FieldReport } from '../report.ts';
+import { classLoss } from '../losses/loss.ts';
+import { pojoRename, type Rename } from '../losses/renamed-field.ts';
+import type { FieldReport, Offenders } from '../report.ts';
 import { changesAnything, type Compare, type Context, type Place } from './context.ts';
 import { FieldValues } from './field-values.ts';
 import { type Issue, under } from './issue.ts';
-import { fieldMend, renameMends, rewriteMend } from './mends.ts';
+import { entriesWithField } from './loss-probes.ts';
+import { fieldMend, rewriteMend } from './mends.ts';
 import { compareSubclasses } from './subclasses.ts';
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
@@ -154,24 +157,41 @@ class PojoComparison {
       const [from, to] = [field, namesake].map(({ declaringClass }) => shortName(declaringClass!));
       const message = `${name} moved from ${from} to ${to}. Flink looks for it only in ${from} and above, so its values are lost.`;
       const mends = [fieldMend('Carry its values', old.userClass, { field: name, from: name })];
+      const lost = { loss: classLoss('field-moved', old.userClass, name), offenders: this.entriesWith(field) };
       return this.note(
         name,
-        { code: 'field-moved', severity: 'warning', message, mends },
+        { code: 'field-moved', severity: 'warning', message, mends, ...lost },
         { change: 'moved', verdict },
       );
     }
-    const mends = renameMends(old.userClass, field, added);
+    const gained = added.filter((candidate) => old.fields.every((stored) => stored.name !== candidate.name));
+    const rename = pojoRename(old, field, gained);
+    const offenders = rename && this.entriesWith(field, rename.takes);
+    const mends = rename?.takes && offenders?.count === 0 ? [] : (rename?.loss.mends ?? []);
     const hint = mends.length > 0 ? ' Flink takes a renamed field for one removed and one added.' : '';
     const code = mends.length > 0 ? 'field-renamed' : 'field-removed';
     this.note(
       name,
-      { code, severity: 'warning', message: `The values of ${name} are lost.${hint}`, mends },
+      {
+        code,
+        severity: 'warning',
+        message: `The values of ${name} are lost.${hint}`,
+        mends,
+        loss: rename?.loss,
+        offenders,
+      },
       { change: 'removed', verdict },
     );
     if (context.job.newSavepoint && !context.job.complete) {
       const message = `A savepoint does not show whether ${name} was deleted. The restore fails if it was made transient, if its class was deleted too, or for some records. Give the classes as well.`;
       context.add({ code: 'classes-needed', severity: 'doubt', path: under(this.place.path, name), message });
     }
+  }
+
+  private entriesWith(field: PojoField, takes?: Rename['takes']): Offenders | undefined {
+    const { context, old, next, place } = this;
+    // Within a removed field, it is that field which is lost.
+    return place.discarded ? undefined : entriesWithField(context, old, next, field, takes);
   }
 
   /** Flink reads a removed field with its stored serializer, into the new classes. */

@@ -7,8 +7,9 @@ import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../flink-version.ts';
+import { type LossCode, stateLoss } from '../losses/loss.ts';
 import type { NewJob, Successor } from '../new-job.ts';
-import type { Failure, FieldReport, Finding, KryoUse, Mend } from '../report.ts';
+import type { Failure, FieldReport, Finding, KryoUse, LossMark, Mend } from '../report.ts';
 import { compare } from './comparison.ts';
 import { Context } from './context.ts';
 import type { Evidence } from './facts.ts';
@@ -172,9 +173,14 @@ class VariantCheck {
     }
     const message = isAdded
       ? 'Every entry gets the time of the restore as its last access.'
-      : 'The times of last access are lost, and expired entries that are still stored come back.';
-    this.findings.push(warning('ttl-switched', message, { mends }));
+      : 'Expired entries that are still stored come back. The savepoint does not hold the length of the TTL, so any may have expired.';
+    const lost = !isAdded && { loss: this.loss('ttl-removed'), offenders: this.evidence.entries() };
+    this.findings.push(warning('ttl-switched', message, { mends, ...lost }));
     return 'after-migration';
+  }
+
+  private loss(code: LossCode): LossMark {
+    return stateLoss(code, this.subject.operator, this.subject.state.name);
   }
 
   /** What only some backends refuse to migrate. */
@@ -218,12 +224,13 @@ class VariantCheck {
 
   private probes(context: Context): void {
     const { slot, lost, guessed } = context;
-    const merged =
-      slot === 'mapKey' && lost.size > 0 ? this.evidence.probe({ kind: 'merge', lost })?.offenders : undefined;
-    if (merged?.count) {
+    if (slot === 'mapKey' && lost.size > 0) {
+      const offenders = this.evidence.probe({ kind: 'merge', lost })?.offenders;
       const message =
         'Map keys that differ only in the removed fields become equal, and all but one of their entries are lost.';
-      context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message, offenders: merged });
+      const loss = this.loss('map-keys-merge');
+      if (offenders?.count !== 0)
+        context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message, offenders, loss });
     }
     const unreadable =
       guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;

@@ -1,9 +1,10 @@
 import type { Job } from '../../bytes/job.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
-import { BlockedError, dryRun } from '../export.ts';
+import { BlockedError, tryEntries } from '../export.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import type { Tally } from '../ledger.ts';
+import { lossesOfTallies } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { LEAVES_FORST, planMigration } from '../planning.ts';
@@ -68,7 +69,7 @@ export async function checkExport(
   }
   let tallies: readonly Tally[];
   try {
-    tallies = await dryRun(savepoint, newJob, job);
+    tallies = await tryEntries(savepoint, newJob, job);
   } catch (error) {
     if (error instanceof BlockedError) return refused(error.blockers);
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
@@ -85,13 +86,14 @@ export async function checkExport(
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
     ...left.filter(({ severity }) => severity === 'doubt'),
   ];
+  const losses = lossesOfTallies(newJob.plan, tallies);
   const effects = tallies.flatMap(({ kind, operator, state, path, message, unit, count }) =>
     kind === 'doubt' ? [] : [{ kind, operator, state, path, message, ...(unit !== undefined && { unit, count }) }],
   );
-  return { restores: blockers.length > 0 ? false : doubts.length > 0 ? null : true, blockers, doubts, effects };
+  return { restores: blockers.length > 0 ? false : doubts.length > 0 ? null : true, blockers, doubts, losses, effects };
 }
 
 /** With an export, the answer is that of the export. What Flink does by itself stays beside it. */
 export function withExport(report: Report, exported: ExportReport): Report {
-  return { ...report, restores: exported.restores, export: exported };
+  return { ...report, restores: exported.restores, losses: exported.losses ?? [], export: exported };
 }

@@ -1,10 +1,12 @@
 import { toJson, type Value } from '../../serializers/value.ts';
+import { undecided } from '../losses/loss.ts';
 import type {
   Backend,
   Blocker,
   ExportReport,
   Failure,
   Finding,
+  Loss,
   Mend,
   Moment,
   Offenders,
@@ -27,18 +29,24 @@ const counted = (count: number, one: string, many: string): string => `${count} 
 export const answerWord = (restores: boolean | null): string =>
   restores === null ? 'cannot be judged' : restores ? 'restores' : 'fails';
 
-export function headline({ byItself, flink, backends, states }: Report): string {
+function lossClause(losses: readonly Loss[] | undefined): string {
+  const open = new Set(undecided(losses).map(({ name }) => name)).size;
+  return open > 0 ? `, with ${counted(open, 'loss that is', 'losses that are')} not accepted` : '';
+}
+
+export function headline({ byItself, flink, backends, states, losses, export: exported }: Report): string {
+  const lost = exported ? '' : lossClause(losses);
   const target = `Flink ${flink} (${backends.map((backend) => BACKEND_NAMES[backend]).join(' and ')})`;
   const affected = states.filter(({ restores }) => restores === byItself).length;
   const share = affected > 0 ? `: ${affected} of ${counted(states.length, 'state', 'states')}` : '';
-  if (byItself === null) return `Whether ${target} restores this savepoint cannot be judged${share}.`;
-  return byItself ? `${target} restores this savepoint.` : `${target} does not restore this savepoint${share}.`;
+  if (byItself === null) return `Whether ${target} restores this savepoint cannot be judged${share}${lost}.`;
+  return byItself ? `${target} restores this savepoint${lost}.` : `${target} does not restore this savepoint${share}.`;
 }
 
-export function exportHeadline({ restores, blockers }: ExportReport): string {
-  if (restores === null) return 'Whether an export with the plan restores cannot be judged.';
+export function exportHeadline({ restores, blockers, losses }: ExportReport): string {
+  if (restores === null) return `Whether an export with the plan restores cannot be judged${lossClause(losses)}.`;
   return restores
-    ? 'An export with the plan restores.'
+    ? `An export with the plan restores${lossClause(losses)}.`
     : `An export with the plan does not: ${counted(blockers.length, 'problem is', 'problems are')} left.`;
 }
 
@@ -54,7 +62,16 @@ export function consequences({ fails }: Finding, backends: readonly Backend[]): 
   return backends.map((backend, index) => `On ${BACKEND_NAMES[backend]} ${fails[backend] ? 'it ' : ''}${texts[index]}`);
 }
 
+/** The lines under a loss: how much, its name, and how to accept it. */
+export function lossDetails({ name, count, unit, accepted }: Loss): string[] {
+  return [
+    count === undefined ? `How many ${unit} cannot be told` : `${unit}: ${count}`,
+    accepted ? `Accepted as ${name}` : `If it is meant: --accept-loss ${name}`,
+  ];
+}
+
 export function offendersText({ count, keys }: Offenders): string {
+  if (count === 0) return 'No entry is concerned';
   return `${counted(count, 'entry', 'entries')}: ${keys.join(', ')}${count > keys.length ? ', …' : ''}`;
 }
 

@@ -9,11 +9,13 @@ import type { KryoSetup } from '../../serializers/kryo/setup.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
 import { isProvided } from '../extraction/platform.ts';
 import type { Tally } from '../ledger.ts';
+import { type CountRemoved, noteRemoved } from '../losses/renamed-field.ts';
 import type { Site } from '../migration/rule.ts';
 import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
 import { boxedText, differences } from './differences.ts';
+import { kryoRename } from './renamed-field.ts';
 
 /** Something that the plan must say first. It blocks the export if the types show it, and else stops it at a value. */
 export class Undecided extends ValueError {
@@ -42,6 +44,8 @@ export interface ClassMapping {
   readonly sources: readonly FieldSource[];
   /** Counted for each object. */
   readonly tallies: readonly Tally[];
+  /** By the index of each stored field that is left out. */
+  readonly dropped: ReadonlyMap<number, CountRemoved>;
 }
 
 const kindOf = (form: Form): string => form.kind ?? (form.fields ? 'object with fields' : 'value');
@@ -99,7 +103,27 @@ export class ClassMap {
     const tallies = className === stored ? [] : [this.site.note('change', `${stored} becomes ${className}`)];
     if (before.kind === 'enum') this.checkConstants(stored, className);
     const sources = before.fields && form.fields ? this.mapFields(stored, before.fields, form.fields, tallies) : [];
-    return { className, form, sources, tallies };
+    const dropped = this.dropFields(stored, (form.fields && before.fields) ?? [], sources);
+    return { className, form, sources, tallies, dropped };
+  }
+
+  private dropFields(
+    stored: string,
+    before: readonly StoredField[],
+    sources: readonly FieldSource[],
+  ): Map<number, CountRemoved> {
+    const gained = sources.filter(({ from }) => from < 0).map(({ field }) => field);
+    const dropped = new Map<number, CountRemoved>();
+    for (const [index, removed] of before.entries()) {
+      if (sources.some(({ from }) => from === index)) continue;
+      const staysInClass = sources.some(({ field }) => field.label === removed.label);
+      const rename = staysInClass ? undefined : kryoRename(this, stored, removed, gained);
+      dropped.set(
+        index,
+        noteRemoved(this.site, `${stored}.${removed.label} is removed, and its values are lost`, rename),
+      );
+    }
+    return dropped;
   }
 
   private checkConstants(stored: string, className: string): void {
@@ -138,7 +162,7 @@ export class ClassMap {
       );
     }
 
-    const sources = after.map((field): FieldSource => {
+    return after.map((field): FieldSource => {
       const { label, type } = field;
       const rule = fieldRule(plan, owners, label) ?? { field: label };
       const from = oldNames.indexOf(rule.from ?? label);
@@ -172,10 +196,6 @@ export class ClassMap {
         fill: rule.whenNull === undefined ? undefined : filler(rule.whenNull, 'was null, and gets'),
       };
     });
-    for (const [index, name] of oldNames.entries())
-      if (!sources.some(({ from }) => from === index))
-        tallies.push(site.note('loss', `${stored}.${name} is removed, and its values are lost`));
-    return sources;
   }
 
   /** Each object gets a value of its own, which no other shares. */

@@ -26,8 +26,12 @@ export function mapGraph(classes: ClassMap, root: Part): Part {
     if (stored === null) return null;
     if (mapped.has(stored)) return mapped.get(stored)!;
     if (depth > LIMITS.nesting) throw new ValueError(`it is nested more than ${LIMITS.nesting} levels deep`);
-    const { className, form, sources, tallies } = classes.of(stored.className);
+    const { className, form, sources, tallies, dropped } = classes.of(stored.className);
     for (const tally of tallies) tally.count++;
+    for (const [index, count] of dropped) {
+      const part = stored.parts[index];
+      if (part) count(() => part.value);
+    }
     const node = Object.assign(new KryoNode(className), stored, { className });
     mapped.set(stored, node);
     if (form.kind === 'enum') {

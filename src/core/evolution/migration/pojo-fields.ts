@@ -7,6 +7,8 @@ import { Undecodable } from '../../serializers/undecodable.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
 import { findField } from '../extraction/lineage.ts';
 import type { Tally } from '../ledger.ts';
+import { classLoss } from '../losses/loss.ts';
+import { type CountRemoved, noteRemoved, pojoRename } from '../losses/renamed-field.ts';
 import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
@@ -32,7 +34,7 @@ export interface FieldSource {
 export interface FieldMapping {
   readonly sources: readonly FieldSource[];
   /** By the index of each stored field that is left out. */
-  readonly dropped: ReadonlyMap<number, Tally>;
+  readonly dropped: ReadonlyMap<number, CountRemoved>;
   /** Values of the class that are counted whole, such as for a renamed field. */
   readonly tallies: readonly Tally[];
 }
@@ -59,12 +61,35 @@ export class FieldMapper {
       if (!names.includes(field)) throw absent(`field in the new ${next.userClass} named`, field, names);
     }
     const sources = next.fields.map((field) => this.sourceOf(field));
-    const dropped = new Map<number, Tally>();
-    old.fields.forEach(({ name, declaringClass }, index) => {
-      if (declaringClass === undefined || sources.some(({ from }) => from === index)) return;
-      dropped.set(index, site.within({ field: name }).note('loss', 'The field is removed, and its values are lost'));
+    const gained = next.fields.filter((_, index) => sources[index]!.from < 0);
+    const dropped = new Map<number, CountRemoved>();
+    old.fields.forEach((field, index) => {
+      if (field.declaringClass !== undefined && !sources.some(({ from }) => from === index))
+        dropped.set(index, this.drop(field, gained));
     });
     return { sources, dropped, tallies: this.tallies };
+  }
+
+  private drop(field: PojoField, gained: readonly PojoField[]): CountRemoved {
+    const { old, next } = this;
+    const { name } = field;
+    const site = this.site.within({ field: name });
+    const staysInClass = next.fields.some((other) => other.name === name);
+    const rule = this.ruleOf(name);
+    if (staysInClass && rule.from === undefined && rule.default === undefined) {
+      const loss = { ...classLoss('field-moved', old.userClass, name), mends: [this.keepMend(name)] };
+      return noteRemoved(site, 'The field moved down from a superclass, so its values are lost', {
+        loss,
+        takes: undefined,
+      });
+    }
+    // If the class still has the field, it is the plan that fills it with something else.
+    const rename = staysInClass ? undefined : pojoRename(old, field, gained);
+    return noteRemoved(site, 'The field is removed, and its values are lost', rename);
+  }
+
+  private keepMend(name: string): Mend {
+    return this.mend('Keep its value', { field: name, from: name });
   }
 
   private ruleOf(field: string): FieldRule {
@@ -107,10 +132,11 @@ export class FieldMapper {
       const movedDown = field.declaringClass === next.userClass && declaredBy !== next.userClass;
       const isTaken = next.fields.some((other) => this.ruleOf(other.name).from === name);
       if ((movedDown || isTaken) && rule.default !== undefined) return this.newField(field, rule, site);
+      if (movedDown && !isTaken) return this.newField(field, rule, site, this.keepMend(name));
       if (movedDown)
         site.block(
           `${name} moved down from a superclass, so Flink would lose its value. The plan must say whether it is kept.`,
-          this.mend('Keep its value', { field: name, from: name }),
+          this.keepMend(name),
         );
     } else if (rule.from !== name) {
       this.tallies.push(site.note('change', `It takes the values of ${rule.from}`));
@@ -123,7 +149,7 @@ export class FieldMapper {
     return { name, from, transcode: site.compile(stored.snapshot, field.snapshot), filler, isPrimitive };
   }
 
-  private newField(field: PojoField, rule: FieldRule, site: Site): FieldSource {
+  private newField(field: PojoField, rule: FieldRule, site: Site, ...mends: Mend[]): FieldSource {
     const { name } = field;
     const filled = (value: Value): FieldSource => ({
       name,
@@ -141,6 +167,7 @@ export class FieldMapper {
     }
     site.block(
       `The value of the new field ${name} is not known, so the plan must give a default. ${reason}`,
+      ...mends,
       this.mend('Give a default', { field: name }, 'default'),
     );
     return { name, from: -1 };

@@ -5,7 +5,7 @@ import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { POJO_FLAG } from '../../serializers/pojo-values.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
-import { inField } from '../../serializers/value.ts';
+import { inField, type Value } from '../../serializers/value.ts';
 import { renamedClass } from '../plan/rules.ts';
 import { FieldMapper, type FieldMapping, type FieldSource } from './pojo-fields.ts';
 import { mapSubclasses } from './pojo-subclasses.ts';
@@ -46,7 +46,7 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
   const primitives = sources
     .filter(({ isPrimitive, filler }) => isPrimitive && !filler)
     .map(({ from, name }) => ({ from, name }));
-  const droppedFields = [...dropped].map(([from, tally]) => ({ from, tally }));
+  const droppedFields = [...dropped].map(([from, count]) => ({ from, count }));
   const starts = new Int32Array(stored.length + 1);
   // From this field on, no run needs to know where a field starts, so bytes that cannot be decoded do no harm.
   const tail = Math.max(0, ...runs.flatMap(({ from, end }) => [from, end]).filter((index) => index < stored.length));
@@ -63,6 +63,11 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
     }
     starts[stored.length] = input.pos;
     return located;
+  }
+
+  function readField(input: ByteReader, index: number): Value {
+    input.pos = starts[index]! + 1;
+    return stored[index]!.read(input);
   }
 
   function expectHarmless(error: unknown, failed: number): void {
@@ -82,7 +87,10 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
       const { from, name } = primitives[index]!;
       if (from < located && bytes[starts[from]!] === 1) throw inField(new ValueError(NULL_IN_PRIMITIVE), name);
     }
-    for (const { from, tally } of droppedFields) if (from >= located || bytes[starts[from]!] === 0) tally.count++;
+    for (const { from, count } of droppedFields) {
+      if (from >= located) count(() => undefined);
+      else if (bytes[starts[from]!] === 0) count(() => readField(input, from));
+    }
     for (const tally of tallies) tally.count++;
     for (let index = 0; index < runs.length; index++) {
       const { from, end, filler, transcode, name } = runs[index]!;

@@ -41,6 +41,8 @@ export interface Site {
   block(message: string, ...mends: readonly Mend[]): undefined;
   /** Add to the tally's `count` for each value concerned, unless `counted` is false. */
   note(kind: Effect['kind'], message: string, counted?: boolean): Tally;
+  /** Notes a loss that needs a decision once it counts a value. Without `loss`, it is meant. */
+  noteLoss(message: string, loss: Effect['loss']): Tally;
 }
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */

@@ -67,6 +67,8 @@ export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledge
     },
     note: (kind, message, counted = true) =>
       ledger.note({ ...where, kind, message, unit: counted ? 'values' : undefined }),
+    noteLoss: (message, loss) =>
+      ledger.note({ ...where, kind: 'loss', message, unit: 'values', ...(loss && { loss }) }),
   };
   return site;
 }

@@ -89,7 +89,7 @@ function migrateState(
   checkUnchanged('key', old.key, next.key, site);
   checkUnchanged('namespace', old.namespace, next.namespace, site);
   const mapKey = old.mapKey && site.within({ field: 'mapKey', isLast: true }).compile(old.mapKey, next.mapKey!);
-  const value = old.value && compileAcrossTtl(old.value, next.value!, rule, site);
+  const value = old.value && compileAcrossTtl(old.value, next.value!, operator, rule, site);
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;

@@ -1,8 +1,10 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
+import type { Operator } from '../../savepoint/savepoint.ts';
 import { exactMillis } from '../../serializers/times.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { asInteger, type Value } from '../../serializers/value.ts';
+import { stateLoss } from '../losses/loss.ts';
 import type { StateRule } from '../plan/schema.ts';
 import { compileOrCopy } from './composite.ts';
 import type { Site, Transcode } from './rule.ts';
@@ -21,15 +23,16 @@ export function planTime(time: Value, member: string): bigint {
 export function compileAcrossTtl(
   old: TypeSerializerSnapshot,
   next: TypeSerializerSnapshot,
+  operator: Operator,
   rule: StateRule,
   site: Site,
 ): Transcode | undefined {
   if (TTL.is(old) === TTL.is(next)) return site.compile(old, next);
   const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), site);
   if (TTL.is(old)) {
-    const tally = site.note(
-      'loss',
-      'TTL is removed: the times of last access are lost, and entries that had expired are kept',
+    const tally = site.noteLoss(
+      'TTL is removed, so entries that had expired come back. The savepoint does not hold the length of the TTL, so any may have',
+      { ...stateLoss('ttl-removed', operator, rule.state), mends: [] },
     );
     const lastAccess = restoreSerializer(old.nested[0]!);
     return (input, out) => {

@@ -28,7 +28,7 @@ export interface WriteOptions {
   /** Operators whose heap snapshots are copied as they are, because their entries cannot be told apart. */
   readonly keptNative: ReadonlySet<string>;
   /** Called when all state is written and `_metadata` is not. It may still refuse. */
-  readonly beforeMetadata: () => void;
+  readonly beforeMetadata: () => void | Promise<void>;
 }
 
 export interface Written {
@@ -187,7 +187,7 @@ export async function writeSavepoint(
     const operators: OperatorState[] = [];
     for (const operator of savepoint.operators) operators.push(await writer.operator(operator));
     await savepoint.files.verify(job);
-    options.beforeMetadata();
+    await options.beforeMetadata();
 
     // The trailer says what kind of snapshot this is, which no longer holds once its layout is another.
     const wasCanonical = savepoint.metadata.operators.every(({ subtasks }) =>
