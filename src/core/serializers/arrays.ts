@@ -1,6 +1,7 @@
 import { toBase64 } from '../bytes/text.ts';
 import { defineComposite, OUTER_CLASS } from './composite.ts';
 import { asBytes } from './counted-bytes.ts';
+import { TYPES } from './data-type.ts';
 import { counted, flagged } from './layouts.ts';
 import { BOOLEAN, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from './primitives.ts';
 import { basicSnapshotClass, defineSimple, type SimpleSnapshot } from './simple.ts';
@@ -17,6 +18,7 @@ function primitiveArray(name: string, item: SimpleSnapshot): SimpleSnapshot {
 
 export const BYTE_ARRAY = array('BytePrimitiveArray', 'byte', {
   length: VARIABLE_LENGTH,
+  dataType: () => TYPES.bytes,
   read: (input) => toBase64(input.sizedBytes()),
   skip: (input) => void input.skip(input.count()),
   write: (out, value) => out.sizedBytes(asBytes(value)),

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import { fromHex, toHex } from '../bytes/text.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { TYPES } from './data-type.ts';
 import { basicSnapshotClass, defineSimple } from './simple.ts';
 import { VARIABLE_LENGTH } from './type-serializer.ts';
 import { Undecodable } from './undecodable.ts';
@@ -80,6 +81,7 @@ export const BIG_INTEGER = defineSimple({
   type: 'BigInteger',
   serializer: {
     length: VARIABLE_LENGTH,
+    dataType: () => TYPES.bigInteger,
     read: (input) => readBigInteger(input)?.toString() ?? null,
     skip: (input) => void skipBigInteger(input),
     write: (out, value) => writeBigInteger(out, value === null ? null : parseBigInteger(value)),
@@ -91,6 +93,7 @@ export const BIG_DECIMAL = defineSimple({
   type: 'BigDecimal',
   serializer: {
     length: VARIABLE_LENGTH,
+    dataType: () => TYPES.bigDecimal,
     read(input) {
       const unscaled = readBigInteger(input);
       return unscaled === null ? null : formatDecimal({ unscaled, scale: input.i32() });

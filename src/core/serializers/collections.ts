@@ -1,6 +1,5 @@
 import { defineComposite } from './composite.ts';
-import { counted, flagged, sequence } from './layouts.ts';
-import { VARIABLE_LENGTH } from './type-serializer.ts';
+import { asSet, counted, countedPairs, flagged } from './layouts.ts';
 
 const LIST_CLASS = 'org.apache.flink.api.common.typeutils.base.ListSerializerSnapshot';
 const ARRAY_LIST_CLASS = 'org.apache.flink.runtime.state.ArrayListSerializerSnapshot';
@@ -31,7 +30,7 @@ export const SET = defineComposite({
   labels: ['element'],
   parts: 'items',
   describe: ([item]) => ({ type: `Set<${item!.type}>` }),
-  serializer: ([item]) => counted(flagged(item!)),
+  serializer: ([item]) => asSet(counted(flagged(item!))),
 });
 
 export const MAP = defineComposite({
@@ -39,5 +38,5 @@ export const MAP = defineComposite({
   outerVersion: 1,
   labels: ['key', 'value'],
   describe: ([key, value]) => ({ type: `Map<${key!.type}, ${value!.type}>` }),
-  serializer: ([key, value]) => counted(sequence([key!, flagged(value!)], VARIABLE_LENGTH)),
+  serializer: ([key, value]) => countedPairs(key!, flagged(value!)),
 });

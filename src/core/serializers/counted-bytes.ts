@@ -1,5 +1,6 @@
 import { fromBase64, toBase64 } from '../bytes/text.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { TYPES } from './data-type.ts';
+import { typed, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { asString, misfit, rawValue, type Value } from './value.ts';
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
@@ -40,10 +41,13 @@ function decodeText(bytes: Uint8Array): Value {
 
 /** A count and that many bytes, shown in base64. */
 export function bytesSerializer(count: TypeSerializer): TypeSerializer {
-  return counted(count, toBase64, asBytes);
+  return typed(TYPES.bytes, counted(count, toBase64, asBytes));
 }
 
 /** A count and that many bytes of UTF-8. */
 export function textSerializer(count: TypeSerializer): TypeSerializer {
-  return counted(count, decodeText, (value) => encoder.encode(asString(value)));
+  return typed(
+    TYPES.string,
+    counted(count, decodeText, (value) => encoder.encode(asString(value))),
+  );
 }

@@ -1,5 +1,7 @@
 import { type CompositeDefinition, defineComposite } from './composite.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { unionOf } from './data-type.ts';
+import { record } from './layouts.ts';
+import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { readLast } from './undecodable.ts';
 import { asObject, misfit } from './value.ts';
 
@@ -10,6 +12,7 @@ export function oneOfTwo(
 ): TypeSerializer {
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
+    dataType: () => unionOf(names.map((name, side) => typeOf(record([[name, sides[side]!]])))),
     read(input) {
       const side = input.boolean() ? 0 : 1;
       return readLast(serializer, sides[side]!, input, (value) => ({ [names[side]]: value }));

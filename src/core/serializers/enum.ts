@@ -2,12 +2,13 @@ import type { ByteWriter } from '../bytes/writer.ts';
 import { shortName } from '../java/type-text.ts';
 import { expectVersion } from './envelope.ts';
 import { basicSnapshotClass, fixedSize } from './simple.ts';
-import type {
-  Description,
-  SnapshotFamily,
-  TypeSerializer,
-  TypeSerializerSnapshot,
-  Verdict,
+import {
+  type Description,
+  type SnapshotFamily,
+  typed,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
 } from './type-serializer.ts';
 import { misfit } from './value.ts';
 
@@ -34,7 +35,7 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
     const { constants } = this;
     const type = shortName(this.userClass);
     const indexes = new Map<unknown, number>(constants.map((name, index) => [name, index]));
-    return fixedSize(
+    const serializer = fixedSize(
       4,
       (input) => {
         const index = input.i32();
@@ -49,6 +50,7 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
         out.i32(index);
       },
     );
+    return typed({ kind: 'enum', name: this.userClass, constants }, serializer);
   }
 
   /** Flink never gets this far with a removed constant: it fails on reading the old snapshot. */

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
+import { type DataType, listOf, unionOf } from './data-type.ts';
 import type { Column, Description } from './type-serializer.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, readLast, salvage, Undecodable } from './undecodable.ts';
 import { asArray, asObject, inField, objectMaker, type Value, type ValuePath } from './value.ts';
 
@@ -11,6 +12,7 @@ export function counted(item: TypeSerializer): TypeSerializer {
   const leastBytes = item.length === 0 ? 0 : 1;
   return {
     length: VARIABLE_LENGTH,
+    dataType: () => listOf(typeOf(item)),
     read(input) {
       const items: Value[] = [];
       for (let left = input.count(leastBytes); left > 0; left--) items.push(item.read(input));
@@ -23,6 +25,31 @@ export function counted(item: TypeSerializer): TypeSerializer {
   };
 }
 
+/** An `i32` count, then a key and a value for each entry of a map. */
+export function countedPairs(key: TypeSerializer, value: TypeSerializer): TypeSerializer {
+  const pairs = counted(sequence([key, value], VARIABLE_LENGTH));
+  return { ...pairs, dataType: () => ({ kind: 'map', key: typeOf(key), value: typeOf(value) }) };
+}
+
+/** It changes the serializer itself, because what is salvaged of a value is found by its serializer's identity. */
+function refined(fresh: TypeSerializer, refine: (type: DataType) => DataType): TypeSerializer {
+  const own = { ...fresh };
+  return Object.assign(fresh, { dataType: () => refine(typeOf(own)) });
+}
+
+export function asSet(freshList: TypeSerializer): TypeSerializer {
+  return refined(freshList, (type) => (type.kind === 'list' ? { ...type, isSet: true } : type));
+}
+
+/** Marks the member that holds the job's own value, in a record or a union of records that was just made. */
+export function wrapping(payload: string, fresh: TypeSerializer): TypeSerializer {
+  const marked = (type: DataType): DataType => {
+    if (type.kind === 'union') return unionOf(type.branches.map(marked));
+    return type.kind === 'record' && type.fields.some(({ name }) => name === payload) ? { ...type, payload } : type;
+  };
+  return refined(fresh, marked);
+}
+
 /** A boolean that tells whether the item follows. `whenNull` is that boolean for null; `padding` follows it then. */
 export function flagged(item: TypeSerializer, whenNull = true, padding = 0): TypeSerializer {
   const isNull = (input: ByteReader): boolean => {
@@ -33,6 +60,7 @@ export function flagged(item: TypeSerializer, whenNull = true, padding = 0): Typ
   const itself = (value: Value): Value => value;
   const serializer: TypeSerializer = {
     length: padding > 0 ? 1 + padding : VARIABLE_LENGTH,
+    dataType: (declared) => typeOf(item, declared),
     read: (input) => (isNull(input) ? null : readLast(serializer, item, input, itself)),
     skip(input) {
       if (!isNull(input)) item.skip(input);
@@ -52,6 +80,7 @@ export function totalLength(parts: readonly TypeSerializer[]): number {
 }
 
 function inRow(
+  form: 'object' | 'tuple',
   parts: readonly TypeSerializer[],
   names: readonly string[],
   length: number,
@@ -60,6 +89,11 @@ function inRow(
 ): TypeSerializer {
   const serializer: TypeSerializer = {
     length,
+    dataType: () => ({
+      kind: 'record',
+      form,
+      fields: parts.map((part, index) => ({ name: names[index]!, type: typeOf(part) })),
+    }),
     read(input) {
       const values: Value[] = [];
       let start = input.pos;
@@ -102,6 +136,7 @@ function inRow(
 export function sequence(parts: readonly TypeSerializer[], length = totalLength(parts)): TypeSerializer {
   const names = parts.map((_, index) => `f${index}`);
   return inRow(
+    'tuple',
     parts,
     names,
     length,
@@ -124,7 +159,7 @@ export function record(
     return object;
   };
   const unpack = (value: Value): (Value | undefined)[] => names.map((name) => asObject(value)[name]);
-  return inRow(parts, names, length ?? totalLength(parts), pack, unpack);
+  return inRow('object', parts, names, length ?? totalLength(parts), pack, unpack);
 }
 
 /** The columns of a nested value, as its parent shows them. */

@@ -3,6 +3,7 @@ import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { shortName } from '../java/type-text.ts';
 import { FieldSkipper } from './field-skipper.ts';
+import { pojoType } from './pojo-type.ts';
 import type { PojoSnapshot } from './pojo.ts';
 import { type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, opaqueSerializer, readLast, salvage, Undecodable } from './undecodable.ts';
@@ -93,6 +94,7 @@ export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext):
 
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
+    dataType: () => pojoType(snapshot, context),
     read(input) {
       const flag = input.u8();
       if (flag === POJO_FLAG.exact) return readFields(input);

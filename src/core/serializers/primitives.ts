@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
+import { type DataType, positional, TYPES } from './data-type.ts';
 import { basicSnapshotClass, defineSimple, fixedSize, type SimpleSnapshot } from './simple.ts';
-import type { TypeSerializer } from './type-serializer.ts';
+import { typed, type TypeSerializer } from './type-serializer.ts';
 import { asInteger, misfit, type Value } from './value.ts';
 
 const NOT_FINITE = new Set<Value>(['NaN', 'Infinity', '-Infinity']);
@@ -43,20 +44,34 @@ export function asChar(value: Value | undefined): number {
 }
 
 /** A type with one value, which still takes a byte. */
-export function oneByte(value: Value, byte = 0): TypeSerializer {
+export function oneByte(value: null | string | readonly [], byte = 0): TypeSerializer {
   const read = (input: ByteReader): Value => {
     input.skip(1);
     return value;
   };
-  return fixedSize(1, read, (out) => out.u8(byte));
+  const type: DataType =
+    typeof value === 'string'
+      ? { kind: 'enum', name: value, constants: [value] }
+      : value
+        ? positional('tuple', [])
+        : TYPES.null;
+  return typed(
+    type,
+    fixedSize(1, read, (out) => out.u8(byte)),
+  );
 }
 
-function primitive(name: string, serializer: TypeSerializer): SimpleSnapshot {
-  return defineSimple({ className: basicSnapshotClass(name), type: name.toLowerCase(), serializer });
+function primitive(name: string, type: DataType, serializer: TypeSerializer): SimpleSnapshot {
+  return defineSimple({
+    className: basicSnapshotClass(name),
+    type: name.toLowerCase(),
+    serializer: typed(type, serializer),
+  });
 }
 
 export const BOOLEAN = primitive(
   'Boolean',
+  TYPES.boolean,
   fixedSize(
     1,
     (input) => input.boolean(),
@@ -65,6 +80,7 @@ export const BOOLEAN = primitive(
 );
 export const BYTE = primitive(
   'Byte',
+  TYPES.byte,
   fixedSize(
     1,
     (input) => input.i8(),
@@ -73,6 +89,7 @@ export const BYTE = primitive(
 );
 export const SHORT = primitive(
   'Short',
+  TYPES.short,
   fixedSize(
     2,
     (input) => input.i16(),
@@ -81,6 +98,7 @@ export const SHORT = primitive(
 );
 export const INT = primitive(
   'Int',
+  TYPES.int,
   fixedSize(
     4,
     (input) => input.i32(),
@@ -89,14 +107,18 @@ export const INT = primitive(
 );
 export const LONG = primitive(
   'Long',
+  TYPES.long,
   fixedSize(
     8,
     (input) => input.i64(),
     (out, value) => out.i64(asInteger(value, 64)),
   ),
 );
+/** A `long` in which Flink keeps a time. */
+export const EPOCH_MILLIS = typed(TYPES.epochMillis, LONG.serializer);
 export const FLOAT = primitive(
   'Float',
+  TYPES.float,
   fixedSize(
     4,
     (input) => floatValue(input.f32()),
@@ -105,6 +127,7 @@ export const FLOAT = primitive(
 );
 export const DOUBLE = primitive(
   'Double',
+  TYPES.double,
   fixedSize(
     8,
     (input) => doubleValue(input.f64()),
@@ -113,13 +136,14 @@ export const DOUBLE = primitive(
 );
 export const CHAR = primitive(
   'Char',
+  TYPES.char,
   fixedSize(
     2,
     (input) => String.fromCharCode(input.u16()),
     (out, value) => out.i16(asChar(value)),
   ),
 );
-export const VOID = primitive('Void', oneByte(null));
+export const VOID = primitive('Void', TYPES.null, oneByte(null));
 
 /** By Java's keyword. A primitive and its box have one serializer. */
 export const PRIMITIVES = {

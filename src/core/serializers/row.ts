@@ -1,12 +1,13 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import { defineComposite } from './composite.ts';
+import { positional, TYPES } from './data-type.ts';
 import { fieldLabel, positionalColumns } from './tuple.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
+import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, salvage, Undecodable } from './undecodable.ts';
 import { asArray, asObject, misfit, type Value } from './value.ts';
 
 /** By the byte value of `RowKind`. */
-export const ROW_KINDS: readonly string[] = ['+I', '-U', '+U', '-D'];
+export const ROW_KINDS: readonly string[] = TYPES.rowKind.constants;
 
 const FIRST_VERSION_WITH_KIND = 3;
 
@@ -24,6 +25,11 @@ function rowLayout(fields: readonly TypeSerializer[], hasKind: boolean): TypeSer
     (input.bytes[mask + (index >> 3)]! >> (7 - (index & 7))) & 1;
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
+    dataType: () =>
+      positional(
+        'row',
+        fields.map((field) => typeOf(field)),
+      ),
     read(input) {
       const mask = input.skip(maskBytes);
       const values: Value[] = [];

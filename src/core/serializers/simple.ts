@@ -1,7 +1,14 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import type { DataType } from './data-type.ts';
 import { expectVersion } from './envelope.ts';
-import type { Description, SnapshotFamily, TypeSerializer, TypeSerializerSnapshot } from './type-serializer.ts';
+import {
+  type Description,
+  type SnapshotFamily,
+  typed,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+} from './type-serializer.ts';
 import type { Value } from './value.ts';
 
 const CURRENT_VERSION = 3;
@@ -11,6 +18,8 @@ export interface SimpleDefinition extends Partial<Description> {
   readonly className: string;
   readonly type: string;
   readonly serializer: TypeSerializer;
+  /** Where the serializer does not tell it. */
+  readonly dataType?: DataType;
 }
 
 /** A snapshot with no data of its own. It is its own family. */
@@ -19,7 +28,13 @@ export interface SimpleSnapshot extends TypeSerializerSnapshot, SnapshotFamily {
 }
 
 /** Mirrors SimpleTypeSerializerSnapshot: compatible with itself alone. */
-export function defineSimple({ className, serializer, ...description }: SimpleDefinition): SimpleSnapshot {
+export function defineSimple({
+  className,
+  serializer: own,
+  dataType,
+  ...description
+}: SimpleDefinition): SimpleSnapshot {
+  const serializer = dataType ? typed(dataType, own) : own;
   const current: SimpleSnapshot = {
     className,
     serializer,

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import { fromCharCodes } from '../bytes/text.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { TYPES } from './data-type.ts';
 import { basicSnapshotClass, defineSimple } from './simple.ts';
 import { VARIABLE_LENGTH } from './type-serializer.ts';
 import { asString } from './value.ts';
@@ -79,6 +80,7 @@ export const STRING = defineSimple({
   type: 'String',
   serializer: {
     length: VARIABLE_LENGTH,
+    dataType: () => TYPES.string,
     read: readString,
     skip: skipString,
     write: (out, value) => writeString(out, value === null ? null : asString(value)),

@@ -1,15 +1,20 @@
 import { defineComposite } from './composite.ts';
+import { TYPES } from './data-type.ts';
 import { record } from './layouts.ts';
 import { fixedSize } from './simple.ts';
+import { typed } from './type-serializer.ts';
 import { asInteger } from './value.ts';
 
 const SIGN_BIT = -(2n ** 63n);
 
 /** A timer's time has its sign bit flipped, so that its bytes sort as the times do. */
-export const TIMER_TIMESTAMP = fixedSize(
-  8,
-  (input) => input.i64() ^ SIGN_BIT,
-  (out, value) => out.i64(asInteger(value, 64) ^ SIGN_BIT),
+export const TIMER_TIMESTAMP = typed(
+  TYPES.epochMillis,
+  fixedSize(
+    8,
+    (input) => input.i64() ^ SIGN_BIT,
+    (out, value) => out.i64(asInteger(value, 64) ^ SIGN_BIT),
+  ),
 );
 
 export const TIMER = defineComposite({

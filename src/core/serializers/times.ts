@@ -1,5 +1,6 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
+import { TYPES } from './data-type.ts';
 import { basicSnapshotClass, defineSimple, fixedSize, type SimpleSnapshot } from './simple.ts';
 import {
   type CalendarDate,
@@ -44,7 +45,7 @@ function millis(name: string, type: string): SimpleSnapshot {
     return stored === NULL_LONG ? null : formatInstant(instantOfMillis(stored));
   };
   const serializer = fixedSize(8, read, (out, value) => out.i64(value === null ? NULL_LONG : exactMillis(value)));
-  return defineSimple({ className: basicSnapshotClass(name), type, serializer });
+  return defineSimple({ className: basicSnapshotClass(name), type, dataType: TYPES.instantInMillis, serializer });
 }
 
 export const DATE = millis('Date', 'Date');
@@ -54,6 +55,7 @@ export const SQL_TIME = millis('SqlTime', 'java.sql.Time');
 export const SQL_TIMESTAMP = defineSimple({
   className: basicSnapshotClass('SqlTimestamp'),
   type: 'java.sql.Timestamp',
+  dataType: TYPES.instant,
   serializer: fixedSize(
     12,
     (input) => {
@@ -73,6 +75,7 @@ export const SQL_TIMESTAMP = defineSimple({
 export const INSTANT = defineSimple({
   className: basicSnapshotClass('Instant'),
   type: 'Instant',
+  dataType: TYPES.instant,
   serializer: fixedSize(
     12,
     (input) => {
@@ -117,18 +120,21 @@ function writeTime(out: ByteWriter, time: ClockTime | null): void {
 export const LOCAL_DATE = defineSimple({
   className: basicSnapshotClass('LocalDate'),
   type: 'LocalDate',
+  dataType: TYPES.date,
   serializer: fixedSize(6, readDate, (out, value) => writeDate(out, value === null ? null : parseDate(value))),
 });
 
 export const LOCAL_TIME = defineSimple({
   className: basicSnapshotClass('LocalTime'),
   type: 'LocalTime',
+  dataType: TYPES.time,
   serializer: fixedSize(7, readTime, (out, value) => writeTime(out, value === null ? null : parseTime(value))),
 });
 
 export const LOCAL_DATE_TIME = defineSimple({
   className: basicSnapshotClass('LocalDateTime'),
   type: 'LocalDateTime',
+  dataType: TYPES.dateTime,
   serializer: fixedSize(
     13,
     (input) => {

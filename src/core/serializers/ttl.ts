@@ -1,13 +1,15 @@
 import type { ByteWriter } from '../bytes/writer.ts';
 import { type CompositeDefinition, type CompositeFamily, defineComposite } from './composite.ts';
+import { TYPES } from './data-type.ts';
 import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
-import { columnsUnder, record } from './layouts.ts';
+import { columnsUnder, record, wrapping } from './layouts.ts';
 import { LONG } from './primitives.ts';
 import {
   type Description,
   type NestedSnapshot,
   type RestoreContext,
   type SnapshotFamily,
+  typed,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   type Verdict,
@@ -22,10 +24,13 @@ const TTL_SHAPE: Omit<CompositeDefinition<void>, 'className'> = {
     columns: [...columnsUnder(['value'], 'value', item!), { label: 'lastAccess', path: ['lastAccess'], type: 'long' }],
   }),
   serializer: ([lastAccess, item]) =>
-    record([
-      ['lastAccess', lastAccess!],
-      ['value', item!],
-    ]),
+    wrapping(
+      'value',
+      record([
+        ['lastAccess', typed(TYPES.epochMillis, lastAccess!)],
+        ['value', item!],
+      ]),
+    ),
 };
 
 const SYNC_TTL = defineComposite({

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
-import type { ClassLibrary } from '../java/model.ts';
+import type { ClassLibrary, JavaType } from '../java/model.ts';
+import { type DataType, TYPES } from './data-type.ts';
 import type { Value, ValuePath } from './value.ts';
 
 /** What Flink's `getLength()` gives for a type whose values differ in size. */
@@ -14,6 +15,17 @@ export interface TypeSerializer {
   skip(input: ByteReader): void;
   /** Throws `ValueError` for a value that does not fit. */
   write(out: ByteWriter, value: Value): void;
+  /** Without it, the values are opaque. `declared` is the Java type of the field that holds them, where that is known. */
+  readonly dataType?: ((declared?: JavaType) => DataType) | undefined;
+}
+
+export function typeOf(serializer: TypeSerializer, declared?: JavaType): DataType {
+  return serializer.dataType?.(declared) ?? TYPES.opaque;
+}
+
+/** A copy of a scalar's serializer that tells its type. */
+export function typed(type: DataType, serializer: TypeSerializer): TypeSerializer {
+  return { ...serializer, dataType: () => type };
 }
 
 /** Flink's four results of comparing two snapshots, and `unknown` for what the snapshots cannot tell. */
@@ -112,6 +124,11 @@ export function plainContext(knowledge: Knowledge): RestoreContext {
 
 export function restoreSerializer(snapshot: TypeSerializerSnapshot, knowledge: Knowledge = {}): TypeSerializer {
   return snapshot.restoreSerializer(plainContext(knowledge));
+}
+
+/** The type of a snapshot's values. With classes in `knowledge` it tells more, and may throw `Pending`. */
+export function dataTypeOf(snapshot: TypeSerializerSnapshot, knowledge: Knowledge = {}): DataType {
+  return typeOf(restoreSerializer(snapshot, knowledge));
 }
 
 /** A snapshot and all that it holds, parents first. */

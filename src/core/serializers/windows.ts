@@ -1,5 +1,5 @@
 import { record } from './layouts.ts';
-import { LONG, oneByte } from './primitives.ts';
+import { EPOCH_MILLIS, oneByte } from './primitives.ts';
 import { defineSimple, type SimpleSnapshot } from './simple.ts';
 
 const WINDOWS = 'org.apache.flink.streaming.api.windowing.windows';
@@ -9,8 +9,8 @@ export function timeWindow(inPackage: string): SimpleSnapshot {
     className: `${inPackage}.TimeWindow$Serializer$TimeWindowSerializerSnapshot`,
     type: 'TimeWindow',
     serializer: record([
-      ['start', LONG.serializer],
-      ['end', LONG.serializer],
+      ['start', EPOCH_MILLIS],
+      ['end', EPOCH_MILLIS],
     ]),
   });
 }

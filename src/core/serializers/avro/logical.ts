@@ -1,5 +1,6 @@
 import { fromBase64, toBase64 } from '../../bytes/text.ts';
 import { formatDecimal, fromTwosComplement, parseDecimal, toTwosComplement } from '../big-numbers.ts';
+import { type DataType, type TimeType, TYPES } from '../data-type.ts';
 import { formatUuid, uuidBytes } from '../jdk-text.ts';
 import {
   dateOfEpochDay,
@@ -25,6 +26,7 @@ import { type AvroType, wholeNumber } from './schema.ts';
 export interface Logical {
   /** Two types with the same meaning read the same stored value alike. */
   readonly meaning: string;
+  readonly type: DataType;
   show(stored: Value): Value;
   store(shown: Value): Value;
 }
@@ -42,24 +44,37 @@ const DURATION_PARTS = ['months', 'days', 'milliseconds'];
 /** A number is always taken as it is stored, since one that is out of range is shown that way. */
 function ofNumber(
   meaning: string,
+  type: TimeType | typeof TYPES.char,
   show: (stored: bigint) => Value | undefined,
   store: (text: string) => Value,
 ): Logical {
   return {
     meaning,
+    type: { ...type, takesCount: true },
     show: (stored) => show(BigInt(stored as number | bigint)) ?? stored,
     store: (shown) => (typeof shown === 'string' ? store(shown) : shown),
   };
 }
 
-function ofBytes(meaning: string, show: (bytes: Uint8Array) => Value, store: (shown: Value) => Uint8Array): Logical {
-  return { meaning, show: (stored) => show(fromBase64(stored as string)), store: (shown) => toBase64(store(shown)) };
+function ofBytes(
+  meaning: string,
+  type: DataType,
+  show: (bytes: Uint8Array) => Value,
+  store: (shown: Value) => Uint8Array,
+): Logical {
+  return {
+    meaning,
+    type,
+    show: (stored) => show(fromBase64(stored as string)),
+    store: (shown) => toBase64(store(shown)),
+  };
 }
 
 function temporal(name: string, kind: 'int' | 'long'): Logical | undefined {
   const [, family, unit = ''] = /^(time|timestamp|local-timestamp)-(\w+)$/.exec(name) ?? [];
   const nanosPerUnit = NANOS_PER_UNIT.get(unit);
   if (!nanosPerUnit || (kind === 'int') !== (name === 'time-millis') || name === 'time-nanos') return undefined;
+  const digits = 10 - String(nanosPerUnit).length;
   const split = (units: bigint): Instant => {
     const seconds = floorDiv(units * nanosPerUnit, NANOS_PER_SECOND);
     return { seconds, nano: Number(units * nanosPerUnit - seconds * NANOS_PER_SECOND) };
@@ -71,6 +86,7 @@ function temporal(name: string, kind: 'int' | 'long'): Logical | undefined {
   if (family === 'timestamp') {
     return ofNumber(
       name,
+      { kind: 'instant', digits },
       (units) => formatInstant(split(units)),
       (text) => join(text, parseInstant(text)),
     );
@@ -78,12 +94,14 @@ function temporal(name: string, kind: 'int' | 'long'): Logical | undefined {
   if (family === 'local-timestamp') {
     return ofNumber(
       name,
+      { kind: 'date-time', digits },
       (units) => formatDateTime(split(units)),
       (text) => join(text, instantOf(...parseDateTime(text))),
     );
   }
   return ofNumber(
     name,
+    { kind: 'time', digits },
     (units) => {
       const { seconds, nano } = split(units);
       return seconds < 0n || seconds >= SECONDS_PER_DAY ? undefined : formatTime(timeOfDay(Number(seconds), nano));
@@ -105,34 +123,45 @@ function decimal(type: AvroType): Logical | undefined {
     bytes.length === 0
       ? rawValue(bytes, 'This Avro decimal has no bytes.')
       : formatDecimal({ unscaled: fromTwosComplement(bytes), scale });
-  return ofBytes(`decimal with the scale ${scale}`, show, (shown) => {
-    const given = parseDecimal(shown);
-    const [scaled, divisor] = [given.unscaled * 10n ** declaredScale, 10n ** BigInt(given.scale)];
-    const bytes = toTwosComplement(scaled / divisor);
-    const size = type.kind === 'fixed' ? type.size : bytes.length;
-    if (
-      scaled % divisor !== 0n ||
-      String(scaled / divisor).replace('-', '').length > precision ||
-      bytes.length > size
-    ) {
-      throw misfit(shown, `a decimal of at most ${precision} digits, ${scale} of them after the point`);
-    }
-    const padded = new Uint8Array(size).fill(scaled < 0n ? 0xff : 0);
-    padded.set(bytes, size - bytes.length);
-    return padded;
-  });
+  return ofBytes(
+    `decimal with the scale ${scale}`,
+    { kind: 'decimal', precision: Number(precision), scale },
+    show,
+    (shown) => {
+      const given = parseDecimal(shown);
+      const [scaled, divisor] = [given.unscaled * 10n ** declaredScale, 10n ** BigInt(given.scale)];
+      const bytes = toTwosComplement(scaled / divisor);
+      const size = type.kind === 'fixed' ? type.size : bytes.length;
+      if (
+        scaled % divisor !== 0n ||
+        String(scaled / divisor).replace('-', '').length > precision ||
+        bytes.length > size
+      ) {
+        throw misfit(shown, `a decimal of at most ${precision} digits, ${scale} of them after the point`);
+      }
+      const padded = new Uint8Array(size).fill(scaled < 0n ? 0xff : 0);
+      padded.set(bytes, size - bytes.length);
+      return padded;
+    },
+  );
 }
 
 const DATE = ofNumber(
   'date',
+  TYPES.date,
   (day) => formatDate(dateOfEpochDay(Number(day))),
   (text) => epochDayOf(parseDate(text)),
 );
 
-const FIXED_UUID = ofBytes('uuid', formatUuid, uuidBytes);
+const FIXED_UUID = ofBytes('uuid', TYPES.uuid, formatUuid, uuidBytes);
 
 const DURATION = ofBytes(
   'duration',
+  {
+    kind: 'record',
+    form: 'object',
+    fields: DURATION_PARTS.map((name) => ({ name, type: { kind: 'integer', bits: 32, isUnsigned: true } })),
+  },
   (bytes) => {
     const view = new DataView(bytes.buffer);
     return Object.fromEntries(DURATION_PARTS.map((part, index) => [part, view.getUint32(4 * index, true)]));
@@ -151,6 +180,7 @@ const DURATION = ofBytes(
 /** Reflection stores a Java `char` as an int. */
 const CHARACTER = ofNumber(
   'char',
+  TYPES.char,
   (unit) => (unit >= 0n && unit <= 0xffffn ? String.fromCharCode(Number(unit)) : undefined),
   (text) => (text.length === 1 ? text.charCodeAt(0) : text),
 );

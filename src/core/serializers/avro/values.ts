@@ -4,11 +4,13 @@ import type { ByteReader } from '../../bytes/reader.ts';
 import { toBase64 } from '../../bytes/text.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
 import { asBytes, bytesSerializer, textSerializer } from '../counted-bytes.ts';
+import type { DataType } from '../data-type.ts';
 import { record, sequence } from '../layouts.ts';
 import { BOOLEAN, DOUBLE, FLOAT, INT, LONG } from '../primitives.ts';
 import { fixedSize } from '../simple.ts';
 import { plainContext, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asArray, asObject, asString, excerpt, isObject, misfit, type Value } from '../value.ts';
+import { avroDataType } from './data-type.ts';
 import { readChoice, writeBlocks } from './encoding.ts';
 import { logicalOf } from './logical.ts';
 import {
@@ -84,9 +86,11 @@ class Compiler {
   compile(type: AvroType): TypeSerializer {
     const stored = this.stored(type);
     const logical = logicalOf(type);
-    if (!logical) return stored;
+    const dataType = (): DataType => avroDataType(type);
+    if (!logical) return { ...stored, dataType };
     return {
       ...stored,
+      dataType,
       read: (input) => logical.show(stored.read(input)),
       write: (out, value) => stored.write(out, logical.store(value)),
     };
@@ -212,6 +216,7 @@ export function avroSerializer(type: AvroType, context = plainContext({})): Type
     };
   return {
     length: VARIABLE_LENGTH,
+    dataType: () => avroDataType(type),
     read: afresh((input) => root.read(input)),
     skip: afresh((input) => root.skip(input)),
     write: (out, value) => root.write(out, value),

@@ -1,16 +1,17 @@
 import { InputError } from '../../bytes/errors.ts';
 import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
+import { type DataType, listOf, TYPES } from '../data-type.ts';
 import { flagged, record } from '../layouts.ts';
 import { bytesSerializer, textSerializer } from '../counted-bytes.ts';
 import { PRIMITIVES } from '../primitives.ts';
 import { STRING } from '../string.ts';
-import { type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { type RestoreContext, typeOf, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asArray, asInteger, asString, misfit, type Value } from '../value.ts';
 import type { LayoutPart, SCALAR_TYPES } from './schema.ts';
 
-function selfDelimiting(read: TypeSerializer['read'], write: TypeSerializer['write']): TypeSerializer {
-  return { length: VARIABLE_LENGTH, read, write, skip: (input) => void read(input) };
+function selfDelimiting(type: DataType, read: TypeSerializer['read'], write: TypeSerializer['write']): TypeSerializer {
+  return { length: VARIABLE_LENGTH, dataType: () => type, read, write, skip: (input) => void read(input) };
 }
 
 function asUnsigned(value: Value, bits: number): number {
@@ -30,18 +31,22 @@ const SCALARS: Record<(typeof SCALAR_TYPES)[number], TypeSerializer> = {
   char: PRIMITIVES.char.serializer,
   string: STRING.serializer,
   'unsigned-byte': selfDelimiting(
+    { kind: 'integer', bits: 8, isUnsigned: true },
     (input) => input.u8(),
     (out, value) => out.u8(asUnsigned(value, 8)),
   ),
   'unsigned-short': selfDelimiting(
+    { kind: 'integer', bits: 16, isUnsigned: true },
     (input) => input.u16(),
     (out, value) => out.i16(asUnsigned(value, 16)),
   ),
   varint: selfDelimiting(
+    { kind: 'integer', bits: 32, isUnsigned: true },
     (input) => input.varint(),
     (out, value) => out.varint(asUnsigned(value, 32)),
   ),
   utf: selfDelimiting(
+    TYPES.string,
     (input) => input.utf(),
     (out, value) => out.utf(asString(value)),
   ),
@@ -89,6 +94,7 @@ export function checkParts(
 function countOf({ count }: LayoutPart): TypeSerializer {
   if (typeof count !== 'number') return SCALARS[count!];
   return selfDelimiting(
+    TYPES.int,
     () => count,
     (_, size) => {
       if (size !== count) throw misfit(size, `the fixed size, ${count}`);
@@ -100,6 +106,7 @@ function list(count: TypeSerializer, item: TypeSerializer): TypeSerializer {
   const readCount = (input: ByteReader): number => input.checkCount(count.read(input) as number);
   return {
     length: VARIABLE_LENGTH,
+    dataType: () => listOf(typeOf(item)),
     read: (input) => Array.from({ length: readCount(input) }, () => item.read(input)),
     skip(input) {
       for (let left = readCount(input); left > 0; left--) item.skip(input);

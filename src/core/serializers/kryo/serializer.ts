@@ -4,6 +4,7 @@ import { classType, shortName } from '../../java/type-text.ts';
 import { type Knowledge, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { opaqueSerializer, Undecodable } from '../undecodable.ts';
 import { lacksRegistrar } from './class-ids.ts';
+import { kryoDataType } from './data-type.ts';
 import { nodeOfValue } from './from-value.ts';
 import { FIRST_ID, type Graph, readGraph } from './reader.ts';
 import type { KryoType } from './settings.ts';
@@ -59,6 +60,13 @@ export function kryoSerializer(type: KryoType, context: RestoreContext & Watched
   const isTraced = context.part(unknown, '') !== unknown;
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
+    dataType(declared) {
+      const isOwn = declared?.kind === 'class' && declared.name === type.userClass;
+      return kryoDataType(
+        new KryoSetup(version, type.settings, context.classes),
+        isOwn ? declared : classType(type.userClass),
+      );
+    },
     read(input) {
       const graph = read(input);
       const end = input.pos;

@@ -1,6 +1,6 @@
 import { defineComposite } from '../composite.ts';
-import { columnsUnder, counted, flagged, record } from '../layouts.ts';
-import { INT, LONG } from '../primitives.ts';
+import { columnsUnder, counted, flagged, record, wrapping } from '../layouts.ts';
+import { EPOCH_MILLIS, INT } from '../primitives.ts';
 import { defineSimple } from '../simple.ts';
 import { STRING } from '../string.ts';
 import type { SnapshotFamily, TypeSerializer } from '../type-serializer.ts';
@@ -10,17 +10,20 @@ const NFA = 'org.apache.flink.cep.nfa';
 const BUFFER = `${NFA}.sharedbuffer`;
 
 const lockable = (element: TypeSerializer): TypeSerializer =>
-  variableRecord([
-    ['refCounter', INT.serializer],
-    ['element', element],
-  ]);
+  wrapping(
+    'element',
+    variableRecord([
+      ['refCounter', INT.serializer],
+      ['element', element],
+    ]),
+  );
 
 const EVENT_ID = defineSimple({
   className: `${BUFFER}.EventId$EventIdSerializer$EventIdSerializerSnapshot`,
   type: 'EventId',
   serializer: record([
     ['id', INT.serializer],
-    ['timestamp', LONG.serializer],
+    ['timestamp', EPOCH_MILLIS],
   ]),
 });
 
@@ -109,8 +112,8 @@ const NFA_STATE = defineComposite<boolean>({
         ['currentStateName', STRING.serializer],
         ['previousBufferEntry', nodeId!],
         ['version', version!],
-        ['startTimestamp', LONG.serializer],
-        ...(hasPreviousTimestamp ? [['previousTimestamp', LONG.serializer] as const] : []),
+        ['startTimestamp', EPOCH_MILLIS],
+        ...(hasPreviousTimestamp ? [['previousTimestamp', EPOCH_MILLIS] as const] : []),
         ['startEventId', flagged(eventId!, false)],
       ]),
     );

@@ -1,5 +1,5 @@
 import { defineComposite } from '../composite.ts';
-import { columnsUnder } from '../layouts.ts';
+import { columnsUnder, wrapping } from '../layouts.ts';
 import { BOOLEAN } from '../primitives.ts';
 import { taggedUnion, variableRecord } from './shapes.ts';
 
@@ -30,8 +30,11 @@ export const INTERVAL_JOIN_ENTRY = defineComposite({
     ],
   }),
   serializer: ([item]) =>
-    variableRecord([
-      ['hasBeenJoined', BOOLEAN.serializer],
-      ['element', item!],
-    ]),
+    wrapping(
+      'element',
+      variableRecord([
+        ['hasBeenJoined', BOOLEAN.serializer],
+        ['element', item!],
+      ]),
+    ),
 });

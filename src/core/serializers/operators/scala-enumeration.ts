@@ -2,12 +2,13 @@ import type { ByteWriter } from '../../bytes/writer.ts';
 import { shortName } from '../../java/type-text.ts';
 import { expectVersion } from '../envelope.ts';
 import { fixedSize } from '../simple.ts';
-import type {
-  Description,
-  SnapshotFamily,
-  TypeSerializer,
-  TypeSerializerSnapshot,
-  Verdict,
+import {
+  type Description,
+  type SnapshotFamily,
+  typed,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
 } from '../type-serializer.ts';
 import { misfit } from '../value.ts';
 
@@ -39,7 +40,7 @@ class EnumerationSnapshot implements TypeSerializerSnapshot {
 
   restoreSerializer(): TypeSerializer {
     const ids = new Map<unknown, number>(this.constants);
-    return fixedSize(
+    const serializer = fixedSize(
       4,
       (input) => {
         const id = input.i32();
@@ -52,6 +53,7 @@ class EnumerationSnapshot implements TypeSerializerSnapshot {
         out.i32(ids.get(value)!);
       },
     );
+    return typed({ kind: 'enum', name: this.userClass, constants: [...this.names.values()] }, serializer);
   }
 
   /** Flink 1.20 looks each stored id up as a place in the new list, which is sound only for ids that count from 0. */

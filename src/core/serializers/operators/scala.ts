@@ -1,7 +1,7 @@
 import { shortName } from '../../java/type-text.ts';
 import { defineComposite, OUTER_CLASS } from '../composite.ts';
 import { EITHER_SHAPE, oneOfTwo } from '../either.ts';
-import { columnsUnder, counted, flagged, record } from '../layouts.ts';
+import { columnsUnder, counted, flagged, record, wrapping } from '../layouts.ts';
 import { oneByte } from '../primitives.ts';
 import { defineSimple } from '../simple.ts';
 import { fieldLabel, positionalColumns, tupleLayout } from '../tuple.ts';
@@ -37,7 +37,7 @@ function familiesIn(inPackage: string): SnapshotFamily[] {
       labels: ['some'],
       describe: ([item]) => ({ type: `Option[${item!.type}]`, columns: columnsUnder(['some'], 'some', item!) }),
       // The member keeps None apart from Some(null) and Some(None).
-      serializer: ([item]) => flagged(record([['some', item!]]), false),
+      serializer: ([item]) => flagged(wrapping('some', record([['some', item!]])), false),
     }),
     defineComposite({ ...EITHER_SHAPE, className: `${inPackage}.ScalaEitherSerializerSnapshot` }),
     defineComposite({

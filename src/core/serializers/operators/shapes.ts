@@ -1,7 +1,8 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { OuterCodec } from '../composite.ts';
+import { TYPES, unionOf } from '../data-type.ts';
 import { record } from '../layouts.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { readLast } from '../undecodable.ts';
 import { asObject, asString, misfit, type RawValue, rawValue } from '../value.ts';
 
@@ -12,6 +13,7 @@ export type Members = readonly (readonly [name: string, serializer: TypeSerializ
 /** `DataOutput.writeUTF`. */
 export const UTF: TypeSerializer = {
   length: VARIABLE_LENGTH,
+  dataType: () => TYPES.string,
   read: (input) => input.utf(),
   skip: (input) => void input.skip(input.u16()),
   write: (out, value) => out.utf(asString(value)),
@@ -52,6 +54,7 @@ export function taggedUnion(what: string, firstTag: number, variants: readonly M
   };
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
+    dataType: () => unionOf(records.map((one) => typeOf(one))),
     read: (input) => readLast(serializer, pick(input), input, (value) => value),
     skip: (input) => pick(input).skip(input),
     write(out, value) {

@@ -1,6 +1,6 @@
 import { defineComposite } from '../composite.ts';
-import { columnsUnder } from '../layouts.ts';
-import { BOOLEAN, INT, LONG } from '../primitives.ts';
+import { columnsUnder, wrapping } from '../layouts.ts';
+import { BOOLEAN, EPOCH_MILLIS, INT, LONG } from '../primitives.ts';
 import { taggedUnion } from './shapes.ts';
 
 const [long, int] = [LONG.serializer, INT.serializer];
@@ -19,24 +19,27 @@ export const STREAM_ELEMENT = defineComposite({
     ],
   }),
   serializer: ([item]) =>
-    taggedUnion('stream element', 0, [
-      [
-        ['timestamp', long],
-        ['value', item!],
-      ],
-      [['value', item!]],
-      [['watermark', long]],
-      [
-        ['markedTime', long],
-        ['operatorLow', long],
-        ['operatorHigh', long],
-        ['subtask', int],
-      ],
-      [['watermarkStatus', int]],
-      [['backlog', BOOLEAN.serializer]],
-      [
-        ['subpartition', int],
-        ['watermark', long],
-      ],
-    ]),
+    wrapping(
+      'value',
+      taggedUnion('stream element', 0, [
+        [
+          ['timestamp', EPOCH_MILLIS],
+          ['value', item!],
+        ],
+        [['value', item!]],
+        [['watermark', EPOCH_MILLIS]],
+        [
+          ['markedTime', long],
+          ['operatorLow', long],
+          ['operatorHigh', long],
+          ['subtask', int],
+        ],
+        [['watermarkStatus', int]],
+        [['backlog', BOOLEAN.serializer]],
+        [
+          ['subpartition', int],
+          ['watermark', EPOCH_MILLIS],
+        ],
+      ]),
+    ),
 });

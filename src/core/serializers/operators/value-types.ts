@@ -1,7 +1,8 @@
+import { TYPES } from '../data-type.ts';
 import { PRIMITIVES } from '../primitives.ts';
 import { basicSnapshotClass, defineSimple, fixedSize, type SimpleSnapshot } from '../simple.ts';
 import { readUnits, writeUnits } from '../string.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { typed, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asString } from '../value.ts';
 
 function valueType(name: string, serializer: TypeSerializer): SimpleSnapshot {
@@ -15,15 +16,19 @@ export const VALUE_TYPES: readonly SimpleSnapshot[] = [
     .map(([keyword, { serializer }]) => valueType(keyword.charAt(0).toUpperCase() + keyword.slice(1), serializer)),
   valueType(
     'Null',
-    fixedSize(
-      0,
-      () => null,
-      () => {},
+    typed(
+      TYPES.null,
+      fixedSize(
+        0,
+        () => null,
+        () => {},
+      ),
     ),
   ),
   // Unlike a String, it cannot be null, so its length is stored as it is.
   valueType('String', {
     length: VARIABLE_LENGTH,
+    dataType: () => TYPES.string,
     read: (input) => readUnits(input, input.varint()),
     skip: (input) => void readUnits(input, input.varint()),
     write(out, value) {

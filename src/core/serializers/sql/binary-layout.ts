@@ -1,5 +1,6 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import type { ByteWriter } from '../../bytes/writer.ts';
+import { type DataType, listOf } from '../data-type.ts';
 import { ROW_KINDS, rowKindByte } from '../row.ts';
 import { type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asArray, asObject, inField, misfit, type Value } from '../value.ts';
@@ -58,6 +59,7 @@ export interface Cell {
   readonly width: number;
   /** The bytes that a null still takes after a row's slots, so that it can be set in place. */
   readonly reserved?: number;
+  readonly dataType: () => DataType;
   read(block: Block, slot: number): Value;
   /** Fills the slot, which is zero, and may add data to `out`. `start` is where the row or array starts. */
   write(out: ByteWriter, start: number, slot: number, value: Value): void;
@@ -66,14 +68,19 @@ export interface Cell {
 export const padded = (size: number): number => Math.ceil(size / WORD) * WORD;
 
 /** A row, an array, a map or a string: it takes all the bytes up to the reader's end. */
-export function filling(read: TypeSerializer['read'], write: TypeSerializer['write']): TypeSerializer {
-  return { length: VARIABLE_LENGTH, read, write, skip: (input) => void input.skip(input.remaining) };
+export function filling(
+  read: TypeSerializer['read'],
+  write: TypeSerializer['write'],
+  dataType?: () => DataType,
+): TypeSerializer {
+  return { length: VARIABLE_LENGTH, dataType, read, write, skip: (input) => void input.skip(input.remaining) };
 }
 
 /** An `i32` size, and a value that fills it. */
 export function sized(content: TypeSerializer): TypeSerializer {
   return {
     length: VARIABLE_LENGTH,
+    dataType: content.dataType,
     read: (input) => content.read(input.frame(input.count())),
     skip: (input) => void input.skip(input.count()),
     write: (out, value) => out.frame(() => content.write(out, value)),
@@ -119,6 +126,7 @@ export function binaryRow(cells: readonly Cell[]): TypeSerializer {
         out.zeros(cell.reserved);
       });
     },
+    () => ({ kind: 'record', form: 'row', fields: cells.map((cell) => ({ name: cell.label, type: cell.dataType() })) }),
   );
 }
 
@@ -146,6 +154,7 @@ export function binaryArray(cell: Cell): TypeSerializer {
         writeCell(out, start, 8 * COUNT_BYTES + index, start + headerBytes + cell.width * index, cell, item),
       );
     },
+    () => listOf(cell.dataType()),
   );
 }
 
@@ -173,5 +182,6 @@ export function binaryMap(keyCell: Cell, valueCell: Cell): TypeSerializer {
         pairs.map((pair) => pair[1]!),
       );
     },
+    () => ({ kind: 'map', key: keyCell.dataType(), value: valueCell.dataType() }),
   );
 }

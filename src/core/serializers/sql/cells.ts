@@ -4,11 +4,18 @@ import { toBase64 } from '../../bytes/text.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { fromTwosComplement, toTwosComplement } from '../big-numbers.ts';
 import { asBytes } from '../counted-bytes.ts';
+import { type DataType, TYPES } from '../data-type.ts';
 import { readUtf8 } from '../operators/shapes.ts';
 import { readVariant, refuseVariant } from '../operators/variant.ts';
 import { asDouble, asFloat, BOOLEAN, BYTE, doubleValue, floatValue } from '../primitives.ts';
 import { fixedSize } from '../simple.ts';
-import type { RestoreContext, TypeSerializer, TypeSerializerSnapshot } from '../type-serializer.ts';
+import {
+  type RestoreContext,
+  typed,
+  typeOf,
+  type TypeSerializer,
+  type TypeSerializerSnapshot,
+} from '../type-serializer.ts';
 import { opaqueSerializer, Undecodable } from '../undecodable.ts';
 import { asInteger, isRaw, rawValue, type Value } from '../value.ts';
 import { binaryArray, binaryMap, binaryRow, type Cell, filling, padded, WORD } from './binary-layout.ts';
@@ -20,6 +27,7 @@ import {
   isDecimalType,
   stringBytes,
   timestampParts,
+  timestampType,
   timestampValue,
   unscaledOf,
 } from './scalars.ts';
@@ -35,11 +43,13 @@ const LONG_DECIMAL_BYTES = 16;
 export const UTF8_CONTENT = filling(
   (input) => readUtf8(input, input.remaining),
   (out, value) => out.copy(stringBytes(value)),
+  () => TYPES.string,
 );
 
 const BYTES_CONTENT = filling(
   (input) => toBase64(input.take(input.remaining)),
   (out, value) => out.copy(asBytes(value)),
+  () => TYPES.bytes,
 );
 
 const VARIANT_CONTENT = filling((input) => {
@@ -55,6 +65,7 @@ export function longDecimalContent(precision: number, scale: number): TypeSerial
       return decimalValue(fromTwosComplement(input.take(input.remaining)), scale);
     },
     (out, value) => out.copy(toTwosComplement(unscaledOf(value, precision, scale))),
+    () => ({ kind: 'decimal', precision, scale }),
   );
 }
 
@@ -74,15 +85,17 @@ export function rawContent(inner: TypeSerializer): TypeSerializer {
       }
     },
     (out, value) => (isRaw(value) ? out.copy(asBytes(value['@raw'])) : inner.write(out, value)),
+    inner.dataType,
   );
 }
 
 function littleEndian(
+  type: DataType,
   size: number,
   get: (view: DataView, at: number, input: ByteReader) => Value,
   set: (view: DataView, at: number, value: Value) => void,
 ): TypeSerializer {
-  return fixedSize(
+  const serializer = fixedSize(
     size,
     (input) => get(input.view, input.skip(size), input),
     (out, value) => {
@@ -90,10 +103,16 @@ function littleEndian(
       set(out.view, at, value);
     },
   );
+  return typed(type, serializer);
 }
 
-function int64(show: (stored: bigint, input: ByteReader) => Value, store: (value: Value) => bigint): TypeSerializer {
+function int64(
+  type: DataType,
+  show: (stored: bigint, input: ByteReader) => Value,
+  store: (value: Value) => bigint,
+): TypeSerializer {
   return littleEndian(
+    type,
     8,
     (view, at, input) => show(view.getBigInt64(at, true), input),
     (view, at, value) => view.setBigInt64(at, store(value), true),
@@ -101,6 +120,7 @@ function int64(show: (stored: bigint, input: ByteReader) => Value, store: (value
 }
 
 const PLAIN_LONG = int64(
+  TYPES.long,
   (stored) => stored,
   (value) => asInteger(value, 64),
 );
@@ -111,6 +131,7 @@ const FIXED_CONTENTS = new Map<string, TypeSerializer>([
   [
     'SMALLINT',
     littleEndian(
+      TYPES.short,
       2,
       (view, at) => view.getInt16(at, true),
       (view, at, value) => view.setInt16(at, Number(asInteger(value, 16)), true),
@@ -121,6 +142,7 @@ const FIXED_CONTENTS = new Map<string, TypeSerializer>([
       [
         name,
         littleEndian(
+          form.type,
           4,
           (view, at, input) => form.show(view.getInt32(at, true), input),
           (view, at, value) => view.setInt32(at, form.store(value), true),
@@ -132,6 +154,7 @@ const FIXED_CONTENTS = new Map<string, TypeSerializer>([
   [
     'FLOAT',
     littleEndian(
+      TYPES.float,
       4,
       (view, at) => floatValue(view.getFloat32(at, true)),
       (view, at, value) => view.setFloat32(at, asFloat(value), true),
@@ -140,6 +163,7 @@ const FIXED_CONTENTS = new Map<string, TypeSerializer>([
   [
     'DOUBLE',
     littleEndian(
+      TYPES.double,
       8,
       (view, at) => doubleValue(view.getFloat64(at, true)),
       (view, at, value) => view.setFloat64(at, asDouble(value), true),
@@ -150,6 +174,7 @@ const FIXED_CONTENTS = new Map<string, TypeSerializer>([
 function inSlot(content: TypeSerializer): Storage {
   return {
     width: content.length,
+    dataType: () => typeOf(content),
     read: (block, slot) => block.readAt(slot, content.length, content),
     write(out, _, slot, value) {
       const end = out.length;
@@ -165,6 +190,7 @@ function pointed(content: TypeSerializer, reserved = 0): Storage {
   return {
     width: WORD,
     reserved,
+    dataType: () => typeOf(content),
     read: (block, slot) => block.readPointed(slot, block.input.view.getUint32(slot, true), content),
     write(out, start, slot, value) {
       const at = out.length;
@@ -182,6 +208,7 @@ function inlinedIfShort(content: TypeSerializer): Storage {
   const long = pointed(content);
   return {
     width: WORD,
+    dataType: long.dataType,
     read(block, slot) {
       const last = block.input.bytes[slot + WORD - 1]!;
       if (last < INLINE_MARK) return long.read(block, slot);
@@ -203,6 +230,7 @@ function timestamp(precision: number, zoned: boolean, part: Part): Storage {
   let nanoOfMilli = 0;
   const millis = part(
     int64(
+      timestampType(precision, zoned),
       (stored, input) => timestampValue(input, stored, nanoOfMilli, zoned),
       (value) => timestampParts(value, precision, zoned)[0],
     ),
@@ -227,6 +255,7 @@ function decimal(precision: number, scale: number, part: Part): Storage {
   return inSlot(
     part(
       int64(
+        { kind: 'decimal', precision, scale },
         (unscaled) => decimalValue(unscaled, scale),
         (value) => unscaledOf(value, precision, scale),
       ),

@@ -1,5 +1,5 @@
 import { defineComposite } from '../composite.ts';
-import { counted, flagged, sequence } from '../layouts.ts';
+import { countedPairs, flagged } from '../layouts.ts';
 import { defineWrapper } from '../operators/wrappers.ts';
 import { oneByte } from '../primitives.ts';
 import { defineSimple } from '../simple.ts';
@@ -16,7 +16,7 @@ export const DATA_VIEW_FAMILIES: readonly SnapshotFamily[] = [
     outerVersion: 1,
     labels: ['key', 'value'],
     describe: ([key, value]) => ({ type: `Map<${key!.type}, ${value!.type}>` }),
-    serializer: ([key, value]) => counted(sequence([flagged(key!), flagged(value!)])),
+    serializer: ([key, value]) => countedPairs(flagged(key!), flagged(value!)),
   }),
   // It stands in the accumulator for a view whose contents are a state of their own.
   defineSimple({

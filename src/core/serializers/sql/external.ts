@@ -1,7 +1,8 @@
 import { fieldOf, ofKind } from '../../java/serialization/model.ts';
 import { defineComposite } from '../composite.ts';
+import type { DataType } from '../data-type.ts';
 import { fixedSize } from '../simple.ts';
-import type { TypeSerializer } from '../type-serializer.ts';
+import { typed, typeOf, type TypeSerializer } from '../type-serializer.ts';
 import { type Embedded, readEmbedded } from './embedded.ts';
 import { timestampData } from './internal-values.ts';
 import { fieldColumns, KIND_COLUMN, TYPE_UTILS } from './row-data.ts';
@@ -18,13 +19,26 @@ interface ExternalType {
 function shownAs({ name, parameters: [precision] }: SqlType, internal: TypeSerializer): TypeSerializer {
   const form = INT_FORMS.get(name);
   if (form && internal.length === 4)
-    return fixedSize(
-      4,
-      (input) => form.show(input.i32(), input),
-      (out, value) => out.i32(form.store(value)),
+    return typed(
+      form.type,
+      fixedSize(
+        4,
+        (input) => form.show(input.i32(), input),
+        (out, value) => out.i32(form.store(value)),
+      ),
     );
   const instant = name === 'TIMESTAMP_LTZ' && precision !== undefined ? timestampData(precision, true) : undefined;
   return instant?.length === internal.length ? instant : internal;
+}
+
+/** The nested snapshot of a row lacks the names of its own fields. */
+function withFieldNames({ fields }: SqlType, internal: TypeSerializer): TypeSerializer {
+  const dataType = (): DataType => {
+    const row = typeOf(internal);
+    if (row.kind !== 'record' || row.form !== 'row' || row.fields.length !== fields.length) return row;
+    return { ...row, fields: row.fields.map(({ type }, index) => ({ name: fields[index]!.name, type })) };
+  };
+  return { ...internal, dataType };
 }
 
 /** A value of a user's function or a data view, stored in SQL's internal form. Flink compares only that form. */
@@ -54,5 +68,5 @@ export const EXTERNAL = defineComposite<ExternalType>({
     family: 'sql',
     ...(isRowLike(type) && { columns: [KIND_COLUMN, ...fieldColumns(type.fields)] }),
   }),
-  serializer: ([internal], { type }) => shownAs(type, internal!),
+  serializer: ([internal], { type }) => withFieldNames(type, shownAs(type, internal!)),
 });

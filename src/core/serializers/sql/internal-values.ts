@@ -4,6 +4,7 @@ import { expectVersion, sameSnapshot } from '../envelope.ts';
 import { defineSimple, fixedSize } from '../simple.ts';
 import {
   type SnapshotFamily,
+  typed,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   VARIABLE_LENGTH,
@@ -18,6 +19,7 @@ import {
   isCompactTimestamp,
   isDecimalType,
   timestampParts,
+  timestampType,
   timestampValue,
   unscaledOf,
 } from './scalars.ts';
@@ -80,14 +82,14 @@ export const DECIMAL_DATA = defineNumbered('DecimalDataSerializer$DecimalSeriali
     (out, value) => out.i64(unscaledOf(value, precision, scale)),
   );
   const serializer = isCompactDecimal(precision)
-    ? { ...compact, length: VARIABLE_LENGTH }
+    ? typed({ kind: 'decimal', precision, scale }, { ...compact, length: VARIABLE_LENGTH })
     : sized(longDecimalContent(precision, scale));
   return { numbers: [precision, scale], type, serializer };
 });
 
 export function timestampData(precision: number, zoned: boolean): TypeSerializer {
   const compact = isCompactTimestamp(precision);
-  return fixedSize(
+  const serializer = fixedSize(
     compact ? 8 : 12,
     (input) => timestampValue(input, input.i64(), compact ? 0 : input.i32(), zoned),
     (out, value) => {
@@ -96,6 +98,7 @@ export function timestampData(precision: number, zoned: boolean): TypeSerializer
       if (!compact) out.i32(nanoOfMilli);
     },
   );
+  return typed(timestampType(precision, zoned), serializer);
 }
 
 export const TIMESTAMP_DATA = defineNumbered('TimestampDataSerializer$TimestampDataSerializerSnapshot', 1, (input) => {

@@ -1,8 +1,9 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import { defineComposite } from '../composite.ts';
+import { listOf } from '../data-type.ts';
 import { counted } from '../layouts.ts';
 import { addedPart } from '../operators/shapes.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
 import { asArray } from '../value.ts';
 import { TYPE_UTILS } from './row-data.ts';
 
@@ -17,6 +18,7 @@ function masked(item: TypeSerializer): TypeSerializer {
   };
   return {
     length: VARIABLE_LENGTH,
+    dataType: () => listOf(typeOf(item)),
     read: (input) => readNulls(input).map((isNull) => (isNull ? null : item.read(input))),
     skip: (input) => readNulls(input).forEach((isNull) => isNull || item.skip(input)),
     write(out, value) {

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import { formatDecimal, parseDecimal } from '../big-numbers.ts';
 import { asBytes } from '../counted-bytes.ts';
+import { type DataType, TYPES } from '../data-type.ts';
 import {
   dateOfEpochDay,
   epochDayOf,
@@ -49,6 +50,11 @@ export const isDecimalType = (precision: number, scale: number): boolean =>
 
 export const decimalValue = (unscaled: bigint, scale: number): string => formatDecimal({ unscaled, scale });
 
+/** Flink does not round to the declared precision, so a value has all the digits that its layout holds. */
+export function timestampType(precision: number, zoned: boolean): DataType {
+  return { kind: zoned ? 'instant' : 'date-time', digits: isCompactTimestamp(precision) ? 3 : 9 };
+}
+
 /** `zoned` for TIMESTAMP_LTZ. */
 export function timestampValue(input: ByteReader, millis: bigint, nanoOfMilli: number, zoned: boolean): string {
   if (nanoOfMilli < 0 || nanoOfMilli >= NANOS_PER_MILLI)
@@ -66,22 +72,32 @@ export function timestampParts(value: Value, precision: number, zoned: boolean):
 
 /** A type that Flink holds as an `int`. */
 export interface IntForm {
+  readonly type: DataType;
   show(stored: number, input: ByteReader): Value;
   store(value: Value): number;
 }
 
-const PLAIN_INT: IntForm = { show: (stored) => stored, store: (value) => Number(asInteger(value, 32)) };
+const PLAIN_INT: IntForm = {
+  type: TYPES.int,
+  show: (stored) => stored,
+  store: (value) => Number(asInteger(value, 32)),
+};
 
 export const INT_FORMS = new Map<string, IntForm>([
   ['INT', PLAIN_INT],
   ['INTERVAL_YEAR_MONTH', PLAIN_INT],
   [
     'DATE',
-    { show: (day) => formatDate(dateOfEpochDay(day)), store: (value) => PLAIN_INT.store(epochDayOf(parseDate(value))) },
+    {
+      type: TYPES.date,
+      show: (day) => formatDate(dateOfEpochDay(day)),
+      store: (value) => PLAIN_INT.store(epochDayOf(parseDate(value))),
+    },
   ],
   [
     'TIME',
     {
+      type: { kind: 'time', digits: 3 },
       show(millis, input) {
         if (millis < 0 || millis >= MILLIS_PER_DAY)
           throw input.error('bad-value', `${millis} milliseconds are not within a day`);

@@ -1,6 +1,6 @@
 import { defineComposite } from '../composite.ts';
 import { expectVersion, sameSnapshot, writeVersionedSnapshot } from '../envelope.ts';
-import { columnsUnder, record } from '../layouts.ts';
+import { columnsUnder, record, wrapping } from '../layouts.ts';
 import type { SnapshotFamily, TypeSerializerSnapshot } from '../type-serializer.ts';
 
 // The linked history of rows that the upsert materializer keeps for each key, from Flink 2.2.
@@ -17,7 +17,7 @@ function plainRecord(name: string, labels: readonly string[]): SnapshotFamily {
       family: 'sql',
       columns: labels.flatMap((label, index) => columnsUnder([label], label, fields[index]!)),
     }),
-    serializer: (fields) => record(labels.map((label, index) => [label, fields[index]!])),
+    serializer: (fields) => wrapping('row', record(labels.map((label, index) => [label, fields[index]!]))),
   });
 }
 
