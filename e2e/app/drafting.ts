@@ -37,5 +37,7 @@ export async function widenAge(page: Page, release: string) {
 export async function evolveOrders(page: Page, version: string) {
   await openWhatIf(page, fixture(`avro/savepoint-${version}`), 'specific');
   await drop(page, [fixture('avro/new/Order.avsc'), fixture('avro/new/Note.java')]);
+  await expect(verdict(page)).toHaveText('1 loss needs a decision');
+  await button(page, 'Accept the loss').first().click();
   await expect(verdict(page)).toContainText('Restores once exported');
 }

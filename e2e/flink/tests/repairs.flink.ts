@@ -52,6 +52,7 @@ const NEW = {
   Puppy: 'public class Puppy extends Hound { public double weeks; }',
 };
 const RESCUE: PlanPatch = {
+  acceptLoss: ['field-renamed:com.acme.Dog.visits', 'field-renamed:com.acme.Puppy.visits'],
   packages: [{ from: 'com.acme', to: 'org.pets' }],
   classes: [
     { from: 'com.acme.Size', constants: { MEDIUM: 'REGULAR' } },
@@ -199,6 +200,15 @@ const CASES: Record<string, Case> = {
     plan: ruleFor('dog', { delete: [{ key: 'key 1' }, { where: [{ field: 'age', is: '>=', value: 9 }] }] }),
     expected: inState('dog', (one) => (one.key === 'key 1' || one.value.age >= 9 ? [] : one)),
   },
+  'a key deleted from every state and timer': {
+    plan: {
+      operators: [
+        { from: 'kennel', delete: [{ key: 'key 1' }, { key: 'key 17' }] },
+        { from: 'by-tuple', delete: [{ key: ['key 2', 0.5, '2024-01-01T00:00:12.5Z'] }] },
+      ],
+    },
+    expected: (one) => (one.key === 'key 1' || one.key === 'key 17' || one.key?.[0] === 'key 2' ? [] : one),
+  },
   'elements deleted by age': {
     plan: ruleFor('seen', { delete: [{ lastAccessBefore: LATER + 25 }] }),
     expected: inState('seen', (one) => {
@@ -216,7 +226,7 @@ const CASES: Record<string, Case> = {
     expected: inState('count', (one) => ({ ...one, value: { value: one.value, lastAccess: LATER } })),
   },
   'TTL removed': {
-    plan: ruleFor('seen', { ttl: false }),
+    plan: { ...ruleFor('seen', { ttl: false }), acceptLoss: ['all'] },
     operators: changingState('seen', { ttl: false }),
     expected: inState('seen', (one) => ({ ...one, value: one.value.map((element: any) => element.value) })),
   },

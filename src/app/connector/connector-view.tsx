@@ -41,8 +41,8 @@ function Source({ operator, uid, source }: ConnectorState): ReactNode {
   return (
     <>
       <p className="muted">
-        {api}. An offset is the next one to read: a number, or earliest, latest or committed. The other operators keep
-        their state, so records that are read again count twice.
+        {api}. An offset is the next one to read: a number, or earliest or committed. The other operators keep their
+        state, so records that are read again count twice.
       </p>
       {[...new Set(partitions.map(({ topic }) => topic))].map((topic) => (
         <TopicSection

@@ -66,6 +66,11 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
         <Field data-autofocus label={label} value={text} onChange={setText} />
       </div>
       <p className="muted">{by === 'age' ? TIME_HINT : VALUE_HINT}</p>
+      {by === 'key' && (
+        <p className="muted">
+          The key’s other states and its timers stay. To remove those too, choose Delete a key from the operator.
+        </p>
+      )}
       <datalist id={listId}>
         {columns?.map((column, index) => (
           <option key={index} value={column.label} />

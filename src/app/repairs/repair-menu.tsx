@@ -4,6 +4,7 @@ import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-compone
 import { type Selected, updateSelection } from '../store/selection.ts';
 import { useSteps } from '../what-if/steps.tsx';
 import { plural } from '../widgets/format.ts';
+import { DeleteKey } from './delete-key.tsx';
 import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
 import './repairs.css';
 import {
@@ -26,7 +27,10 @@ interface Repair {
 const toState = ({ state }: Selected): boolean => state !== undefined;
 const toValues = ({ state }: Selected): boolean => state !== undefined && state.kind !== 'timer';
 
+const toKeys = ({ operator }: Selected): boolean => operator!.states.some(({ keyType }) => keyType !== undefined);
+
 const REPAIRS: readonly Repair[] = [
+  { title: 'Delete a key from the operator', applies: toKeys, Form: DeleteKey },
   { title: 'Correct the selected entry', applies: toValues, Form: CorrectValue },
   { title: 'Delete entries', applies: toState, Form: DeleteEntries },
   { title: 'Remove repeated elements', applies: ({ state }) => state?.kind === 'union', Form: RemoveRepeats },

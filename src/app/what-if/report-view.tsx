@@ -15,6 +15,7 @@ import { ModeBar, useShowsSource } from './mode-bar.tsx';
 import { GivenFiles, JobSources } from './new-job.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { PlaceLink } from './place.tsx';
+import { AcceptedLosses } from './steps.tsx';
 import { type Answer, exportAnswer, isIn, ownAnswer, reportsOf, useVerdict } from './verdict.ts';
 
 const SourcePane = onDemand(() => import('./source-pane.tsx'), <Loading />);
@@ -97,6 +98,7 @@ function Report({ operator }: Pick<Selected, 'operator'>): ReactNode {
         within={(place) => !operator || (place.operator ?? operator.id) === operator.id}
         placeOf={(place) => place.operator && <PlaceLink {...place} />}
       />
+      <AcceptedLosses />
       {report?.isUpgrade && <KryoTable states={states!} />}
       <JobSources />
       {report && <StateTable states={states!} />}

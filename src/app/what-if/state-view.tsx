@@ -19,7 +19,7 @@ import { GivenFiles } from './new-job.tsx';
 import { Outcomes } from './outcomes.tsx';
 import type { Results } from './result-row.tsx';
 import { exportStatements, flinkStatements, type Statement } from './statements.ts';
-import { StepChips, useSteps } from './steps.tsx';
+import { AcceptedLosses, StepChips, useSteps } from './steps.tsx';
 import { TYPE_LIST, TypeList } from './type-list.tsx';
 import { isIn, reportsOf, useVerdict } from './verdict.ts';
 
@@ -122,6 +122,7 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
         placeOf={({ path }) => path}
         isPlaced={({ path = '' }) => placed.has(path)}
       />
+      <AcceptedLosses />
       {traits.columns.length > 0 ? (
         <ColumnTable
           state={state}

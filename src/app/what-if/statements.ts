@@ -1,8 +1,8 @@
 import type { Note } from '../../core/evolution/draft/assessment.ts';
-import type { Blocker, FieldReport, StateReport } from '../../core/evolution/report.ts';
+import type { Blocker, FieldReport, Loss, StateReport, Whereabouts } from '../../core/evolution/report.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
-import type { Verdict } from './verdict.ts';
+import { lossesOf, type Verdict } from './verdict.ts';
 
 /** A line, before it is decided where on the page it stands. */
 export interface Statement extends Blocker {
@@ -14,7 +14,15 @@ export interface Statement extends Blocker {
 
 const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
 
-const ofNote = (note: Note): Statement => ({ ...note, tone: SEVERITY_TONES[note.severity] });
+const isAt = (place: Whereabouts, { operator, state, path }: Whereabouts): boolean =>
+  place.operator === operator && place.state === state && place.path === path;
+
+/** A note that is a loss offers to accept it, unless the plan's export has no such loss. */
+function ofNote(note: Note, losses: readonly Loss[]): Statement {
+  const loss = losses.find((one) => one.name === note.loss?.name && isAt(one, note));
+  const accepting = loss?.mends.filter(({ patch }) => patch.acceptLoss) ?? [];
+  return { ...note, mends: [...note.mends, ...accepting], tone: SEVERITY_TONES[note.severity] };
+}
 
 /** Changes that Flink takes without complaint, and that no note speaks of. */
 function quietChanges({ operator, state, fields }: StateReport, notes: readonly Note[]): Statement[] {
@@ -34,11 +42,16 @@ function quietChanges({ operator, state, fields }: StateReport, notes: readonly 
 }
 
 /** What Flink does by itself. */
-export function flinkStatements({ assessment, work }: Verdict): Statement[] {
+export function flinkStatements(verdict: Verdict): Statement[] {
+  const { assessment, work } = verdict;
   if (!assessment) return [];
   const { notes, report } = assessment;
   const shown = notes.filter(({ code }) => !work || code !== 'not-scanned');
-  return [...shown.map(ofNote), ...report.states.flatMap((state) => quietChanges(state, notes))];
+  const losses = lossesOf(verdict);
+  return [
+    ...shown.map((note) => ofNote(note, losses)),
+    ...report.states.flatMap((state) => quietChanges(state, notes)),
+  ];
 }
 
 /** What an export does, or cannot do. */
@@ -53,7 +66,7 @@ export function exportStatements({ assessment, exported, blockers, concernsExpor
         ...effect,
         amount: 'count' in effect && effect.count !== undefined ? counted(effect.count, effect.unit!) : undefined,
         tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
-        mends: [],
+        mends: exported?.losses?.find((loss) => isAt(loss, effect) && loss.message === effect.message)?.mends ?? [],
       }),
     ),
   ];

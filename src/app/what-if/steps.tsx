@@ -30,3 +30,8 @@ export function StepChips({ steps }: { readonly steps: readonly PlanStep[] }): R
     </div>
   );
 }
+
+/** The losses that the plan accepts, each of which can be taken back. */
+export function AcceptedLosses(): ReactNode {
+  return <StepChips steps={useSteps().filter(({ at }) => at[0] === 'acceptLoss')} />;
+}

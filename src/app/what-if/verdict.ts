@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { Assessment } from '../../core/evolution/draft/assessment.ts';
-import type { Blocker, ExportReport, StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { Blocker, ExportReport, Loss, StateReport, Whereabouts } from '../../core/evolution/report.ts';
 import type { StateRef } from '../../core/query/overview.ts';
 import type { Progress } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
@@ -121,6 +121,23 @@ export const isIn =
 
 type Scope = (place: Whereabouts) => boolean;
 
+/** The losses of the way that the draft takes. Without steps that is still open: a restore as it is, or an export. */
+export function lossesOf({ assessment, exported, hasSteps: isExported }: Verdict): Loss[] {
+  return [...((!isExported && assessment?.report.losses) || []), ...(exported?.losses ?? [])];
+}
+
+const namesOf = (losses: readonly Loss[] = [], within: Scope): Set<string> =>
+  new Set(losses.filter(within).map(({ name }) => name));
+
+/** The question, while a loss is not accepted. */
+function lossQuestion(losses: readonly Loss[] = [], within: Scope): Answer | undefined {
+  const { size } = namesOf(
+    losses.filter(({ accepted }) => !accepted),
+    within,
+  );
+  return size > 0 ? { tone: 'warning', text: `${plural(size, 'loss needs', 'losses need')} a decision` } : undefined;
+}
+
 /** What Flink does by itself with these states. */
 export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | undefined, within: Scope): Answer {
   const { assessment, error, work } = verdict;
@@ -139,6 +156,8 @@ export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | und
     return { tone: undefined, text: 'Checking the entries' };
   if (answers.includes(null) || doubts.length > 0 || (!states && assessment.report.byItself !== true))
     return { tone: 'unknown', text: 'Cannot be judged' };
+  const lost = namesOf(assessment.report.losses, within).size;
+  if (lost > 0) return { tone: 'warning', text: `Restores, with ${plural(lost, 'loss', 'losses')}` };
   if (notes.length > 0) return { tone: 'warning', text: `Restores, with ${plural(notes.length, 'warning')}` };
   return { tone: 'good', text: verdict.concernsExport ? 'Restores' : 'Restores in the same job' };
 }
@@ -150,7 +169,10 @@ export function exportAnswer({ assessment, blockers, exported, resume, error }: 
     !assessment?.report.states.some(({ operator, state }) => isIn({ operator, name: state })(place));
   const own = blockers.filter(within).length;
   if (own > 0) return { tone: 'bad', text: `Export needs ${plural(own, 'decision')}` };
-  if (blockers.length > 0) return { tone: 'unknown', text: 'Export waits for another state' };
+  const question = lossQuestion(exported?.losses, within);
+  if (question) return question;
+  if (blockers.length > 0 || lossQuestion(exported?.losses, () => true))
+    return { tone: 'unknown', text: 'Export waits for another state' };
   if (error || resume || exported?.doubts.some((doubt) => within(doubt) || isRenamed(doubt)))
     return { tone: 'unknown', text: 'Export cannot be judged' };
   if (!exported) return { tone: undefined, text: 'Trying the export' };
@@ -159,8 +181,8 @@ export function exportAnswer({ assessment, blockers, exported, resume, error }: 
   return { tone: 'good', text: 'Restores once exported' };
 }
 
-/** The one answer: the export's where the plan counts on one or only that restores, otherwise Flink's own. */
-export function answerOf(verdict: Verdict, states?: readonly StateReport[], within: Scope = () => true): Answer {
+/** The export's where the plan counts on one or only that restores, otherwise Flink's own. */
+function restoreAnswer(verdict: Verdict, states: readonly StateReport[] | undefined, within: Scope): Answer {
   const own = ownAnswer(verdict, states, within);
   if (!verdict.assessment) return own;
   if (verdict.isStale) return { tone: undefined, text: 'Checking' };
@@ -171,6 +193,13 @@ export function answerOf(verdict: Verdict, states?: readonly StateReport[], with
   if (verdict.hasSteps && own.tone !== 'bad' && (!states || places.some(within))) return exported;
   if (own.tone === 'bad' && verdict.hasSteps && exported.tone !== 'bad') return exported;
   return isMended && (own.tone === 'bad' || own.tone === 'unknown') ? exported : own;
+}
+
+/** The one answer. As on the command line, a failure comes before a loss, and a loss before a doubt. */
+export function answerOf(verdict: Verdict, states?: readonly StateReport[], within: Scope = () => true): Answer {
+  const answer = restoreAnswer(verdict, states, within);
+  if (answer.tone === undefined || answer.tone === 'bad') return answer;
+  return lossQuestion(lossesOf(verdict), within) ?? answer;
 }
 
 export const reportsOf = ({ assessment }: Verdict, operator: string, state?: StateRef): StateReport[] =>

@@ -1,5 +1,6 @@
 import { settle } from '../bytes/pending.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
+import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
 import { sourceDoubts } from './check/source-doubts.ts';
@@ -13,6 +14,7 @@ import type { NewJob } from './new-job.ts';
 import { checkNames } from './plan/check-names.ts';
 import { correctValues } from './repairs/correct.ts';
 import { deleteEntries } from './repairs/delete.ts';
+import { deleteKeys } from './repairs/delete-key.ts';
 import { removeRepeats } from './repairs/distinct.ts';
 import { dropOperators, dropStates } from './repairs/drop.ts';
 import { changeMaxParallelism } from './repairs/regroup.ts';
@@ -38,6 +40,17 @@ const noteUnjudged: Step = (savepoint, job, ledger) => {
   return savepoint;
 };
 
+/** The savepoint does not show which operators a record in flight will reach, so one anywhere is enough. */
+const refuseDeletingInFlight: Step = (savepoint, { plan }, ledger) => {
+  const deletes = [...(plan.operators ?? []), ...(plan.states ?? [])].some((rule) => rule.delete?.length);
+  if (deletes && savepoint.operators.some(hasRecordsInFlight)) {
+    const message =
+      'Entries cannot be deleted from this unaligned checkpoint. Its records in flight have no schema and stay as they are, so they may bring back what is deleted. Restore the job from it, take a savepoint, and delete from that.';
+    ledger.block({ message, mends: [] });
+  }
+  return savepoint;
+};
+
 /** Such a step visits every state of every subtask, which each edit of a class would otherwise wait for. */
 const forStateRules =
   (step: Step): Step =>
@@ -50,8 +63,10 @@ const ENTRY_STEPS: readonly Step[] = [
   forStateRules(dropStates),
   noteBackends,
   noteUnjudged,
+  refuseDeletingInFlight,
   forStateRules(correctValues),
   forStateRules(deleteEntries),
+  deleteKeys,
   forStateRules(removeRepeats),
   countUndeclared,
   editKafka,

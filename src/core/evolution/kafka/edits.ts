@@ -1,6 +1,6 @@
 import { InputError } from '../../bytes/errors.ts';
 import { OFFSET_MARKERS, type OffsetMarker, type TopicPartition } from '../../savepoint/connectors/kafka-formats.ts';
-import { type KafkaPartition, partitionName } from '../../savepoint/connectors/kafka-source.ts';
+import { type KafkaPartition, partitionName, type StoredKafkaSource } from '../../savepoint/connectors/kafka-source.ts';
 import { absent } from '../../savepoint/select.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
 import type { KafkaRule } from './plan.ts';
@@ -15,6 +15,7 @@ export class KafkaEdits {
   /** Of two rules for one partition's offset, the later counts. */
   constructor(
     private readonly partitions: readonly KafkaPartition[],
+    private readonly api: StoredKafkaSource['api'],
     rules: readonly KafkaRule[],
   ) {
     for (const rule of rules) this.add(rule);
@@ -51,6 +52,12 @@ export class KafkaEdits {
           (partition === undefined ? ' Name the other partitions one by one.' : ''),
       );
     }
+    // KafkaSource's split keeps a marker until it emits a record (FLINK-28303). The older consumer resolves one at once.
+    if (offset === 'latest' && this.api === 'KafkaSource') {
+      throw new InputError(
+        `"latest" is not safe for ${topic}: KafkaSource keeps that marker in its checkpoints until a partition yields a record, so a failover would skip all that arrived in between. Give each partition its end offset, as printed by: kafka-get-offsets.sh --bootstrap-server HOST:PORT --topic TOPIC --time latest`,
+      );
+    }
     for (const stored of named) this.offsets.set(partitionName(stored), parseOffset(offset));
   }
 }
@@ -60,6 +67,6 @@ function parseOffset(given: Value): bigint {
   const offset = typeof given === 'bigint' || Number.isSafeInteger(given) ? BigInt(given as bigint | number) : -1n;
   if (offset >= 0n && offset <= MAX_OFFSET) return offset;
   throw new InputError(
-    `${excerpt(given)} is not a Kafka offset. Give a whole number from 0, "earliest", "latest" or "committed".`,
+    `${excerpt(given)} is not a Kafka offset. Give a whole number from 0, "earliest" or "committed".`,
   );
 }

@@ -71,15 +71,15 @@ describe.each([
   test('takes new offsets, of which the later counts, and loses topics', async () => {
     const { result, effects } = await migrated(savepoint, {
       kafka: [
-        { operator: 'source', topic: 'orders', offset: 'latest' },
+        { operator: 'source', topic: 'orders', offset: 'earliest' },
         { operator: 'source', topic: 'orders', partition: 2, offset: 2n ** 60n },
         { operator: 'source', topic: 'audit', remove: true },
         { operator: 'source', topic: 'returns', remove: true },
       ],
     });
     expect(await table(result)).toEqual([
-      'orders-0 reading latest null 0',
-      'orders-1 reading latest null 1',
+      'orders-0 reading earliest null 0',
+      'orders-1 reading earliest null 1',
       `orders-2 reading ${2n ** 60n} 500 1`,
     ]);
     expect(effects.filter(({ kind }) => kind === 'loss')).toHaveLength(2);
@@ -96,12 +96,18 @@ test('the older consumer shows and takes the next offset, although it stores the
   expect((await table(result, 'consumer'))[2]).toBe('views-0 reading 0 null 0');
 });
 
+test('the older consumer takes "latest", which it resolves as soon as it has the partition', async () => {
+  const { result } = await migrated(older, { kafka: [{ operator: 'consumer', topic: 'views', offset: 'latest' }] });
+  expect((await table(result, 'consumer'))[2]).toBe('views-0 reading latest null 0');
+});
+
 test.each([
   [{ topic: 'order', offset: 1 }, /Did you mean "orders"/],
   [{ topic: 'orders', partition: 12, offset: 1 }, /no Kafka partition "orders-12"/],
   [{ topic: 'orders', offset: -1 }, /not a Kafka offset/],
   [{ topic: 'orders', offset: 1.5 }, /not a Kafka offset/],
   [{ topic: 'orders', offset: 'constructor' }, /not a Kafka offset/],
+  [{ topic: 'orders', offset: 'latest' }, /a failover would skip.*kafka-get-offsets/],
   [{ topic: 'orders' }, /either "offset" or "remove"/],
   [{ topic: 'orders', partition: 0, remove: true }, /cannot be removed/],
   [{ topic: 'audit', offset: 1 }, /audit-1 is finished/],

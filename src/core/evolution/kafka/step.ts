@@ -4,7 +4,12 @@ import { memorySource } from '../../bytes/source.ts';
 import { BatchBuilder, valueBytes } from '../../savepoint/batch-builder.ts';
 import { byteArrayAt, isOperatorList } from '../../savepoint/connectors/elements.ts';
 import { consumerOffset, consumerSplit } from '../../savepoint/connectors/kafka-consumer.ts';
-import { enumeratorBytes, parseReaderSplit, readerSplitBytes } from '../../savepoint/connectors/kafka-formats.ts';
+import {
+  enumeratorBytes,
+  OFFSET_MARKERS,
+  parseReaderSplit,
+  readerSplitBytes,
+} from '../../savepoint/connectors/kafka-formats.ts';
 import {
   awaitsWithOffset,
   type KafkaPartition,
@@ -83,7 +88,10 @@ function noteEffects(
       typeof stored.stop === 'bigint' && offset >= stored.stop
         ? ` It stops at ${stored.stop}, so nothing more is read.`
         : '';
-    const message = `The next offset of ${partitionName(stored)} is ${offsetOf(offset)} in place of ${stored.offset ?? 'none'}.${ends}`;
+    // The marker stays until a record comes, and what it stands for is looked up anew at each restore.
+    const fallback =
+      offset === OFFSET_MARKERS.committed ? " If the group has none, the job's auto.offset.reset decides." : '';
+    const message = `The next offset of ${partitionName(stored)} is ${offsetOf(offset)} in place of ${stored.offset ?? 'none'}.${ends}${fallback}`;
     ledger.note({ ...place, kind: 'change', message });
   }
 }
@@ -99,6 +107,7 @@ export const editKafka: Step = async (savepoint, { plan }, ledger): Promise<Save
     const { partitions } = kafkaTable(source);
     const edits = new KafkaEdits(
       partitions,
+      source.api,
       rules.filter((named) => named.operator === operator).map(({ rule }) => rule),
     );
     noteEffects(ledger, { operator: operator.id, state: source.state }, partitions, edits);
