@@ -34,7 +34,7 @@ const PACKAGES: Record<string, string> = {
     LongValue FloatValue DoubleValue StringValue NullValue`,
   lombok: `Data Value Getter Setter With NoArgsConstructor AllArgsConstructor RequiredArgsConstructor Builder NonNull
     AccessLevel ToString EqualsAndHashCode Singular`,
-  'lombok.experimental': 'Accessors FieldDefaults NonFinal PackagePrivate SuperBuilder',
+  'lombok.experimental': 'Accessors FieldDefaults NonFinal PackagePrivate SuperBuilder Tolerate',
 };
 
 export const WELL_KNOWN: ReadonlySet<string> = new Set([

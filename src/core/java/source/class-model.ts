@@ -147,7 +147,7 @@ export function readSourceClass(scope: Scope): SourceClass {
     interfaces,
     annotations: annotationsOf(node, scope.header),
     fields: fields.map(({ field }) => field),
-    methods: [...written, ...lombok.methods(fields, written)],
+    methods: [...written, ...lombok.methods(fields, methods)],
     ...(kind === 'enum' && {
       constants: constants.map((each) => each.name),
     }),

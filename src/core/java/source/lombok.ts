@@ -1,6 +1,6 @@
 import type { Access, JavaField, JavaMethod, JavaType } from '../model.ts';
 import { classType } from '../type-text.ts';
-import type { SourceField } from './class-model.ts';
+import type { SourceField, SourceMethod } from './class-model.ts';
 import type { SyntaxNode } from './node.ts';
 import type { Scope } from './scope.ts';
 
@@ -12,6 +12,24 @@ const LEVELS = new Map<string, Access | 'none'>([
   ['PRIVATE', 'private'],
   ['NONE', 'none'],
 ]);
+
+/** The packages whose annotation of each name makes a field required, as of Lombok 1.18.42. Bean Validation's does not. */
+const NON_NULL_PACKAGES = {
+  NonNull: `android.annotation android.support.annotation androidx.annotation com.android.annotations
+    com.mongodb.lang edu.umd.cs.findbugs.annotations io.micrometer.core.lang io.reactivex.annotations
+    io.reactivex.rxjava3.annotations libcore.util lombok org.checkerframework.checker.nullness.qual
+    org.eclipse.jdt.annotation org.jmlspecs.annotation org.jspecify.annotations
+    org.netbeans.api.annotations.common org.springframework.lang reactor.util.annotation`,
+  RecentlyNonNull: `android.support.annotation androidx.annotation`,
+  NotNull: `com.google.firebase.database.annotations com.sun.istack com.unboundid.util
+    org.codehaus.commons.nullanalysis org.jetbrains.annotations`,
+  Nonnull: `jakarta.annotation javax.annotation`,
+  NonNullDecl: `org.checkerframework.checker.nullness.compatqual`,
+  NonNullType: `org.checkerframework.checker.nullness.compatqual`,
+};
+const NON_NULL = Object.entries(NON_NULL_PACKAGES).flatMap(([name, packages]) =>
+  packages.split(/\s+/).map((each) => `${each}.${name}`),
+);
 
 export const VOID: JavaType = { kind: 'primitive', name: 'void' };
 
@@ -54,7 +72,23 @@ export class Lombok {
     };
   }
 
-  methods(fields: readonly SourceField[], written: readonly JavaMethod[]): JavaMethod[] {
+  /** Their libraries are rarely among the files given, so an import with `*` is taken at its word, as Lombok takes it. */
+  private isNonNull(field: SyntaxNode): boolean {
+    const { imports, packagePrefix } = this.scope.declaration.file;
+    const prefixes = [
+      '',
+      packagePrefix,
+      ...imports.filter(({ onDemand }) => onDemand).map(({ path }) => `${path.join('.')}.`),
+    ];
+    const names = field.annotations.map((each) => this.scope.annotationName(each));
+    return names.some((name) => prefixes.some((prefix) => NON_NULL.includes(prefix + name)));
+  }
+
+  methods(fields: readonly SourceField[], declared: readonly SourceMethod[]): JavaMethod[] {
+    // Lombok acts as if what it is told to tolerate were not there.
+    const written = declared
+      .filter(({ node }) => !this.find('experimental.Tolerate', node))
+      .map(({ method }) => method);
     const own = fields.filter(({ field }) => !field.name.startsWith('$'));
     // Lombok adds no accessor where one of that name, in any case, takes as many parameters.
     const isWritten = ({ name, parameters }: JavaMethod): boolean =>
@@ -108,7 +142,7 @@ export class Lombok {
   private constructors(fields: readonly SourceField[], hasWritten: boolean): JavaMethod[] {
     const isSet = ({ node, value }: SourceField): boolean => value !== undefined && !this.find('Builder$Default', node);
     const all = fields.filter((each) => !(each.field.isFinal && isSet(each)));
-    const required = fields.filter((each) => !isSet(each) && (each.field.isFinal || this.find('NonNull', each.node)));
+    const required = fields.filter((each) => !isSet(each) && (each.field.isFinal || this.isNonNull(each.node)));
     const made: JavaMethod[] = [];
     const add = (taken: readonly SourceField[], access: Access | 'none', factory?: SyntaxNode): void => {
       if (access === 'none') return;
