@@ -14,7 +14,7 @@ import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { flinkLacks } from '../sql/flink-classes.ts';
 import { Extractor } from './extractor.ts';
 import { extendsClass, lineageOf } from './lineage.ts';
-import { isProvided, platformClass } from './platform.ts';
+import { isFlinksOwn, isProvided, platformClass } from './platform.ts';
 import { named } from './types.ts';
 
 /** A snapshot in which every class has the name that `rename` gives it. */
@@ -110,8 +110,9 @@ export class JobClasses {
     return !this.complete && this.rename(name) === name;
   }
 
-  /** Whether the class or one of its superclasses was given or edited. */
+  /** Whether the class or one of its superclasses was given or edited. A bundled copy of Flink's own does not count. */
   isGiven(name: string): boolean {
+    if (isFlinksOwn(name)) return false;
     return lineageOf(name, this.find).models.some((model) => this.input.given.get(model.name) === model);
   }
 

@@ -33,6 +33,17 @@ export function isProvided(name: string): boolean {
   return /^(java|javax|jdk|sun|scala|org\.apache\.(flink|avro)|com\.esotericsoftware|com\.twitter\.chill)\./.test(name);
 }
 
+const FLINKS_OWN =
+  /^(scala|com\.esotericsoftware|com\.twitter\.chill|org\.apache\.(avro|flink\.(api|cep|core|runtime|types|util|streaming\.(api|runtime)|table(?!\.examples))))\./;
+
+/**
+ * Whether a class is Flink's own or one of its libraries', also where a fat jar has a copy. Not all below
+ * `org.apache.flink` are: jobs that grew from its examples keep their packages.
+ */
+export function isFlinksOwn(name: string): boolean {
+  return FLINKS_OWN.test(name) || BUILT_IN_FAMILIES.some(({ className }) => className === name);
+}
+
 function registered(className: string, serializer: string): [string, SimpleSnapshot][] {
   const family = BUILT_IN_FAMILIES.find((known) => known.className === basicSnapshotClass(serializer));
   return family && 'serializer' in family ? [[className, family as SimpleSnapshot]] : [];
