@@ -23,6 +23,9 @@ import { type Tile, Treemap } from './treemap.tsx';
 const MOST_TILES = 200;
 const KEYS_SHOWN = 10;
 
+const entriesCell = ({ entries, hasUncounted }: OperatorSizes | StateSizes): string =>
+  `${hasUncounted ? '≥ ' : ''}${formatCount(entries)}`;
+
 function fieldTiles(state: StateSizes): Tile[] {
   return state.fields.map(({ name, bytes }) => ({
     label: name,
@@ -136,7 +139,7 @@ function SavepointSizes({ measured }: { readonly measured: readonly OperatorSize
   const rows = operators.map((operator) => {
     const sizes = byId.get(operator.id);
     const cells = {
-      Entries: sizes && formatCount(sizes.entries),
+      Entries: sizes && entriesCell(sizes),
       Data: sizes && formatSize(sizes.bytes),
       Skew: sizes?.isComplete && sizes.spread.skew > 0 ? `${sizes.spread.skew.toFixed(1)}×` : undefined,
     };
@@ -168,14 +171,14 @@ function OperatorDetail({
   readonly only: StateSizes | undefined;
 }): ReactNode {
   const states = only ? [only] : sizes.states;
-  const { entries, spread } = only ?? sizes;
+  const { entries, hasUncounted, spread } = only ?? sizes;
   const rows = states.map((state) => ({
     name: stateLabel(state),
     bytes: state.bytes,
-    cells: { Entries: formatCount(state.entries) },
+    cells: { Entries: entriesCell(state) },
     onOpen: () => selectState(state),
   }));
-  if (entries === 0) {
+  if (entries === 0 && !hasUncounted) {
     return (
       <>
         {sizes.isComplete ? <Empty icon={Inbox} title="No entries were found" /> : <Loading label="Measuring" />}
@@ -221,7 +224,7 @@ export default function SizeView({ operator, state }: Selected): ReactNode {
       </div>
       <ScanStatus scan={scan}>
         {total
-          ? `${formatSize(total.bytes)} in ${plural(total.entries, 'entry', 'entries')}`
+          ? `${formatSize(total.bytes)} in ${total.hasUncounted ? 'at least ' : ''}${plural(total.entries, 'entry', 'entries')}`
           : `${formatSize(overview.size)} stored`}
       </ScanStatus>
     </>

@@ -37,11 +37,20 @@ function Rows({ rows, columns, isPartial }: RowsProps): ReactNode {
   );
   const [failure, setFailure] = useState<Error>();
   const selectedRow = useSelectedRow();
-  const { rows: count = 0, complete = false, problems = [] } = counting.data ?? counting.partial ?? start.data ?? {};
+  const {
+    rows: count = 0,
+    unsplit = 0,
+    complete = false,
+    problems = [],
+  } = counting.data ?? counting.partial ?? start.data ?? {};
   const error = counting.error ?? failure;
   if (error) return <Failed error={error} />;
   const isWhole = complete && !isPartial && problems.length === 0;
-  const entries = rows.filter ? plural(count, 'match', 'matches') : plural(count, 'entry', 'entries');
+  const counted = rows.filter
+    ? plural(count - unsplit, 'match', 'matches')
+    : plural(count - unsplit, 'entry', 'entries');
+  const uncounted = `an unknown number in ${plural(unsplit, 'raw row')}`;
+  const entries = unsplit === 0 ? counted : `${counted}, and ${uncounted}`;
   return (
     <>
       <ProblemList banner problems={problems} />

@@ -29,8 +29,8 @@ function parseTtl(text: string): number {
   return Number(count) * UNITS[unit]!;
 }
 
-const amountText = ({ entries, bytes }: Amount): string =>
-  `${bytesText(bytes)} in ${countText(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
+const amountText = ({ entries, bytes, hasUncounted }: Amount & { hasUncounted?: boolean }): string =>
+  `${bytesText(bytes)} in ${hasUncounted ? 'at least ' : ''}${countText(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
 const timeText = (millis: number): string => isoTime(BigInt(millis)) ?? 'the end of time';
 
 function listed<Item>(items: readonly Item[], text: (item: Item) => string): string {

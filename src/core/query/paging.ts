@@ -12,6 +12,8 @@ import { type Passed, sieveOf } from './filter/sift.ts';
 
 export interface RowCount {
   readonly rows: number;
+  /** Those of the rows that stand for an unknown number of entries, which cannot be told apart. */
+  readonly unsplit: number;
   readonly complete: boolean;
   /** Damage ends the rows of one subtask; those before it are kept. */
   readonly problems: readonly Problem[];
@@ -41,6 +43,7 @@ export class Pager {
   private readonly scanning = this.scan();
   private failure: Error | undefined;
   private rows = 0;
+  private unsplit = 0;
   private passed = 0;
   private complete = false;
 
@@ -53,7 +56,7 @@ export class Pager {
   }
 
   get counted(): RowCount {
-    return { rows: this.rows, complete: this.complete, problems: [...this.problems] };
+    return { rows: this.rows, unsplit: this.unsplit, complete: this.complete, problems: [...this.problems] };
   }
 
   /** Counts until at least `wanted` rows are known. After a cancel, the next call goes on from there. */
@@ -155,6 +158,7 @@ export class Pager {
             }
             run.rows += rows;
             this.rows += rows;
+            if (batch.unsplit !== undefined) this.unsplit += rows;
           }
           this.passed += batch.progress;
           yield;

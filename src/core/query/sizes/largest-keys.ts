@@ -20,7 +20,7 @@ export interface LargeKey extends Amount {
 
 const KEPT = 10;
 const SHOWN_LENGTH = 120;
-/** Past so many keys in a key group, those gathered are ranked, and their later entries count as another key's. */
+/** So many keys in rising order show a sorted layout, where a key that has been passed never comes again. */
 const MOST_GATHERED = 100_000;
 
 interface Candidate extends Amount {
@@ -33,6 +33,8 @@ export class KeyRanking {
   /** The heap backend writes a key's windows and map entries in no order, so they are gathered by key group. */
   private readonly gathered: Map<string, Candidate> | undefined;
   private last: Candidate | undefined;
+  private lastName = '';
+  private isRising = true;
   private keyGroup = -1;
 
   /** `top` is shared by a state's subtasks, and kept largest first. */
@@ -53,11 +55,14 @@ export class KeyRanking {
       if (this.qualifies(bytes)) this.rank({ key: this.keyOf(batch, index), entries: 1, bytes }, batch.keyGroup);
       return;
     }
-    if (batch.keyGroup !== this.keyGroup || gathered.size > MOST_GATHERED) this.flush();
+    if (batch.keyGroup !== this.keyGroup) this.flush();
     this.keyGroup = batch.keyGroup;
     if (!this.last || !keyStartsWith(batch, index, this.last.key)) {
       const key = this.keyOf(batch, index);
       const name = fromCharCodes(key);
+      this.isRising &&= name > this.lastName;
+      if (this.isRising && gathered.size >= MOST_GATHERED) this.flush();
+      this.lastName = name;
       this.last = gathered.get(name);
       if (!this.last) gathered.set(name, (this.last = { key: new Uint8Array(key), entries: 0, bytes: 0 }));
     }
@@ -72,6 +77,8 @@ export class KeyRanking {
       if (this.qualifies(candidate.bytes)) this.rank(candidate, this.keyGroup);
       this.gathered!.delete(name);
     }
+    this.lastName = '';
+    this.isRising = true;
   }
 
   private qualifies(bytes: number): boolean {

@@ -1,8 +1,12 @@
 import { expect, test } from 'vitest';
+import { madeState } from '../../../../e2e/support/made-state.ts';
 import { openCase } from '../../../../e2e/support/query.ts';
 import { unwatched } from '../../bytes/job.ts';
 import { sumOf } from '../../bytes/sum.ts';
 import { selectStates } from '../../savepoint/select.ts';
+import { INT } from '../../serializers/primitives.ts';
+import { VOID_NAMESPACE } from '../../serializers/windows.ts';
+import { Pager } from '../paging.ts';
 import { metadataShares } from './metadata.ts';
 import { SizeScan } from './sizes.ts';
 import { SpreadMeter } from './spread.ts';
@@ -79,4 +83,28 @@ test('a timer at the end of time does not squeeze the others', () => {
   for (let second = 0; second < 3600; second++) meter.add(1000 * second);
   const { width, spans } = meter.summary();
   expect([width, spans.map(({ count }) => count)]).toEqual([60_000, [...Array(60).fill(60), 1]]);
+});
+
+const MAP_STATE = { key: INT, namespace: VOID_NAMESPACE, mapKey: INT, value: INT };
+const inMap = (key, mapKey = 0) => ({ key, namespace: null, mapKey, value: 1 });
+const scan = (savepoint) => new SizeScan(savepoint, selectStates(savepoint)).run(unwatched);
+
+test.each([
+  ['in no order', (keys) => [7, ...keys.toReversed(), 7, 7], '7'],
+  ['sorted', (keys) => keys.flatMap((key) => (key === 100_010 ? [key, key, key] : key)), '100010'],
+])('the largest key has all its entries, among very many that are %s', async (_, arrange, text) => {
+  const keys = arrange(Array.from({ length: 100_050 }, (_, at) => 10 + at));
+  const { operators } = await scan(madeState('map', MAP_STATE, keys.map(inMap)));
+  expect(operators[0].states[0].largestKeys[0]).toMatchObject({ text, entries: 3 });
+});
+
+test('a run of entries that cannot be told apart is not counted as one', async () => {
+  const savepoint = madeState('map', MAP_STATE, [inMap(1), { unsplit: 'No class.' }, { unsplit: 'No class.' }]);
+  const { operators, problems } = await scan(savepoint);
+  expect(operators[0]).toMatchObject({ entries: 1, hasUncounted: true, states: [{ entries: 1, hasUncounted: true }] });
+  expect(problems).toMatchObject([{ message: expect.stringContaining('their number is not known') }]);
+  expect(await new Pager(savepoint, selectStates(savepoint)[0]).count(unwatched)).toMatchObject({
+    rows: 3,
+    unsplit: 2,
+  });
 });

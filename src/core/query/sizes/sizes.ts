@@ -17,6 +17,7 @@ export interface OperatorSizes extends Amount {
   readonly spread: Spread;
   readonly states: readonly StateSizes[];
   readonly isComplete: boolean;
+  readonly hasUncounted: boolean;
 }
 
 export interface Sizes {
@@ -64,6 +65,7 @@ class OperatorMeter {
       spread: this.spread.summary(operator.subtasks.map(({ index }) => index)),
       states: states.sort((left, right) => right.bytes - left.bytes),
       isComplete,
+      hasUncounted: states.some(({ hasUncounted }) => hasUncounted),
     };
   }
 }
@@ -127,9 +129,10 @@ export class SizeScan {
         spread.add(piece.subtask, batch.keyGroup, await meters.get(state)!.add(piece, batch));
       for (const meter of meters.values()) await meter.endPiece();
       const summary = this.current.summary(true);
-      for (const { name, unreadable } of summary.states.filter((state) => state.unreadable > 0)) {
-        const message = `${unreadable} entries are not decoded far enough to be counted one by one, or to tell their times.`;
-        problems.push({ message, operator: operator.id, states: [name] });
+      for (const { name, unreadable, hasUncounted } of summary.states) {
+        const report = (message: string): void => onProblem({ message, operator: operator.id, states: [name] });
+        if (hasUncounted) report('Some entries cannot be decoded or told apart, so their number is not known.');
+        if (unreadable > 0) report(`${unreadable} entries are not decoded far enough to tell their times.`);
       }
       this.operators.push(summary);
       this.problems.push(...problems);

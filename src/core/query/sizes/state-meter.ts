@@ -25,8 +25,10 @@ export interface StateSizes extends StateRef, Amount {
   readonly times?: (Timeline & { readonly of: 'timers' | 'lastAccess' }) | undefined;
   /** Values with a TTL that were last touched at or before the time that was given. */
   readonly expired?: number | undefined;
-  /** Entries whose times could not all be read, or that could not be told apart. */
+  /** Entries whose times could not all be read. */
   readonly unreadable: number;
+  /** Some entries could not be told apart. Their bytes count, and `entries` is only a least number. */
+  readonly hasUncounted: boolean;
   /** `fileBytes` are compressed, as on disk. `deadBytes` are overwritten or deleted, and compare with `bytes`. */
   readonly rocksDb?: { readonly fileBytes: number; readonly deadBytes: number } | undefined;
 }
@@ -61,6 +63,7 @@ export class StateMeter {
   private isSampled = false;
   private expired = 0;
   private unreadable = 0;
+  private hasUncounted = false;
 
   constructor(
     private readonly selected: SelectedState,
@@ -81,7 +84,10 @@ export class StateMeter {
     await settle(() => {
       for (; index < entries; index++) this.addEntry(this.tools!, batch, index);
     });
-    const amount = { entries, bytes: this.keyBytes + this.valueBytes - before };
+    const amount = {
+      entries: batch.unsplit === undefined ? entries : 0,
+      bytes: this.keyBytes + this.valueBytes - before,
+    };
     this.spread.add(piece.subtask, batch.keyGroup, amount);
     return amount;
   }
@@ -115,6 +121,7 @@ export class StateMeter {
         hasTtl || kind === 'timer' ? { of: hasTtl ? 'lastAccess' : 'timers', ...this.timeline.summary() } : undefined,
       expired: hasTtl && this.expiredBy !== undefined ? this.expired : undefined,
       unreadable: this.unreadable,
+      hasUncounted: this.hasUncounted,
       rocksDb: stored.length > 0 ? { fileBytes: sumOf(stored), deadBytes: this.deadBytes } : undefined,
     };
   }
@@ -145,10 +152,10 @@ export class StateMeter {
       if (times === null) this.unreadable++;
       else if (times) this.addAccessTimes(times);
       if (tools.piece.info.kind === 'timer') this.addTimer(batch, bounds[at]!, keyBytes);
+      this.entries++;
     } else {
-      this.unreadable++;
+      this.hasUncounted = true;
     }
-    this.entries++;
     this.keyBytes += keyBytes;
     this.valueBytes += valueBytes;
   }
