@@ -3,6 +3,7 @@ import { type DataType, listOf, unionOf } from './data-type.ts';
 import type { Column, Description } from './type-serializer.ts';
 import { typeOf, type TypeSerializer, VARIABLE_LENGTH } from './type-serializer.ts';
 import { lostAfter, readLast, salvage, Undecodable } from './undecodable.ts';
+import { unordered } from './unordered.ts';
 import { asArray, asObject, inField, objectMaker, type Value, type ValuePath } from './value.ts';
 
 // The few ways in which Flink's serializers put nested values together.
@@ -27,8 +28,14 @@ export function counted(item: TypeSerializer): TypeSerializer {
 
 /** An `i32` count, then a key and a value for each entry of a map. */
 export function countedPairs(key: TypeSerializer, value: TypeSerializer): TypeSerializer {
-  const pairs = counted(sequence([key, value], VARIABLE_LENGTH));
+  const pairs = inAnyOrder(counted(sequence([key, value], VARIABLE_LENGTH)));
   return { ...pairs, dataType: () => ({ kind: 'map', key: typeOf(key), value: typeOf(value) }) };
+}
+
+/** For the serializer of a set or a map that was just made. */
+export function inAnyOrder(fresh: TypeSerializer): TypeSerializer {
+  const own = { ...fresh };
+  return Object.assign(fresh, { read: (input: ByteReader) => unordered(own.read(input)) });
 }
 
 /** It changes the serializer itself, because what is salvaged of a value is found by its serializer's identity. */
@@ -38,7 +45,7 @@ function refined(fresh: TypeSerializer, refine: (type: DataType) => DataType): T
 }
 
 export function asSet(freshList: TypeSerializer): TypeSerializer {
-  return refined(freshList, (type) => (type.kind === 'list' ? { ...type, isSet: true } : type));
+  return refined(inAnyOrder(freshList), (type) => (type.kind === 'list' ? { ...type, isSet: true } : type));
 }
 
 /** Marks the member that holds the job's own value, in a record or a union of records that was just made. */

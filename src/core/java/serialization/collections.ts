@@ -34,6 +34,7 @@ const wrapping =
   (object) =>
     ofKind(fieldOf(object, name), 'object');
 
+const IMMUTABLE_SET_TAG = 2;
 const IMMUTABLE_MAP_TAG = 3;
 
 const FORMS = new Map<string, Form>(
@@ -71,6 +72,13 @@ const FORMS = new Map<string, Form>(
     'concurrent.ConcurrentSkipListMap': written(true, 0, -1),
   } satisfies Record<string, Form>).map(([name, form]) => [`java.util.${name}`, form]),
 );
+
+/** Whether a collection is a set of the JDK, a view as one, or a subclass of either. */
+export function isSet(object: StreamObject): boolean {
+  if (object.descriptor.name === 'java.util.CollSer')
+    return (Number(fieldOf(object, 'tag')) & 0xff) === IMMUTABLE_SET_TAG;
+  return object.data.some(({ descriptor }) => /^java\.util\..*Set(\$SerializationProxy)?$/.test(descriptor.name));
+}
 
 const MAX_WRAPPERS = 8;
 

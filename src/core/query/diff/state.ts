@@ -3,7 +3,7 @@ import type { Job } from '../../bytes/job.ts';
 import { settle } from '../../bytes/pending.ts';
 import { sumOf } from '../../bytes/sum.ts';
 import { fromCharCodes } from '../../bytes/text.ts';
-import { keyBytes, valueBytes } from '../../savepoint/batch-builder.ts';
+import { keyBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
@@ -11,6 +11,7 @@ import type { SelectedState } from '../../savepoint/select.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../savepoint/state-info.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { findingUnordered } from '../../serializers/unordered.ts';
 import { rawReason, type Value, type ValueObject } from '../../serializers/value.ts';
 import { type Shown, show } from '../display.ts';
 import { keyText } from '../filter/key.ts';
@@ -62,6 +63,8 @@ export interface DiffOptions {
   readonly memoryBytes: number;
 }
 
+type Sides = readonly [before: readonly StatePiece[], after: readonly StatePiece[]];
+
 const KEY_SLOTS = ['key', 'namespace', 'mapKey'] as const;
 const CHANGES_PER_ENTRY = 200;
 const FIELDS_SHOWN = 12;
@@ -74,13 +77,21 @@ const same = (left: TypeSerializerSnapshot | undefined, right: TypeSerializerSna
 const decode = ({ codec, batch, index }: LocatedEntry): ValueObject =>
   codec.decode(batch, index) as unknown as ValueObject;
 
+function fingerprintOf(read: () => Value): string {
+  const unordered = new Set<Value>();
+  return fingerprint(findingUnordered(unordered, read), unordered);
+}
+
 /** Compares the entries of one state, which either side may lack. */
 export class StateComparison {
   readonly diff: StateDiff;
-  private readonly sides: readonly (readonly StatePiece[])[];
+  private readonly sides: Sides;
   private readonly hasSameValues: boolean;
   private readonly hasSameKeys: boolean;
   private readonly isAligned: boolean;
+  private readonly isRescaledBroadcast: boolean;
+  /** A copy may be compared with several others, and its size counts once. */
+  private readonly measured = { before: new Set<StatePiece>(), after: new Set<StatePiece>() };
   private readonly sampled = { added: 0, removed: 0, changed: 0 };
 
   constructor(
@@ -89,11 +100,9 @@ export class StateComparison {
     private readonly options: DiffOptions,
   ) {
     const { name, kind } = (after ?? before)!.state;
-    const notes: string[] = [];
-    const isRescaled = before && after && before.operator.parallelism !== after.operator.parallelism;
-    const copies = kind === 'broadcast' && isRescaled ? 1 : undefined;
-    if (copies) notes.push('The parallelism differs, so only the first copy of this broadcast state is compared.');
-    this.sides = [before, after].map((side) => side?.state.pieces.slice(0, copies) ?? []);
+    this.sides = [before?.state.pieces ?? [], after?.state.pieces ?? []];
+    this.isRescaledBroadcast =
+      kind === 'broadcast' && !!before && !!after && before.operator.parallelism !== after.operator.parallelism;
     const pieces = this.sides.flat();
     const agree = (slot: SchemaSlot): boolean =>
       pieces.every(({ schema }) => same(schema[slot], pieces[0]!.schema[slot]));
@@ -117,7 +126,11 @@ export class StateComparison {
       changedFields: new Map(),
       keyGroups: new Map(),
       samples: [],
-      notes,
+      notes: this.isRescaledBroadcast
+        ? [
+            'The parallelism differs, so the copies of this broadcast state are paired in turn, as Flink deals them out.',
+          ]
+        : [],
       status: 'waiting',
     };
   }
@@ -132,17 +145,21 @@ export class StateComparison {
     const codecs = (side: StateSide | undefined, pieces: readonly StatePiece[]): Promise<Side> =>
       settle(() => new Map(pieces.map((piece) => [piece, new EntryCodec(diff.kind, piece.schema, side!.knowledge)])));
     diff.status = 'running';
-    options.job.begin(`Comparing ${diff.name}`, sumOf(this.sides[1]!.map(({ part }) => part.size)));
+    options.job.begin(`Comparing ${diff.name}`, sumOf(this.sides[1].map(({ part }) => part.size)));
     try {
-      await joinEntries({
-        ...options,
-        before: await codecs(this.before, this.sides[0]!),
-        after: await codecs(this.after, this.sides[1]!),
-        keyGroups: this.isAligned ? { first: 0, count: operator.maxParallelism } : undefined,
-        identify: (entry) => this.identify(entry),
-        visit: (before, after) => this.visit(before, after, giveUp),
-        onUnsplit: (reason) => giveUp(`Entries that cannot be told apart were not compared. ${reason}`),
-      });
+      for (const [before, after] of this.rounds()) {
+        await joinEntries({
+          ...options,
+          before: await codecs(this.before, before),
+          after: await codecs(this.after, after),
+          keyGroups: this.isAligned ? { first: 0, count: operator.maxParallelism } : undefined,
+          identify: (entry) => this.identify(entry),
+          visit: (before, after) => this.visit(before, after, giveUp),
+          onUnsplit: (reason) => giveUp(`Entries that cannot be told apart were not compared. ${reason}`),
+        });
+        for (const piece of before) this.measured.before.add(piece);
+        for (const piece of after) this.measured.after.add(piece);
+      }
       if (diff.status === 'running') diff.status = 'done';
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
@@ -150,16 +167,23 @@ export class StateComparison {
     }
   }
 
+  /** The pieces to join at a time. On a rescale, subtask i gets the broadcast state of subtask i modulo the old number. */
+  private rounds(): Sides[] {
+    if (!this.isRescaledBroadcast) return [this.sides];
+    const [before, after] = this.sides;
+    const length = Math.max(before.length, after.length);
+    return Array.from({ length }, (_, at) => [[before[at % before.length]!], [after[at % after.length]!]]);
+  }
+
   /** The elements of an operator's list have no keys, and move between subtasks. They are paired by their values. */
   private identify(entry: LocatedEntry): string {
     const { piece, codec, batch, index } = entry;
-    const { kind, notes } = this.diff;
-    if (kind === 'operator-list' || kind === 'union')
-      return this.hasSameValues ? fromCharCodes(valueBytes(batch, index)) : fingerprint(codec.value(batch, index)!);
+    const { kind } = this.diff;
+    if (kind === 'operator-list' || kind === 'union') return fingerprintOf(() => codec.value(batch, index)!);
     const key = this.hasSameKeys
       ? fromCharCodes(keyBytes(batch, index))
-      : fingerprint(codec.key(batch, index) as ValueObject);
-    return kind === 'broadcast' && notes.length === 0 ? `${piece.subtask} ${key}` : key;
+      : fingerprintOf(() => codec.key(batch, index) as ValueObject);
+    return kind === 'broadcast' && !this.isRescaledBroadcast ? `${piece.subtask} ${key}` : key;
   }
 
   /** Nothing is counted until all that may throw `Pending` is done. */
@@ -173,19 +197,20 @@ export class StateComparison {
     } else if (this.hasSameValues && before.hasValueOf(after)) {
       diff.same++;
     } else {
-      const [old, next] = [decode(before.locate()).value, decode(after).value];
-      const changes = changesBetween(old, next, CHANGES_PER_ENTRY);
+      const unordered = new Set<Value>();
+      const [old, next] = findingUnordered(unordered, () => [decode(before.locate()).value, decode(after).value]);
+      const changes = changesBetween(old, next, CHANGES_PER_ENTRY, unordered);
       if (changes.length === 0) diff.equal++;
       else this.note('changed', after.batch.keyGroup, this.wantsSample('changed') ? after : undefined, changes);
       const reason = this.hasSameValues ? undefined : rawReason([old!, next!]);
       if (reason !== undefined)
         giveUp(`The schemas differ, and some values could only be compared as bytes. ${reason}`);
     }
-    if (before) {
+    if (before && !this.measured.before.has(before.piece)) {
       diff.before!.entries++;
       diff.before!.bytes += before.size;
     }
-    if (after) {
+    if (after && !this.measured.after.has(after.piece)) {
       diff.after!.entries++;
       diff.after!.bytes += entrySize(after);
     }

@@ -9,6 +9,7 @@ import { record, sequence } from '../layouts.ts';
 import { BOOLEAN, DOUBLE, FLOAT, INT, LONG } from '../primitives.ts';
 import { fixedSize } from '../simple.ts';
 import { plainContext, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { unordered } from '../unordered.ts';
 import { asArray, asObject, asString, excerpt, isObject, misfit, type Value } from '../value.ts';
 import { avroDataType } from './data-type.ts';
 import { readChoice, writeBlocks } from './encoding.ts';
@@ -197,7 +198,7 @@ class Compiler {
       read(input) {
         const items: Value[] = [];
         eachItem(input, () => items.push(item.read(input)));
-        return items;
+        return type.kind === 'map' ? unordered(items) : items;
       },
       skip: (input) => eachItem(input, () => item.skip(input)),
       write: (out, value) => writeBlocks(out, asArray(value), (element) => item.write(out, element)),

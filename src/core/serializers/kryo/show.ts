@@ -3,6 +3,7 @@ import type { ByteReader } from '../../bytes/reader.ts';
 import type { JavaType } from '../../java/model.ts';
 import { classType } from '../../java/type-text.ts';
 import { lostAfter } from '../undecodable.ts';
+import { isSetOrMap, unordered } from '../unordered.ts';
 import { objectMaker, rawValue, type Value } from '../value.ts';
 import { componentOf, type KryoNode, type Part } from './graph.ts';
 import { isJdk } from './known-classes.ts';
@@ -56,7 +57,12 @@ class Shower {
     this.open.add(node);
     const value = node.shape === 'fields' ? this.object(node, declared) : this.collection(node, declared);
     this.open.delete(node);
-    return value;
+    return unordered(value, () => this.isUnordered(node));
+  }
+
+  private isUnordered({ shape, className }: KryoNode): boolean {
+    if (shape !== 'items') return shape === 'entries';
+    return !className.startsWith('[') && [...this.setup.supertypes(className)].some(isSetOrMap);
   }
 
   private part(part: Part, declared: JavaType | undefined, label: string): Value {

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../bytes/limits.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
 import { toBase64 } from '../../bytes/text.ts';
-import { elementsOf } from '../../java/serialization/collections.ts';
+import { elementsOf, isSet } from '../../java/serialization/collections.ts';
 import {
   type Content,
   isContent,
@@ -11,6 +11,7 @@ import {
 } from '../../java/serialization/model.ts';
 import { JavaStream, readPrimitive } from '../../java/serialization/read.ts';
 import { Undecodable } from '../undecodable.ts';
+import { unordered } from '../unordered.ts';
 import { objectMaker, rawValue, type Value } from '../value.ts';
 import { primitiveValue, readerOf, scalarValue } from './java-scalars.ts';
 
@@ -82,8 +83,8 @@ class Renderer {
   private elements(object: StreamObject): Value | undefined {
     const found = elementsOf(object);
     const values = found?.items.map((item) => this.value(item));
-    if (!values || !found?.isMap) return values;
-    return Array.from({ length: values.length / 2 }, (_, index) => values.slice(2 * index, 2 * index + 2));
+    if (!values || !found?.isMap) return values && unordered(values, () => isSet(object));
+    return unordered(Array.from({ length: values.length / 2 }, (_, index) => values.slice(2 * index, 2 * index + 2)));
   }
 
   private object(object: StreamObject, declared: string | undefined): Value {

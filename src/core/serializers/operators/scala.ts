@@ -1,7 +1,7 @@
 import { shortName } from '../../java/type-text.ts';
 import { defineComposite, OUTER_CLASS } from '../composite.ts';
 import { EITHER_SHAPE, oneOfTwo } from '../either.ts';
-import { columnsUnder, counted, flagged, record, wrapping } from '../layouts.ts';
+import { columnsUnder, counted, flagged, inAnyOrder, record, wrapping } from '../layouts.ts';
 import { oneByte } from '../primitives.ts';
 import { defineSimple } from '../simple.ts';
 import { fieldLabel, positionalColumns, tupleLayout } from '../tuple.ts';
@@ -57,7 +57,10 @@ function familiesIn(inPackage: string): SnapshotFamily[] {
         type: `${collectionName(builderCode)}[${item!.type}]`,
         facts: [['builder', builderCode]],
       }),
-      serializer: ([item]) => counted(flagged(item!, false)),
+      serializer: ([item], builderCode) => {
+        const items = counted(flagged(item!, false));
+        return /CanBuildFrom\[[\w.]*(Set|Map)\b/.test(builderCode) ? inAnyOrder(items) : items;
+      },
     }),
     scalaEnumeration(`${inPackage}.ScalaEnumSerializerSnapshot`),
     defineSimple({

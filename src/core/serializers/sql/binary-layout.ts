@@ -3,6 +3,7 @@ import type { ByteWriter } from '../../bytes/writer.ts';
 import { type DataType, listOf } from '../data-type.ts';
 import { ROW_KINDS, rowKindByte } from '../row.ts';
 import { type TypeSerializer, VARIABLE_LENGTH } from '../type-serializer.ts';
+import { unordered } from '../unordered.ts';
 import { asArray, asObject, inField, misfit, type Value } from '../value.ts';
 
 // Mirrors BinaryRowData, BinaryArrayData and BinaryMapData. Each has null bits, a slot for each cell, and then the
@@ -167,7 +168,7 @@ export function binaryMap(keyCell: Cell, valueCell: Cell): TypeSerializer {
       const values = asArray(valueArray.read(input));
       if (keys.length !== values.length)
         throw input.error('bad-length', `a map has ${keys.length} keys and ${values.length} values`);
-      return keys.map((key, index) => [key, values[index]!]);
+      return unordered(keys.map((key, index) => [key, values[index]!]));
     },
     (out, value) => {
       const pairs = asArray(value).map((pair) => asArray(pair, 2));
