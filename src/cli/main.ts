@@ -1,16 +1,19 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
-import { EXIT, examplesText, tell } from './terminal.ts';
+import { localisePaths } from './paths.ts';
+import { INTERRUPTED } from './progress.ts';
+import { EXIT, examplesText, print, tell } from './terminal.ts';
 import { stopThreads } from './threads.ts';
 
-const INTERRUPTED = 130;
+let help = '';
 
 const program = new Command('savepoint-explorer')
   .description('Look inside Apache Flink savepoints, check changed classes against them, and migrate them.')
   .addHelpText('after', examplesText(['--port 8080', 'inspect savepoint-3c7c0a', 'check --help']))
-  .configureOutput({ outputError: (text) => tell(text.trimEnd()) })
+  .configureOutput({ writeOut: (text) => (help += text), outputError: (text) => tell(text.trimEnd()) })
   .enablePositionalOptions()
+  .hook('preAction', (_, command) => localisePaths(command))
   .exitOverride();
 
 const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {
@@ -30,22 +33,25 @@ const named = process.argv[2] ?? '';
 for (const load of Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]!] : [loadServe, ...Object.values(COMMANDS)])
   (await load())(program);
 
-// A reader such as `head` closes the pipe once it has enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') tell(error.message);
-  process.exit(error.code === 'EPIPE' ? EXIT.done : EXIT.badInput);
-});
+// A failed write of results is handled by `print`. Where a message cannot be written, the status still tells.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+async function run(): Promise<void> {
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (help) await print(help);
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  }
+}
 
 try {
-  await program.parseAsync();
+  await run();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
-  } else {
-    const expected = error instanceof ExplorerError || error instanceof CancelledError || 'syscall' in (error as Error);
-    tell(expected ? (error as Error).message : `Internal error: ${(error as Error).stack}`);
-    process.exitCode = error instanceof CancelledError ? INTERRUPTED : EXIT.badInput;
-  }
+  const expected = error instanceof ExplorerError || error instanceof CancelledError || 'syscall' in (error as Error);
+  tell(expected ? (error as Error).message : `Internal error: ${(error as Error).stack}`);
+  process.exitCode = error instanceof CancelledError ? INTERRUPTED : EXIT.badInput;
 } finally {
   stopThreads();
 }

@@ -99,6 +99,13 @@ function filesAround(folder: string): FileSet {
   return withOnlyMetadata([...own, ...ofJob], `${name}/${METADATA_FILE}`);
 }
 
+/** Where the files of the input at this real path are, or may be written by its job. */
+export function inputFolders(real: string): string[] {
+  const folder = basename(real) === METADATA_FILE ? dirname(real) : real;
+  const ofJob = CHECKPOINT_FOLDER.test(basename(folder)) ? JOB_FOLDERS : [];
+  return [folder, ...ofJob.map((inner) => join(dirname(folder), inner))];
+}
+
 /** `archive.zip/job/chk-7` chooses one of the checkpoints in an archive. */
 async function filesWithinArchive(path: string, job: Job | undefined): Promise<FileSet> {
   let archive = resolve(path);

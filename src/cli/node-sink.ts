@@ -3,26 +3,40 @@ import { type FileHandle, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../core/bytes/errors.ts';
 import type { Sink } from '../core/bytes/sink.ts';
-import { filesAt } from './node-files.ts';
+import { whyNotEmpty } from '../core/savepoint/write/leftovers.ts';
+import { filesAt, inputFolders } from './node-files.ts';
 
 /** The real path of something that may not exist yet. */
 function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(resolve(path))), basename(resolve(path)));
 }
 
+export interface FolderSink extends Sink {
+  /** For a process that is about to end, and cannot wait for `discard`. */
+  discardNow(): void;
+}
+
 /** A folder that is new or empty, and not within `input`. It is made when the first file is. */
-export function folderSink(folder: string, input: string): Sink {
-  if (existsSync(folder) && readdirSync(folder).length > 0)
-    throw new InputError(`${folder} is not empty. Choose a new or an empty folder.`);
-  const inputFolder = realPath(basename(input) === '_metadata' ? dirname(input) : input);
-  if (`${realPath(folder)}${sep}`.startsWith(`${inputFolder}${sep}`))
-    throw new InputError(`${folder} is within the input, which is never changed.`);
-  const existed = existsSync(folder);
+export function folderSink(given: string, input: string): FolderSink {
+  const folder = realPath(resolve(given));
+  if (inputFolders(realPath(input)).some((inner) => join(folder, sep).startsWith(join(realPath(inner), sep))))
+    throw new InputError(`${given} is within the input, which is never changed.`);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  if (names.length > 0) throw new InputError(whyNotEmpty(given, names));
   const paths: string[] = [];
+  /** The outermost folder that was made. */
+  let made: string | undefined;
   let current: FileHandle | undefined;
+
+  function discardNow(): void {
+    for (const path of paths.toReversed()) rmSync(path, { force: true });
+    for (let at = folder; made && at.startsWith(made) && readdirSync(at).length === 0; at = dirname(at)) rmdirSync(at);
+    made = undefined;
+  }
+
   return {
     async create(name) {
-      mkdirSync(folder, { recursive: true });
+      made ??= mkdirSync(folder, { recursive: true });
       const [path, partial] = [join(folder, name), join(folder, `.${name}.partial`)];
       const file = await open(partial, 'wx');
       current = file;
@@ -41,8 +55,8 @@ export function folderSink(folder: string, input: string): Sink {
     written: async () => filesAt(folder),
     async discard() {
       await current?.close();
-      for (const path of paths.toReversed()) rmSync(path, { force: true });
-      if (!existed && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+      discardNow();
     },
+    discardNow,
   };
 }

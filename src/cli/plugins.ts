@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../core/bytes/errors.ts';
+import { memorySource, readText } from '../core/bytes/source.ts';
 import { familiesOf } from '../core/evolution/custom/plugin.ts';
 import type { SnapshotFamily } from '../core/serializers/type-serializer.ts';
 
@@ -9,6 +11,8 @@ export async function loadPlugins(paths: readonly string[] = []): Promise<Snapsh
   const families: SnapshotFamily[] = [];
   for (const path of paths) {
     try {
+      // Node would read other encodings too, and change their letters.
+      await readText(memorySource(path, readFileSync(path)));
       const { default: plugin } = (await import(pathToFileURL(resolve(path)).href)) as { default: unknown };
       families.push(...familiesOf(plugin));
     } catch (error) {

@@ -4,6 +4,33 @@ import type { Job } from '../core/bytes/job.ts';
 import { printable } from '../core/bytes/text.ts';
 
 const TICK_MS = 100;
+export const INTERRUPTED = 130;
+
+/** Those that end a process unless it listens, and that come from outside it. */
+const ENDING_SIGNALS = [
+  'SIGINT',
+  'SIGTERM',
+  'SIGHUP',
+  'SIGQUIT',
+  'SIGBREAK',
+  'SIGUSR2',
+  'SIGALRM',
+  'SIGVTALRM',
+  'SIGXCPU',
+  'SIGPWR',
+];
+
+/** Aborted by the first signal, so that work stops in good order. A second does not wait: it cleans up and exits. */
+export function interruption(cleanUp: () => void): AbortSignal {
+  const interrupt = new AbortController();
+  function onSignal(): void {
+    if (!interrupt.signal.aborted) return interrupt.abort();
+    cleanUp();
+    process.exit(INTERRUPTED);
+  }
+  for (const signal of ENDING_SIGNALS) process.on(signal, onSignal);
+  return interrupt.signal;
+}
 
 /** A job that shows its progress if standard error is a terminal, and stops once `signal` is aborted. */
 export function terminalJob(signal?: AbortSignal): Job {

@@ -1,14 +1,10 @@
-import { once } from 'node:events';
 import { printable } from '../core/bytes/text.ts';
 import type { Whereabouts } from '../core/evolution/report.ts';
 import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3, loses: 4 } as const;
 
-/** Results go to standard output, at the pace of its reader. */
-export async function print(data: string | Uint8Array): Promise<void> {
-  if (!process.stdout.write(data)) await once(process.stdout, 'drain');
-}
+export { print } from './output.ts';
 
 export function tell(message: string): void {
   process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printable(message)}\n`);

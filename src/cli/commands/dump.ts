@@ -5,8 +5,9 @@ import { DATA_FORMATS, type DataFormat, exportData } from '../../core/query/data
 import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
+import { printEach } from '../output.ts';
 import { terminalJob } from '../progress.ts';
-import { print, reportProblem } from '../terminal.ts';
+import { reportProblem } from '../terminal.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
   readonly classes?: string[];
@@ -35,7 +36,9 @@ export function addDump(program: Command): void {
       const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
       savepoint.problems.forEach(reportProblem);
       const options = { format, filter: { where, text }, job, onProblem: reportProblem };
-      for await (const data of exportData(savepoint, selectStates(savepoint, flags), options))
-        await print(format === 'csv' && isTTY ? printable((data as string).replaceAll('\r\n', '\n')) : data);
+      const forTerminal = format === 'csv' && isTTY;
+      await printEach(exportData(savepoint, selectStates(savepoint, flags), options), (data) =>
+        forTerminal ? printable((data as string).replaceAll('\r\n', '\n')) : data,
+      );
     });
 }

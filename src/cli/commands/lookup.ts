@@ -3,8 +3,9 @@ import { dumpLines } from '../../core/query/dump.ts';
 import { narrowToKey } from '../../core/query/lookup.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
+import { printEach } from '../output.ts';
 import { terminalJob } from '../progress.ts';
-import { placeText, print, reportProblem, tell } from '../terminal.ts';
+import { placeText, reportProblem, tell } from '../terminal.ts';
 
 const NOT_FOUND = 1;
 
@@ -21,12 +22,7 @@ export function addLookup(program: Command): void {
       const savepoint = await open(path, flags, job);
       savepoint.problems.forEach(reportProblem);
       const { states, searches } = await narrowToKey(savepoint, selectStates(savepoint, flags), key, reportProblem);
-      let isFound = false;
-      for await (const lines of dumpLines(savepoint, states, job, reportProblem)) {
-        isFound = true;
-        await print(lines);
-      }
-      if (isFound) return;
+      if (await printEach(dumpLines(savepoint, states, job, reportProblem))) return;
       for (const { operator, misfit } of searches) if (misfit) tell(`${placeText({ operator })}${misfit}`);
       tell('No entry was found for this key.');
       process.exitCode ??= NOT_FOUND;

@@ -13,7 +13,7 @@ import { toJson, type Value } from '../../core/serializers/value.ts';
 import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
 import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { interruption, terminalJob } from '../progress.ts';
 import { bytesText, EXIT, placeText, print, tell } from '../terminal.ts';
 
 interface MigrateFlags extends OpenFlags {
@@ -60,9 +60,7 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
     ? undefined
     : (flags.out ?? command.error("error: required option '--out <folder>' not specified"));
   const sink = out === undefined ? undefined : folderSink(out, path);
-  const interrupt = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
-  const job = terminalJob(interrupt.signal);
+  const job = terminalJob(interruption(() => sink?.discardNow()));
   const savepoint = await open(path, flags, job);
   const newJob = await makeNewJob(savepoint, {
     plan: mergePlan(await readPlan(flags.plan), { acceptLoss: flags.acceptLoss }),

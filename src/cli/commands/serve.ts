@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -27,12 +27,16 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-/** Serves the files that `folder` holds now, and gives the URL. Without a port, the default or else any free one. */
-async function serve(folder: string, port: number | undefined): Promise<string> {
+/** Serves the files that `folder` holds now. Without a port, the default or else any free one. */
+async function serve(folder: string, port: number | undefined): Promise<Server> {
   if (!existsSync(join(folder, 'index.html'))) throw new InputError('The web app is not built. Run: npm run build');
   const files = sirv(folder, { etag: true });
   const server = createServer((request, response) => {
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    // A server may ignore ranges. The app asks for none, and sirv throws on one that ends before it starts.
+    delete request.headers.range;
+    // Nor does sirv expect a file to fail, as one does that a new build has removed.
+    response.on('pipe', (file) => file.on('error', () => response.destroy()));
     files(request, response);
   });
   try {
@@ -42,7 +46,7 @@ async function serve(folder: string, port: number | undefined): Promise<string> 
     if (port !== undefined) throw new InputError(`Port ${port} is in use. Choose another with --port.`);
     await once(server.listen(0, LOOPBACK), 'listening');
   }
-  return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`;
+  return server;
 }
 
 /** What the program does when no command is named. */
@@ -57,6 +61,10 @@ export function addServe(program: Command): void {
     .action(async ({ port }: { port?: number }) => {
       if (program.args.length > 0) program.error(`error: unknown command '${program.args[0]}'. See --help.`);
       // This runs from dist/node.
-      await print(`${await serve(join(dirname(fileURLToPath(import.meta.url)), '../app'), port)}\n`);
+      const server = await serve(join(dirname(fileURLToPath(import.meta.url)), '../app'), port);
+      await print(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}/\n`).catch((error: unknown) => {
+        server.close();
+        throw error;
+      });
     });
 }

@@ -2,6 +2,7 @@ import { isLitter } from '../../core/bytes/archive/entry-name.ts';
 import { InputError } from '../../core/bytes/errors.ts';
 import type { Sink } from '../../core/bytes/sink.ts';
 import type { ByteSource } from '../../core/bytes/source.ts';
+import { whyNotEmpty } from '../../core/savepoint/write/leftovers.ts';
 import { fileSource } from '../files.ts';
 
 /** Into a folder that the person chose, which must be empty. The browser moves a file's bytes in only when it is closed. */
@@ -15,12 +16,9 @@ export async function folderSink(folder: FileSystemDirectoryHandle): Promise<Sin
     }
   }
 
-  for await (const name of folder.keys()) {
-    if (!isLitter(name))
-      throw new InputError(
-        `The folder ${folder.name} is not empty. Choose an empty one, or make a new one in the picker.`,
-      );
-  }
+  const held: string[] = [];
+  for await (const name of folder.keys()) if (!isLitter(name)) held.push(name);
+  if (held.length > 0) throw new InputError(whyNotEmpty(`The folder ${folder.name}`, held));
   const names: string[] = [];
   const closed: ByteSource[] = [];
   let current: FileSystemWritableFileStream | undefined;
