@@ -45,7 +45,7 @@ test('a renamed field keeps its values and a new one gets a default, once asked 
   await openWhatIf(page, DOGS, 'dog');
   await enter(page, 'Name of name', 'title');
   await expect(fieldRows(page, 'name')).toContainText('The values of name are lost.');
-  await expect(verdict(page)).toHaveText('Restores, with 1 warning');
+  await expect(verdict(page)).toHaveText('1 loss needs a decision');
   await button(page, 'Renamed to title').click();
   await enter(page, 'Name of a new field', 'country');
   await button(fieldRows(page, 'country'), 'Give it a default…').click();
@@ -212,5 +212,5 @@ test('an edit made before the nulls are found leaves an Integer an Integer', asy
   await expect(page.getByLabel('Type of age')).toHaveValue('int');
   await page.evaluate('release()');
   await expect(page.getByLabel('Type of age')).toHaveValue('Integer');
-  await expect(verdict(page)).toHaveText('Restores, with 1 warning');
+  await expect(verdict(page)).toHaveText('1 loss needs a decision');
 });

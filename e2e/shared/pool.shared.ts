@@ -17,7 +17,11 @@ test.each(cases)('%s ends the same with a pool of threads', async (name) => {
   const plan = existsSync(planFile) ? parsePlan(readFileSync(planFile, 'utf8'), planFile) : EMPTY_PLAN;
   for (const savepoint of readdirSync(folder).filter((inner) => inner.startsWith('savepoint-'))) {
     const { alone, pooled } = await openPooled(`${folder}/${savepoint}`, { oldClasses: `${folder}/old` });
-    const input = { plan, classFiles: readClassFiles([`${folder}/new`]), flink: parseFlinkVersion('2.2') };
+    const input = {
+      plan: { ...plan, acceptLoss: ['all'] },
+      classFiles: readClassFiles([`${folder}/new`]),
+      flink: parseFlinkVersion('2.2'),
+    };
     expect(await exportOutcome(pooled, input), savepoint).toEqual(await exportOutcome(alone, input));
   }
 });

@@ -73,8 +73,9 @@ describe.each(FLINK_VERSIONS)('flink-avro %s', (version) => {
     test('fails as it is, for its generic record, and restores once exported', async () => {
       expect((await cli('check', written, '--classes', newClasses)).status).toBe(1);
       const [fromClasses, fromSchema] = [scratch('export'), scratch('export')];
-      await cliOutput('migrate', written, '--classes', newClasses, '--out', fromClasses);
-      await cliOutput('migrate', written, '--classes', fixture('avro/new'), '--out', fromSchema);
+      const meant = ['--accept-loss', 'field-renamed:com.acme.shop.Order.coupon'];
+      await cliOutput('migrate', written, '--classes', newClasses, '--out', fromClasses, ...meant);
+      await cliOutput('migrate', written, '--classes', fixture('avro/new'), '--out', fromSchema, ...meant);
       const saved = [scratch('saved'), scratch('saved')] as const;
       const [onRocks, onHeap, ...restored] = await orders(
         newClasses,
