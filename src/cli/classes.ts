@@ -1,18 +1,29 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../core/bytes/errors.ts';
 import type { FileSet } from '../core/bytes/source.ts';
 import { CLASS_FILE } from '../core/evolution/opening.ts';
+import { isLombokConfig, LOMBOK_CONFIG } from '../core/java/source/lombok-config.ts';
 import { filesAt } from './node-files.ts';
+
+/** Lombok also reads the folders above a source, outermost first. Each file is named as if it lay in `name`. */
+function lombokConfigsAbove(path: string, name: string): FileSet {
+  const folder = dirname(path);
+  if (folder === path) return [];
+  const config = join(folder, LOMBOK_CONFIG);
+  const own = existsSync(config) ? filesAt(config, `${name}/${LOMBOK_CONFIG}`) : [];
+  return [...lombokConfigsAbove(folder, name), ...own];
+}
 
 /** The files that `--classes` names: each path is a source, class, jar or Avro schema file, or a folder of those. */
 export function readClassFiles(paths: readonly string[]): FileSet {
   return paths.flatMap((path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new InputError(`${path} does not exist.`);
-    const files = filesAt(path, path.replaceAll('\\', '/').replace(/\/+$/, '')).filter(({ name }) =>
-      CLASS_FILE.test(name),
-    );
-    if (files.length > 0) return files;
+    const given = path.replaceAll('\\', '/').replace(/\/+$/, '');
+    const files = filesAt(path, given).filter(({ name }) => CLASS_FILE.test(name));
+    if (files.some(({ name }) => /\.java$/i.test(name))) return [...lombokConfigsAbove(resolve(path), given), ...files];
+    if (files.some(({ name }) => !isLombokConfig(name))) return files;
     throw new InputError(`${path} ${stats.isDirectory() ? 'holds no' : 'is not a'} .java, .class, .jar or .avsc file.`);
   });
 }

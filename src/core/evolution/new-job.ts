@@ -2,7 +2,7 @@ import type { FileSet } from '../bytes/source.ts';
 import type { ClassLibrary, Constant } from '../java/model.ts';
 import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
 import type { SchemaSlot, StateSchema } from '../savepoint/state-info.ts';
-import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { Knowledge, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
 import type { JobClasses } from './extraction/job-classes.ts';
 import type { FlinkVersion } from './flink-version.ts';
 import type { Plan } from './plan/schema.ts';
@@ -65,5 +65,7 @@ export interface NewJobInput {
   readonly classFiles?: FileSet | undefined;
   /** What `loadClasses` made of `classFiles`, so that a jar is opened once for many plans. */
   readonly classes?: ClassLibrary | undefined;
+  /** Where an export is judged: what is known of the job that wrote its input. */
+  readonly writtenWith?: Knowledge | undefined;
   readonly newSavepoint?: Savepoint | undefined;
 }

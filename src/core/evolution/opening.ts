@@ -15,7 +15,7 @@ export interface Opening extends Pick<OpenOptions, 'metadata' | 'job'> {
 }
 
 /** The names of files that can give classes. */
-export const CLASS_FILE = /\.(java|class|jar|avsc)$/i;
+export const CLASS_FILE = /\.(java|class|jar|avsc)$|(^|\/)lombok\.config$/i;
 
 async function knowledgeFrom(files: FileSet): Promise<OpenOptions['knowledge']> {
   const [{ loadClasses }, { knowledgeOf }] = await Promise.all([

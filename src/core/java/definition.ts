@@ -13,6 +13,9 @@ export interface Routine {
 
 /** What a class does, in source or in bytecode. */
 export interface Code {
+  readonly form: 'source' | 'compiled';
+  /** The words of all methods of that name, without layout or comments, to compare with another class of this form. */
+  listing(name: string): readonly string[];
   routines(name: string): readonly Routine[];
   /** A static field's value, if it is a constant to the compiler. */
   constant(machine: Machine, field: JavaField): Value | undefined;

@@ -34,7 +34,8 @@ class Library implements ClassLibrary {
   }
 }
 
-function definitionsOf(library: ClassLibrary): Definitions {
+/** A library's classes with their code, where it has that. */
+export function definitionsOf(library: ClassLibrary): Definitions {
   if (library instanceof Library) return library.definitions;
   const read = new Map<string, Definition>();
   return {

@@ -23,7 +23,13 @@ export type Access = 'public' | 'protected' | 'package' | 'private';
 /** What an expression gives, as far as that can be known without running code. */
 export type Constant =
   /** An enum constant is its name, a char or a big number a string, a long a bigint, `byte[]` base64, an empty collection `[]`. */
-  { readonly known: true; readonly value: ConstantValue } | { readonly known: false; readonly reason: string };
+  | {
+      readonly known: true;
+      readonly value: ConstantValue;
+      /** A collection's class, unless it is the declared one or the usual one for it, such as `ArrayList` for `List`. */
+      readonly className?: string;
+    }
+  | { readonly known: false; readonly reason: string };
 
 export type ConstantValue = null | boolean | number | bigint | string | readonly ConstantValue[];
 

@@ -16,7 +16,7 @@ import { scanForCheck, surveyEntries } from './scan.ts';
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
 /** The export's own ledger tells of these. */
-const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state', 'schema-unused']);
+const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state', 'schema-unused', 'key-code-changed', 'sql-plan']);
 
 /** The check with all the entries that it depends on read. */
 export async function checkFully(
@@ -39,7 +39,11 @@ async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job, 
   const same = { ...newJob.input, flink: newJob.flink, classes: newJob.complete ? newJob.classes : undefined };
   const report = await checkFully(
     exported,
-    await makeNewJob(exported, { ...same, plan: { ...EMPTY_PLAN, ...(sources && { sources }) } }),
+    await makeNewJob(exported, {
+      ...same,
+      writtenWith: savepoint.knowledge,
+      plan: { ...EMPTY_PLAN, ...(sources && { sources }) },
+    }),
     undefined,
     job,
     new DataFacts(!facts.foundDamage),

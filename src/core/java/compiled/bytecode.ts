@@ -1,9 +1,18 @@
 import type { ByteReader } from '../../bytes/reader.ts';
 import { binary, coerce, concatenate, convert, isTrue, unary } from '../evaluation/arithmetic.ts';
 import { itemOf, lengthOf, newArray, setItem } from '../evaluation/arrays.ts';
-import { callMethod, callStatic, newObject } from '../evaluation/jdk.ts';
 import type { Machine } from '../evaluation/machine.ts';
-import { escape, NULL, primitive, string, THIS, Unknowable, unknown, type Value } from '../evaluation/values.ts';
+import {
+  escape,
+  NULL,
+  primitive,
+  string,
+  THIS,
+  Thrown,
+  Unknowable,
+  unknown,
+  type Value,
+} from '../evaluation/values.ts';
 import type { JavaType, PrimitiveName } from '../model.ts';
 import { classType } from '../type-text.ts';
 import type { ConstantPool } from './constant-pool.ts';
@@ -68,6 +77,7 @@ const OP = {
   newArray: 188,
   newObjectArray: 189,
   arrayLength: 190,
+  throw: 191,
   checkCast: 192,
   multiArray: 197,
   ifNull: 198,
@@ -219,16 +229,16 @@ class Frame {
       if (op === OP.invokeStatic) {
         // Lombok moves the initialiser of a `@Builder.Default` field into such a method.
         const [moved] = name.startsWith('$default$') && args.length === 0 ? machine.routines(owner, name) : [];
-        return moved?.descriptor === descriptor ? machine.run(moved, args) : callStatic(owner, name, args);
+        return moved?.descriptor === descriptor ? machine.run(moved, args) : machine.callStatic(owner, name, args);
       }
       const target = this.pop();
       if (name !== '<init>') {
         const how = { isSuper: op === OP.invokeSpecial, descriptor };
-        return target.kind === 'this' ? machine.call(owner, name, args, how) : callMethod(target, name, args);
+        return target.kind === 'this' ? machine.call(owner, name, args, how) : machine.callMethod(target, name, args);
       }
       if (target.kind === 'this') machine.construct(owner, args, descriptor);
       else {
-        const made = newObject(owner, args);
+        const made = machine.newObject(owner, args);
         this.stack = this.stack.map((value) => (value === target ? made : value));
       }
       return NULL;
@@ -297,6 +307,8 @@ class Frame {
         return this.push(unknown('it is an array of several dimensions'));
       case OP.arrayLength:
         return this.push(lengthOf(this.pop()));
+      case OP.throw:
+        throw new Thrown('it throws');
       case OP.checkCast:
         return void code.skip(2);
       default:

@@ -5,6 +5,7 @@ import type { Access, JavaClass, JavaField, JavaMethod } from '../model.ts';
 import { classType } from '../type-text.ts';
 import { type Bootstrap, runBytecode } from './bytecode.ts';
 import { ConstantPool } from './constant-pool.ts';
+import { listBytecode } from './listing.ts';
 
 const FLAG = {
   public: 0x1,
@@ -113,7 +114,16 @@ function codeOf(pool: ConstantPool, fields: RawMember[], methods: RawMember[], b
         },
       }));
   return {
+    form: 'compiled',
     routines,
+    listing: (name) =>
+      methods
+        .filter((raw) => raw.name === name)
+        .flatMap(({ attribute }) => {
+          const input = attribute('Code');
+          input?.skip(4);
+          return input ? listBytecode(input.frame(input.i32()), pool, bootstraps) : [];
+        }),
     constant(_, field) {
       const input = fields.find(({ name }) => name === field.name)?.attribute('ConstantValue');
       return input && pool.value(input.u16());

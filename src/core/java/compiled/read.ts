@@ -25,18 +25,37 @@ function shapeOf({ kind, superclass, fields, constants }: JavaClass): string {
 }
 
 /** The first of a class's definitions, if they agree: a project's folder holds its source, its classes and its jar. */
-export function agreed(definitions: readonly Definition[]): Definition | undefined {
+export function agreed(
+  definitions: readonly Definition[],
+  remedy = 'Give only one of them, or build again.',
+): Definition | undefined {
   const [first, ...others] = definitions;
   const other = first && others.find(({ model }) => shapeOf(model) !== shapeOf(first.model));
   if (!other) return first;
   throw new InputError(
-    `${first.model.name} is defined differently in ${first.model.file} and in ${other.model.file}. Give only one of them, or build again.`,
+    `${first.model.name} is defined differently in ${first.model.file} and in ${other.model.file}. ${remedy}`,
   );
 }
 
-function classIn(jar: Jar, name: string): Definition | undefined {
+/** The folders in which a multi-release jar holds classes for newer JDKs. */
+function releaseFolders(jar: Jar): string[] {
+  const folders = new Set([...jar.paths()].flatMap((path) => /^META-INF\/versions\/\d+\//.exec(path) ?? []));
+  const manifest = folders.size > 0 ? jar.read('META-INF/MANIFEST.MF') : undefined;
+  return manifest && /^Multi-Release: true\r?$/im.test(new TextDecoder().decode(manifest.bytes)) ? [...folders] : [];
+}
+
+/** Which variant a job loads depends on its JDK, so they must be stored alike. */
+function variantIn(jar: Jar, folders: readonly string[], name: string): Definition | undefined {
+  const variants = ['', ...folders].flatMap((folder) => classIn(jar, folder, name) ?? []);
+  return agreed(
+    variants,
+    'Which of them Flink loads depends on its JDK. Unpack the jar and give the classes for that JDK.',
+  );
+}
+
+function classIn(jar: Jar, folder: string, name: string): Definition | undefined {
   const path = `${name.replaceAll('.', '/')}.class`;
-  const file = isGiven(path, 'class') && !name.includes('/') ? jar.read(path) : undefined;
+  const file = isGiven(path, 'class') && !name.includes('/') ? jar.read(folder + path) : undefined;
   if (!file) return undefined;
   const definition = readClassFile(file.bytes, file.name);
   if (definition.model.name === name) return definition;
@@ -64,13 +83,17 @@ export async function readCompiled(files: FileSet): Promise<Definitions> {
       jars.push(await (await import('./jar.ts')).openJar(file));
     }
   }
+  const releases = jars.map(releaseFolders);
   const found = new Map<string, Definition | undefined>();
   let names: readonly string[] | undefined;
   return {
     names: () => (names ??= [...new Set([...loose.keys(), ...jars.flatMap(namesIn)])]),
     find(name) {
       if (!found.has(name))
-        found.set(name, agreed([...(loose.get(name) ?? []), ...jars.flatMap((jar) => classIn(jar, name) ?? [])]));
+        found.set(
+          name,
+          agreed([...(loose.get(name) ?? []), ...jars.flatMap((jar, at) => variantIn(jar, releases[at]!, name) ?? [])]),
+        );
       return found.get(name);
     },
     resource: (path) => jars.reduce<Uint8Array | undefined>((bytes, jar) => bytes ?? jar.read(path)?.bytes, undefined),

@@ -5,6 +5,25 @@ import { shortName, typeText } from '../type-text.ts';
 import { Machine } from './machine.ts';
 import { defaultOf, Unknowable, unboxedName, unknown, type Value } from './values.ts';
 
+const USUAL_CLASSES = new Map(
+  Object.entries({ List: 'ArrayList', Set: 'HashSet', Map: 'HashMap' }).map(([declared, usual]) => [
+    `java.util.${declared}`,
+    `java.util.${usual}`,
+  ]),
+);
+
+/** The class of a collection, where its declared type does not tell it. */
+function unusualClass(value: Value, type: JavaType | undefined): string | undefined {
+  const made = value.kind === 'stated' ? value.className : 'contents' in value ? value.contents.className : undefined;
+  return type?.kind === 'class' && made === (USUAL_CLASSES.get(type.name) ?? type.name) ? undefined : made;
+}
+
+function plainItem(item: Value, type: JavaType | undefined): ConstantValue {
+  const className = unusualClass(item, type);
+  if (className) throw new Unknowable(`it holds a ${shortName(className)}, which the type of its items does not say`);
+  return plain(item, type);
+}
+
 /** A constant names no class, so a value counts only where its declared type says what it is. */
 function plain(value: Value, type: JavaType | undefined): ConstantValue {
   if (value.kind === 'null') return null;
@@ -16,21 +35,23 @@ function plain(value: Value, type: JavaType | undefined): ConstantValue {
     return value.type === 'boolean' ? value.value !== 0 : value.value;
   }
   if (value.kind === 'array' && type?.kind === 'array' && typeText(value.component) === typeText(type.component)) {
-    const items = value.contents.items.map((item) => plain(item, type.component));
+    const items = value.contents.items.map((item) => plainItem(item, type.component));
     return typeText(type) === 'byte[]' ? toBase64(Uint8Array.from(items as number[])) : items;
   }
   if (type?.kind === 'class') {
     if (value.kind === 'string' && type.name === 'java.lang.String') return value.text;
     if (value.kind === 'named' && type.name === value.className) return value.text;
     if ((value.kind === 'list' || value.kind === 'empty') && /^java\.(util\.|lang\.Iterable$)/.test(type.name))
-      return value.contents.items.map((item) => plain(item, type.args[0]));
+      return value.contents.items.map((item) => plainItem(item, type.args[0]));
   }
   throw new Unknowable(`the type ${type ? typeText(type) : 'of the items'} does not say what class the value has`);
 }
 
 function constantOf(work: () => Value, type: JavaType): Constant {
   try {
-    return { known: true, value: plain(work(), type) };
+    const value = work();
+    const className = unusualClass(value, type);
+    return { known: true, value: plain(value, type), ...(className && { className }) };
   } catch (error) {
     if (error instanceof Unknowable) return { known: false, reason: error.message };
     throw error;

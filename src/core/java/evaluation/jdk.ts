@@ -80,9 +80,9 @@ function knownObject(className: string, args: readonly Value[]): Value | undefin
   if (className === 'java.lang.String') return !first || first.kind === 'string' ? concatenate(args) : undefined;
   if (className === 'java.lang.StringBuilder' && !first) return { kind: 'builder', contents: { items: [] } };
   const kind = LISTS.test(className) ? 'list' : SETS_AND_MAPS.test(className) ? 'empty' : undefined;
-  if (kind && (!first || wholeNumber(first) !== undefined)) return { kind, contents: { items: [] } };
+  if (kind && (!first || wholeNumber(first) !== undefined)) return { kind, contents: { items: [], className } };
   if (kind === 'list' && first?.kind === 'list' && !first.contents.lost)
-    return { kind, contents: { items: [...first.contents.items] } };
+    return { kind, contents: { items: [...first.contents.items], className } };
   return undefined;
 }
 

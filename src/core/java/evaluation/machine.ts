@@ -3,7 +3,7 @@ import type { JavaField } from '../model.ts';
 import { packageOf, shortName, typeText } from '../type-text.ts';
 import { coerce } from './arithmetic.ts';
 import { storable } from './arrays.ts';
-import { jdkField } from './jdk.ts';
+import { callMethod, callStatic, jdkField, newObject } from './jdk.ts';
 import { defaultOf, escape, NULL, Unknowable, unknown, type Value } from './values.ts';
 
 export interface FieldOf {
@@ -60,6 +60,23 @@ export class Machine {
 
   attempt(work: () => Value): Value {
     return unlessUnknowable(work, unknown);
+  }
+
+  /** The result of code that is not followed. */
+  unfollowed(args: readonly Value[], reason: string): Value {
+    return escape(args, reason);
+  }
+
+  callStatic(className: string, name: string, args: readonly Value[]): Value {
+    return callStatic(className, name, args);
+  }
+
+  callMethod(target: Value, name: string, args: readonly Value[]): Value {
+    return callMethod(target, name, args);
+  }
+
+  newObject(className: string, args: readonly Value[]): Value {
+    return newObject(className, args);
   }
 
   /** A class and its supertypes, superclasses first. `missing` is one that is neither given nor the JDK's. */
@@ -185,7 +202,12 @@ export class Machine {
     for (const field of model.fields) {
       const { initial } = field;
       if (initial)
-        this.fields.set(field, initial.known ? { kind: 'stated', value: initial.value } : unknown(initial.reason));
+        this.fields.set(
+          field,
+          initial.known
+            ? { kind: 'stated', value: initial.value, className: initial.className }
+            : unknown(initial.reason),
+        );
     }
   }
 
@@ -202,7 +224,7 @@ export class Machine {
     if (name === 'getClass' && args.length === 0) return unknown('it calls getClass()');
     const seen = this.choose(this.routines(className, name), name, args, how.descriptor)[0]!;
     const { access, isStatic } = seen.method;
-    if (isStatic) return escape(args, `it calls ${shortName(seen.owner.model.name)}.${name}(…)`);
+    if (isStatic) return this.callStatic(seen.owner.model.name, name, args);
     const isVirtual = !how.isSuper && access !== 'private';
     const target = isVirtual ? this.choose(this.routines(this.className, name), name, args, how.descriptor)[0]! : seen;
     const [from, to] = [seen.owner.model, target.owner.model];

@@ -13,6 +13,8 @@ export interface Primitive {
 export interface Contents {
   readonly items: Value[];
   readonly isImmutable?: boolean;
+  /** For a collection that was made with `new`. */
+  readonly className?: string;
   /** Why the items are no longer known. */
   lost?: string;
 }
@@ -30,11 +32,14 @@ export type Value =
   | { readonly kind: 'list' | 'empty' | 'builder'; readonly contents: Contents }
   | { readonly kind: 'schema-parser' }
   /** What a plain model states. */
-  | { readonly kind: 'stated'; readonly value: ConstantValue }
+  | { readonly kind: 'stated'; readonly value: ConstantValue; readonly className?: string | undefined }
   | { readonly kind: 'unknown'; readonly reason: string };
 
 /** Thrown where code cannot be followed further, so that no field of the object is known. */
 export class Unknowable extends Error {}
+
+/** The code is known to throw. */
+export class Thrown extends Unknowable {}
 
 export const NULL: Value = { kind: 'null' };
 export const THIS: Value = { kind: 'this' };

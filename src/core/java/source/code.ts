@@ -5,11 +5,16 @@ import type { JavaField, JavaMethod } from '../model.ts';
 import { typeText } from '../type-text.ts';
 import type { SourceClass, SourceMethod } from './class-model.ts';
 import { contains, Interpreter } from './interpreter.ts';
+import type { SyntaxNode } from './node.ts';
 
 // The nodes that a constant expression cannot hold.
 const NOT_CONSTANT = /^(method_|lambda_|array_|object_|assignment_|update_|null_|this$)/;
 
+const wordsOf = (node: SyntaxNode): string[] =>
+  node.children.length === 0 || node.type === 'string_literal' ? [node.text] : node.children.flatMap(wordsOf);
+
 class SourceCode implements Code {
+  readonly form = 'source';
   readonly definition: Definition;
   private readonly fieldsByMember = new Map<unknown, SourceClass['fields'][number][]>();
 
@@ -33,6 +38,24 @@ class SourceCode implements Code {
             written ? this.runWritten(machine, written, args) : this.runAdded(machine, method, args),
         };
       });
+  }
+
+  listing(name: string): string[] {
+    const { model, methods, fields, lombok } = this.source;
+    const bodies = methods.filter(({ method }) => method.name === name).flatMap(({ node }) => node.child('body') ?? []);
+    if (bodies.length > 0) return bodies.flatMap(wordsOf);
+    const asked = lombok.find('EqualsAndHashCode');
+    const isGenerated = model.kind === 'record' || asked || lombok.find('Data') || lombok.find('Value');
+    if (!isGenerated || (name !== 'hashCode' && name !== 'equals')) return [];
+    // The compiler and Lombok take the fields in their order, which matters only to the hash.
+    const parts = fields
+      .filter(({ field }) => !field.isStatic && !field.isTransient)
+      .map(({ field, node }) => {
+        const choice = node.annotations.filter(({ text }) => /EqualsAndHashCode|Include|Exclude/.test(text));
+        return [typeText(field.type), field.name, ...choice.flatMap(wordsOf)].join(' ');
+      });
+    const options = asked?.child('arguments');
+    return [...(options ? wordsOf(options) : []), ...(name === 'equals' ? parts.sort() : parts)];
   }
 
   constant(machine: Machine, field: JavaField): Value | undefined {

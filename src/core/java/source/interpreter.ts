@@ -1,8 +1,8 @@
 import { binary, coerce, isTrue, unary } from '../evaluation/arithmetic.ts';
 import { arrayOf, itemOf, lengthOf, newArray, setItem } from '../evaluation/arrays.ts';
-import { callMethod, callStatic, jdkField, newObject } from '../evaluation/jdk.ts';
+import { jdkField } from '../evaluation/jdk.ts';
 import type { FieldOf, Machine } from '../evaluation/machine.ts';
-import { escape, NULL, primitive, THIS, Unknowable, unknown, type Value } from '../evaluation/values.ts';
+import { escape, NULL, primitive, THIS, Thrown, Unknowable, unknown, type Value } from '../evaluation/values.ts';
 import type { JavaType } from '../model.ts';
 import type { Declaration } from './declarations.ts';
 import { literalValue } from './literals.ts';
@@ -79,6 +79,8 @@ export class Interpreter {
         return void this.value(node.named[0]!);
       case 'return_statement':
         return node.named[0] ? this.value(node.named[0]) : NULL;
+      case 'throw_statement':
+        throw new Thrown(`it throws on line ${node.line}`);
       case 'if_statement': {
         const taken = node.child(isTrue(this.value(part(node, 'condition'))) ? 'consequence' : 'alternative');
         return taken && this.execute([taken]);
@@ -209,18 +211,18 @@ export class Interpreter {
     const isInner = body !== undefined || this.machine.definitions.find(type.name)?.model.isInner;
     if (isInner && this.context === 'instance') escape([THIS], 'it makes an object of an inner class');
     if (body && contains(body, (each) => this.mayCapture(each))) throw notFollowed(node);
-    return body ? escape(args, 'it makes an object of an anonymous class') : newObject(type.name, args);
+    return body ? escape(args, 'it makes an object of an anonymous class') : this.machine.newObject(type.name, args);
   }
 
   private call(node: SyntaxNode): Value {
     const object = node.child('object');
     if (object && object.type !== 'super' && node.ofType('super').length > 0) throw notFollowed(node);
     const className = object && this.typeNamed(object);
-    if (className) return callStatic(className, node.name, this.arguments(node));
+    if (className) return this.machine.callStatic(className, node.name, this.arguments(node));
     if (!object) return this.unqualifiedCall(node.name, this.arguments(node));
     const target = this.value(object);
     const args = this.arguments(node);
-    if (target.kind !== 'this') return callMethod(target, node.name, args);
+    if (target.kind !== 'this') return this.machine.callMethod(target, node.name, args);
     const isSuper = object.type === 'super';
     return this.machine.call(isSuper ? this.superclass() : this.className, node.name, args, { isSuper });
   }
@@ -239,8 +241,9 @@ export class Interpreter {
     const isCertain =
       !machine.hierarchy(className).missing && !['toString', 'hashCode', 'equals', 'clone'].includes(name);
     if (!isOuter && isCertain && imports.length === 1)
-      return callStatic(this.scope.qualified(imports[0]!.path.slice(0, -1)), name, args);
-    if (this.context !== 'instance' || (!isOwn && isOuter && isCertain)) return escape(args, `it calls ${name}(…)`);
+      return this.machine.callStatic(this.scope.qualified(imports[0]!.path.slice(0, -1)), name, args);
+    if (this.context !== 'instance' || (!isOwn && isOuter && isCertain))
+      return machine.unfollowed(args, `it calls ${name}(…)`);
     return machine.call(className, name, args, { isSuper: false });
   }
 

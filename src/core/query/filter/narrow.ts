@@ -22,7 +22,8 @@ export interface Narrowing {
 
 type Sieve = (batch: EntryBatch) => Promise<Passed>;
 
-function lenient(test: EntryTest, undecided: (why: string) => void): EntryTest {
+/** Passes over the entries that cannot be decided, and tells of each. */
+export function lenient(test: EntryTest, undecided: (why: string) => void): EntryTest {
   return (entry) => {
     try {
       return test(entry);

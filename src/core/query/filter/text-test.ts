@@ -1,3 +1,4 @@
+import { FormatError, ValueError } from '../../bytes/errors.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { State } from '../../savepoint/savepoint.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from '../../serializers/collections.ts';
@@ -9,9 +10,10 @@ import { STRING } from '../../serializers/string.ts';
 import { TTL } from '../../serializers/ttl.ts';
 import { TUPLE } from '../../serializers/tuple.ts';
 import { type Knowledge, type TypeSerializerSnapshot, walkSnapshots } from '../../serializers/type-serializer.ts';
-import { isArray, isRaw, type Value, type ValueObject } from '../../serializers/value.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
+import { isArray, isRaw, rawReason, type Value, type ValueObject } from '../../serializers/value.ts';
 import { TIME_WINDOW, VOID_NAMESPACE } from '../../serializers/windows.ts';
-import type { EntryTest } from './selection.ts';
+import type { EntryTest, LocatedEntry } from './selection.ts';
 
 /** Their values are numbers, booleans, or strings whose ASCII letters are stored as themselves. */
 const LITERAL = new Set(
@@ -57,6 +59,19 @@ function inBytes(text: string): (batch: EntryBatch, index: number) => boolean {
   };
 }
 
+function isDecodable({ codec, batch: { input, bounds, unsplit }, index }: LocatedEntry): boolean {
+  if (unsplit !== undefined) return false;
+  input.pos = bounds[index * BOUNDS_PER_ENTRY + 2]!;
+  input.end = bounds[index * BOUNDS_PER_ENTRY + 3]!;
+  try {
+    codec.valueSerializer?.skip(input);
+    return true;
+  } catch (error) {
+    if (error instanceof Undecodable || error instanceof FormatError) return false;
+    throw error;
+  }
+}
+
 /** Whether a text is in any key or value, in any case. Where the bytes can tell, only entries that hold it are decoded. */
 export function textTest(text: string, { pieces }: State, knowledge: Knowledge): EntryTest {
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
@@ -70,8 +85,13 @@ export function textTest(text: string, { pieces }: State, knowledge: Knowledge):
     for (const name in value) if (mentions(value[name]!)) return true;
     return false;
   }
-  const decoded: EntryTest = ({ codec, batch, index }) =>
-    mentions(codec.decode(batch, index) as unknown as ValueObject);
+  const decoded: EntryTest = ({ codec, batch, index }) => {
+    const entry = codec.decode(batch, index) as unknown as ValueObject;
+    if (mentions(entry)) return true;
+    const reason = rawReason(entry);
+    if (reason !== undefined) throw new ValueError(`the text may be in bytes that are not decoded. ${reason}`);
+    return false;
+  };
 
   const roots = new Set(pieces.flatMap(({ schema }) => Object.values(schema).filter((root) => root !== undefined)));
   const bytesTell =
@@ -83,5 +103,7 @@ export function textTest(text: string, { pieces }: State, knowledge: Knowledge):
     [...roots].every((root) => [...walkSnapshots(root)].every((snapshot) => isLiteral(snapshot, pattern)));
   if (!bytesTell) return decoded;
   const mayHold = inBytes(text);
-  return (entry) => mayHold(entry.batch, entry.index) && decoded(entry);
+  // A subclass that no snapshot names may hold the text in any form.
+  const mayHide = [...roots].some((root) => [...walkSnapshots(root)].some((one) => one instanceof PojoSnapshot));
+  return (entry) => (mayHold(entry.batch, entry.index) || (mayHide && !isDecodable(entry))) && decoded(entry);
 }

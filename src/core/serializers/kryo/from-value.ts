@@ -1,5 +1,5 @@
 import { ValueError } from '../../bytes/errors.ts';
-import type { JavaType } from '../../java/model.ts';
+import type { Constant, JavaType } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
 import { classType, typeText } from '../../java/type-text.ts';
 import { asArray, asObject, asString, inField, isObject, type Value } from '../value.ts';
@@ -22,6 +22,13 @@ const IMPLEMENTATIONS: ReadonlyMap<string, string> = new Map(
   }).map(([declared, made]) => [`java.util.${declared}`, `java.util.${made}`]),
 );
 
+const ELEMENTS = '@elements';
+
+/** An initial value in the form that says a collection's class, which Kryo stores. */
+export function withItsClass({ value, className }: Extract<Constant, { known: true }>): Value {
+  return className === undefined ? value : { '@class': className, [ELEMENTS]: value };
+}
+
 /** The object for a value as it is shown. A value does not say its class, so the declared type must. Throws `ValueError`. */
 export function nodeOfValue(setup: KryoSetup, value: Value, type: JavaType | undefined): Part {
   if (value === null) return null;
@@ -40,8 +47,9 @@ export function nodeOfValue(setup: KryoSetup, value: Value, type: JavaType | und
       ? type.args
       : [];
   const collection = jdkCollection(className);
+  const elements = isObject(value) && ELEMENTS in value ? value[ELEMENTS]! : value;
   if (collection?.isMap) {
-    const parts = asArray(value).flatMap((pair) =>
+    const parts = asArray(elements).flatMap((pair) =>
       asArray(pair, 2).map((each, side) => nodeOfValue(setup, each, args[side])),
     );
     return parentNode(className, 'entries', parts);
@@ -50,7 +58,7 @@ export function nodeOfValue(setup: KryoSetup, value: Value, type: JavaType | und
     return parentNode(
       className,
       'items',
-      asArray(value).map((item) => nodeOfValue(setup, item, args[0])),
+      asArray(elements).map((item) => nodeOfValue(setup, item, args[0])),
     );
 
   const model = setup.model(className);
