@@ -31,61 +31,6 @@
       <version>${flink.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-statebackend-changelog</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-dstl-dfs</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-avro</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-cep</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-api-java-bridge</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-runtime</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-planner-loader</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-base</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-datagen</artifactId>
-      <version>${flink.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-kafka</artifactId>
-      <version>${kafka.connector.version}</version>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
       <version>2.18.2</version>
@@ -94,11 +39,6 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.18.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.avro</groupId>
-      <artifactId>avro-compiler</artifactId>
-      <version>1.11.4</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -142,11 +82,109 @@
 
   <profiles>
     <profile>
+      <id>libraries</id>
+      <activation>
+        <property>
+          <name>!withoutLibraries</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-statebackend-changelog</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-dstl-dfs</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-avro</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-cep</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-api-java-bridge</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-runtime</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-planner-loader</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-base</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-files</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-datagen</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-kafka</artifactId>
+          <version>${kafka.connector.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.avro</groupId>
+          <artifactId>avro-compiler</artifactId>
+          <version>1.11.4</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>flink-1.18</id>
+      <properties>
+        <flink.line>1.18</flink.line>
+        <flink.version>1.18.1</flink.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>flink-1.19</id>
+      <properties>
+        <flink.line>1.19</flink.line>
+        <flink.version>1.19.3</flink.version>
+      </properties>
+    </profile>
+    <profile>
       <id>flink-1.20</id>
       <properties>
         <flink.line>1.20</flink.line>
         <flink.version>1.20.1</flink.version>
         <kafka.connector.version>3.4.0-1.20</kafka.connector.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>flink-2.0</id>
+      <properties>
+        <flink.line>2.0</flink.line>
+        <flink.version>2.0.2</flink.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>flink-2.1</id>
+      <properties>
+        <flink.line>2.1</flink.line>
+        <flink.version>2.1.3</flink.version>
       </properties>
     </profile>
     <profile>
@@ -168,6 +206,14 @@
           <version>${flink.version}</version>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <id>flink-2.3</id>
+      <properties>
+        <flink.line>2.3</flink.line>
+        <flink.version>2.3.0</flink.version>
+        <kafka.connector.version>5.0.0-2.2</kafka.connector.version>
+      </properties>
     </profile>
   </profiles>
 </project>
