@@ -68,6 +68,7 @@
             <configuration>
               <sources>
                 <source>src/flink-${flink.line}</source>
+                <source>src/since-1.19</source>
               </sources>
             </configuration>
           </execution>

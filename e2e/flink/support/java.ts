@@ -4,12 +4,20 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { output, scratch } from './process.ts';
 
-export type FlinkVersion = '1.20' | '2.2';
+export type FlinkVersion = '1.18' | '1.19' | '1.20' | '2.0' | '2.1' | '2.2' | '2.3';
 
-/** The versions to test: both, or the one that FLINK names. */
-export const FLINK_VERSIONS = (['1.20', '2.2'] as const).filter((version) =>
-  [undefined, version].includes(process.env.FLINK),
-);
+/** Those of the versions that are to be tested: all, or the one that FLINK names. */
+export const chosen = <Version extends FlinkVersion>(...versions: Version[]): Version[] =>
+  versions.filter((version) => [undefined, version].includes(process.env.FLINK));
+
+/** The versions that run every test. */
+export const FLINK_VERSIONS = chosen('1.20', '2.2');
+
+/** The others run a share of the tests. */
+export const ALL_VERSIONS = chosen('1.18', '1.19', '1.20', '2.0', '2.1', '2.2', '2.3');
+
+/** The others have no SQL, Avro, CEP or connectors on their class path. */
+const WITH_LIBRARIES: readonly FlinkVersion[] = ['1.20', '2.2', '2.3'];
 
 /** A path below e2e/flink. */
 export const project = (...path: string[]): string => join(fileURLToPath(new URL('..', import.meta.url)), ...path);
@@ -47,6 +55,7 @@ async function cached(name: string, inputs: string[], fill: (folder: string) => 
 export async function flinkClasspath(version: FlinkVersion): Promise<string> {
   const pom = project('pom.xml');
   const goal = ['-B', '-q', '-f', pom, `-Pflink-${version}`, 'dependency:build-classpath'];
+  if (!WITH_LIBRARIES.includes(version)) goal.push('-DwithoutLibraries');
   const folder = await cached(`jars-${version}`, [pom], (into) =>
     output('mvn', [...goal, `-Dmdep.outputFile=${join(into, 'classpath')}`]),
   );
@@ -58,7 +67,11 @@ const javac = (args: string[]): Promise<string> =>
 
 /** Compiles one top-level package of this project together with `harness`. */
 async function build(version: FlinkVersion, name: string, jars: string): Promise<string> {
-  const roots = [project('src/common'), project(`src/flink-${version}`)];
+  const roots = [
+    'common',
+    version.startsWith('1.') ? 'flink-1.20' : 'flink-2.2',
+    version === '1.18' ? 'flink-1.18' : 'since-1.19',
+  ].map((root) => project('src', root));
   const sources = [...new Set(['harness', name])].flatMap((top) => roots.flatMap((root) => javaFiles(join(root, top))));
   return cached(`${name}-${version}`, [project('pom.xml'), ...sources], (into) =>
     javac(['-cp', jars, '-d', into, ...sources]),

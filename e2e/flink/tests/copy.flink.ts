@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { parse, stringify } from 'lossless-json';
+import { stringify } from 'lossless-json';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
 import { cliOutput, comparable, FLINK_VERSIONS, type Run, scratch, succeed, writeSources } from '../support/index.ts';
-import { everyState, REGISTERED, SOURCES } from './every-state.ts';
+import { everyState, held, REGISTERED, SOURCES } from './every-state.ts';
 
 const classes = writeSources(SOURCES);
 
@@ -13,16 +13,6 @@ const FORMS = [
   { backend: 'heap', format: 'native', compressed: true },
   { backend: 'rocksdb', format: 'incremental', compressed: false },
 ] as const;
-
-/** A restore deals operator state out anew: lists to any subtask, union and broadcast state to all of them. */
-function held(lines: readonly string[]): string[] {
-  const anywhere = lines.map(
-    (line) => stringify(parse(line, (name, value) => (name === 'subtask' ? null : value))) ?? '',
-  );
-  return comparable(anywhere).filter(
-    (line, index, sorted) => line !== sorted[index - 1] || !/"kind":"(union|broadcast)"/.test(line),
-  );
-}
 
 describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
   const { operators, entries } = everyState(version);

@@ -13,20 +13,20 @@ import { snapshotBytes } from '../../../src/core/serializers/envelope.ts';
 import { PojoSnapshot } from '../../../src/core/serializers/pojo.ts';
 import { walkSnapshots } from '../../../src/core/serializers/type-serializer.ts';
 import { classesAt } from '../../support/classes.ts';
-import { compileClasses, FLINK_VERSIONS, runJava, scratch, writeSources } from '../support/index.ts';
+import { ALL_VERSIONS, compileClasses, FLINK_VERSIONS, runJava, scratch, writeSources } from '../support/index.ts';
 import { generatePairs } from './differential/pairs.ts';
 import { readSnapshot, savepointOf, storedIn } from './differential/stored.ts';
 
-const pairs = generatePairs(Number(process.env.PAIRS ?? 530), Number(process.env.SEED ?? 20));
+const allPairs = generatePairs(Number(process.env.PAIRS ?? 530), Number(process.env.SEED ?? 20));
 
 let sources: string[];
 let compiled: string[];
 
 beforeAll(async () => {
   sources = (['before', 'after'] as const).map((side) =>
-    writeSources(Object.assign({}, ...pairs.map((pair) => pair[side]))),
+    writeSources(Object.assign({}, ...allPairs.map((pair) => pair[side]))),
   );
-  compiled = await Promise.all(sources.map((folder) => compileClasses(FLINK_VERSIONS[0]!, folder)));
+  compiled = await Promise.all(sources.map((folder) => compileClasses(ALL_VERSIONS[0]!, folder)));
 });
 
 /** As a new job makes it, before it has met any subclass. */
@@ -46,7 +46,12 @@ function mapObjects(shown, change) {
   return change(Object.fromEntries(Object.entries(shown).map(([name, value]) => [name, mapObjects(value, change)])));
 }
 
-describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
+/** Every SHARE-th pair goes to a version that does not run them all, and each such version gets other ones. */
+const SHARE = Number(process.env.SHARE ?? 4);
+
+describe.each(ALL_VERSIONS)('Flink %s', (version) => {
+  const turn = Number(version.replace('.', '')) % SHARE;
+  const pairs = allPairs.filter((_, index) => FLINK_VERSIONS.includes(version) || index % SHARE === turn);
   const flink = parseFlinkVersion(version);
   let cases;
 

@@ -1,3 +1,5 @@
+import { parse, stringify } from 'lossless-json';
+import { comparable } from '../../support/json-lines.ts';
 import type { FlinkVersion, JavaType, OperatorDescription, StateDescription } from '../support/index.ts';
 
 const LONG_MAX = 2n ** 63n - 1n;
@@ -117,7 +119,7 @@ function fill(operator: Omit<OperatorDescription, 'states'>, states: [StateDescr
 const serializers = (version: FlinkVersion): Filled =>
   fill(
     { uid: 'serializers', key: 'Integer' },
-    [...VALUES, ...(version === '1.20' ? [] : VALUES_SINCE_2)].map(([name, type, values]) => [
+    [...VALUES, ...(version.startsWith('1.') ? [] : VALUES_SINCE_2)].map(([name, type, values]) => [
       { name, kind: 'value', type },
       values.map((value, key) => ({ key, value })),
     ]),
@@ -204,4 +206,14 @@ export function everyState(version: FlinkVersion): { operators: OperatorDescript
     operatorKinds,
   ];
   return { operators: all.map(({ operator }) => operator), entries: all.flatMap(({ entries }) => entries) };
+}
+
+/** A restore deals operator state out anew: lists to any subtask, union and broadcast state to all of them. */
+export function held(lines: readonly string[]): string[] {
+  const anywhere = lines.map(
+    (line) => stringify(parse(line, (name, value) => (name === 'subtask' ? null : value))) ?? '',
+  );
+  return comparable(anywhere).filter(
+    (line, index, sorted) => line !== sorted[index - 1] || !/"kind":"(union|broadcast)"/.test(line),
+  );
 }

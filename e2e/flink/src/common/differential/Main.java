@@ -1,12 +1,13 @@
 package differential;
 
+import harness.Serializers;
 import java.io.*;
 import java.lang.reflect.Type;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.*;
 import java.util.regex.PatternSyntaxException;
-import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeutils.*;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
 import org.apache.flink.core.memory.*;
@@ -37,7 +38,7 @@ public final class Main {
             if (answer.containsKey("stored")) restore(pair, json.valueToTree(answer.get("stored")), after, answer);
             answers.add(answer);
         }
-        byte[] kryo = bytesOf(TypeExtractor.createTypeInfo(Object.class).createSerializer(new SerializerConfigImpl()));
+        byte[] kryo = bytesOf(Serializers.create(TypeExtractor.createTypeInfo(Object.class), new ExecutionConfig()));
         json.writeValue(new File(args[3]), Map.of("answers", answers, "kryo", kryo));
     }
 
@@ -60,9 +61,9 @@ public final class Main {
     @SuppressWarnings("unchecked")
     private static TypeSerializer<Object> serializer(JsonNode pair, ClassLoader classes) throws Exception {
         Thread.currentThread().setContextClassLoader(classes);
-        SerializerConfigImpl config = new SerializerConfigImpl();
-        if (pair.get("subclass").asText().equals("registered") && subclass(pair, classes) != null) config.registerPojoType(subclass(pair, classes));
-        return (TypeSerializer<Object>) TypeExtractor.createTypeInfo(stateType(pair, classes)).createSerializer(config);
+        ExecutionConfig config = new ExecutionConfig();
+        if (pair.get("subclass").asText().equals("registered") && subclass(pair, classes) != null) Serializers.registerPojo(config, subclass(pair, classes));
+        return (TypeSerializer<Object>) Serializers.create(TypeExtractor.createTypeInfo(stateType(pair, classes)), config);
     }
 
     private static byte[] bytesOf(TypeSerializer<?> serializer) throws IOException {
@@ -107,12 +108,14 @@ public final class Main {
             fail(answer, "restore", e);
             return;
         }
+        List<Object> values = new ArrayList<>();
         try {
             TypeSerializer<Object> reader = old.restoreSerializer();
             List<Object> read = new ArrayList<>();
             for (JsonNode value : stored.get("values")) {
                 DataInputDeserializer input = new DataInputDeserializer(value.binaryValue());
-                read.add(Values.show(reader.deserialize(input)));
+                values.add(reader.deserialize(input));
+                read.add(Values.show(values.get(read.size())));
                 if (input.available() > 0) throw new IOException("bytes are left");
             }
             answer.put("read", read);
@@ -120,11 +123,21 @@ public final class Main {
             fail(answer, "restore", e);
         }
         try {
-            var result = declared.snapshotConfiguration().resolveSchemaCompatibility(old);
+            var result = Serializers.resolve(old, declared);
             answer.put("verdict", result.isCompatibleAsIs() ? "as-is" : result.isIncompatible() ? "incompatible" : result.isCompatibleAfterMigration() ? "after-migration" : "reconfigured");
             if (result.isIncompatible()) fail(answer, "declare", new org.apache.flink.util.StateMigrationException("incompatible"));
+            else if (answer.containsKey("read")) writeAgain(values, result.isCompatibleWithReconfiguredSerializer() ? result.getReconfiguredSerializer() : declared, answer);
         } catch (Exception e) {
             fail(answer, "declare", e);
+        }
+    }
+
+    /** As the next checkpoint does. */
+    private static void writeAgain(List<Object> values, TypeSerializer<Object> serializer, Map<String, Object> answer) {
+        try {
+            for (Object value : values) serializer.serialize(value, new DataOutputSerializer(256));
+        } catch (Exception | StackOverflowError e) {
+            fail(answer, "write", e);
         }
     }
 

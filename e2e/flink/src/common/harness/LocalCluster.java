@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.execution.ExecutionState;
@@ -62,8 +63,8 @@ public final class LocalCluster implements AutoCloseable {
         Configuration config = loopback();
         config.setString("state.backend.type", backend.equals("heap") ? "hashmap" : backend);
         config.setString("restart-strategy.type", "none");
-        config.setString("execution.checkpointing.storage", "filesystem");
-        config.setString("execution.checkpointing.dir", DemoFileSystem.ROOT + "/checkpoints");
+        config.set(CheckpointingOptions.CHECKPOINT_STORAGE, "filesystem");
+        config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, DemoFileSystem.ROOT + "/checkpoints");
         return config;
     }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.functions.AggregateFunction;
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.state.AggregatingStateDescriptor;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -22,7 +22,7 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 
 /** A state of the job's description in Flink's terms. */
 @SuppressWarnings({"unchecked", "rawtypes"})
-record Declaration(Run.State state, UserCode code, SerializerConfig config) {
+record Declaration(Run.State state, UserCode code, ExecutionConfig config) {
     /** Long enough that no entry expires, whatever its timestamp. */
     private static final StateTtlConfig TTL = StateTtlConfig.newBuilder(Duration.ofDays(100 * 365)).build();
 

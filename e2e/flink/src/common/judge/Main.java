@@ -2,6 +2,7 @@ package judge;
 
 import harness.DemoFileSystem;
 import harness.LocalCluster;
+import harness.Serializers;
 import harness.Sources;
 import java.io.File;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -83,7 +83,7 @@ public final class Main {
         var env = new StreamExecutionEnvironment(config, code.loader());
         env.disableOperatorChaining();
         for (String name : job.registered()) {
-            ((SerializerConfigImpl) env.getConfig().getSerializerConfig()).registerPojoType(code.loader().loadClass(name));
+            Serializers.registerPojo(env.getConfig(), code.loader().loadClass(name));
         }
         var source = code.source() instanceof Source<?, ?, ?> given
                 ? env.fromSource((Source<Long, ?, ?>) given, WatermarkStrategy.noWatermarks(), job.source().name(), Types.LONG)

@@ -31,7 +31,7 @@ final class StatefulOperator extends AbstractStreamOperator<Long> implements One
     }
 
     int subtask() {
-        return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+        return getContainingTask().getEnvironment().getTaskInfo().getIndexOfThisSubtask();
     }
 
     @Override
@@ -65,7 +65,7 @@ final class StatefulOperator extends AbstractStreamOperator<Long> implements One
 
     private void declare() throws Exception {
         for (Run.State state : description().states()) {
-            var declaration = new Declaration(state, code, getExecutionConfig().getSerializerConfig());
+            var declaration = new Declaration(state, code, getExecutionConfig());
             if (state.kind().equals("timer")) states.add(new HeldTimers(declaration, this));
             else states.add(state.isKeyed() ? new HeldKeyedState(declaration, this) : new HeldOperatorState(declaration, this));
         }
@@ -88,7 +88,7 @@ final class StatefulOperator extends AbstractStreamOperator<Long> implements One
     private boolean enter(HeldState held, JsonNode entry) throws Exception {
         if (!held.state.isKeyed()) return entry.required("subtask").intValue() == subtask();
         Object key = held.build(entry, "key", held.declaration.resolve(description().key()));
-        var task = getRuntimeContext().getTaskInfo();
+        var task = getContainingTask().getEnvironment().getTaskInfo();
         int owner = KeyGroupRangeAssignment.assignKeyToParallelOperator(
                 key, task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
         if (owner == subtask()) setCurrentKey(key);

@@ -1,5 +1,6 @@
 package judge;
 
+import harness.Serializers;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
@@ -92,10 +93,10 @@ record UserCode(ClassLoader loader, List<Run.Type> types) {
         return (TypeInformation<Object>) (type.using() == null ? TypeExtractor.createTypeInfo(javaType(type)) : using(type));
     }
 
-    TypeSerializer<Object> serializer(Run.Type type, SerializerConfig config) throws ReflectiveOperationException {
+    TypeSerializer<Object> serializer(Run.Type type, ExecutionConfig config) throws ReflectiveOperationException {
         return using(type) instanceof TypeSerializer<?> given
                 ? (TypeSerializer<Object>) given
-                : information(type).createSerializer(config);
+                : Serializers.create(information(type), config);
     }
 
     private Object using(Run.Type type) throws ReflectiveOperationException {

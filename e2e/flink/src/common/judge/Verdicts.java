@@ -1,5 +1,6 @@
 package judge;
 
+import harness.Serializers;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -10,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.io.IOReadableWritable;
@@ -36,7 +37,7 @@ final class Verdicts {
     private record Stored(Map<String, StateMetaInfoSnapshot> states, TypeSerializerSnapshot key) {}
 
     static List<Verdict> of(Path savepoint, Run.Job job, UserCode code, StreamGraph graph) throws IOException {
-        SerializerConfig config = graph.getExecutionConfig().getSerializerConfig();
+        ExecutionConfig config = graph.getExecutionConfig();
         Map<String, OperatorState> operators = new HashMap<>();
         try (var in = new DataInputStream(Files.newInputStream(savepoint.resolve("_metadata")))) {
             Checkpoints.loadCheckpointMetadata(in, code.loader(), savepoint.toUri().toString())
@@ -87,7 +88,7 @@ final class Verdicts {
     }
 
     private static String resolve(TypeSerializerSnapshot old, TypeSerializer current) {
-        var result = current.snapshotConfiguration().resolveSchemaCompatibility(old);
+        var result = Serializers.resolve(old, current);
         if (result.isIncompatible()) return "incompatible";
         if (result.isCompatibleAfterMigration()) return "after-migration";
         return result.isCompatibleAsIs() ? "as-is" : "reconfigured";

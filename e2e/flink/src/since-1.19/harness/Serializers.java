@@ -1,0 +1,23 @@
+package harness;
+
+import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+
+/** The calls that Flink 1.19 changed. */
+public final class Serializers {
+    public static <T> TypeSerializer<T> create(TypeInformation<T> type, ExecutionConfig config) {
+        return type.createSerializer(config.getSerializerConfig());
+    }
+
+    public static void registerPojo(ExecutionConfig config, Class<?> subclass) {
+        ((SerializerConfigImpl) config.getSerializerConfig()).registerPojoType(subclass);
+    }
+
+    public static <T> TypeSerializerSchemaCompatibility<T> resolve(TypeSerializerSnapshot<T> old, TypeSerializer<T> next) {
+        return next.snapshotConfiguration().resolveSchemaCompatibility(old);
+    }
+}
