@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useLayoutEffect } from 'react';
+import type { KNOWN_VERSIONS } from '../../core/evolution/flink-version.ts';
 import type { Backend } from '../../core/evolution/report.ts';
 import { showReport } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
@@ -8,7 +9,7 @@ import './kept-draft.ts';
 import './top-bar-verdict.css';
 import { answerOf, resetVerdict, useJudging, useVerdict } from './verdict.ts';
 
-const FLINK_VERSIONS = ['1.18', '1.19', '1.20', '2.0', '2.1', '2.2'];
+const FLINK_VERSIONS: typeof KNOWN_VERSIONS = ['1.18', '1.19', '1.20', '2.0', '2.1', '2.2', '2.3'];
 
 const setFlink = (flink: string): void => changeDraft({ plan: { ...currentDraft().plan, flink } });
 

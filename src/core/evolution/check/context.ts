@@ -4,7 +4,7 @@ import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SchemaSlot } from '../../savepoint/state-info.ts';
 import type { PojoSnapshot } from '../../serializers/pojo.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
-import { defaultTarget, versionText } from '../flink-version.ts';
+import { defaultTarget, isAtLeast, versionText } from '../flink-version.ts';
 import type { NewJob } from '../new-job.ts';
 import type { FieldReport, KryoUse, Mend } from '../report.ts';
 import type { Evidence } from './facts.ts';
@@ -64,7 +64,10 @@ export class Context {
   }
 
   get changesVersion(): boolean {
-    return versionText(defaultTarget(this.savepoint.metadata)) !== versionText(this.job.flink);
+    const versions = [defaultTarget(this.savepoint.metadata), this.job.flink];
+    // Flink 2.2 and 2.3 call a job's own serializer alike.
+    if (versions.every((version) => isAtLeast(version, 2, 2))) return false;
+    return new Set(versions.map(versionText)).size > 1;
   }
 
   get failureCount(): number {
@@ -75,13 +78,13 @@ export class Context {
     this.issues.push(issue);
   }
 
-  /** The stored serializer makes each value with the constructor that has no arguments, which Flink 1 needs public. */
+  /** The stored serializer makes each value with the constructor that has no arguments, which must be public before Flink 2.2. */
   noteInstantiation(old: PojoSnapshot, { path }: Place): void {
     const model = this.job.classes.get(old.userClass);
     if (!model || model.kind === 'record') return;
     const isAbstract = model.isAbstract === true || model.kind === 'interface';
     const bare = model.methods.find(({ name, parameters }) => name === '<init>' && parameters.length === 0);
-    const isHidden = this.job.flink.major === 1 && (model.access !== 'public' || bare?.access !== 'public');
+    const isHidden = !isAtLeast(this.job.flink, 2, 2) && (model.access !== 'public' || bare?.access !== 'public');
     if (!isAbstract && bare && !isHidden) return;
     // Most abstract classes always were, so only values that were seen count against one.
     if (isAbstract ? !this.evidence.usage(old)?.values : this.evidence.isUnused(old)) return;
@@ -95,7 +98,7 @@ export class Context {
         ? `${name} is abstract now, but values of that very class are stored.`
         : `Flink cannot make a ${name} without a ${bare ? 'public class and ' : ''}constructor that has no arguments.`,
       exception: isAbstract
-        ? 'NullPointerException'
+        ? isAtLeast(this.job.flink, 2, 3) ? 'InstantiationException' : 'NullPointerException'
         : bare
           ? 'IllegalAccessException'
           : `NoSuchMethodException: ${old.userClass}.<init>()`,

@@ -3,15 +3,22 @@ import { OBJECT } from '../../java/primitives.ts';
 import { shortName, typeText } from '../../java/type-text.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-serializer.ts';
 import { extendsClass, findField, isStored } from '../extraction/lineage.ts';
 import { primitiveOf, typeOfSnapshot } from '../extraction/stored-types.ts';
 import { boxedErasure, reflect } from '../extraction/types.ts';
+import { isAtLeast } from '../flink-version.ts';
 import { type Context, type Place } from './context.ts';
 import { under } from './issue.ts';
 import { fieldMend, rewriteMend } from './mends.ts';
 
 /** Reflection widens a number towards the right, when it sets a primitive field. */
 const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
+
+export function widens(stored: Snapshot, declared: JavaType | undefined): boolean {
+  const rank = WIDENING.indexOf(primitiveOf(stored)?.replace('char', 'short') ?? '');
+  return declared?.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
+}
 
 /** What fails when Flink sets the stored values of a POJO's fields in the new class, which no verdict shows. */
 export class FieldValues {
@@ -51,10 +58,11 @@ export class FieldValues {
     });
   }
 
-  /** Before it reads a POJO, Flink fills each field with a blank value: here a bare Object, which is no array. */
+  /** Before it reads a POJO, Flink up to 2.2 fills each field with a blank value: here a bare Object, which is no array. */
   erasedArray({ name, snapshot }: PojoField, declared: JavaType): void {
     const { context, old } = this;
     if (
+      isAtLeast(context.job.flink, 2, 3) ||
       declared.kind !== 'array' ||
       !(snapshot instanceof KryoSnapshot) ||
       snapshot.userClass !== OBJECT ||
@@ -76,13 +84,11 @@ export class FieldValues {
     const { context, old } = this;
     const value = boxedErasure(reflect(typeOfSnapshot(snapshot)));
     const target = boxedErasure(reflect(declared));
-    const rank = WIDENING.indexOf(primitiveOf(snapshot)?.replace('char', 'short') ?? '');
-    const widens = declared.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
     const isKryo = this.next.fields.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
     if (
       value === target ||
       target.includes(OBJECT) ||
-      widens ||
+      widens(snapshot, declared) ||
       isKryo ||
       snapshot instanceof KryoSnapshot ||
       extendsClass(value, target, context.job.loader.find)

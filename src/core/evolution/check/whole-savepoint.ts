@@ -1,6 +1,6 @@
 import { hasRecordsInFlight, streamsOfOperator, writtenBy } from '../../savepoint/metadata/model.ts';
 import { type Operator, partsOf, type Savepoint, type Subtask } from '../../savepoint/savepoint.ts';
-import { newestMetadata, versionText } from '../flink-version.ts';
+import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../flink-version.ts';
 import type { NewJob } from '../new-job.ts';
 import { BACKENDS, type Backend, type Finding, type Mend } from '../report.ts';
 import { changesAnything } from './context.ts';
@@ -42,6 +42,10 @@ export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
   });
   for (const defect of new Set(operator.subtasks.flatMap(partsOf).flatMap((part) => part.defect ?? [])))
     findings.push(failure('defect', defect, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
+  if (!isAtLeast(job.flink, 1, 20) && streamsOfOperator(operator).some(({ kind }) => kind === 'segment')) {
+    const message = `Its files are merged with others, which Flink ${versionText(job.flink)} cannot read.`;
+    findings.push(failure('layout', message, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
+  }
   if (hasRecordsInFlight(operator) && changesAnything(job)) {
     const message =
       'It has records in flight, which are stored without a schema and never migrated. They restore only if their types and serializers are unchanged.';
@@ -61,6 +65,8 @@ export function savepointFindings({ metadata, problems }: Savepoint, job: NewJob
   );
   for (const { message } of job.newSavepoint?.problems ?? [])
     findings.push(doubt('unreadable', `In the new job's savepoint: ${message}`));
+  const unknown = whyUnknown(job.flink);
+  if (unknown !== undefined) findings.push(doubt('version-unknown', unknown));
   if (metadata.version > newestMetadata(job.flink)) {
     const message = `Flink ${versionText(job.flink)} cannot read the _metadata that Flink ${writtenBy(metadata)} writes.`;
     const exception = `IllegalArgumentException: Unrecognized checkpoint version number: ${metadata.version}`;

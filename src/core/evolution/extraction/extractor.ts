@@ -4,6 +4,7 @@ import { arrayClassOf, OBJECT } from '../../java/primitives.ts';
 import { shortName } from '../../java/type-text.ts';
 import { PRIMITIVE_ARRAYS, STRING_ARRAY } from '../../serializers/arrays.ts';
 import { TUPLE_0 } from '../../serializers/tuple.ts';
+import { flinkLacks } from '../flink-classes.ts';
 import { type FlinkVersion, isAtLeast } from '../flink-version.ts';
 import { allFields, type FindClass, interfacesOf, isStored, type Lineage, lineageOf, materialize } from './lineage.ts';
 import type { OwnedField } from './lineage.ts';
@@ -16,7 +17,6 @@ import {
   spoilsPojo,
   TUPLE_CLASS,
   TYPE_INFO_ANNOTATION,
-  VARIANT_CLASS,
 } from './platform.ts';
 import { accessorRule, flawOfMethods, flawOfShape } from './pojo-rules.ts';
 import type { CompositeKind, PojoFieldInfo, TypeInfo, TypeShape } from './type-info.ts';
@@ -113,8 +113,8 @@ export class Extractor {
   private named(type: NamedType, hierarchy: readonly Type[]): Shaped {
     const { name } = type;
     if (name === OBJECT) return kryo('nothing is known of an Object');
-    const basic = name === VARIANT_CLASS && !isAtLeast(this.flink, 2, 1) ? undefined : BASIC_TYPES.get(name);
-    if (basic) return { kind: 'basic', snapshot: basic };
+    const basic = BASIC_TYPES.get(name);
+    if (basic && !flinkLacks(basic.className, this.flink)) return { kind: 'basic', snapshot: basic };
     if (COLLECTIONS.has(name)) return this.collection(type, hierarchy);
     if (isPlatformKryo(name)) return kryo('type extraction has no serializer for it');
 

@@ -17,6 +17,7 @@ const PLAIN = [
   'DOUBLE',
   'DATE',
   'VARIANT',
+  'BITMAP',
   'ARRAY',
   'MULTISET',
   'MAP',

@@ -6,7 +6,7 @@ export const METADATA_MAGIC = 0x4960672d;
 export const MASTER_STATE_MAGIC = 0xc96b1696;
 
 /** The first version of `_metadata` with each part. */
-export const SINCE = { readable: 2, coordinators: 3, trailer: 4, operatorNames: 5, channelTags: 6, newest: 7 } as const;
+export const SINCE = { readable: 2, coordinators: 3, trailer: 4, operatorNames: 5, channelTags: 6, newest: 6 } as const;
 
 export const OPERATOR_HANDLE_TAG = { none: 0, plain: 4, fileMerging: 17 } as const;
 
@@ -83,12 +83,12 @@ const WRITERS: Readonly<Record<number, string>> = {
   3: '1.11 to 1.15',
   4: '1.16 to 1.20',
   5: '2.0',
-  6: '2.1 or 2.2',
+  6: '2.1 to 2.3',
 };
 
 /** The Flink versions that write this version of `_metadata`. Nothing in a savepoint tells more. */
 export function writtenBy({ version }: Metadata): string {
-  return WRITERS[version] ?? '2.3 or newer';
+  return WRITERS[version]!;
 }
 
 export function hasRecordsInFlight({ subtasks }: OperatorState): boolean {

@@ -1,3 +1,4 @@
+import { BITMAP } from '../bitmap.ts';
 import type { SnapshotFamily } from '../type-serializer.ts';
 import { CEP_FAMILIES } from './cep.ts';
 import { JAVA } from './java.ts';
@@ -17,6 +18,7 @@ export const OPERATOR_FAMILIES: readonly SnapshotFamily[] = [
   CO_GROUP_UNION,
   INTERVAL_JOIN_ENTRY,
   VARIANT,
+  BITMAP,
   THREAD_CHECK,
   ...CEP_FAMILIES,
   ...VALUE_TYPES,
