@@ -8,8 +8,7 @@ import { fixture } from './fixtures.ts';
 
 export const inputOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });
 
-/** Snapshots and values that Flink 2.2 wrote: see e2e/flink/src/flink-2.2/values. */
-export const SAMPLES = readFileSync(fixture('operators/values-2.2.jsonl'), 'utf8')
+const samplesIn = (file: string) => readFileSync(fixture(file), 'utf8')
   .trimEnd()
   .split('\n')
   .map((text) => {
@@ -28,7 +27,13 @@ export const SAMPLES = readFileSync(fixture('operators/values-2.2.jsonl'), 'utf8
     };
   });
 
-export const sample = (name: string) => SAMPLES.find((one) => one.name === name)!;
+/** Snapshots and values that Flink 2.2 wrote: see e2e/flink/src/flink-2.2/values. */
+export const SAMPLES = samplesIn('operators/values-2.2.jsonl');
+
+/** Of the serializers that Flink 2.3 adds: see e2e/flink/src/flink-2.3/added. */
+const ADDED = samplesIn('operators/values-2.3.jsonl');
+
+export const sample = (name: string) => [...SAMPLES, ...ADDED].find((one) => one.name === name)!;
 
 export function valuesOf(name: string) {
   const { serializer, bytes } = sample(name);

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ALL_VERSIONS, cli, cliOutput, judge, type Run, scratch, writeSources } from '../support/index.ts';
+import { fixture } from '../../support/fixtures.ts';
+import { ALL_VERSIONS, cli, cliOutput, judge, type Run, runJava, scratch, writeSources } from '../support/index.ts';
 import { jobOf, SCENARIOS } from './versions/scenarios.ts';
 
 // What the backends of each version do with a change, which no comparison of snapshots shows.
@@ -79,7 +80,9 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
       expect.soft(predicted.restores, about).toBe(failure === null);
       if (!failure) continue;
       expect.soft(predicted.failsAt, about).toBe(MOMENT_OF_STAGE[failure.stage]);
-      expect.soft(failure.trace, about).toMatch(new RegExp(predicted.exception?.replace(/:.*/, '').replace(' or ', '|')));
+      expect
+        .soft(failure.trace, about)
+        .toMatch(new RegExp(predicted.exception?.replace(/:.*/, '').replace(' or ', '|')));
     }
   });
 
@@ -93,4 +96,8 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
       }
     }
   });
+});
+
+test.runIf(ALL_VERSIONS.includes('2.3'))('Flink 2.3 writes the snapshots and values that the unit tests read', async () => {
+  await expect(await runJava('2.3', 'added.Main')).toMatchFileSnapshot(fixture('operators/values-2.3.jsonl'));
 });

@@ -1,6 +1,7 @@
 import type { ByteReader } from '../bytes/reader.ts';
 import type { ByteWriter } from '../bytes/writer.ts';
 import { asBytes } from './counted-bytes.ts';
+import type { DataType } from './data-type.ts';
 import { basicSnapshotClass, defineSimple } from './simple.ts';
 import { filling, sized } from './sql/binary-layout.ts';
 import { asArray, asInteger, isRaw, misfit, rawValue, type Value } from './value.ts';
@@ -122,10 +123,13 @@ function writeBitmap(out: ByteWriter, value: Value): void {
   for (const { words } of containers) writeU16s(out, words);
 }
 
-export const BITMAP_CONTENT = filling(readBitmap, writeBitmap);
+const NUMBERS: DataType = { kind: 'list', element: { kind: 'integer', bits: 32, isUnsigned: true }, isSet: true };
+
+export const BITMAP_CONTENT = filling(readBitmap, writeBitmap, () => NUMBERS);
 
 export const BITMAP = defineSimple({
   className: basicSnapshotClass('Bitmap'),
   type: 'Bitmap',
+  dataType: NUMBERS,
   serializer: sized(BITMAP_CONTENT),
 });

@@ -52,7 +52,12 @@ function switchTtl(ttl: boolean): Scenario {
       exported: [stored(ttl)],
     };
   });
-  const rules = states.map(({ name }) => ({ operator: 'op', state: name, ttl, ...(ttl && { lastAccess: LAST_ACCESS }) }));
+  const rules = states.map(({ name }) => ({
+    operator: 'op',
+    state: name,
+    ttl,
+    ...(ttl && { lastAccess: LAST_ACCESS }),
+  }));
   return { name: `TTL is switched ${ttl ? 'on' : 'off'}`, states, plan: { states: rules } };
 }
 

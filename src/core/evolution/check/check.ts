@@ -4,7 +4,7 @@ import { writtenBy } from '../../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import { worstVerdict } from '../../serializers/type-serializer.ts';
 import { storedIndex } from '../extraction/stored-index.ts';
-import { versionText } from '../flink-version.ts';
+import { versionText, whyUnknown } from '../flink-version.ts';
 import { lossesOfFindings } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Backend, FieldReport, Finding, Report, StateReport } from '../report.ts';
@@ -67,6 +67,11 @@ function withFindings(row: FieldReport, findings: readonly Finding[]): FieldRepo
   return { ...row, verdict, reason: decisive.message, mends: own.flatMap(({ mends }) => mends) };
 }
 
+/** What fails on the newest known version of Flink may work on a later one. */
+function inDoubt(finding: Finding): Finding {
+  return finding.severity === 'failure' ? { ...finding, severity: 'doubt', fails: undefined } : finding;
+}
+
 const isWarning = ({ severity }: Finding): boolean => severity === 'warning';
 
 function typeOf({ pieces }: State): string {
@@ -82,8 +87,10 @@ export async function judge(
 ): Promise<{ report: Report; questions: Question[] }> {
   const { backend, facts = new DataFacts(), job: watcher = unwatched } = options;
   const backends = backend ? [backend] : defaultBackends(savepoint);
+  const findingsOf = (found: readonly Finding[]): Finding[] =>
+    distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
   const general = await settle(() =>
-    distinctFindings([
+    findingsOf([
       ...savepointFindings(savepoint, job),
       ...sourceDoubts(savepoint, job),
       ...savepoint.operators.flatMap((operator) => [
@@ -109,7 +116,7 @@ export async function judge(
         return { ...variant, findings: [...lost, ...variant.findings] };
       });
     const place = { operator: operator.id, state: state.name };
-    const findings = distinctFindings([
+    const findings = findingsOf([
       ...declared.filter(({ loss }) => !loss),
       ...variants.flatMap((variant) => variant.findings),
     ]).map((found) => ({ ...found, ...place }));
@@ -120,14 +127,15 @@ export async function judge(
     const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
     const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
     const isRefused = declared.some(({ severity }) => severity === 'failure');
+    const verdict = isRefused
+      ? 'incompatible'
+      : worstVerdict([...variants.map((variant) => variant.verdict), isInDoubt ? 'unknown' : 'as-is']);
     const report: StateReport = {
       ...place,
       uid: operator.uid,
       kind: state.kind,
       type: typeOf(state),
-      verdict: isRefused
-        ? 'incompatible'
-        : worstVerdict([...variants.map(({ verdict }) => verdict), isInDoubt ? 'unknown' : 'as-is']),
+      verdict: whyUnknown(job.flink) === undefined ? verdict : 'unknown',
       keyVerdict: keyVerdicts.length > 0 ? worstVerdict(keyVerdicts) : undefined,
       restores: restoresOn(backends, all),
       outcomes: { heap: outcomeOn('heap', all), rocksdb: outcomeOn('rocksdb', all) },

@@ -98,7 +98,9 @@ export class Context {
         ? `${name} is abstract now, but values of that very class are stored.`
         : `Flink cannot make a ${name} without a ${bare ? 'public class and ' : ''}constructor that has no arguments.`,
       exception: isAbstract
-        ? isAtLeast(this.job.flink, 2, 3) ? 'InstantiationException' : 'NullPointerException'
+        ? isAtLeast(this.job.flink, 2, 3)
+          ? 'InstantiationException'
+          : 'NullPointerException'
         : bare
           ? 'IllegalAccessException'
           : `NoSuchMethodException: ${old.userClass}.<init>()`,

@@ -37,6 +37,7 @@ export class Survey {
   readonly usages = new Map<Snapshot, Usage>();
   /** Entries that hold something whose layout is not known, so that what follows it was not seen. */
   readonly undecoded = new OffenderList();
+  readonly nullMapValues = new OffenderList();
   readonly damaged = new OffenderList();
   damage: string | undefined;
 
@@ -161,6 +162,11 @@ export class Evidence {
     const { known } = this;
     this.askForSurvey();
     return known?.entries.count === 0 && known.damage !== undefined ? undefined : known?.entries;
+  }
+
+  nullMapValues(): Offenders | undefined {
+    this.askForSurvey();
+    return this.known?.nullMapValues;
   }
 
   /** Whether it is certain that no value is stored there. */

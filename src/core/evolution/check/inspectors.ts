@@ -130,6 +130,8 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
     const obstacle = stepOver(codec, batch, index);
     if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
     if (obstacle) met.push(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
+    if (info.kind === 'map' && !obstacle && batch.input.bytes[batch.bounds[index * BOUNDS_PER_ENTRY + 2]!] === 1)
+      met.push(survey.nullMapValues);
     for (const offenders of met) offenders.add(name);
     survey.entries.add(name);
   };

@@ -2,7 +2,10 @@ import { shortName } from '../../java/type-text.ts';
 import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
+import { LIST, MAP } from '../../serializers/collections.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
+import { NULLABLE } from '../../serializers/nullable.ts';
+import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
 import { isProvided } from '../extraction/platform.ts';
@@ -156,21 +159,35 @@ class VariantCheck {
     return { ...found, code: 'class-gone', message, mends };
   }
 
+  private ttlMend(): Mend {
+    const isAdded = TTL.is(this.successor.schema.value!);
+    const mend = stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
+    return isAdded ? { ...mend, asks: 'lastAccess' } : mend;
+  }
+
   private ttl(): Verdict {
-    const { job, isDeclared } = this.subject;
+    const { job, state, isDeclared } = this.subject;
     if (!this.switchesTtl || !isDeclared) return 'as-is';
     const isAdded = TTL.is(this.successor.schema.value!);
-    const mends = [
-      {
-        ...stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded }),
-        ...(isAdded && { asks: 'lastAccess' as const }),
-      },
-    ];
+    const mends = [this.ttlMend()];
+    const cannot = `Flink ${versionText(job.flink)} cannot switch TTL ${isAdded ? 'on' : 'off'}`;
+    const refuse = (message: string, fails: Finding['fails']): void =>
+      void this.findings.push(failure('ttl-switched', message, fails, { mends }));
     if (!isAtLeast(job.flink, 2, 1)) {
-      const message = `Flink ${versionText(job.flink)} cannot switch a state's TTL ${isAdded ? 'on' : 'off'}.`;
-      this.findings.push(failure('ttl-switched', message, onBoth(REFUSED_ON_DECLARING), { mends }));
+      refuse(
+        `Flink ${versionText(job.flink)} cannot switch a state's TTL ${isAdded ? 'on' : 'off'}.`,
+        onBoth(REFUSED_ON_DECLARING),
+      );
       return 'incompatible';
     }
+    // TtlAwareSerializerSnapshotWrapper takes every ListSerializer and MapSerializer for a ListState's or a MapState's.
+    const untimed = isAdded ? this.piece.schema.value! : this.successor.schema.value!;
+    if (state.kind !== 'list' && state.kind !== 'map' && (LIST.is(untimed) || MAP.is(untimed))) {
+      refuse(`${cannot} where a state's one value is of Types.LIST or Types.MAP.`, onBoth(REFUSED_ON_DECLARING));
+      return 'incompatible';
+    }
+    if (!isAtLeast(job.flink, 2, 2))
+      refuse(`${cannot} on the heap backend. RocksDB can.`, { heap: REFUSED_ON_DECLARING });
     const message = isAdded
       ? 'Every entry gets the time of the restore as its last access.'
       : 'Expired entries that are still stored come back. The savepoint does not hold the length of the TTL, so any may have expired.';
@@ -205,7 +222,30 @@ class VariantCheck {
           { path: 'mapKey', mends: rewrite('mapKey') },
         ),
       );
+    } else if (this.subject.state.kind === 'map') {
+      this.nullMapValues();
     }
+  }
+
+  /** RocksDBMapState hands a null to the new serializer when it migrates, though at no other time. */
+  private nullMapValues(): void {
+    const next = this.successor.schema.value!;
+    if (next instanceof PojoSnapshot || NULLABLE.is(next)) return;
+    // A value under TTL is never null, whatever it holds.
+    const offenders = TTL.is(this.piece.schema.value!) ? undefined : this.evidence.nullMapValues();
+    if (!offenders?.count) return;
+    const mends = [this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} }];
+    const message = 'Some map values are null, which RocksDB fails to write as it migrates. The heap backend does not.';
+    const fails = { rocksdb: { failsAt: 'declare', exception: 'NullPointerException' } } as const;
+    this.findings.push(
+      TTL.is(next) || isProvided(next.className)
+        ? failure('null-map-value', message, fails, { offenders, mends })
+        : doubt(
+            'null-map-value',
+            'Some map values are null. RocksDB migrates them only if the new serializer takes null.',
+            { offenders, mends },
+          ),
+    );
   }
 
   private identity(context: Context): void {

@@ -19,7 +19,7 @@ export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSeria
 
 /** What the classes that wrote a savepoint add to its snapshots. */
 export function knowledgeOf(oldClasses: ClassLibrary, flinkMajor: 1 | 2): Knowledge {
-  const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 2 };
+  const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 3 };
   return {
     classes: oldClasses,
     flinkMajor,

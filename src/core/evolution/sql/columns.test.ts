@@ -5,7 +5,8 @@ import { migrated } from '../../../../e2e/support/migration.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { typeText } from '../../serializers/sql/sql-type.ts';
 import { columnSites } from './columns.ts';
-import { classesOfSqlTypes, flinkLacks } from './flink-classes.ts';
+import { flinkLacks } from '../flink-classes.ts';
+import { classesOfSqlTypes } from './flink-classes.ts';
 import { hasKryoColumn } from './migration.ts';
 import { parseSqlType } from './parse-type.ts';
 import { findColumn, judgeColumns, sqlColumns } from './what-if.ts';
@@ -106,5 +107,5 @@ test('a snapshot class is known to be absent from the versions that lack it', ()
 });
 
 test('the classes that types name are found at any depth', () => {
-  expect(classesOfSqlTypes(sample('kryo in an array').snapshot)).toEqual(['java.util.UUID']);
+  expect(classesOfSqlTypes(sample('kryo in an array').snapshot)).toEqual(['org.apache.flink.table.types.logical.ArrayType', 'org.apache.flink.table.types.logical.RawType', 'java.util.UUID']);
 });

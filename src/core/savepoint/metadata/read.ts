@@ -106,7 +106,11 @@ function readHead(input: ByteReader): Pick<Metadata, 'version' | 'checkpointId' 
   const version = input.i32();
   if (version === 0 || version === 1) throw input.error('unsupported', TOO_OLD, 4);
   if (version < SINCE.readable || version > SINCE.newest)
-    throw input.error('unsupported', `version ${version} of _metadata is not known: no Flink up to 2.3 writes or reads it`, 4);
+    throw input.error(
+      'unsupported',
+      `version ${version} of _metadata is not known: no Flink up to 2.3 writes or reads it`,
+      4,
+    );
   const checkpointId = input.i64();
   const masterStates = input.list(() => {
     input.expectI32(MASTER_STATE_MAGIC, "the mark of a master hook's state");

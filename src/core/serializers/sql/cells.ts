@@ -3,6 +3,7 @@ import type { ByteReader } from '../../bytes/reader.ts';
 import { toBase64 } from '../../bytes/text.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { fromTwosComplement, toTwosComplement } from '../big-numbers.ts';
+import { BITMAP_CONTENT } from '../bitmap.ts';
 import { asBytes } from '../counted-bytes.ts';
 import { type DataType, TYPES } from '../data-type.ts';
 import { readUtf8 } from '../operators/shapes.ts';
@@ -281,6 +282,7 @@ function storageOf(type: SqlType, snapshot: Beside, context: RestoreContext, par
   if (name === 'CHAR' || name === 'VARCHAR') return inlinedIfShort(part(UTF8_CONTENT));
   if (name === 'BINARY' || name === 'VARBINARY') return inlinedIfShort(part(BYTES_CONTENT));
   if (name === 'VARIANT') return pointed(part(VARIANT_CONTENT));
+  if (name === 'BITMAP') return pointed(part(BITMAP_CONTENT));
   if (name === 'DECIMAL' && precision !== undefined && isDecimalType(precision, scale))
     return decimal(precision, scale, part);
   if ((name === 'TIMESTAMP' || name === 'TIMESTAMP_LTZ') && precision !== undefined)

@@ -1,3 +1,4 @@
+import { TYPES } from '../data-type.ts';
 import { defineSimple, fixedSize } from '../simple.ts';
 import { asInteger } from '../value.ts';
 
@@ -7,6 +8,7 @@ const SIGN_BIT = -(2n ** 63n);
 export const SORTED_LONG = defineSimple({
   className: 'org.apache.flink.table.runtime.operators.sink.SortedLongSerializer$SortedLongSerializerSnapshot',
   type: 'SortedLong',
+  dataType: TYPES.long,
   serializer: fixedSize(
     8,
     (input) => input.i64() ^ SIGN_BIT,
