@@ -21,6 +21,7 @@ import { changeMaxParallelism } from './repairs/regroup.ts';
 import { renameOperators, renameStates } from './repairs/rename.ts';
 import { changeColumns } from './sql/step.ts';
 import type { Step } from './step.ts';
+import { refuseMissingSerializers } from './target-version.ts';
 
 export const LEAVES_FORST =
   "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
@@ -72,6 +73,7 @@ const ENTRY_STEPS: readonly Step[] = [
   editKafka,
   changeColumns,
   migrateSchemas,
+  refuseMissingSerializers,
   forStateRules(renameStates),
 ];
 const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];

@@ -58,7 +58,8 @@ function switchTtl(ttl: boolean): Scenario {
     ttl,
     ...(ttl && { lastAccess: LAST_ACCESS }),
   }));
-  return { name: `TTL is switched ${ttl ? 'on' : 'off'}`, states, plan: { states: rules } };
+  const acceptLoss = ttl ? [] : states.map(({ name }) => `ttl-removed:op/${name}`);
+  return { name: `TTL is switched ${ttl ? 'on' : 'off'}`, states, plan: { states: rules, acceptLoss } };
 }
 
 function unchanged(name: string, declared: Declared, value: unknown, exported = value): ChangedState {

@@ -50,6 +50,10 @@ describe.each(['bitmap', 'on-conflict'])("Flink 2.3's %s", (name) => {
   });
 });
 
+test('version 7 of _metadata, which no Flink writes, is refused', async () => {
+  await expect(openFolder(at('metadata-7'))).rejects.toThrow('version 7 of _metadata is not known');
+});
+
 test('a version newer than the known ones gets neither a yes nor a no', async () => {
   const sound = await checkFolder(at('bitmap'), { flink: '2.4', exported: true });
   expect([sound.restores, sound.byItself, codes(sound)]).toEqual([null, null, ['version-unknown']]);

@@ -1,6 +1,6 @@
 package differential;
 
-import harness.Serializers;
+import harness.Api;
 import java.io.*;
 import java.lang.reflect.Type;
 import java.net.URL;
@@ -38,7 +38,7 @@ public final class Main {
             if (answer.containsKey("stored")) restore(pair, json.valueToTree(answer.get("stored")), after, answer);
             answers.add(answer);
         }
-        byte[] kryo = bytesOf(Serializers.create(TypeExtractor.createTypeInfo(Object.class), new ExecutionConfig()));
+        byte[] kryo = bytesOf(Api.create(TypeExtractor.createTypeInfo(Object.class), new ExecutionConfig()));
         json.writeValue(new File(args[3]), Map.of("answers", answers, "kryo", kryo));
     }
 
@@ -62,8 +62,8 @@ public final class Main {
     private static TypeSerializer<Object> serializer(JsonNode pair, ClassLoader classes) throws Exception {
         Thread.currentThread().setContextClassLoader(classes);
         ExecutionConfig config = new ExecutionConfig();
-        if (pair.get("subclass").asText().equals("registered") && subclass(pair, classes) != null) Serializers.registerPojo(config, subclass(pair, classes));
-        return (TypeSerializer<Object>) Serializers.create(TypeExtractor.createTypeInfo(stateType(pair, classes)), config);
+        if (pair.get("subclass").asText().equals("registered") && subclass(pair, classes) != null) Api.registerPojo(config, subclass(pair, classes));
+        return (TypeSerializer<Object>) Api.create(TypeExtractor.createTypeInfo(stateType(pair, classes)), config);
     }
 
     private static byte[] bytesOf(TypeSerializer<?> serializer) throws IOException {
@@ -123,7 +123,7 @@ public final class Main {
             fail(answer, "restore", e);
         }
         try {
-            var result = Serializers.resolve(old, declared);
+            var result = Api.resolve(old, declared);
             answer.put("verdict", result.isCompatibleAsIs() ? "as-is" : result.isIncompatible() ? "incompatible" : result.isCompatibleAfterMigration() ? "after-migration" : "reconfigured");
             if (result.isIncompatible()) fail(answer, "declare", new org.apache.flink.util.StateMigrationException("incompatible"));
             else if (answer.containsKey("read")) writeAgain(values, result.isCompatibleWithReconfiguredSerializer() ? result.getReconfiguredSerializer() : declared, answer);

@@ -1,7 +1,7 @@
 package judge;
 
 import com.fasterxml.jackson.databind.JavaType;
-import java.time.Duration;
+import harness.Api;
 import java.util.List;
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -24,7 +24,7 @@ import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 @SuppressWarnings({"unchecked", "rawtypes"})
 record Declaration(Run.State state, UserCode code, ExecutionConfig config) {
     /** Long enough that no entry expires, whatever its timestamp. */
-    private static final StateTtlConfig TTL = StateTtlConfig.newBuilder(Duration.ofDays(100 * 365)).build();
+    private static final StateTtlConfig TTL = Api.ttl(100 * 365);
 
     StateDescriptor descriptor() throws ReflectiveOperationException {
         StateDescriptor descriptor = descriptor(code.serializer(state.type(), config));

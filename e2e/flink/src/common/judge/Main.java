@@ -1,8 +1,8 @@
 package judge;
 
+import harness.Api;
 import harness.DemoFileSystem;
 import harness.LocalCluster;
-import harness.Serializers;
 import harness.Sources;
 import java.io.File;
 import java.io.IOException;
@@ -83,7 +83,7 @@ public final class Main {
         var env = new StreamExecutionEnvironment(config, code.loader());
         env.disableOperatorChaining();
         for (String name : job.registered()) {
-            Serializers.registerPojo(env.getConfig(), code.loader().loadClass(name));
+            Api.registerPojo(env.getConfig(), code.loader().loadClass(name));
         }
         var source = code.source() instanceof Source<?, ?, ?> given
                 ? env.fromSource((Source<Long, ?, ?>) given, WatermarkStrategy.noWatermarks(), job.source().name(), Types.LONG)

@@ -1,6 +1,6 @@
 package judge;
 
-import harness.Serializers;
+import harness.Api;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -96,7 +96,7 @@ record UserCode(ClassLoader loader, List<Run.Type> types) {
     TypeSerializer<Object> serializer(Run.Type type, ExecutionConfig config) throws ReflectiveOperationException {
         return using(type) instanceof TypeSerializer<?> given
                 ? (TypeSerializer<Object>) given
-                : Serializers.create(information(type), config);
+                : Api.create(information(type), config);
     }
 
     private Object using(Run.Type type) throws ReflectiveOperationException {

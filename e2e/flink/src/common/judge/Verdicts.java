@@ -1,6 +1,6 @@
 package judge;
 
-import harness.Serializers;
+import harness.Api;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -88,7 +88,7 @@ final class Verdicts {
     }
 
     private static String resolve(TypeSerializerSnapshot old, TypeSerializer current) {
-        var result = Serializers.resolve(old, current);
+        var result = Api.resolve(old, current);
         if (result.isIncompatible()) return "incompatible";
         if (result.isCompatibleAfterMigration()) return "after-migration";
         return result.isCompatibleAsIs() ? "as-is" : "reconfigured";
@@ -100,7 +100,7 @@ final class Verdicts {
         for (var subtask : operator.getStates()) {
             if (keyed) {
                 for (var handle : subtask.getManagedKeyedState()) {
-                    var file = handle instanceof IncrementalKeyedStateHandle files ? files.getMetaDataStateHandle() : (StreamStateHandle) handle;
+                    var file = handle instanceof IncrementalKeyedStateHandle files ? Api.headerOf(files) : (StreamStateHandle) handle;
                     var header = read(file, new KeyedBackendSerializationProxy<>(loader));
                     states.addAll(header.getStateMetaInfoSnapshots());
                     key = header.getKeySerializerSnapshot();
