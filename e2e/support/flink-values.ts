@@ -8,24 +8,25 @@ import { fixture } from './fixtures.ts';
 
 export const inputOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });
 
-const samplesIn = (file: string) => readFileSync(fixture(file), 'utf8')
-  .trimEnd()
-  .split('\n')
-  .map((text) => {
-    const line = JSON.parse(text);
-    const snapshotBytes = fromBase64(line.snapshot);
-    const snapshot = readEnvelope(inputOf(snapshotBytes), new SnapshotRegistry());
-    return {
-      name: line.name as string,
-      length: line.length as number,
-      /** The names of the samples whose state this one restores. */
-      restores: line.restores as string[] | undefined,
-      snapshotBytes,
-      snapshot,
-      serializer: restoreSerializer(snapshot),
-      bytes: fromBase64(line.values ?? ''),
-    };
-  });
+const samplesIn = (file: string) =>
+  readFileSync(fixture(file), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((text) => {
+      const line = JSON.parse(text);
+      const snapshotBytes = fromBase64(line.snapshot);
+      const snapshot = readEnvelope(inputOf(snapshotBytes), new SnapshotRegistry());
+      return {
+        name: line.name as string,
+        length: line.length as number,
+        /** The names of the samples whose state this one restores. */
+        restores: line.restores as string[] | undefined,
+        snapshotBytes,
+        snapshot,
+        serializer: restoreSerializer(snapshot),
+        bytes: fromBase64(line.values ?? ''),
+      };
+    });
 
 /** Snapshots and values that Flink 2.2 wrote: see e2e/flink/src/flink-2.2/values. */
 export const SAMPLES = samplesIn('operators/values-2.2.jsonl');

@@ -73,7 +73,9 @@ async function build(version: FlinkVersion, name: string, jars: string): Promise
     ...(version === '1.18' ? [] : ['since-1.19']),
     `flink-${version}`,
   ].map((root) => project('src', root));
-  const sources = [...new Set(['harness', name])].flatMap((top) => [...new Set(roots)].flatMap((root) => javaFiles(join(root, top))));
+  const sources = [...new Set(['harness', name])].flatMap((top) =>
+    [...new Set(roots)].flatMap((root) => javaFiles(join(root, top))),
+  );
   return cached(`${name}-${version}`, [project('pom.xml'), ...sources], (into) =>
     javac(['-cp', jars, '-d', into, ...sources]),
   );

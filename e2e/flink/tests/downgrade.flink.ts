@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { expect, test } from 'vitest';
 import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
-import { ALL_VERSIONS, cli, cliOutput, type FlinkVersion, judge, scratch, writeSources } from '../support/index.ts';
+import { ALL_VERSIONS, cliOutput, type FlinkVersion, judge, scratch, writeSources } from '../support/index.ts';
 import { everyState, held, REGISTERED, SOURCES } from './every-state.ts';
 
 const classes = writeSources(SOURCES);

@@ -98,6 +98,9 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
   });
 });
 
-test.runIf(ALL_VERSIONS.includes('2.3'))('Flink 2.3 writes the snapshots and values that the unit tests read', async () => {
-  await expect(await runJava('2.3', 'added.Main')).toMatchFileSnapshot(fixture('operators/values-2.3.jsonl'));
-});
+test.runIf(ALL_VERSIONS.includes('2.3'))(
+  'Flink 2.3 writes the snapshots and values that the unit tests read',
+  async () => {
+    await expect(await runJava('2.3', 'added.Main')).toMatchFileSnapshot(fixture('operators/values-2.3.jsonl'));
+  },
+);

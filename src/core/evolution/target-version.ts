@@ -9,11 +9,9 @@ import { classesOfSqlTypes } from './sql/flink-classes.ts';
 import type { Step } from './step.ts';
 
 function classesNamedBy({ schema }: StatePiece): string[] {
-  return SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [...walkSnapshots(schema[slot])] : [])).flatMap((snapshot) => [
-    snapshot.className,
-    snapshot.userClass ?? [],
-    classesOfSqlTypes(snapshot),
-  ]).flat();
+  return SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [...walkSnapshots(schema[slot])] : []))
+    .flatMap((snapshot) => [snapshot.className, snapshot.userClass ?? [], classesOfSqlTypes(snapshot)])
+    .flat();
 }
 
 /** An export for another version of Flink must not name a class that this version lacks. */
@@ -24,7 +22,9 @@ export const refuseMissingSerializers: Step = async (savepoint, job, ledger) => 
   const isMissing = (name: string): boolean => flinkLacks(name, job.flink) && !job.loader.has(name);
   for (const operator of savepoint.operators) {
     for (const state of operator.states) {
-      const missing = await settle(() => storedIndex(savepoint).variants(state).flatMap(classesNamedBy).find(isMissing));
+      const missing = await settle(() =>
+        storedIndex(savepoint).variants(state).flatMap(classesNamedBy).find(isMissing),
+      );
       if (missing === undefined) continue;
       const patch = { states: [{ operator: operator.uid ?? operator.id, state: state.name, drop: true }] };
       ledger.block({

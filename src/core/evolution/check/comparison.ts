@@ -1,3 +1,4 @@
+import type { JavaClass } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { CompositeSnapshot } from '../../serializers/composite.ts';
@@ -8,7 +9,7 @@ import type { TypeSerializerSnapshot as Snapshot } from '../../serializers/type-
 import { UnknownSnapshot } from '../../serializers/unknown.ts';
 import { explainAvro } from '../avro/explain.ts';
 import { isProvided } from '../extraction/platform.ts';
-import { KryoFallback } from '../extraction/snapshots.ts';
+import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
 import { isDeclaredOnly, partName, partsOf } from '../extraction/stored-types.ts';
 import { converter } from '../migration/convert-value.ts';
 import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../sql/migration.ts';
@@ -143,10 +144,25 @@ function isSameShape(old: Snapshot, next: Snapshot, isSameClass: boolean): boole
   );
 }
 
+/** A stored POJO's serializer asks nothing of a class's access, but for the instantiation, which is judged apart. */
+function asIfPublic({ job: { loader } }: Context, old: PojoSnapshot): Snapshot {
+  const find = (name: string): JavaClass | undefined => {
+    const model = loader.find(name);
+    if (!model || !loader.storedPojo(name)) return model;
+    const methods = model.methods.map((one) => (one.name === '<init>' ? { ...one, access: 'public' as const } : one));
+    return { ...model, access: 'public', methods };
+  };
+  return new SnapshotMaker(loader, find).successor(old);
+}
+
 /** Walks a stored type and its successor, and notes in `context` what Flink makes of each difference. */
 export function compare(context: Context, old: Snapshot, next: Snapshot, place: Place): void {
   const { loader, job } = context;
   if (old instanceof AvroSnapshot && next instanceof AvroSnapshot) return compareAvro(context, old, next, place);
+  if (place.discarded && old instanceof PojoSnapshot && next instanceof KryoFallback) {
+    const opened = asIfPublic(context, old);
+    if (opened instanceof PojoSnapshot) return compare(context, old, opened, place);
+  }
   // A renamed class fails to load anyway. Its fields are still compared, for what an export has to do.
   const isSameClass =
     old.userClass === next.userClass ||

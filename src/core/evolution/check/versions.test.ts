@@ -11,7 +11,8 @@ import { planMigration } from '../planning.ts';
 
 const at = (path: string) => fixture(`versions/${path}`);
 const json = (path: string) => JSON.parse(readFileSync(at(path), 'utf8'));
-const codes = ({ problems, states }) => [...problems, ...states.flatMap((state) => state.problems)].map(({ code }) => code);
+const codes = ({ problems, states }) =>
+  [...problems, ...states.flatMap((state) => state.problems)].map(({ code }) => code);
 
 const CASES: [name: string, savepoint: string, settings: CheckSettings][] = [
   ['ttl-value-list', 'no-ttl', { newSavepoint: at('ttl-value-list/with-ttl') }],
@@ -25,7 +26,7 @@ describe.each(CASES)('%s', (name, savepoint, settings) => {
 
   test.each(runs)('on $restoredBy with $backend', async ({ restoredBy, backend, verdict, restores, failsAt }) => {
     const { states } = await checkFolder(at(`${name}/${savepoint}`), { ...settings, flink: restoredBy });
-    const { verdict: ours, outcomes } = states.find(({ kind }) => kind !== 'timer');
+    const { verdict: ours, outcomes } = states.find(({ kind }) => kind === 'value' || kind === 'map');
     expect([ours, outcomes[backend].restores, outcomes[backend].failsAt]).toEqual([verdict, restores, failsAt]);
   });
 });

@@ -13,7 +13,6 @@ import { DATE, INSTANT, SQL_DATE, SQL_TIME, SQL_TIMESTAMP } from '../../serializ
 export const TUPLE_CLASS = 'org.apache.flink.api.java.tuple.Tuple';
 export const EITHER_CLASS = 'org.apache.flink.types.Either';
 export const ROW_CLASS = 'org.apache.flink.types.Row';
-export const VARIANT_CLASS = 'org.apache.flink.types.variant.Variant';
 export const TYPE_INFO_ANNOTATION = 'org.apache.flink.api.common.typeinfo.TypeInfo';
 export const AVRO_RECORD_BASE = 'org.apache.avro.specific.SpecificRecordBase';
 
@@ -63,7 +62,11 @@ export const BASIC_TYPES: ReadonlyMap<string, SimpleSnapshot> = new Map([
   ...'Boolean Byte Char Short Int Long Float Double String Null'
     .split(' ')
     .flatMap((name) => registered(`org.apache.flink.types.${name}Value`, `${name}Value`)),
-  ...registered(VARIANT_CLASS, 'Variant'),
+  // The interface comes last, so that it is the class which stands for its serializer.
+  ...registered('org.apache.flink.types.variant.BinaryVariant', 'Variant'),
+  ...registered('org.apache.flink.types.variant.Variant', 'Variant'),
+  ...registered('org.apache.flink.types.bitmap.RoaringBitmapData', 'Bitmap'),
+  ...registered('org.apache.flink.types.bitmap.Bitmap', 'Bitmap'),
 ]);
 
 const ENUMS: Readonly<Record<string, string>> = {

@@ -71,8 +71,11 @@ export class SnapshotMaker {
   readonly assumed: Remark[] = [];
   private readonly extractor: Extractor;
 
-  constructor(private readonly job: JobClasses) {
-    this.extractor = new Extractor(job.find, job.flink);
+  constructor(
+    private readonly job: JobClasses,
+    find = job.find,
+  ) {
+    this.extractor = new Extractor(find, job.flink);
   }
 
   /** For a type that the new job names. `stored` gives what no class shows, such as registrations. */

@@ -107,5 +107,9 @@ test('a snapshot class is known to be absent from the versions that lack it', ()
 });
 
 test('the classes that types name are found at any depth', () => {
-  expect(classesOfSqlTypes(sample('kryo in an array').snapshot)).toEqual(['org.apache.flink.table.types.logical.ArrayType', 'org.apache.flink.table.types.logical.RawType', 'java.util.UUID']);
+  expect(classesOfSqlTypes(sample('kryo in an array').snapshot)).toEqual([
+    'org.apache.flink.table.types.logical.ArrayType',
+    'org.apache.flink.table.types.logical.RawType',
+    'java.util.UUID',
+  ]);
 });

@@ -16,5 +16,3 @@ export function classesOfSqlTypes(snapshot: TypeSerializerSnapshot): string[] {
   const types = isTyped(snapshot) ? snapshot.types : EXTERNAL.is(snapshot) ? [snapshot.outer.type] : [];
   return types.flatMap(classesOfType);
 }
-
-export { flinkLacks } from '../flink-classes.ts';

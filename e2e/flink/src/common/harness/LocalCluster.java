@@ -53,7 +53,7 @@ public final class LocalCluster implements AutoCloseable {
                 .forEach(option -> config.setString(option, LOOPBACK));
         config.setString("rest.bind-port", "0");
         config.setString("classloader.check-leaked-classloader", "false");
-        config.setString("heartbeat.timeout", "10 min");
+        config.setString("heartbeat.timeout", "600000");
         config.setString("pekko.ask.timeout", "5 min");
         return config;
     }
