@@ -2,7 +2,6 @@ import { Download, FolderOpen, ListChecks, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCall } from '../client/hooks.ts';
 import { pickFiles } from '../open/picked-files.ts';
-import { useSavepoint } from '../store/savepoint.ts';
 import { discardDraft, isPristine, setSource, tellError, useDraft } from '../what-if/draft.ts';
 import { openPlan } from '../what-if/given-files.ts';
 import { savePlan } from '../what-if/kept-draft.ts';
@@ -15,6 +14,9 @@ import { CommandLine } from '../widgets/command-line.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
+import { planWithNeeds } from '../what-if/needs.ts';
+import { Unjudged } from '../what-if/unjudged.tsx';
+import { Mends } from '../what-if/mends.tsx';
 
 async function choosePlan(): Promise<void> {
   const [file] = await pickFiles({ accept: '.json' });
@@ -25,7 +27,8 @@ export default function PlanView(): ReactNode {
   const draft = useDraft();
   const steps = useSteps();
   const listed = useCall('listSteps', [draft.plan], { keepPrevious: true });
-  const fault = useVerdict(({ assessment, error }) => error?.message ?? assessment?.planError);
+  const { assessment, error, blockers } = useVerdict();
+  const fault = assessment?.planError;
   const { sources = [] } = draft.plan;
   const rows = [
     ...sources.map(({ name }) => ({
@@ -39,15 +42,11 @@ export default function PlanView(): ReactNode {
       remove: <RemoveStep step={step} />,
     })),
   ];
-  const hasOldClasses = useSavepoint(({ open }) => Boolean(open?.source.classes?.length));
   const command = [
     'savepoint-explorer migrate SAVEPOINT --plan plan.json',
-    draft.classes && '--classes CLASSES',
-    hasOldClasses && '--old-classes OLD_CLASSES',
+    ...(planWithNeeds(draft).needs ?? []).map((need) => `--${need} ${need.toUpperCase().replace('-', '_')}`),
     '--out FOLDER',
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ].join(' ');
   return (
     <>
       <div className="toolbar">
@@ -64,13 +63,21 @@ export default function PlanView(): ReactNode {
       </div>
       <Answer of={listed}>
         {() =>
-          rows.length === 0 ? (
+          rows.length === 0 && !error ? (
             <Empty icon={ListChecks} title="The plan has no steps">
               Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here,
               and an export takes them all.
             </Empty>
           ) : (
             <div className="page narrow">
+              {error && <Unjudged error={error} />}
+              {blockers
+                .filter(({ step }) => step)
+                .map((blocker) => (
+                  <Notice key={blocker.message} tone="bad" actions={<Mends of={blocker} />}>
+                    {blocker.message}
+                  </Notice>
+                ))}
               {fault && (
                 <Notice tone="bad" title="The plan cannot be run.">
                   {fault}
@@ -86,12 +93,10 @@ export default function PlanView(): ReactNode {
                   { heading: 'Remove', isUnlabelled: true, width: 26, cell: ({ remove }) => remove },
                 ]}
               />
-              {!draft.newSavepoint && (
-                <section>
-                  <h3>The same from the command line</h3>
-                  <CommandLine text={command} />
-                </section>
-              )}
+              <section>
+                <h3>The same from the command line</h3>
+                <CommandLine text={command} />
+              </section>
             </div>
           )
         }

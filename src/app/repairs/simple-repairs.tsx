@@ -5,6 +5,7 @@ import type { Selected } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
 import { UID_HINT } from '../what-if/typed-value.ts';
 import { Field } from '../widgets/inputs.tsx';
+import { useExactName } from '../what-if/exact-name.tsx';
 
 export interface RepairProps {
   readonly operator: OperatorOverview;
@@ -31,10 +32,10 @@ export function repairProps({ operator, state }: Selected, title: string, onClos
 }
 
 export function NewUid({ rule, dialog }: RepairProps): ReactNode {
-  const [to, setTo] = useState('');
+  const [name, field] = useExactName('New uid', UID_HINT);
   return (
-    <StepDialog {...dialog} patch={to ? { operators: [{ from: rule.operator, to }] } : undefined}>
-      <Field data-autofocus label="New uid" hint={UID_HINT} value={to} onChange={setTo} />
+    <StepDialog {...dialog} patch={name && { operators: [{ from: rule.operator, ...name }] }}>
+      {field}
     </StepDialog>
   );
 }
@@ -59,11 +60,13 @@ export function DropOperator({ rule, dialog }: RepairProps): ReactNode {
 }
 
 export function RenameState({ state, rule, dialog }: RepairProps): ReactNode {
-  const [to, setTo] = useState('');
-  const hint = `The name in the new job’s state descriptor. It is ${state.name} now.`;
+  const [name, field] = useExactName(
+    'New name',
+    `The name in the new job’s state descriptor. It is ${state.name} now.`,
+  );
   return (
-    <StepDialog {...dialog} patch={to ? { states: [{ ...rule, to }] } : undefined}>
-      <Field data-autofocus label="New name" hint={hint} value={to} onChange={setTo} />
+    <StepDialog {...dialog} patch={name && { states: [{ ...rule, ...name }] }}>
+      {field}
     </StepDialog>
   );
 }

@@ -6,7 +6,7 @@ import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { AddMember } from './add-member.tsx';
-import { changeDraft, useDraft } from './draft.ts';
+import { editDraft, tellError, useDraft } from './draft.ts';
 import { ResultRow, type Results } from './result-row.tsx';
 
 interface ColumnsProps {
@@ -19,8 +19,11 @@ export function ColumnTable({ state: { operator, name: state }, columns, results
   const { columns: all = [], plan } = useDraft();
   const own = all.filter((change) => change.operator === operator && change.state === state);
   const set = (column: string, change: Omit<ColumnChange, 'column'> | undefined): void => {
-    const others = all.filter((other) => !own.includes(other) || other.column !== column);
-    changeDraft({ columns: change ? [...others, { operator, state, column, ...change }] : others });
+    // The states of an operator share its key.
+    const isShared = (other: (typeof all)[number]): boolean => other.operator === operator && column.startsWith('key.');
+    const others = all.filter((other) => other.column !== column || !(own.includes(other) || isShared(other)));
+    const next = change ? [...others, { operator, state, column, ...change }] : others;
+    editDraft({ kind: 'column', operator, state, column }, { columns: next }).catch(tellError);
   };
   const added = own.filter((change) => change.added).map(({ column }) => ({ column, depth: 0, type: undefined }));
   return (

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
-import type { Plan } from '../../core/evolution/plan/schema.ts';
+import type { Need, Plan } from '../../core/evolution/plan/schema.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
 import { prefetchCall } from '../client/hooks.ts';
@@ -28,15 +28,40 @@ export const currentDraft = (): Draft => useHistory.getState().draft;
 
 export function startDraft(draft: Draft): void {
   useHistory.setState({ draft, past: [], future: [] }, true);
+  acceptSteps();
+}
+
+export function withoutNeeds({ needs = [], ...plan }: Plan, gone: readonly Need[]): Plan {
+  const left = needs.filter((need) => !gone.includes(need));
+  return left.length > 0 ? { ...plan, needs: left } : plan;
+}
+
+/** A plan no longer needs the files that are put aside. */
+function changed(draft: Draft, change: Partial<Draft>): Draft {
+  const next = { ...draft, ...change };
+  const gone = (['classes', 'newSavepoint'] as const).filter((member) => draft[member] && !next[member]);
+  const needs = gone.map((member): Need => (member === 'classes' ? member : 'new-savepoint'));
+  return needs.length > 0 ? { ...next, plan: withoutNeeds(next.plan, needs) } : next;
 }
 
 /** Changes with one `runId` that follow each other closely, as typing does, are undone together. */
 export function changeDraft(change: Partial<Draft>, runId?: string): void {
+  record(change, runId);
+  prune();
+}
+
+/** For a plan that comes whole, from a file or from the browser's storage. */
+export function adoptDraft(change: Partial<Draft>): void {
+  record(change);
+  acceptSteps();
+}
+
+function record(change: Partial<Draft>, runId?: string): void {
   useHistory.setState(({ draft, past, run }) => {
     const time = performance.now();
     const continues = run !== undefined && run.id === runId && time - run.time < RUN_PAUSE_MS;
     return {
-      draft: { ...draft, ...change },
+      draft: changed(draft, change),
       past: continues ? past : [...past, draft].slice(-MOST_UNDONE),
       future: [],
       run: runId === undefined ? undefined : { id: runId, time },
@@ -46,14 +71,16 @@ export function changeDraft(change: Partial<Draft>, runId?: string): void {
 
 export function undo(): void {
   const { draft, past, future } = useHistory.getState();
-  if (past.length > 0)
-    useHistory.setState({ draft: past.at(-1)!, past: past.slice(0, -1), future: [draft, ...future] }, true);
+  if (past.length === 0) return;
+  useHistory.setState({ draft: past.at(-1)!, past: past.slice(0, -1), future: [draft, ...future] }, true);
+  resumePruning();
 }
 
 export function redo(): void {
   const { draft, past, future } = useHistory.getState();
-  if (future.length > 0)
-    useHistory.setState({ draft: future[0]!, past: [...past, draft], future: future.slice(1) }, true);
+  if (future.length === 0) return;
+  useHistory.setState({ draft: future[0]!, past: [...past, draft], future: future.slice(1) }, true);
+  resumePruning();
 }
 
 export function discardDraft(): void {
@@ -72,6 +99,58 @@ function inTurn(work: () => Promise<void>): Promise<void> {
   return done;
 }
 
+/** The steps that the person chose although nothing called for them. Absent until an adopted plan can be judged. */
+let chosen: readonly string[] | undefined = [];
+/** What `chosen` was for each draft, to go on from there after an undo. */
+const chosenIn = new WeakMap<Draft, typeof chosen>();
+
+/** The draft without the steps whose edits were taken back. `before` is the plan of an edit that only adds steps. */
+async function pruned(draft: Draft, before?: Plan): Promise<{ draft: Draft; commit: () => void }> {
+  const hasRules = [draft.plan.classes, draft.plan.packages, draft.plan.states].some((rules) => rules?.length);
+  const result = hasRules
+    ? // Files that cannot be read are told of by the verdict.
+      await call('prunePlan', [draft, { chosen, plan: before }]).catch(() => null)
+    : { plan: draft.plan, removed: [], chosen: [] };
+  const removed = result?.removed ?? [];
+  const commit = (): void => {
+    chosen = result?.chosen ?? chosen;
+    chosenIn.set(currentDraft(), chosen);
+    if (removed.length > 0)
+      tell({ tone: 'info', text: `No longer needed, and removed from the plan: ${removed.join('; ')}.` });
+  };
+  return { draft: removed.length > 0 ? { ...draft, plan: result!.plan } : draft, commit };
+}
+
+/** Follows a change that could not wait for the worker. It is undone with that change. */
+function prune(): void {
+  const seen = currentDraft();
+  chosenIn.set(seen, chosen);
+  inTurn(async () => {
+    if (currentDraft() !== seen) return;
+    const { draft, commit } = await pruned(seen);
+    if (currentDraft() !== seen) return;
+    if (draft !== seen) useHistory.setState({ draft });
+    commit();
+  }).catch(tellError);
+}
+
+function acceptSteps(): void {
+  chosen = undefined;
+  prune();
+}
+
+function resumePruning(): void {
+  chosen = chosenIn.get(currentDraft());
+  prune();
+}
+
+/** Gives up the files that the plan was made with, and with them the steps that only they called for. */
+export function goOnWithout(needs: readonly Need[]): void {
+  record({ awaited: undefined, plan: withoutNeeds(currentDraft().plan, needs) });
+  chosen ??= [];
+  prune();
+}
+
 /** For each plan that an edit made, how. */
 const origins = new WeakMap<Plan, { readonly before: Plan; readonly edit: DraftEdit; readonly knewNulls: boolean }>();
 /** The `epoch` of the savepoint whose nulls have been found. */
@@ -85,11 +164,18 @@ export function editDraft(edit: DraftEdit, also: Partial<Draft> = {}): Promise<v
     // A step's place may have shifted, so a removal could take another.
     for (let before = currentDraft().plan; edit.kind !== 'remove' || before === seen; before = currentDraft().plan) {
       const knewNulls = surveyed === currentEpoch();
-      const plan = await call('changePlan', [before, edit]);
-      const judged = prefetchCall('assessDraft', [{ ...currentDraft(), plan, ...also }]);
+      const edited = changed(currentDraft(), { plan: await call('changePlan', [before, edit]), ...also });
+      const { draft, commit } = await pruned(
+        edited,
+        ['merge', 'rename-class'].includes(edit.kind) ? before : undefined,
+      );
+      const { plan } = draft;
+      const judged = prefetchCall('assessDraft', [{ ...currentDraft(), ...also, plan }]);
       await Promise.race([judged, new Promise((resolve) => setTimeout(resolve, VERDICT_WAIT_MS))]);
       origins.set(plan, { before, edit, knewNulls });
-      if (currentDraft().plan === before) return changeDraft({ plan, ...also });
+      if (currentDraft().plan !== before) continue;
+      record({ ...also, plan });
+      return commit();
     }
   });
 }
@@ -111,8 +197,9 @@ export function noteNullsFound(): void {
   inTurn(async () => {
     const early = currentDraft().plan;
     const plan = await remade(early);
-    if (currentDraft().plan === early && hashKey(plan) !== hashKey(early))
-      useHistory.setState(({ draft }) => ({ draft: { ...draft, plan } }));
+    if (currentDraft().plan !== early || hashKey(plan) === hashKey(early)) return;
+    useHistory.setState(({ draft }) => ({ draft: { ...draft, plan } }));
+    prune();
   }).catch(tellError);
 }
 
@@ -135,7 +222,7 @@ export function hasSteps({ plan: { packages, classes, operators, states, kafka, 
 
 export function isPristine(draft: Draft): boolean {
   const { plan, classes, newSavepoint, columns, awaited } = draft;
-  const parts = [plan.sources, plan.states, plan.serializers, classes, newSavepoint, columns, awaited];
+  const parts = [plan.needs, plan.sources, plan.states, plan.serializers, classes, newSavepoint, columns, awaited];
   return plan.flink === undefined && !hasSteps(draft) && !parts.some((part) => part?.length);
 }
 

@@ -2,7 +2,7 @@ import type { PickedFile } from '../../worker/picked-file.ts';
 import { call } from '../client/worker-client.ts';
 import { holdsSavepoint } from '../open/picked-files.ts';
 import { showReport, updateSelection, useSelection } from '../store/selection.ts';
-import { changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
+import { adoptDraft, changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
 import './kept-draft.ts';
 
 const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
@@ -11,7 +11,7 @@ const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
 export const isSourceFile = ({ path }: PickedFile): boolean => /\.(java|avsc)$/i.test(path);
 
 export async function openPlan(file: PickedFile): Promise<void> {
-  changeDraft({ plan: await call('readPlan', [file]) });
+  adoptDraft({ plan: await call('readPlan', [file]) });
   tell({ tone: 'info', text: `${file.path} is now the plan.`, action: { label: 'Undo', run: undo } });
 }
 

@@ -6,7 +6,8 @@ import { setSerializerLayouts } from '../open/opening.ts';
 import { givenNames } from '../open/picked-files.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { download } from '../widgets/download.ts';
-import { changeDraft, discardDraft, isPristine, NO_CHANGES, startDraft, tell, useHistory } from './draft.ts';
+import { adoptDraft, discardDraft, isPristine, NO_CHANGES, startDraft, tell, useHistory } from './draft.ts';
+import { planWithNeeds } from './needs.ts';
 
 // Importing this gives each savepoint its own draft, kept in the browser.
 
@@ -22,14 +23,14 @@ interface KeptDraft extends Pick<Draft, 'backend' | 'columns' | 'awaited'> {
 const keyOf = ({ name, checkpointId, metadataSize, size }: Overview): string =>
   `savepoint-explorer:draft:${name}:${checkpointId}:${metadataSize}:${size}`;
 
-export function savePlan({ plan }: Draft): void {
-  download('plan.json', new Blob([`${stringify(plan, null, 2)}\n`], { type: 'application/json' }));
+export function savePlan(draft: Draft): void {
+  download('plan.json', new Blob([`${stringify(planWithNeeds(draft), null, 2)}\n`], { type: 'application/json' }));
 }
 
 function keep(key: string, draft: Draft): void {
-  const { plan, backend, columns, classes, newSavepoint, awaited = [] } = draft;
+  const { backend, columns, classes, newSavepoint, awaited = [] } = draft;
   const names = [...awaited, ...givenNames(classes), ...givenNames(newSavepoint)];
-  const kept: KeptDraft = { format: FORMAT, plan: stringify(plan)!, backend, columns, awaited: names };
+  const kept: KeptDraft = { format: FORMAT, plan: stringify(planWithNeeds(draft))!, backend, columns, awaited: names };
   try {
     if (isPristine(draft)) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(kept));
@@ -63,7 +64,7 @@ async function restore(key: string, isStillOpen: () => boolean): Promise<void> {
   try {
     const draft = await parseKept(text);
     if (!isStillOpen()) return;
-    changeDraft(draft);
+    adoptDraft(draft);
     const action = { label: 'Discard it', run: discardDraft };
     tell({ tone: 'info', text: 'Your draft for this savepoint is back.', action });
   } catch (error) {

@@ -3,48 +3,53 @@ import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
 import type { Blocker, Mend, Whereabouts } from '../../core/evolution/report.ts';
 import { Button } from '../widgets/button.tsx';
 import { Field } from '../widgets/inputs.tsx';
-import { addStep } from './draft.ts';
+import { addStep, editDraft, tellError } from './draft.ts';
 import { usePlace } from './place.tsx';
 import { StepDialog } from './step-dialog.tsx';
 import { TIME_HINT, typedValue, UID_HINT, VALUE_HINT } from './typed-value.ts';
 import './what-if.css';
+import { useExactName } from './exact-name.tsx';
+import { useSteps } from './steps.tsx';
 
 const QUESTIONS = {
   default: { label: 'Default value', hint: VALUE_HINT },
   whenNull: { label: 'Value in place of null', hint: VALUE_HINT },
   to: { label: 'New name', hint: 'With its package, and $ before a nested class.' },
   lastAccess: { label: 'Last access', hint: `Entries expire one TTL after it. ${TIME_HINT}` },
+  type: { label: 'Type in the new job', hint: 'In Java, with its type arguments, such as Map<String, Integer>.' },
 } as const;
-
-function questionOf({ asks, patch }: Mend): { readonly label: string; readonly hint?: string } {
-  if (asks !== 'to' || patch.classes) return QUESTIONS[asks!];
-  return patch.operators ? { label: 'New uid', hint: UID_HINT } : { label: 'New name' };
-}
 
 /** The mend's patch, whose one rule is given the member that it asks for. */
 function answered({ patch, asks }: Mend, text: string): PlanPatch {
-  const member = { [asks!]: asks === 'to' ? text : typedValue(text) };
+  const member = { [asks!]: asks === 'to' || asks === 'type' ? text : typedValue(text) };
   const [classRule] = patch.classes ?? [];
   if (classRule?.fields) return { classes: [{ ...classRule, fields: [{ ...classRule.fields[0]!, ...member }] }] };
   if (classRule) return { classes: [{ ...classRule, ...member }] };
-  if (patch.operators) return { operators: [{ ...patch.operators[0]!, ...member }] };
   return { states: [{ ...patch.states![0]!, ...member }] };
 }
 
-function Question({
-  mend,
-  place,
-  onClose,
-}: {
+interface QuestionProps {
   readonly mend: Mend;
   readonly place: Whereabouts;
   readonly onClose: () => void;
-}): ReactNode {
+}
+
+function UidQuestion({ mend, place, onClose }: QuestionProps): ReactNode {
+  const [name, field] = useExactName('New uid', UID_HINT);
+  const patch = name && { operators: [{ ...mend.patch.operators![0]!, ...name }] };
+  return (
+    <StepDialog title={mend.label} place={place} patch={patch} onClose={onClose}>
+      {field}
+    </StepDialog>
+  );
+}
+
+function Question({ mend, place, onClose }: QuestionProps): ReactNode {
   const [text, setText] = useState(() =>
     mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
   );
   const { state } = usePlace(place);
-  const { label, hint } = questionOf(mend);
+  const { label, hint } = QUESTIONS[mend.asks!];
   return (
     <StepDialog
       title={mend.label}
@@ -58,11 +63,28 @@ function Question({
   );
 }
 
+function RemoveUnapplied({ at, text }: NonNullable<Blocker['step']>): ReactNode {
+  // The verdict may be that of an earlier plan, in which another step stood there.
+  const step = useSteps().find((one) => one.text === text && one.at.join() === at.join());
+  return (
+    <Button disabled={!step} onClick={() => void editDraft({ kind: 'remove', at }).catch(tellError)}>
+      Remove the step
+    </Button>
+  );
+}
+
 /** The buttons that mend a problem. Each adds a step to the plan. */
 export function Mends({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
   const [asking, setAsking] = useState<Mend>();
   const mends = [...new Map(problem.mends.map((mend) => [mend.asks ?? mend.label, mend])).values()];
+  if (problem.step)
+    return (
+      <div className="mends">
+        <RemoveUnapplied {...problem.step} />
+      </div>
+    );
   if (mends.length === 0 && !asking) return null;
+  const Ask = asking?.patch.operators ? UidQuestion : Question;
   return (
     <div className="mends">
       {mends.map((mend) => (
@@ -71,7 +93,7 @@ export function Mends({ of: problem }: { readonly of: Omit<Blocker, 'message'> }
           {mend.asks && '…'}
         </Button>
       ))}
-      {asking && <Question mend={asking} place={problem} onClose={() => setAsking(undefined)} />}
+      {asking && <Ask mend={asking} place={problem} onClose={() => setAsking(undefined)} />}
     </div>
   );
 }

@@ -3,14 +3,13 @@ import type { StateReport, Whereabouts } from '../../core/evolution/report.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
-import { Notice } from '../widgets/notice.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
-import { changeDraft, useDraft } from './draft.ts';
 import { Mends } from './mends.tsx';
 import { exportStatements, flinkStatements, type Statement } from './statements.ts';
 import { type Answer, exportAnswer, ownAnswer, useVerdict } from './verdict.ts';
 import './what-if.css';
+import { Unjudged } from './unjudged.tsx';
 
 interface StatementsProps {
   readonly statements: readonly Statement[];
@@ -52,17 +51,6 @@ function Side({
       </header>
       {children}
     </section>
-  );
-}
-
-/** Why there is no verdict. */
-function Unjudged({ error }: { readonly error: Error }): ReactNode {
-  const { awaited } = useDraft();
-  const actions = awaited && <Button onClick={() => changeDraft({ awaited: undefined })}>Go on without them</Button>;
-  return (
-    <Notice tone="unknown" title="Nothing can be judged." actions={actions}>
-      {error.message}
-    </Notice>
   );
 }
 

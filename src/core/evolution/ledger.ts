@@ -1,5 +1,6 @@
 import { settle } from '../bytes/pending.ts';
 import type { Blocker, LossMark, Mend, Whereabouts } from './report.ts';
+import { RuleUses } from './plan/rule-uses.ts';
 
 export interface Effect extends Whereabouts {
   /** A `doubt` is something that was copied without being judged. */
@@ -19,6 +20,7 @@ export interface Tally extends Effect {
 
 /** What a migration will change, lose and refuse. The counts grow as its result is read. */
 export class Ledger {
+  readonly uses = new RuleUses();
   private readonly tallyById = new Map<string, Tally>();
   private readonly blockerById = new Map<string, Blocker>();
 

@@ -1,6 +1,7 @@
 import type { StateKind } from '../savepoint/state-info.ts';
 import type { Verdict } from '../serializers/type-serializer.ts';
 import type { PlanPatch } from './plan/merge.ts';
+import type { ValuePath } from '../serializers/value.ts';
 
 /** A step that would mend a problem. It is offered, and never applied unasked. */
 export interface Mend {
@@ -8,7 +9,7 @@ export interface Mend {
   readonly label: string;
   readonly patch: PlanPatch;
   /** The member of the patch's one rule whose value the person must give first. */
-  readonly asks?: 'default' | 'whenNull' | 'to' | 'lastAccess';
+  readonly asks?: 'default' | 'whenNull' | 'to' | 'lastAccess' | 'type';
 }
 
 /** Where in a savepoint something is found. */
@@ -22,6 +23,9 @@ export interface Whereabouts {
 
 /** Something that an export will not decide by itself. */
 export interface Blocker extends Whereabouts {
+  readonly code?: string | undefined;
+  /** For `rule-not-applied`: where that step is in the plan, and what it says. */
+  readonly step?: { readonly at: ValuePath; readonly text: string } | undefined;
   readonly message: string;
   readonly mends: readonly Mend[];
 }
@@ -61,7 +65,7 @@ export interface LossMark {
 }
 
 /** Data that the job starts without, though no rule of the plan says so. Its mends keep the data. */
-export interface Loss extends Blocker, LossMark {
+export interface Loss extends Omit<Blocker, 'code'>, LossMark {
   /** How many are concerned. Absent where that cannot be told. */
   readonly count?: number | undefined;
   readonly unit: string;

@@ -13,6 +13,7 @@ import type { Tally } from './ledger.ts';
 import type { NewJob, NewJobInput } from './new-job.ts';
 import { type Migration, planMigration } from './planning.ts';
 import type { Blocker } from './report.ts';
+import type { RuleUses } from './plan/rule-uses.ts';
 
 // Each thread plans the same migration by itself. With a batch it sends back what that added to its ledger.
 
@@ -22,6 +23,7 @@ interface Reply extends PackedEntries {
   readonly state: number;
   readonly tallies: readonly Tally[];
   readonly blockers: readonly Blocker[];
+  readonly uses: RuleUses['all'];
 }
 
 export const migrateRunner: TaskRunner<Settings, Reply> = async (savepoint, { settings, files }) => {
@@ -40,7 +42,13 @@ export const migrateRunner: TaskRunner<Settings, Reply> = async (savepoint, { se
         const tallies = ledger.tallies
           .map((tally, at) => ({ ...tally, count: tally.count - (before[at] ?? 0) }))
           .filter(({ count }, at) => count > 0 || at >= planned);
-        return { ...packEntries(result), state: result.state, tallies, blockers: ledger.blockers };
+        return {
+          ...packEntries(result),
+          state: result.state,
+          tallies,
+          blockers: ledger.blockers,
+          uses: ledger.uses.all,
+        };
       } finally {
         reset();
       }
@@ -63,9 +71,10 @@ export function sharedResult(savepoint: Savepoint, { input, flink }: NewJob, { r
         return mapBatches(savepoint, part.source, sourceQuery, {
           task: ({ state }) => (part.isShareable(state) ? task : undefined),
           here: rewrite,
-          adopt({ tallies, blockers, state, ...entries }: Reply, batch) {
+          adopt({ tallies, blockers, uses, state, ...entries }: Reply, batch) {
             for (const { count, ...effect } of tallies) ledger.note(effect).count += count;
             for (const blocker of blockers) ledger.block(blocker);
+            for (const [at, use] of uses) ledger.uses.note(at, use);
             return { ...batch, ...unpackEntries(entries), state };
           },
         });

@@ -7,6 +7,13 @@ export function operatorIdOf(uid: string): string {
   return toHex(hash.subarray(0, 8).reverse()) + toHex(hash.subarray(8).reverse());
 }
 
+/** The operator that a plan's `to` stands for. 32 hexadecimal digits are an id, and any other text is a uid. */
+export function operatorCalled(uidOrId: string): { readonly id: string; readonly uid: string | null } {
+  return /^[0-9a-f]{32}$/i.test(uidOrId)
+    ? { id: uidOrId.toLowerCase(), uid: null }
+    : { id: operatorIdOf(uidOrId), uid: uidOrId };
+}
+
 // A plan's few names are compared with every subtask of every state.
 const idOfName = new Map<string, string>();
 

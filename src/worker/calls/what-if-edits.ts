@@ -19,7 +19,8 @@ import { fileSource } from '../files.ts';
 import type { PickedFile } from '../picked-file.ts';
 import { currentSavepoint } from '../session.ts';
 import type { Draft } from './what-if.ts';
-import { dataFacts, drafted } from './what-if-job.ts';
+import { dataFacts, drafted, jobInput } from './what-if-job.ts';
+import { type Earlier, type Pruned, withoutTakenBack } from '../../core/evolution/draft/taken-back.ts';
 
 export type DraftEdit = PlanEdit | { readonly kind: 'add-files'; readonly files: readonly PickedFile[] };
 
@@ -31,6 +32,12 @@ export async function changePlan(_job: Job, plan: Plan, edit: DraftEdit): Promis
   const own: PlanEdit =
     edit.kind === 'add-files' ? { kind: 'add-sources', sources: await Promise.all(edit.files.map(read)) } : edit;
   return editPlan(currentSavepoint(), plan, own, dataFacts().holdsNull);
+}
+
+/** The draft's plan without the steps whose edits were taken back. Null while that cannot be told. */
+export async function prunePlan(_job: Job, draft: Draft, earlier: Earlier): Promise<Pruned | null> {
+  if (draft.awaited) return null;
+  return (await withoutTakenBack(currentSavepoint(), await jobInput(draft), earlier)) ?? null;
 }
 
 export async function readPlan(_job: Job, file: PickedFile): Promise<Plan> {

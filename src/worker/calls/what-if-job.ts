@@ -49,6 +49,14 @@ async function readNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint
   return savepoint;
 }
 
+export async function jobInput({ plan, classes, newSavepoint }: Draft): Promise<NewJobInput> {
+  return {
+    plan,
+    ...(classes && (await latestClasses(filesKey(classes), () => readClasses(classes)))),
+    newSavepoint: newSavepoint && (await latestSavepoint(filesKey(newSavepoint), () => readNewSavepoint(newSavepoint))),
+  };
+}
+
 export interface Drafted {
   readonly savepoint: Savepoint;
   readonly newJob: NewJob;
@@ -61,13 +69,7 @@ export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): 
     throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
   return latestJob([planText(plan), filesKey(classes), filesKey(newSavepoint)].join(), async () => {
     const savepoint = currentSavepoint();
-    const input = {
-      plan,
-      ...(classes && (await latestClasses(filesKey(classes), () => readClasses(classes)))),
-      newSavepoint:
-        newSavepoint && (await latestSavepoint(filesKey(newSavepoint), () => readNewSavepoint(newSavepoint))),
-    };
-    const newJob = await makeNewJob(savepoint, input);
+    const newJob = await makeNewJob(savepoint, await jobInput({ plan, classes, newSavepoint }));
     let planned: Promise<Migration | InputError> | undefined;
     const migration = (): Promise<Migration | InputError> =>
       (planned ??= planMigration(savepoint, newJob).catch((error: unknown) => {

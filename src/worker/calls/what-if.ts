@@ -45,7 +45,7 @@ export const whatIfCalls = {
   ),
   ...lazily(
     () => import('./what-if-edits.ts'),
-    ['changePlan', 'readPlan', 'listSteps', 'listSheets', 'listSources', 'stateTraits'],
+    ['changePlan', 'prunePlan', 'readPlan', 'listSteps', 'listSheets', 'listSources', 'stateTraits'],
   ),
   ...lazily(
     () => import('./what-if-previews.ts'),

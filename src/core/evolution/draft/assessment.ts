@@ -90,10 +90,9 @@ function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boo
     return next.operators!.some(
       ({ from, to }) => to !== undefined && operatorId(savepoint, from) === operatorId(savepoint, uid),
     );
-  const holders =
-    asks === 'lastAccess'
-      ? plan.states?.filter(({ state }) => state === stateRule?.state)
-      : [asks === 'to' ? rule : field];
+  const holders = stateRule
+    ? plan.states?.filter(({ state }) => state === stateRule?.state)
+    : [asks === 'to' ? rule : field];
   return holders?.every((holder) => holder !== undefined && asks in holder) ?? false;
 }
 

@@ -16,6 +16,8 @@ export type PlanEdit =
   | { readonly kind: 'remove'; readonly at: ValuePath }
   | { readonly kind: 'member'; readonly stored: string; readonly edit: ClassEdit }
   | { readonly kind: 'rename-class'; readonly stored: string; readonly to: string }
+  /** A SQL column is declared anew, so what the plan said of it no longer holds. */
+  | { readonly kind: 'column'; readonly operator: string; readonly state: string; readonly column: string }
   | { readonly kind: 'add-sources'; readonly sources: readonly SourceText[] };
 
 /** A patch may name an operator by its id where the plan has its uid. Rules join only under one name. */
@@ -59,8 +61,17 @@ function renameClass(savepoint: Savepoint, plan: Plan, stored: string, to: strin
   return renamedClass(plain, stored) === to ? plain : mergePlan(plain, { classes: [{ from: stored, to }] });
 }
 
+function withoutColumn(savepoint: Savepoint, plan: Plan, edit: PlanEdit & { kind: 'column' }): Plan {
+  const isOfColumn = ({ operator, state, column }: NonNullable<Plan['sql']>[number]): boolean =>
+    operatorId(savepoint, operator) === edit.operator &&
+    column === edit.column &&
+    (state === edit.state || column.startsWith('key.'));
+  return { ...plan, sql: plan.sql?.filter((rule) => !isOfColumn(rule)) };
+}
+
 async function edited(savepoint: Savepoint, plan: Plan, edit: PlanEdit, holdsNull: HoldsNull): Promise<Plan> {
   if (edit.kind === 'member') return editClass(savepoint, plan, edit.stored, edit.edit, holdsNull);
+  if (edit.kind === 'column') return withoutColumn(savepoint, plan, edit);
   if (edit.kind === 'add-sources') return adoptSources(savepoint, plan, edit.sources);
   const next =
     edit.kind === 'merge'

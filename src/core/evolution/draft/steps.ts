@@ -1,5 +1,5 @@
 import { shortName } from '../../java/type-text.ts';
-import { namesOperator } from '../../savepoint/operator-id.ts';
+import { namesOperator, operatorCalled } from '../../savepoint/operator-id.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { excerpt, type ValuePath } from '../../serializers/value.ts';
 import type { ClassRule, Deletion, OperatorRule, Plan, StateRule } from '../plan/schema.ts';
@@ -80,7 +80,8 @@ function stateSteps(rule: StateRule, at: ValuePath): Told[] {
 
 const operatorSteps = (rule: OperatorRule, at: ValuePath): Told[] => [
   ...told(rule, at, {
-    to: (to) => `Give it the uid ${to}`,
+    to: (to) =>
+      `Give it the ${operatorCalled(to).uid === null ? 'id' : 'uid'} ${to === to.trim() ? to : JSON.stringify(to)}`,
     drop: (is) => `${is ? 'Drop' : 'Keep'} the operator`,
     maxParallelism: (count) => `Change max parallelism to ${count}`,
   }),
@@ -123,8 +124,8 @@ export function planSteps(savepoint: Savepoint, plan: Plan): PlanStep[] {
 const SUBJECTS: Readonly<Record<string, readonly string[]>> = {
   classes: ['from'],
   fields: ['field'],
-  operators: ['from'],
-  states: ['operator', 'state'],
+  operators: ['from', 'keepSpaces'],
+  states: ['operator', 'state', 'keepSpaces'],
 };
 
 function without(node: unknown, [step, ...rest]: ValuePath, subject: readonly string[] = []): unknown {

@@ -1,4 +1,4 @@
-import { operatorIdOf } from '../../savepoint/operator-id.ts';
+import { operatorCalled } from '../../savepoint/operator-id.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import { isKeyed, type StateKind } from '../../savepoint/state-info.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
@@ -8,8 +8,8 @@ import type { Plan } from '../plan/schema.ts';
 
 export function partnerOperator(newSavepoint: Savepoint, plan: Plan, operator: Operator): Operator | undefined {
   const { to } = operatorRule(plan, operator);
-  const ids = to === undefined ? [operator.id] : [operatorIdOf(to), to.toLowerCase()];
-  return newSavepoint.operators.find(({ id }) => ids.includes(id));
+  const { id: newId } = to === undefined ? operator : operatorCalled(to);
+  return newSavepoint.operators.find(({ id }) => id === newId);
 }
 
 /** A keyed state and an operator state may share a name, and never take each other's place. */

@@ -22,6 +22,7 @@ import { isAvroFile } from './source-files.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
 import { type StoredIndex, storedIndex } from './stored-index.ts';
 import { reflect } from './types.ts';
+import { refuseUnmetNeeds } from '../plan/needs.ts';
 
 interface Made {
   readonly snapshot: Snapshot;
@@ -145,6 +146,7 @@ async function editedClasses(
 }
 
 export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Promise<NewJob> {
+  refuseUnmetNeeds(savepoint, input);
   const { plan, classFiles, newSavepoint } = input;
   const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
   const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);

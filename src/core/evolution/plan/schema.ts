@@ -74,6 +74,7 @@ const StateRule = v.strictObject({
   operator: OperatorName,
   state: described(Name, "The state's name in the input."),
   to: optional(Name, 'Its new name.'),
+  keepSpaces: optional(v.boolean(), 'Confirms that the spaces around the new name are a part of it.'),
   drop: v.optional(v.boolean()),
   type: optional(Name, 'The Java type that the new job declares for its values, or for its elements.'),
   convert: optional(v.boolean(), "Turns the stored values into the state's new type or serializer."),

@@ -1,14 +1,31 @@
 import { InputError } from '../../bytes/errors.ts';
-import { operatorIdOf } from '../../savepoint/operator-id.ts';
+import { operatorCalled } from '../../savepoint/operator-id.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
 import { isKeyed } from '../../savepoint/state-info.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import type { Step } from '../step.ts';
+import type { PlanPatch } from '../plan/merge.ts';
+import type { Blocker } from '../report.ts';
 
 function firstRepeat(names: readonly string[]): string | undefined {
   const seen = new Set<string>();
   return names.find((name) => seen.size === seen.add(name).size);
+}
+
+/** Flink takes such spaces as a part of the name, so a slip in pasting it would leave the state behind. */
+function unconfirmedSpaces(
+  what: string,
+  { to = '', keepSpaces }: { readonly to?: string | undefined; readonly keepSpaces?: boolean | undefined },
+  patchOf: (members: { to: string; keepSpaces?: true }) => PlanPatch,
+): Blocker | undefined {
+  if (to === to.trim() || keepSpaces) return undefined;
+  const trimmed = to.trim() === '' ? [] : [{ label: 'Remove the spaces', patch: patchOf({ to: to.trim() }) }];
+  return {
+    code: 'spaces-around-name',
+    message: `The new ${what} ${JSON.stringify(to)} has spaces around it, which Flink takes as a part of it. Remove them, or confirm them with "keepSpaces".`,
+    mends: [...trimmed, { label: 'Keep the spaces', patch: patchOf({ to, keepSpaces: true }) }],
+  };
 }
 
 export const renameStates: Step = (savepoint, { plan }, ledger) => {
@@ -22,8 +39,13 @@ export const renameStates: Step = (savepoint, { plan }, ledger) => {
     }
   }
   return rewriteStates(savepoint, (operator, { info }) => {
-    const { to } = stateRule(plan, operator, info.name);
+    const rule = stateRule(plan, operator, info.name);
+    const { to } = rule;
     if (to === undefined || to === info.name) return undefined;
+    const unconfirmed = unconfirmedSpaces('name', rule, (members) => ({
+      states: [{ operator: rule.operator, state: info.name, ...members }],
+    }));
+    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id, state: info.name });
     ledger.note({ kind: 'change', operator: operator.id, state: info.name, message: `The state is renamed to ${to}` });
     return { info: { ...info, name: to } };
   });
@@ -31,15 +53,20 @@ export const renameStates: Step = (savepoint, { plan }, ledger) => {
 
 export const renameOperators: Step = (savepoint, { plan }, ledger) => {
   const operators = savepoint.operators.map((operator) => {
-    const { to } = operatorRule(plan, operator);
-    if (to === undefined) return operator;
-    const id = operatorIdOf(to);
+    const rule = operatorRule(plan, operator);
+    if (rule.to === undefined) return operator;
+    const unconfirmed = unconfirmedSpaces('uid', rule, (members) => ({ operators: [{ from: rule.from, ...members }] }));
+    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id });
+    const { id, uid } = operatorCalled(rule.to);
     ledger.note({
       kind: 'change',
       operator: operator.id,
-      message: `The operator gets the uid ${to}, whose id is ${id}`,
+      message:
+        uid === null
+          ? `The operator gets the id ${id}`
+          : `The operator gets the uid ${rule.keepSpaces ? JSON.stringify(uid) : uid}, whose id is ${id}`,
     });
-    return { ...operator, id, uid: to };
+    return { ...operator, id, uid };
   });
   const repeat = firstRepeat(operators.map(({ id }) => id));
   if (repeat !== undefined)

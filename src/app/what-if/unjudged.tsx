@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import type { Need } from '../../core/evolution/plan/schema.ts';
+import type { PickedFile } from '../../worker/picked-file.ts';
+import { addFiles } from '../open/opening.ts';
+import { PickButton } from '../open/pick-button.tsx';
+import { CLASS_FILES } from '../open/picked-files.ts';
+import { Button } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import { goOnWithout, useDraft } from './draft.ts';
+import { takeNewJob } from './given-files.ts';
+import { unmetNeeds } from './needs.ts';
+
+const ASKS: Readonly<Record<Need, { what: string; accept: string; take: (files: PickedFile[]) => void }>> = {
+  classes: { what: 'the new job’s classes', accept: CLASS_FILES, take: takeNewJob },
+  'old-classes': { what: 'the old job’s classes', accept: CLASS_FILES, take: (files) => addFiles('classes', files) },
+  'new-savepoint': { what: 'a savepoint of the new job', accept: '.zip', take: takeNewJob },
+};
+
+/** Why there is no verdict. Where files are missing, it asks for them. */
+export function Unjudged({ error }: { readonly error: Error }): ReactNode {
+  const draft = useDraft();
+  const unmet = unmetNeeds(draft);
+  const goOn = (needs: readonly Need[]): ReactNode => (
+    <Button onClick={() => goOnWithout(needs)}>Go on without them</Button>
+  );
+  const [need] = unmet;
+  if (need === undefined) {
+    return (
+      <Notice tone="unknown" title="Nothing can be judged." actions={draft.awaited && goOn([])}>
+        {error.message}
+      </Notice>
+    );
+  }
+  const { what, accept, take } = ASKS[need];
+  const actions = (
+    <>
+      <PickButton accept={accept} onFiles={take} />
+      <PickButton folder onFiles={take} />
+      {goOn([need])}
+    </>
+  );
+  return (
+    <Notice tone="unknown" title={`The plan needs ${what}.`} actions={actions}>
+      {draft.awaited ? error.message : 'It was made with these files, and cannot hold them.'}
+    </Notice>
+  );
+}
