@@ -102,7 +102,7 @@ function inTurn(work: () => Promise<void>): Promise<void> {
 /** The steps that the person chose although nothing called for them. Absent until an adopted plan can be judged. */
 let chosen: readonly string[] | undefined = [];
 /** What `chosen` was for each draft, to go on from there after an undo. */
-const chosenIn = new WeakMap<Draft, typeof chosen>();
+const chosenIn = new WeakMap<Draft, readonly string[] | undefined>();
 
 /** The draft without the steps whose edits were taken back. `before` is the plan of an edit that only adds steps. */
 async function pruned(draft: Draft, before?: Plan): Promise<{ draft: Draft; commit: () => void }> {

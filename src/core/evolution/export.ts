@@ -15,6 +15,7 @@ import type { NewJob } from './new-job.ts';
 import { type Migration, planMigration } from './planning.ts';
 import type { Blocker, Loss } from './report.ts';
 import { sharedResult } from './shared-stages.ts';
+import { blockUnapplied } from './plan/unapplied.ts';
 
 /** An export that needs a decision which the plan does not hold. */
 export class BlockedError extends ExplorerError {
@@ -58,6 +59,7 @@ function refuseIfBlocked({ result, ledger }: Migration): void {
 
 /** Reading the entries can show more: a subclass that needs a decision, or a correction that found no entry. */
 async function refuseAfterReading(savepoint: Savepoint, newJob: NewJob, migration: Migration): Promise<void> {
+  blockUnapplied(savepoint, newJob, migration.ledger, true);
   refuseIfBlocked(migration);
   const unused = migration.ledger.tallies.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
   if (unused) throw new InputError(unused.ifUnused);

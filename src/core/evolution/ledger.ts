@@ -21,6 +21,8 @@ export interface Tally extends Effect {
 /** What a migration will change, lose and refuse. The counts grow as its result is read. */
 export class Ledger {
   readonly uses = new RuleUses();
+  /** It grows with each `block`, also for a blocker that is known already. */
+  timesBlocked = 0;
   private readonly tallyById = new Map<string, Tally>();
   private readonly blockerById = new Map<string, Blocker>();
 
@@ -56,6 +58,7 @@ export class Ledger {
   }
 
   block(blocker: Blocker): void {
+    this.timesBlocked++;
     this.blockerById.set(identity(blocker), blocker);
   }
 }

@@ -1,9 +1,13 @@
-import { InputError } from '../../bytes/errors.ts';
 import { absent } from '../../savepoint/select.ts';
 import { classRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import { nameInPlan } from './names.ts';
-import type { Resolution } from './resolution.ts';
+import { type Resolution, resolutionsWithin } from './resolution.ts';
+import { sameSchema } from '../../serializers/avro/compatibility.ts';
+import { type AvroType, isNamed } from '../../serializers/avro/schema.ts';
+import type { Site } from '../migration/rule.ts';
+import { noteConstants, noteFieldRule, noteRewrite } from '../migration/rule-notes.ts';
+import { changedMeaning } from './mends.ts';
 
 function expectAmong(name: string, names: readonly string[], what: string): void {
   if (!names.includes(name)) throw absent(what, name, names);
@@ -27,11 +31,28 @@ export function checkRule(resolution: Resolution, plan: Plan): void {
     expectAmong(field, newFields!, `field of the new ${name} named`);
     if (from !== undefined) expectAmong(from, storedFields!, `stored field of ${name} named`);
   }
-  const filled =
-    resolution.kind === 'record' && resolution.fields.find(({ rule, source }) => source && rule?.default !== undefined);
-  if (filled) {
-    throw new InputError(
-      `${name} stores ${filled.field.name}, so its "default" would never be used. For its nulls, give "whenNull".`,
-    );
+}
+
+const holdsNull = (type: AvroType): boolean =>
+  type.kind === 'null' || (type.kind === 'union' && type.branches.some(holdsNull));
+
+/** Says which of the plan's steps for a record or an enum the transcoder follows. */
+export function noteRule(resolution: Resolution, site: Site): void {
+  const { writer, reader } = resolution;
+  if (!isNamed(writer)) return;
+  const owner = nameInPlan(site.job.plan, writer);
+  noteRewrite(site, owner, !sameSchema(writer, reader));
+  if (resolution.kind === 'enum') noteConstants(site, owner, resolution.reader.symbols);
+  if (resolution.kind !== 'record') return;
+  for (const { field, rule, source } of resolution.fields) {
+    const stored = source?.field;
+    const parts = source ? resolutionsWithin(source.resolution) : [];
+    noteFieldRule(site, rule, {
+      owner,
+      isStored: stored !== undefined,
+      sourceStays: resolution.fields.some((other) => other.field.name === stored?.name),
+      changes: stored !== undefined && (!sameSchema(stored.type, field.type) || parts.some(changedMeaning)),
+      nulls: stored && !holdsNull(stored.type) ? 'never-stored' : holdsNull(field.type) ? 'allowed' : 'refused',
+    });
   }
 }

@@ -12,7 +12,7 @@ import { noteRemoved } from '../losses/renamed-field.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
 import { copying } from '../migration/splice.ts';
 import type { FieldRule, Plan } from '../plan/schema.ts';
-import { checkRule } from './check-rule.ts';
+import { checkRule, noteRule } from './check-rule.ts';
 import { avroRename, scalarLoss, symbolRename } from './losses.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './mends.ts';
 import {
@@ -251,11 +251,15 @@ export function avroTranscoder(resolution: Resolution, plan: Plan, site: Site): 
 
 export const AVRO_RULES: readonly MigrationRule[] = [
   {
+    followsClassRules: true,
     applies: (old, next) => old instanceof AvroSnapshot && next instanceof AvroSnapshot,
     compile(old, next, site) {
       const { plan } = site.job;
       const resolution = resolveSchemas((old as AvroSnapshot).schema, (next as AvroSnapshot).schema, plan);
-      for (const part of resolutionsWithin(resolution)) checkRule(part, plan);
+      for (const part of resolutionsWithin(resolution)) {
+        checkRule(part, plan);
+        noteRule(part, site);
+      }
       return avroTranscoder(resolution, plan, site);
     },
   },

@@ -10,6 +10,8 @@ import { newKnowledgeOf } from '../migration/site.ts';
 import type { KryoUse } from '../report.ts';
 import { type Context, changesAnything, type Place } from './context.ts';
 import { MIGRATION_EXCEPTION, under } from './issue.ts';
+import { declarationMends, rewriteMends } from './kryo-mends.ts';
+import type { KryoCensus } from '../kryo/census.ts';
 
 export function noteKryo(
   context: Context,
@@ -25,7 +27,7 @@ export function noteKryo(
 function noteCollection(context: Context, old: KryoSnapshot, place: Place): void {
   const name = shortName(old.userClass);
   const message = `Flink 2 gives a ${name} of plain classes its own serializer, which cannot read Kryo's bytes.`;
-  const found = { code: 'kryo-collection', path: place.path, mends: place.convert };
+  const found = { code: 'kryo-collection', path: place.path };
   if (place.isField) {
     const full = `${message} Any other ${name} stays under Kryo, whose new version misreads it.`;
     noteKryo(context, old, place, 'fails', full);
@@ -38,8 +40,10 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
       message: full,
     });
   } else {
+    const census = context.evidence.known && takeCensus(context, old);
     context.add({
       ...found,
+      mends: place.isField === undefined ? declarationMends(context, old, place, census?.of(old.userClass)) : [],
       severity: 'doubt',
       message: `${message} The savepoint does not show how the job declares this one.`,
     });
@@ -71,20 +75,27 @@ function changedClasses({ job, evidence, savepoint }: Context, old: KryoSnapshot
   return newKnowledgeOf(job, savepoint.knowledge).classes;
 }
 
+function takeCensus(context: Context, old: KryoSnapshot): KryoCensus | undefined {
+  const { job, evidence } = context;
+  const newClasses = changedClasses(context, old);
+  return evidence.probe({ kind: 'kryo', newClasses, toMajor: job.flink.major, identity: newClasses && job.classes })
+    ?.census;
+}
+
 /** For a type that stays under Kryo, where Flink's verdict says nothing of the bytes. */
 export function compareKryo(context: Context, old: KryoSnapshot, place: Place): void {
   const { job, evidence, savepoint } = context;
   const { changesMajor } = job.loader;
-  const { path, convert: mends } = place;
+  const { path } = place;
   const reads = (reason: string): void => noteKryo(context, old, place, 'reads', reason);
   if (!changesAnything(job)) return reads('Neither the classes nor the version of Kryo change.');
-  if (
+  const mayLeaveKryo =
     changesMajor &&
     !job.newSavepoint &&
     isCollectionInterface(old.userClass) &&
     !place.unchecked &&
-    !(job.complete && place.isField)
-  ) {
+    !(job.complete && place.isField);
+  if (mayLeaveKryo) {
     noteCollection(context, old, place);
     if (place.isField) return;
   }
@@ -112,12 +123,7 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   }
   const newClasses = changedClasses(context, old);
   if (!newClasses && !changesMajor) return reads('None of the classes that it holds was edited.');
-  const census = evidence.probe({
-    kind: 'kryo',
-    newClasses,
-    toMajor: job.flink.major,
-    identity: newClasses && job.classes,
-  })?.census;
+  const census = takeCensus(context, old);
   if (!census) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
   const seen = census.of(old.userClass);
   const mayBeHidden = evidence.known.undecoded.count > 0 && seen.unread === undefined && seen.misread === undefined;
@@ -138,7 +144,10 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
     outcome,
     decisive.map(({ reason }) => reason).join(' ') || 'Kryo reads it as it was written.',
   );
-  for (const { change, path: inner, reason: message } of outcome === 'reads' ? [] : decisive) {
+  if (outcome === 'reads') return;
+  // Whether a rewrite under Kryo is of any use then depends on its type.
+  const mends = mayLeaveKryo ? [] : rewriteMends(context, old, place);
+  for (const { change, path: inner, reason: message } of decisive) {
     const code = change.startsWith('kryo') ? change : `kryo-${change}`;
     context.add({
       code,

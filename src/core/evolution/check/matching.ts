@@ -11,6 +11,7 @@ import { doubt, failure, onBoth, warning } from './issue.ts';
 import { nearest } from './mends.ts';
 import { stateMend } from './variant.ts';
 import { hasState } from './whole-savepoint.ts';
+import { operatorCalled } from '../../savepoint/operator-id.ts';
 
 // Pairs stored operators and states with those of the new job, as its savepoint or the plan shows them.
 
@@ -20,6 +21,10 @@ const AT_RESTORE = onBoth({ failsAt: 'restore', exception: 'IllegalStateExceptio
 function defaultMaxParallelism(parallelism: number): number {
   return Math.min(32_768, Math.max(128, 2 ** Math.ceil(Math.log2(parallelism + Math.floor(parallelism / 2)))));
 }
+
+/** A name that the new job's savepoint shows is right as it is. */
+const exactName = (to: string): { to: string; keepSpaces?: true } =>
+  to === to.trim() ? { to } : { to, keepSpaces: true };
 
 function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint }: NewJob): Mend[] {
   const from = operatorLabel(operator);
@@ -31,9 +36,11 @@ function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint 
     candidate.states.some(({ name }) => operator.states.some((state) => state.name === name)),
   );
   return [
-    ...nearest(names(operator), likely, names).flatMap(({ uid }): Mend[] =>
-      uid === null ? [] : [{ label: `It is now ${uid}`, patch: { operators: [{ from, to: uid }] } }],
-    ),
+    ...nearest(names(operator), likely, names).map(({ id, uid }): Mend => {
+      // A uid of 32 hexadecimal digits would be read as an id.
+      const to = uid !== null && operatorCalled(uid).uid === uid ? uid : id;
+      return { label: `It is now ${uid ?? id}`, patch: { operators: [{ from, ...exactName(to) }] } };
+    }),
     { label: 'Give its new uid', patch: { operators: [{ from }] }, asks: 'to' },
     { label: 'Drop the operator', patch: { operators: [{ from, drop: true }] } },
   ];
@@ -87,7 +94,7 @@ export function undeclaredMends(operator: Operator, state: State, newOperator: O
   );
   return [
     ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
-      stateMend(`Renamed to ${name}`, { operator, state }, { to: name }),
+      stateMend(`Renamed to ${name}`, { operator, state }, exactName(name)),
     ),
     stateMend('Drop the state', { operator, state }, { drop: true }),
   ];

@@ -15,6 +15,7 @@ import { type Issue, under } from './issue.ts';
 import { entriesWithField } from './loss-probes.ts';
 import { fieldMend, rewriteMend } from './mends.ts';
 import { compareSubclasses } from './subclasses.ts';
+import { fieldRule } from '../plan/rules.ts';
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
 
@@ -224,7 +225,9 @@ class PojoComparison {
       );
     }
     const initial = context.job.initialValue(next.userClass, name);
-    const mends = [fieldMend('Give it a default', old.userClass, { field: name }, 'default')];
+    const owners = [old.userClass, ...old.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
+    const isRenamed = fieldRule(context.job.plan, owners, name)?.from !== undefined;
+    const mends = isRenamed ? [] : [fieldMend('Give it a default', old.userClass, { field: name }, 'default')];
     const underKryo = snapshot instanceof KryoFallback ? ` It goes to Kryo, because ${snapshot.flaw.reason}.` : '';
     const reason = initial.known
       ? `It starts as ${toJson(initial.value)}.`

@@ -14,6 +14,8 @@ import { excerpt, toJson } from '../../serializers/value.ts';
 export interface Findings {
   /** The classes that the values hold, as far as they were read. */
   readonly met: Set<string>;
+  /** For a collection: the classes of its elements. For a map: those of its keys, and those of its values. */
+  readonly elements: Set<string>[];
   /** Why some value could not be followed to its end. */
   unread?: string;
   /** What went wrong with the first value that the new job misreads. */
@@ -72,13 +74,19 @@ export class KryoCensus {
   }
 
   of(userClass: string): Findings {
-    if (!this.findings.has(userClass)) this.findings.set(userClass, { met: new Set() });
+    if (!this.findings.has(userClass)) this.findings.set(userClass, { met: new Set(), elements: [] });
     return this.findings.get(userClass)!;
   }
 
   private note({ userClass, settings }: KryoType, stored: StoredGraph, input: ByteReader): void {
     const findings = this.of(userClass);
     for (const name of stored.met) findings.met.add(name);
+    const { shape, parts = [] } = stored.root ?? {};
+    if (shape === 'items' || shape === 'entries') {
+      const places = shape === 'items' ? 1 : 2;
+      while (findings.elements.length < places) findings.elements.push(new Set());
+      for (const [index, part] of parts.entries()) if (part) findings.elements[index % places]!.add(part.className);
+    }
     if (stored.stop) findings.unread ??= stored.stop.message;
     if (findings.misread !== undefined) return;
 

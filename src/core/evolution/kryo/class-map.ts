@@ -16,6 +16,8 @@ import type { FieldRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
 import { boxedText, differences } from './differences.ts';
 import { kryoRename } from './renamed-field.ts';
+import { takeConstants } from '../migration/enum.ts';
+import { absentFromNew, isCollection, noteFieldRule, noteRenamed, noteRewrite } from '../migration/rule-notes.ts';
 
 /** Something that the plan must say first. It blocks the export if the types show it, and else stops it at a value. */
 export class Undecided extends ValueError {
@@ -61,7 +63,15 @@ export class ClassMap {
     readonly site: Site,
   ) {}
 
-  readonly rename = (className: string): string => renamedClass(this.site.job.plan, className);
+  private readonly newNames = new Map<string, string>();
+
+  readonly rename = (className: string): string => {
+    if (!this.newNames.has(className)) {
+      noteRenamed(this.site, className);
+      this.newNames.set(className, renamedClass(this.site.job.plan, className));
+    }
+    return this.newNames.get(className)!;
+  };
 
   isGone(className: string): boolean {
     const name = this.rename(elementOf(className));
@@ -101,6 +111,11 @@ export class ClassMap {
     if (before.kind === 'Java stream' && className !== stored)
       throw new ValueError(`${stored} is Java-serialized within Kryo, where it cannot be renamed`);
     const tallies = className === stored ? [] : [this.site.note('change', `${stored} becomes ${className}`)];
+    const changes = this.old.version !== this.next.version || differences(stored, this.old, this.next).length > 0;
+    for (const name of this.old.supertypes(stored)) {
+      noteRenamed(this.site, name);
+      noteRewrite(this.site, name, changes);
+    }
     if (before.kind === 'enum') this.checkConstants(stored, className);
     const sources = before.fields && form.fields ? this.mapFields(stored, before.fields, form.fields, tallies) : [];
     const dropped = this.dropFields(stored, (form.fields && before.fields) ?? [], sources);
@@ -128,10 +143,7 @@ export class ClassMap {
 
   private checkConstants(stored: string, className: string): void {
     const [before = [], after = []] = [this.old.model(stored)?.constants, this.next.model(className)?.constants];
-    for (const [from, to] of Object.entries(classRule(this.site.job.plan, stored)?.constants ?? {})) {
-      if (!before.includes(from)) throw absent(`stored constant of ${stored} named`, from, before);
-      if (!after.includes(to)) throw absent(`constant of ${className} named`, to, after);
-    }
+    takeConstants(this.site, stored, before, className, after);
   }
 
   private mapFields(
@@ -150,7 +162,35 @@ export class ClassMap {
       patch: { classes: [{ from: stored, fields: [rule] }] },
     });
     for (const { field } of classRule(plan, stored)?.fields ?? [])
-      if (!newNames.includes(field)) throw absent(`field in the new ${className} named`, field, newNames);
+      if (!newNames.includes(field))
+        throw absentFromNew(site.job, stored, `field in the new ${className} named`, field, newNames);
+    const ruleOf = (label: string): FieldRule => fieldRule(plan, owners, label) ?? { field: label };
+    const sourceOf = (label: string): StoredField | undefined => before[oldNames.indexOf(ruleOf(label).from ?? label)];
+    const isRetyped = ({ label, type }: StoredField): boolean =>
+      sourceOf(label) !== undefined && boxedText(sourceOf(label)!.type, this.rename) !== boxedText(type);
+    for (const field of after) {
+      const source = sourceOf(field.label);
+      noteFieldRule(site, ruleOf(field.label), {
+        owner: stored,
+        isStored: source !== undefined,
+        sourceStays: source !== undefined && newNames.includes(source.label),
+        changes: isRetyped(field),
+        isCollection: isCollection(field.type),
+        nulls: field.type.kind === 'primitive' ? 'refused' : 'allowed',
+      });
+    }
+    const unconverted = after.filter((field) => isRetyped(field) && !ruleOf(field.label).convert);
+    if (unconverted.length > 0) {
+      const changes = unconverted.map(
+        ({ label, type }) =>
+          `${className}.${label} changes from ${typeText(sourceOf(label)!.type)} to ${typeText(type)}`,
+      );
+      const fields = unconverted.map(({ label }) => ({ field: label, convert: true }));
+      throw new Undecided(`${changes.join(', and ')}, so the plan must ask for the conversion`, {
+        label: fields.length > 1 ? 'Convert them' : 'Convert it',
+        patch: { classes: [{ from: stored, fields }] },
+      });
+    }
     const isAsked = site.convert || owners.some((owner) => classRule(plan, owner));
     if (!isAsked && oldNames.join() !== newNames.join()) {
       throw new Undecided(
@@ -164,7 +204,7 @@ export class ClassMap {
 
     return after.map((field): FieldSource => {
       const { label, type } = field;
-      const rule = fieldRule(plan, owners, label) ?? { field: label };
+      const rule = ruleOf(label);
       const from = oldNames.indexOf(rule.from ?? label);
       const filler = (value: Value, message: string): (() => Part) =>
         this.filler(value, type, `${className}.${label} ${message}`);
@@ -179,13 +219,8 @@ export class ClassMap {
         throw new Undecided(message, { ...mend('Give a default', { field: label }), asks: 'default' });
       }
       const oldType = before[from]!.type;
-      const converts = boxedText(oldType, this.rename) !== boxedText(type);
+      const converts = isRetyped(field);
       const change = `${className}.${label} changes from ${typeText(oldType)} to ${typeText(type)}`;
-      if (converts && !rule.convert)
-        throw new Undecided(
-          `${change}, so the plan must ask for the conversion`,
-          mend('Convert it', { field: label, convert: true }),
-        );
       if (converts) tallies.push(site.note('change', change));
       if (oldNames[from] !== label)
         tallies.push(site.note('change', `${className}.${label} takes the values of ${oldNames[from]}`));

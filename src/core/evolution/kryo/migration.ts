@@ -20,6 +20,8 @@ import { convertNode, scalarElements } from './convert-node.ts';
 import { declaredClasses } from './differences.ts';
 import { mapGraph } from './map-graph.ts';
 import { NativeWriter } from './native-writer.ts';
+import { noteRewrite } from '../migration/rule-notes.ts';
+import type { Mend } from '../report.ts';
 
 const OLD_CLASSES =
   'The new class is not taken in its place, since nothing shows that it is the same: give the classes that wrote the savepoint (--old-classes).';
@@ -172,7 +174,24 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
   return Object.assign(watch, { watchesOnly: true });
 }
 
+/** What the plan must say before these classes, which values hold, can be rewritten. Nothing if no plan would do. */
+export function undecidedMends(old: KryoSnapshot, held: Iterable<string>, site: Site): Mend[] | undefined {
+  const { classes } = new Source(old, undefined, site);
+  const mends: Mend[] = [];
+  for (const name of held) {
+    try {
+      classes.of(name);
+    } catch (error) {
+      if (error instanceof Undecided) mends.push(error.mend);
+      else if (error instanceof ValueError || error instanceof Undecodable) return undefined;
+      else throw error;
+    }
+  }
+  return mends;
+}
+
 const WITHIN_KRYO: MigrationRule = {
+  followsClassRules: true,
   applies: (old, next, { job }) =>
     old instanceof KryoSnapshot &&
     next instanceof KryoSnapshot &&
@@ -181,12 +200,14 @@ const WITHIN_KRYO: MigrationRule = {
 };
 
 const OUT_OF_KRYO: MigrationRule = {
+  followsClassRules: true,
   applies: (old, next, { job, convert }) =>
     old instanceof KryoSnapshot &&
     ['built-in', 'pojo', 'enum'].includes(next.describe().family) &&
     (convert || classRule(job.plan, old.userClass) !== undefined),
   compile(old, next, site) {
     const source = new Source(old as KryoSnapshot, undefined, site);
+    noteRewrite(site, old.userClass!, true);
     const writer = new NativeWriter(next, source.classes.next, site);
     const message = `${old.describe().type} leaves Kryo, and becomes Flink's own ${next.describe().type}`;
     return source.rewriting(message, (out, root, size) => writer.write(out, root, size));

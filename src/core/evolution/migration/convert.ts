@@ -5,6 +5,9 @@ import type { Value } from '../../serializers/value.ts';
 import { converter } from './convert-value.ts';
 import { renamedConstant } from './enum.ts';
 import type { MigrationRule, Site, Transcode } from './rule.ts';
+import { noteConstants, noteRewrite } from './rule-notes.ts';
+import { absent } from '../../savepoint/select.ts';
+import { classRule } from '../plan/rules.ts';
 
 /** The commonest conversion of all, without a bigint on its way. */
 const intToLong: Transcode = (input, out) => {
@@ -17,6 +20,14 @@ function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot
   const convert = converter(old, next)!;
   const [reader, writer] = [restoreSerializer(old), restoreSerializer(next)];
   const enumClass = [old, next].find((snapshot) => snapshot instanceof EnumSnapshot)?.userClass;
+  if (enumClass !== undefined) {
+    // Stored text may be anything, but a stored enum lists what a rule can name.
+    for (const from of Object.keys(classRule(site.job.plan, enumClass)?.constants ?? {}))
+      if (old instanceof EnumSnapshot && !old.constants.includes(from))
+        throw absent(`stored constant of ${enumClass} named`, from, old.constants);
+    noteConstants(site, enumClass, next instanceof EnumSnapshot ? next.constants : []);
+    noteRewrite(site, enumClass, true);
+  }
   const renamed = (value: Value): Value =>
     enumClass === undefined ? value : renamedConstant(site, enumClass, value as string);
   return (input, out) => {
@@ -26,6 +37,7 @@ function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot
 }
 
 export const CONVERT_RULE: MigrationRule = {
+  followsClassRules: true,
   applies: (old, next, site) => site.convert && old.className !== next.className && converter(old, next) !== undefined,
   compile(old, next, site) {
     const tally = site.note('change', `${old.describe().type} becomes ${next.describe().type}`);

@@ -5,6 +5,7 @@ import { EnumSnapshot } from '../../serializers/enum.ts';
 import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import type { MigrationRule, Site } from './rule.ts';
+import { absentFromNew, noteConstants, noteRewrite } from './rule-notes.ts';
 
 /** The name that the plan gives a stored constant. */
 export function renamedConstant(site: Site, enumClass: string, name: string): string {
@@ -12,7 +13,23 @@ export function renamedConstant(site: Site, enumClass: string, name: string): st
   return constants && Object.hasOwn(constants, name) ? constants[name]! : name;
 }
 
+/** Checks the plan's constants against both enums, for a caller that goes on to `renamedConstant`. */
+export function takeConstants(
+  site: Site,
+  storedClass: string,
+  before: readonly string[],
+  newClass: string,
+  after: readonly string[],
+): void {
+  for (const [from, to] of Object.entries(classRule(site.job.plan, storedClass)?.constants ?? {})) {
+    if (!before.includes(from)) throw absent(`stored constant of ${storedClass} named`, from, before);
+    if (!after.includes(to)) throw absentFromNew(site.job, storedClass, `constant of ${newClass} named`, to, after);
+  }
+  noteConstants(site, storedClass, after);
+}
+
 export const ENUM_RULE: MigrationRule = {
+  followsClassRules: true,
   applies: (old, next, site) =>
     old instanceof EnumSnapshot &&
     next instanceof EnumSnapshot &&
@@ -21,10 +38,8 @@ export const ENUM_RULE: MigrationRule = {
     const [old, next] = [stored as EnumSnapshot, successor as EnumSnapshot];
     const type = shortName(next.userClass);
     const rule = classRule(site.job.plan, old.userClass);
-    for (const [from, to] of Object.entries(rule?.constants ?? {})) {
-      if (!old.constants.includes(from)) throw absent(`stored constant of ${old.userClass} named`, from, old.constants);
-      if (!next.constants.includes(to)) throw absent(`constant of ${next.userClass} named`, to, next.constants);
-    }
+    takeConstants(site, old.userClass, old.constants, next.userClass, next.constants);
+    noteRewrite(site, old.userClass, old.constants.join() !== next.constants.join());
     const names = old.constants.map((name) => renamedConstant(site, old.userClass, name));
     const indexes = names.map((name) => next.constants.indexOf(name));
     const gone = names.filter((_, index) => indexes[index]! < 0);

@@ -13,6 +13,8 @@ import { classRule, fieldRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule } from '../plan/schema.ts';
 import type { Mend } from '../report.ts';
 import type { Site, Transcode } from './rule.ts';
+import { absentFromNew, isCollection, noteFieldRule } from './rule-notes.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
 
 /** Bytes that are written in place of a stored field: its null flag and its value. */
 export interface Filler {
@@ -41,7 +43,8 @@ export interface FieldMapping {
 
 /** Decides, from the plan and the two snapshots, where each field of the new class comes from. */
 export class FieldMapper {
-  private readonly ruleClasses: readonly string[];
+  /** The class and its superclasses, whose rules all apply. */
+  readonly ruleClasses: readonly string[];
   private readonly rules = new Map<string, FieldRule>();
   private readonly tallies: Tally[] = [];
 
@@ -58,7 +61,8 @@ export class FieldMapper {
     const { old, next, site } = this;
     const names = next.fields.map(({ name }) => name);
     for (const { field } of classRule(site.job.plan, old.userClass)?.fields ?? []) {
-      if (!names.includes(field)) throw absent(`field in the new ${next.userClass} named`, field, names);
+      if (!names.includes(field))
+        throw absentFromNew(site.job, old.userClass, `field in the new ${next.userClass} named`, field, names);
     }
     const sources = next.fields.map((field) => this.sourceOf(field));
     const gained = next.fields.filter((_, index) => sources[index]!.from < 0);
@@ -124,12 +128,12 @@ export class FieldMapper {
     const stored = old.fields[from];
     if (!stored) return this.newField(field, rule, site);
 
+    const declaredBy =
+      stored.declaringClass === old.userClass
+        ? next.userClass
+        : stored.declaringClass && renamedClass(site.job.plan, stored.declaringClass);
+    const movedDown = field.declaringClass === next.userClass && declaredBy !== next.userClass;
     if (rule.from === undefined) {
-      const declaredBy =
-        stored.declaringClass === old.userClass
-          ? next.userClass
-          : stored.declaringClass && renamedClass(site.job.plan, stored.declaringClass);
-      const movedDown = field.declaringClass === next.userClass && declaredBy !== next.userClass;
       const isTaken = next.fields.some((other) => this.ruleOf(other.name).from === name);
       if ((movedDown || isTaken) && rule.default !== undefined) return this.newField(field, rule, site);
       if (movedDown && !isTaken) return this.newField(field, rule, site, this.keepMend(name));
@@ -146,11 +150,21 @@ export class FieldMapper {
       rule.whenNull === undefined
         ? undefined
         : this.filler(field, rule.whenNull, site, `Null becomes ${excerpt(rule.whenNull)}`);
-    return { name, from, transcode: site.compile(stored.snapshot, field.snapshot), filler, isPrimitive };
+    const { transcode, changes } = site.observe(() => site.compile(stored.snapshot, field.snapshot));
+    noteFieldRule(site, rule, {
+      owner: old.userClass,
+      isStored: true,
+      sourceStays: stored.name === name ? !movedDown : next.fields.some((other) => other.name === stored.name),
+      changes: changes || !sameSnapshot(stored.snapshot, field.snapshot),
+      isCollection: isCollection(site.declared),
+      nulls: isPrimitive ? 'refused' : 'allowed',
+    });
+    return { name, from, transcode, filler, isPrimitive };
   }
 
   private newField(field: PojoField, rule: FieldRule, site: Site, ...mends: Mend[]): FieldSource {
     const { name } = field;
+    noteFieldRule(site, rule, { owner: this.old.userClass, isStored: false });
     const filled = (value: Value): FieldSource => ({
       name,
       from: -1,

@@ -8,6 +8,7 @@ import { Undecodable } from '../../serializers/undecodable.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import type { Site, Transcode } from './rule.ts';
 import { copying } from './splice.ts';
+import { noteRenamed } from './rule-notes.ts';
 
 export interface SubclassMapping {
   /** Transcodes a value whose first byte, `flag`, has been read and says that it is of a subclass. */
@@ -43,6 +44,7 @@ export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, site: Site)
     if (!stored) return refuse(name, () => new Undecodable(missingSubclassReason(name)));
     const successor =
       next.subclasses.find((subclass) => subclass.name === newName)?.snapshot ?? job.snapshotOfClass(newName);
+    noteRenamed(site, name);
     const within = site.within({ convert: false, isLast: site.isLast });
     const transcode = within.compile(stored, successor ?? stored.withUserClass?.(newName) ?? stored);
     transcoders.set(name, transcode ?? copying(restoreSerializer(stored, site.oldKnowledge)));

@@ -9,8 +9,10 @@ import { inField, type Value } from '../../serializers/value.ts';
 import { renamedClass } from '../plan/rules.ts';
 import { FieldMapper, type FieldMapping, type FieldSource } from './pojo-fields.ts';
 import { mapSubclasses } from './pojo-subclasses.ts';
-import type { MigrationRule, Site, Transcode } from './rule.ts';
+import { changesBytes, type MigrationRule, type Site, type Transcode } from './rule.ts';
 import { watchingIf } from './splice.ts';
+import { noteRewrite } from './rule-notes.ts';
+import { sameSnapshot } from '../../serializers/envelope.ts';
 
 /** Fields of the new class that are written in one go: one that changes, or stored fields up to `end` that are copied. */
 interface Run extends FieldSource {
@@ -117,6 +119,7 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
 }
 
 export const POJO_RULE: MigrationRule = {
+  followsClassRules: true,
   applies: (old, next, site) =>
     old instanceof PojoSnapshot &&
     next instanceof PojoSnapshot &&
@@ -124,13 +127,16 @@ export const POJO_RULE: MigrationRule = {
   compile(stored, successor, site) {
     const [old, next] = [stored as PojoSnapshot, successor as PojoSnapshot];
     if (old.userClass !== next.userClass) site.note('change', `${old.userClass} becomes ${next.userClass}`, false);
-    const mapping = new FieldMapper(old, next, site).map();
+    const mapper = new FieldMapper(old, next, site);
+    const mapping = mapper.map();
     const subclasses = mapSubclasses(old, next, site);
     const inner = [...mapping.sources.map(({ transcode }) => transcode), ...subclasses.known];
     const keepsLayout =
       !subclasses.renames &&
       mapping.sources.length === old.fields.length &&
       mapping.sources.every(({ from, filler }, index) => from === index && !filler);
+    const changes = !keepsLayout || inner.some(changesBytes) || !sameSnapshot(old, next);
+    for (const name of mapper.ruleClasses) noteRewrite(site, name, changes);
     const { plan, complete, classes } = site.job;
     // Values can name subclasses that no snapshot does, and any class that was given, edited or moved may be one.
     const mayHoldSurprises =

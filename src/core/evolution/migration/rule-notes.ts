@@ -26,20 +26,26 @@ import {
 } from '../plan/rule-uses.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import type { FieldRule, StateRule } from '../plan/schema.ts';
-import { changesBytes, type Site, type Transcode } from './rule.ts';
+import type { Site } from './rule.ts';
+import type { JavaType } from '../../java/model.ts';
+import { isCollectionInterface } from '../extraction/extractor.ts';
 
 // What each kind of rule needs in order to count as applied. The families only tell the facts.
 
-const GIVE_CLASSES = "Give the new job's classes (--classes): without them it is taken to be as it is stored.";
+const GIVE_CLASSES = "Give the new job's classes (--classes): without them a class is taken to be as it is stored.";
 
 /** Whether anything shows the class as the new job has it. Otherwise the stored one stands in. */
 function isShown({ complete, newSavepoint, loader }: NewJob, storedClass: string): boolean {
+  if (complete || newSavepoint) return true;
   const name = loader.rename(storedClass);
-  return complete || newSavepoint !== undefined || loader.isGiven(name) || loader.avro.schemas.has(avroName(name));
+  return loader.isGiven(name) || loader.avro.schemas.has(avroName(name));
 }
 
-const unchanged = (job: NewJob, storedClass: string, what: string): RuleUse =>
-  idle(isShown(job, storedClass) ? what : `Nothing shows how ${shortName(storedClass)} changes. ${GIVE_CLASSES}`);
+const notShown = (storedClass: string): RuleUse =>
+  idle(`Nothing shows how ${shortName(storedClass)} changes. ${GIVE_CLASSES}`);
+
+const unchanged = (job: NewJob, storedClass: string, reason: string): RuleUse =>
+  isShown(job, storedClass) ? idle(reason) : notShown(storedClass);
 
 /** The error for a rule that names a member which the new class lacks. */
 export function absentFromNew(
@@ -47,13 +53,14 @@ export function absentFromNew(
   storedClass: string,
   ...[what, name, known]: Parameters<typeof absent>
 ): InputError {
-  const error = absent(what, name, isShown(job, storedClass) ? known : []);
+  const error = absent(what, name, known);
   if (!isShown(job, storedClass)) error.message += ` ${GIVE_CLASSES}`;
   return error;
 }
 
-export const changesAt = (old: Snapshot, next: Snapshot, transcode: Transcode | undefined): boolean =>
-  changesBytes(transcode) || !sameSnapshot(old, next);
+/** Whether Flink 1 leaves it to Kryo and Flink 2 does not. */
+export const isCollection = (type: JavaType | undefined): boolean =>
+  type?.kind === 'class' && isCollectionInterface(type.name);
 
 export interface FieldFacts {
   /** The stored class that has the field, as the plan names it. */
@@ -71,24 +78,22 @@ export interface FieldFacts {
 
 export function noteFieldRule({ job, uses }: Site, rule: FieldRule | undefined, facts: FieldFacts): void {
   if (!rule) return;
-  const { owner, isStored, sourceStays, changes, isCollection, nulls } = facts;
+  const { owner, isStored, sourceStays, changes, nulls } = facts;
   const { field, from = field } = rule;
   const isNew = idle(`${field} is a new field, which has no stored values. Its value is given by "default".`);
   const ofMember: Readonly<Record<Exclude<keyof FieldRule, 'field'>, RuleUse>> = {
-    from: !sourceStays
-      ? NEEDED
-      : from !== field || isShown(job, owner)
-        ? OPTIONAL
-        : unchanged(job, owner, `${field} has not moved.`),
+    from: !sourceStays ? NEEDED : from !== field || isShown(job, owner) ? OPTIONAL : notShown(owner),
     convert: !isStored
       ? isNew
       : changes
         ? NEEDED
-        : isCollection && isShown(job, owner)
+        : facts.isCollection && isShown(job, owner)
           ? OPTIONAL
           : unchanged(job, owner, `${field} keeps its type in the new job, so there is nothing to convert it to.`),
     default: isStored
-      ? unchanged(job, owner, `${field} takes the stored values of ${from}. For those that are null, give "whenNull".`)
+      ? idle(
+          `${field} takes the stored values of ${from}, so a default would never be used. For its nulls, give "whenNull".`,
+        )
       : NEEDED,
     whenNull: !isStored
       ? isNew
@@ -110,8 +115,8 @@ export function noteConstants({ job, uses }: Site, storedClass: string, kept: re
 
 /** For a rule that only names its class. */
 export function noteRewrite({ job, uses }: Site, storedClass: string, changes: boolean): void {
-  const use = changes ? NEEDED : isShown(job, storedClass) ? OPTIONAL : unchanged(job, storedClass, '');
-  uses.note(classStep(job.plan, storedClass), use);
+  const at = classStep(job.plan, storedClass);
+  if (at) uses.note(at, changes ? NEEDED : isShown(job, storedClass) ? OPTIONAL : notShown(storedClass));
 }
 
 /** A value of the class, or a snapshot that names it, is written under the name that the plan gives it. */
@@ -145,18 +150,20 @@ export function noteNames(site: Site, old: Snapshot, written: Snapshot): void {
     else
       for (const at of renamingSteps(job.plan, name))
         uses.note(at, impossible(`${name} would keep its name within a stored ${old.describe().type}.`));
+    if (after.has(name) || after.has(renamedClass(job.plan, name))) continue;
     // A class that is left out altogether needs no other rewrite.
-    if (!after.has(name)) noteRewrite(site, name, true);
+    noteRewrite(site, name, true);
+    noteMembers(site, name, idle(`The new job no longer stores a ${name} there.`));
   }
 }
 
-function refuseMembers({ job: { plan }, uses }: Site, storedClass: string, reason: string): void {
+function noteMembers({ job: { plan }, uses }: Site, storedClass: string, use: RuleUse): void {
   const { fields = [], constants = {} } = classRule(plan, storedClass) ?? {};
   const steps: (ValuePath | undefined)[] = [
     ...fields.flatMap((rule) => Object.keys(rule).map((member) => fieldStep(plan, rule, member as keyof FieldRule))),
     ...Object.keys(constants).map((name) => classStep(plan, storedClass, 'constants', name)),
   ];
-  for (const at of steps) uses.note(at, impossible(reason));
+  for (const at of steps) uses.note(at, use);
 }
 
 /** For a stored class that no family's mapping of fields and constants looks at. */
@@ -165,7 +172,7 @@ export function noteUnmapped(site: Site, old: Snapshot, changes: boolean): void 
   // An array goes by the class of its elements, which are compiled by themselves.
   if (name === undefined || old.children.some(({ snapshot }) => snapshot.userClass === name)) return;
   const reason = `${name} is stored by ${shortName(old.className).replace(/Snapshot$/, '')}, whose fields and constants an export cannot change.`;
-  refuseMembers(site, name, reason);
+  noteMembers(site, name, impossible(reason));
   site.uses.note(classStep(site.job.plan, name), changes ? NEEDED : idle(reason));
 }
 
@@ -173,19 +180,28 @@ export function noteUnmapped(site: Site, old: Snapshot, changes: boolean): void 
 export function noteKept(site: Site, slot: 'key' | 'namespace', old: Snapshot): void {
   if (!site.job.plan.classes?.length && !site.job.plan.packages?.length) return;
   for (const name of namesIn(old, site.job))
-    refuseMembers(site, name, `${name} is a part of a ${slot}, and an export keeps the bytes of every ${slot}.`);
+    noteMembers(
+      site,
+      name,
+      impossible(`${name} is a part of a ${slot}, and an export keeps the bytes of every ${slot}.`),
+    );
   noteNames(site, old, old);
 }
 
-/** For what a state's rule says of its values. `declared` is what the plan's `type` alone makes of them. */
+/** For what a state's rule says of its values. */
 export function noteStateRule(
   { job, uses }: Site,
   operator: Operator,
   { name, kind }: StateInfo,
-  slots: { readonly old: Snapshot | undefined; readonly next: Snapshot | undefined; readonly changes: boolean },
+  slots: {
+    readonly old: Snapshot | undefined;
+    readonly next: Snapshot | undefined;
+    readonly changes: boolean;
+    readonly overrulesType: boolean;
+  },
   rule: StateRule,
 ): void {
-  const { old, next, changes } = slots;
+  const { old, next, changes, overrulesType } = slots;
   const note = (member: keyof StateRule, use: RuleUse): void =>
     uses.note(stateStep(job.plan, operator, name, member), use);
   const [hadTtl, hasTtl] = [old, next].map((snapshot) => snapshot !== undefined && TTL.is(snapshot));
@@ -200,6 +216,8 @@ export function noteStateRule(
     for (const member of ['type', 'convert'] as const) note(member, idle(`State of the kind ${kind} has no values.`));
     return;
   }
+  if (overrulesType)
+    note('type', impossible(`The new job's savepoint declares it as ${withoutTtl(next).describe().type}.`));
   note('type', sameSnapshot(withoutTtl(old), withoutTtl(next)) ? OPTIONAL : NEEDED);
   const way =
     withoutTtl(old).describe().family === 'sql'

@@ -5,6 +5,7 @@ import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-s
 import type { Effect, Tally } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Mend } from '../report.ts';
+import type { RuleUses } from '../plan/rule-uses.ts';
 
 /** Reads one stored value and writes it as the new job would. Throws `ValueError` for one that does not fit. */
 export interface Transcode {
@@ -20,6 +21,8 @@ export function changesBytes(transcode: Transcode | undefined): boolean {
 /** One place in a state's type. */
 export interface Site {
   readonly job: NewJob;
+  /** Where the code that applies a step of the plan says so. */
+  readonly uses: RuleUses;
   /** For `restoreSerializer` on stored snapshots, and on new ones. */
   readonly oldKnowledge: Knowledge;
   readonly newKnowledge: Knowledge;
@@ -37,6 +40,8 @@ export interface Site {
   ): Site;
   /** The transcoder for this site, by whichever rule applies. Undefined if the bytes stay as they are. */
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
+  /** Runs a compilation, and tells whether it changes the bytes or would once it is not blocked. */
+  observe(compile: () => Transcode | undefined): { transcode: Transcode | undefined; changes: boolean };
   /** Refuses the export until the plan says more. */
   block(message: string, ...mends: readonly Mend[]): undefined;
   /** Add to the tally's `count` for each value concerned, unless `counted` is false. */
@@ -47,6 +52,8 @@ export interface Site {
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */
 export interface MigrationRule {
+  /** It follows the plan's rules for the fields and constants of the stored class, and notes them in `site.uses`. */
+  readonly followsClassRules?: true;
   /** Also asked for equal snapshots: they can hide a change, such as another version of Kryo. */
   applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): boolean;
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined;

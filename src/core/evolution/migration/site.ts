@@ -12,7 +12,8 @@ import { COMPOSITE_RULE, NULLABLE_RULE } from './composite.ts';
 import { CONVERT_RULE } from './convert.ts';
 import { ENUM_RULE } from './enum.ts';
 import { POJO_RULE } from './pojo.ts';
-import type { MigrationRule, Site, Transcode } from './rule.ts';
+import { changesBytes, type MigrationRule, type Site, type Transcode } from './rule.ts';
+import { noteUnmapped } from './rule-notes.ts';
 
 const RULES: readonly MigrationRule[] = [
   KRYO_COLUMN_RULE,
@@ -37,16 +38,23 @@ export function newKnowledgeOf(job: NewJob, old: Knowledge): Knowledge {
 }
 
 function compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined {
-  const ruleAt = (at: Site): MigrationRule | undefined => RULES.find((rule) => rule.applies(old, next, at));
-  const rule = ruleAt(site);
-  if (rule) return rule.compile(old, next, site);
+  const rule = RULES.find((one) => one.applies(old, next, site));
+  if (rule?.followsClassRules) return rule.compile(old, next, site);
+  const { transcode, changes } = site.observe(() => (rule ? rule.compile(old, next, site) : unruled(old, next, site)));
+  // What no rule takes may be a family's once the plan accepts the conversion.
+  if (rule || !changes) noteUnmapped(site, old, changes || !sameSnapshot(old, next));
+  return transcode;
+}
+
+function unruled(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): undefined {
   if (sameSnapshot(old, next) || next.resolveSchemaCompatibility(old) === 'as-is') return undefined;
   const [from, to] = [old.describe(), next.describe()];
   const change =
     from.type === to.type
       ? `${from.type} has another serializer in the new job (${from.family} before, ${to.family} now)`
       : `${from.type} becomes ${to.type}`;
-  if (ruleAt(site.within({ convert: true })))
+  const converting = site.within({ convert: true });
+  if (RULES.some((rule) => rule.applies(old, next, converting)))
     return site.block(`${change}. The conversion must be accepted first.`, site.convertMend);
   return site.block(`${change}, and there is no conversion between them.`);
 }
@@ -56,12 +64,18 @@ export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'conv
 export function siteAt(where: Whereabouts, settings: SiteSettings, ledger: Ledger): Site {
   const site: Site = {
     ...settings,
+    uses: ledger.uses,
     newKnowledge: newKnowledgeOf(settings.job, settings.oldKnowledge),
     within({ field, ...changes }) {
       const path = field === undefined ? where.path : where.path === undefined ? field : `${where.path}.${field}`;
       return siteAt({ ...where, path }, { ...settings, isLast: false, declared: undefined, ...changes }, ledger);
     },
     compile: (old, next) => compile(old, next, site),
+    observe(work) {
+      const before = ledger.timesBlocked;
+      const transcode = work();
+      return { transcode, changes: changesBytes(transcode) || ledger.timesBlocked > before };
+    },
     block(message, ...mends) {
       ledger.block({ ...where, message, mends });
     },

@@ -16,6 +16,8 @@ import { transcodingStage } from './entries.ts';
 import { changesBytes, type Site } from './rule.ts';
 import { siteAt } from './site.ts';
 import { compileAcrossTtl } from './ttl.ts';
+import { noteKept, noteNames, noteStateRule } from './rule-notes.ts';
+import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 
 const IN_FLIGHT =
   'Its types change, but this is an unaligned checkpoint. The records in flight were written by the old serializers ' +
@@ -37,6 +39,7 @@ function checkUnchanged(
   const verdict = next.resolveSchemaCompatibility(old);
   const usesKryo = [...walkSnapshots(old)].some((snapshot) => snapshot.describe().family === 'kryo');
   const at = site.within({ field: slot });
+  noteKept(site, slot, old);
   if (usesKryo && site.oldKnowledge.flinkMajor !== site.newKnowledge.flinkMajor) {
     at.block(`The ${slot} is stored with a Kryo that this Flink misreads, and keys keep their bytes.`);
   } else if (!sameSnapshot(old, next) && verdict !== 'as-is' && verdict !== 'reconfigured') {
@@ -88,8 +91,19 @@ function migrateState(
   for (const { path, message } of assumed) (path ? site.within({ field: path }) : site).note('doubt', message, false);
   checkUnchanged('key', old.key, next.key, site);
   checkUnchanged('namespace', old.namespace, next.namespace, site);
-  const mapKey = old.mapKey && site.within({ field: 'mapKey', isLast: true }).compile(old.mapKey, next.mapKey!);
-  const value = old.value && compileAcrossTtl(old.value, next.value!, operator, rule, site);
+  const keySite = site.within({ field: 'mapKey', isLast: true });
+  const ofMapKey = site.observe(() => old.mapKey && keySite.compile(old.mapKey, next.mapKey!));
+  const ofValue = site.observe(() => old.value && compileAcrossTtl(old.value, next.value!, operator, rule, site));
+  const [mapKey, value] = [ofMapKey.transcode, ofValue.transcode];
+
+  // TTL comes and goes without a conversion.
+  const keepsTtl = old.value !== undefined && TTL.is(old.value) === TTL.is(next.value!);
+  let changes = ofMapKey.changes || (ofValue.changes && (keepsTtl || job.loader.changesMajor));
+  for (const slot of (['mapKey', 'value'] as const).filter((one) => old[one])) {
+    noteNames(site, old[slot]!, next[slot]!);
+    changes ||= !sameSnapshot(withoutTtl(old[slot]!), withoutTtl(next[slot]!));
+  }
+  noteStateRule(site, operator, info, { old: old.value, next: next.value, changes, overrulesType: false }, rule);
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
