@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { printable } from '../../core/bytes/text.ts';
+import { hasRecordCode } from '../../core/evolution/check/record-constructor.ts';
 import { checkExport } from '../../core/evolution/check/with-export.ts';
 import { EntryError } from '../../core/evolution/entry-error.ts';
 import { BlockedError, dryRun, exportSavepoint, LossError } from '../../core/evolution/export.ts';
@@ -72,8 +73,10 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
         : await open(flags.newSavepoint, { ...flags, oldClasses: undefined }, job),
   });
   try {
-    // Only a check of the result shows an operator or a kind of state that the new job's savepoint lacks.
-    const { blockers = [], doubts = [] } = newJob.newSavepoint ? await checkExport(savepoint, newJob, job) : {};
+    // Only a check of the result shows an operator or a kind of state that the new job's savepoint lacks,
+    // or a value that a record's constructor refuses.
+    const isChecked = newJob.newSavepoint !== undefined || hasRecordCode(savepoint, newJob);
+    const { blockers = [], doubts = [] } = isChecked ? await checkExport(savepoint, newJob, job) : {};
     if (blockers.length > 0) throw new BlockedError(blockers);
     await printEffects(doubts.map((doubt) => ({ ...doubt, kind: 'doubt', count: 0 })));
     if (!sink) return await printEffects(await dryRun(savepoint, newJob, job));

@@ -3,6 +3,7 @@ import { agreed, isGiven, readCompiled } from './compiled/read.ts';
 import type { Definition, Definitions } from './definition.ts';
 import { initialValue, withStaticValues } from './evaluation/initial-value.ts';
 import type { ClassLibrary, Constant, JavaClass, JavaField } from './model.ts';
+import { isLombokConfig } from './source/lombok-config.ts';
 import type { SourceText } from './source/read.ts';
 import type { Diagnostic } from './source/syntax.ts';
 
@@ -94,8 +95,11 @@ export async function loadClasses(files: FileSet): Promise<ClassLibrary> {
   for (const file of files)
     if (isGiven(file.name, 'java')) sources.push({ name: file.name, text: await readText(file) });
   if (sources.length === 0) return new Library(compiled);
+  const configs: SourceText[] = [];
+  for (const file of files)
+    if (isLombokConfig(file.name)) configs.push({ name: file.name, text: await readText(file) });
   const { readSources, diagnosticError } = await import('./source/read.ts');
-  const { definitions, diagnostics } = await readSources(sources, compiled);
+  const { definitions, diagnostics } = await readSources(sources, compiled, configs);
   if (diagnostics[0]) throw diagnosticError(diagnostics[0]);
   return new Library({
     names: () => [...new Set([...definitions.names(), ...compiled.names()])],

@@ -8,6 +8,7 @@ import type { Savepoint, StatePiece } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import { mapBatches, packEntries, spanOf, unpackEntries } from '../savepoint/shared-work.ts';
 import type { LocatedEntry, RowSelection } from './filter/selection.ts';
+import { lenient } from './filter/narrow.ts';
 import { type Passed, sieveOf } from './filter/sift.ts';
 
 export interface RowCount {
@@ -45,6 +46,7 @@ export class Pager {
   private rows = 0;
   private unsplit = 0;
   private passed = 0;
+  private hasUndecided = false;
   private complete = false;
 
   constructor(
@@ -112,7 +114,13 @@ export class Pager {
   }
 
   private sieve(piece: StatePiece): (batch: EntryBatch) => Promise<Passed> {
-    return sieveOf(piece, this.selection.test ?? (() => true), this.savepoint.knowledge);
+    const undecided = (why: string): void => {
+      if (this.hasUndecided) return;
+      this.hasUndecided = true;
+      const { operator, state } = this.selected;
+      this.problems.push({ message: `Not all was searched: ${why}`, operator: operator.id, states: [state.name] });
+    };
+    return sieveOf(piece, lenient(this.selection.test ?? (() => true), undecided), this.savepoint.knowledge);
   }
 
   private async *countEach(piece: StatePiece): AsyncGenerator<readonly [batch: EntryBatch, rows: number]> {

@@ -1,5 +1,6 @@
 import type { Access, JavaClass, JavaField, JavaMethod, JavaType } from '../model.ts';
 import { Lombok, VOID } from './lombok.ts';
+import type { LombokSettings } from './lombok-config.ts';
 import type { SyntaxNode } from './node.ts';
 import { type Scope, typeParameterName, typeParameterNodes } from './scope.ts';
 
@@ -69,7 +70,7 @@ function fieldsOf(scope: Scope, lombok: Lombok): SourceField[] {
     .filter(({ type }) => type === 'field_declaration' || type === 'constant_declaration')
     .flatMap((node) =>
       node.ofType('variable_declarator').map((declarator): SourceField => {
-        const type = scope.type(node.child('type'), declarator.child('dimensions'));
+        const type = lombok.fieldType(node, scope.type(node.child('type'), declarator.child('dimensions')));
         const field = describe(node, declarator.name, type, declarator.line);
         const changed = field.isStatic ? {} : lombok.modifiers(node, field.access);
         return { field: { ...field, ...changed }, node, value: declarator.child('value') };
@@ -119,9 +120,9 @@ export function implicitMethods({ kind, access, fields, methods }: JavaClass): J
   return added;
 }
 
-export function readSourceClass(scope: Scope): SourceClass {
+export function readSourceClass(scope: Scope, settings: LombokSettings): SourceClass {
   const { name, kind, node, members, outer, file } = scope.declaration;
-  const lombok = new Lombok(scope);
+  const lombok = new Lombok(scope, settings);
   const fields = fieldsOf(scope, lombok);
   const methods = methodsOf(scope);
   const written = methods.map(({ method }) => method);

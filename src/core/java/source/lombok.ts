@@ -1,6 +1,7 @@
 import type { Access, JavaField, JavaMethod, JavaType } from '../model.ts';
 import { classType } from '../type-text.ts';
 import type { SourceField, SourceMethod } from './class-model.ts';
+import type { LombokSettings } from './lombok-config.ts';
 import type { SyntaxNode } from './node.ts';
 import type { Scope } from './scope.ts';
 
@@ -48,7 +49,10 @@ export class Lombok {
   /** The field of each getter and setter that `methods` has added. */
   readonly accessed = new Map<JavaMethod, JavaField>();
 
-  constructor(private readonly scope: Scope) {}
+  constructor(
+    private readonly scope: Scope,
+    private readonly settings: LombokSettings,
+  ) {}
 
   /** The annotation of that name below `lombok`, on a member or else on the class. */
   find(name: string, node = this.scope.declaration.node): SyntaxNode | undefined {
@@ -59,13 +63,24 @@ export class Lombok {
     return this.find('Value') !== undefined && !this.find('experimental.NonFinal');
   }
 
-  /** An instance field's modifiers after `@Value` and `@FieldDefaults`. */
+  /** A lazy getter keeps its value in a reference, which takes the field's place. */
+  fieldType(node: SyntaxNode, written: JavaType): JavaType {
+    if (argument(this.find('Getter', node), 'lazy')?.text !== 'true') return written;
+    return {
+      kind: 'class',
+      name: 'java.util.concurrent.atomic.AtomicReference',
+      args: [classType('java.lang.Object')],
+    };
+  }
+
+  /** An instance field's modifiers after `@Value`, `@FieldDefaults` and the settings. */
   modifiers(node: SyntaxNode, access: Access): Pick<JavaField, 'access' | 'isFinal'> {
     const defaults = this.find('experimental.FieldDefaults');
     const isValue = this.find('Value') !== undefined;
-    const wanted = level(defaults, 'level') ?? (isValue ? 'private' : 'none');
+    const wanted = level(defaults, 'level') ?? (isValue || this.settings.isPrivateByDefault ? 'private' : 'none');
     const keeps = access !== 'package' || wanted === 'none' || this.find('experimental.PackagePrivate', node);
-    const makesFinal = defaults ? argument(defaults, 'makeFinal')?.text === 'true' : isValue;
+    const asked = argument(defaults, 'makeFinal');
+    const makesFinal = asked ? asked.text === 'true' : this.settings.isFinalByDefault || (isValue && !defaults);
     return {
       access: keeps ? access : wanted,
       isFinal: node.has('final') || (makesFinal && !this.find('experimental.NonFinal', node)),
@@ -113,11 +128,12 @@ export class Lombok {
       if (annotation) return level(annotation, 'value') ?? 'public';
       return implied && !field.isStatic ? 'public' : 'none';
     };
-    const name = withoutPrefix(field.name, option('prefix'));
+    const { settings } = this;
+    const name = withoutPrefix(field.name, textsOf(option('prefix')) ?? settings.prefixes);
     if (name === undefined) return [];
-    const fluent = option('fluent')?.text === 'true';
-    const chain = option('chain') ? option('chain')?.text === 'true' : fluent;
-    const isBoolean = field.type.kind === 'primitive' && field.type.name === 'boolean';
+    const fluent = option('fluent') ? option('fluent')?.text === 'true' : settings.isFluent;
+    const chain = option('chain') ? option('chain')?.text === 'true' : (settings.isChained ?? fluent);
+    const isBoolean = !settings.hasNoIsPrefix && field.type.kind === 'primitive' && field.type.name === 'boolean';
     const stem = isBoolean && /^is\P{Ll}/u.test(name) ? name.slice(2) : name.charAt(0).toUpperCase() + name.slice(1);
     const isStatic = field.isStatic ?? false;
     const methods: JavaMethod[] = [];
@@ -168,11 +184,14 @@ export class Lombok {
   }
 }
 
+function textsOf(option: SyntaxNode | undefined): string[] | undefined {
+  return (option?.type === 'string_literal' ? [option] : option?.named)?.map(({ text }) => text.slice(1, -1));
+}
+
 /** A field that has none of the prefixes of `@Accessors` gets no accessors. */
-function withoutPrefix(name: string, option: SyntaxNode | undefined): string | undefined {
-  const literals = option?.type === 'string_literal' ? [option] : (option?.named ?? []);
-  if (literals.length === 0) return name;
-  for (const prefix of literals.map(({ text }) => text.slice(1, -1))) {
+function withoutPrefix(name: string, prefixes: readonly string[]): string | undefined {
+  if (prefixes.length === 0) return name;
+  for (const prefix of prefixes) {
     if (prefix === '') return name;
     const rest = name.slice(prefix.length);
     if (name.startsWith(prefix) && rest !== '' && !(/\p{L}$/u.test(prefix) && /^\p{Ll}/u.test(rest)))

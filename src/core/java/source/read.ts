@@ -4,6 +4,7 @@ import { packageOf } from '../type-text.ts';
 import { accessOf, readSourceClass } from './class-model.ts';
 import { sourceDefinition } from './code.ts';
 import { type Declaration, declarationsOf } from './declarations.ts';
+import { lombokSettings } from './lombok-config.ts';
 import { type ClassIndex, Scope } from './scope.ts';
 import { type Diagnostic, parseFile } from './syntax.ts';
 
@@ -54,6 +55,7 @@ function indexOf(declared: ReadonlyMap<string, Declaration>, others: Definitions
 export async function readSources(
   sources: readonly SourceText[],
   others: Definitions,
+  lombokConfigs: readonly SourceText[] = [],
 ): Promise<{ definitions: Definitions; diagnostics: Diagnostic[] }> {
   const declared = new Map<string, Declaration>();
   const diagnostics: Diagnostic[] = [];
@@ -77,7 +79,12 @@ export async function readSources(
   function find(name: string): Definition | undefined {
     const declaration = declared.get(name);
     if (declaration && !read.has(name))
-      read.set(name, sourceDefinition(readSourceClass(new Scope(declaration, index))));
+      read.set(
+        name,
+        sourceDefinition(
+          readSourceClass(new Scope(declaration, index), lombokSettings(lombokConfigs, declaration.file.name)),
+        ),
+      );
     return read.get(name);
   }
   return { definitions: { names: () => [...declared.keys()], find }, diagnostics };
