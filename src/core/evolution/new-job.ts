@@ -32,6 +32,8 @@ export interface Successor {
   readonly missing: readonly NoSuccessor[];
   /** Where code that is not run decides, such as a type factory, and `schema` keeps the stored serializer on trust. */
   readonly assumed: readonly Remark[];
+  /** The plan's `type` is not the one that the new job's savepoint shows, which `schema` has. */
+  readonly overrulesType: boolean;
 }
 
 /** The job that will restore, however it was given. Its methods may throw `Pending`. */

@@ -12,6 +12,7 @@ import { newKnowledgeOf } from './migration/site.ts';
 import { migrateSchemas } from './migration/step.ts';
 import type { NewJob } from './new-job.ts';
 import { checkNames } from './plan/check-names.ts';
+import { blockUnapplied } from './plan/unapplied.ts';
 import { correctValues } from './repairs/correct.ts';
 import { deleteEntries } from './repairs/delete.ts';
 import { deleteKeys } from './repairs/delete-key.ts';
@@ -105,6 +106,7 @@ export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<
       if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
       else ledger.block({ message, mends });
   });
+  blockUnapplied(savepoint, job, ledger, false);
   return {
     inPlace,
     result: await apply(LAYOUT_STEPS, inPlace),

@@ -73,6 +73,7 @@ class Job implements NewJob {
     const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
     const missing: NoSuccessor[] = [];
     const assumed: Remark[] = [];
+    let overrulesType = false;
     for (const slot of SCHEMA_SLOTS) {
       const old = stored[slot];
       if (!old) continue;
@@ -80,11 +81,13 @@ class Job implements NewJob {
       const hasTtl = slot === 'value' && isKeyed(info.kind) && (rule.ttl ?? TTL.is(declared?.value ?? old));
       const next = declared?.[slot] ? withStoredSubclasses(withoutTtl(declared[slot]), made.snapshot) : made.snapshot;
       schema[slot] = hasTtl ? (TTL.is(old) ? old.withChildren([old.nested[0]!, next]) : withTtl(next)) : next;
+      if (declared?.[slot] && slot === 'value' && rule.type !== undefined)
+        overrulesType = next.resolveSchemaCompatibility(made.snapshot) === 'incompatible';
       if (declared?.[slot]) continue;
       missing.push(...made.missing.map((lack) => ({ ...lack, slot })));
       assumed.push(...made.assumed.map((remark) => ({ ...remark, slot })));
     }
-    return { schema, missing, assumed };
+    return { schema, missing, assumed, overrulesType };
   }
 
   isPrimitive(className: string, field: string): boolean {

@@ -85,7 +85,7 @@ function migrateState(
   };
   const site = siteAt({ operator: operator.id, state: info.name }, settings, ledger);
 
-  const { schema: next, missing, assumed } = job.successor(operator, piece);
+  const { schema: next, missing, assumed, overrulesType } = job.successor(operator, piece);
   for (const one of missing) blockMissing(one, rule, site);
   if (missing.length > 0) return undefined;
   for (const { path, message } of assumed) (path ? site.within({ field: path }) : site).note('doubt', message, false);
@@ -103,7 +103,7 @@ function migrateState(
     noteNames(site, old[slot]!, next[slot]!);
     changes ||= !sameSnapshot(withoutTtl(old[slot]!), withoutTtl(next[slot]!));
   }
-  noteStateRule(site, operator, info, { old: old.value, next: next.value, changes, overrulesType: false }, rule);
+  noteStateRule(site, operator, info, { old: old.value, next: next.value, changes, overrulesType }, rule);
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
