@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { button, fieldRows, openWhatIf, verdict } from './drafting.ts';
+import { button, enter, fieldRows, openWhatIf, verdict } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
 import { drop, expect, expectAccessible, fixture, openTab, test, treeRow } from './support.ts';
 
@@ -51,6 +51,16 @@ test('the offered rename keeps the values, in their new type', async ({ page }, 
   await expect(button(page, 'Accept the loss')).toHaveCount(0);
   await showExport(page);
   expect(await exportedYears(page, info.outputPath('out'))).toEqual({ k1: 3, k2: 2147483647, k3: -1, k4: 0 });
+});
+
+test('an acceptance goes with the edit that caused the loss', async ({ page }) => {
+  await openWhatIf(page, fixture('evolution/int-to-long/savepoint-2.2.0'), 'dog');
+  await enter(page, 'Name of age', 'years');
+  await button(fieldRows(page, 'age'), 'Accept the loss').click();
+  await expect(button(page, TAKE_BACK)).toBeVisible();
+  await enter(page, 'Name of age', 'age');
+  await expect(button(page, TAKE_BACK)).toHaveCount(0);
+  await expect(verdict(page)).toHaveText(/^Restores( in the same job)?$/);
 });
 
 test('deleting a key from the whole operator is the first repair', async ({ page }, info) => {

@@ -147,7 +147,7 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
       const job = await newJob(wanted);
       const report = await checkFully(savepoint, job, wanted.backend, unwatched);
       await checkAcceptedNames(savepoint, job, warningsOf(report));
-      return { ...report, losses: report.losses ?? [] };
+      return report;
     },
     export: async (sink, wanted = {}) => exportSavepoint(savepoint, await newJob(wanted), sink, unwatched),
   };

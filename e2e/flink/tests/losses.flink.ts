@@ -44,3 +44,36 @@ test.each(FLINK_VERSIONS)(
     expect(years).toEqual([[0, 0, 0], AGES, AGES]);
   },
 );
+
+test('Flink 2.2 merges the keys of a Map within a value, which check names as a loss', async () => {
+  const classes = (fields: string, identity: string) =>
+    writeSources({
+      'Dog.java': 'package com.acme; public class Dog { public java.util.Map<Tag, Integer> visits; }',
+      'Tag.java': `package com.acme; public class Tag { ${fields}
+        public boolean equals(Object other) { return toString().equals(other.toString()); }
+        public int hashCode() { return toString().hashCode(); }
+        public String toString() { return ${identity}; } }`,
+    });
+  const before = classes('public String town; public int number;', 'town + number');
+  const after = classes('public String town;', 'town');
+  const stored = join(scratch(), 'stored');
+  const write = ['Delft', 'Gouda'].map((town) => ({
+    state: 'dog',
+    key: town,
+    value: {
+      visits: [
+        [{ town: 'Delft', number: 1 }, 10],
+        [{ town, number: 2 }, 20],
+      ],
+    },
+  }));
+  const [, restored] = await succeed('2.2', [
+    { job, classes: before, write, save: stored, read: false },
+    { job, classes: after, restore: stored },
+  ]);
+  const sizes = restored.entries.map((line) => JSON.parse(line)).map(({ key, value }) => [key, value.visits.length]);
+  expect(Object.fromEntries(sizes)).toEqual({ Delft: 1, Gouda: 2 });
+  const { status, stdout } = await cli('check', stored, '--classes', after, '--json');
+  expect(status).toBe(4);
+  expect(JSON.parse(stdout).losses).toMatchObject([{ name: 'map-keys-merge:com.acme.Tag', count: 1 }]);
+});

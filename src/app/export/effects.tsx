@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Tally } from '../../core/evolution/ledger.ts';
-import type { Blocker, Whereabouts } from '../../core/evolution/report.ts';
+import type { Blocker, Loss, Whereabouts } from '../../core/evolution/report.ts';
 import { Mends } from '../what-if/mends.tsx';
 import { usePlace } from '../what-if/place.tsx';
 import { counted, plural } from '../widgets/format.ts';
@@ -70,7 +70,7 @@ export function Effects({
   ));
 }
 
-export function Blockers({ blockers }: { readonly blockers: readonly Blocker[] }): ReactNode {
+export function Blockers({ blockers }: { readonly blockers: readonly (Blocker | Loss)[] }): ReactNode {
   const [shown, more] = useFirst(blockers, 30);
   return (
     <section className="effects" aria-label="Decisions">
@@ -82,6 +82,9 @@ export function Blockers({ blockers }: { readonly blockers: readonly Blocker[] }
             <span className="grow">
               <Place {...blocker} />
               {blocker.message}
+              {'count' in blocker && blocker.count !== undefined && (
+                <span className="muted"> · {counted(blocker.count, blocker.unit)}</span>
+              )}
             </span>
             <Mends of={blocker} />
           </li>

@@ -106,7 +106,8 @@ const chosenIn = new WeakMap<Draft, readonly string[] | undefined>();
 
 /** The draft without the steps whose edits were taken back. `before` is the plan of an edit that only adds steps. */
 async function pruned(draft: Draft, before?: Plan): Promise<{ draft: Draft; commit: () => void }> {
-  const hasRules = [draft.plan.classes, draft.plan.packages, draft.plan.states].some((rules) => rules?.length);
+  const { classes, packages, states, acceptLoss } = draft.plan;
+  const hasRules = [classes, packages, states, acceptLoss].some((rules) => rules?.length);
   const result = hasRules
     ? // Files that cannot be read are told of by the verdict.
       await call('prunePlan', [draft, { chosen, plan: before }]).catch(() => null)

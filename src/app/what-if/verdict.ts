@@ -122,8 +122,9 @@ export const isIn =
 type Scope = (place: Whereabouts) => boolean;
 
 /** The losses of the way that the draft takes. Without steps that is still open: a restore as it is, or an export. */
-export function lossesOf({ assessment, exported, hasSteps: isExported }: Verdict): Loss[] {
-  return [...((!isExported && assessment?.report.losses) || []), ...(exported?.losses ?? [])];
+export function lossesOf({ assessment, exported, hasSteps: isPlanned }: Verdict): Loss[] {
+  const needsExport = isPlanned || assessment?.report.byItself === false;
+  return [...((!needsExport && assessment?.report.losses) || []), ...(exported?.losses ?? [])];
 }
 
 const namesOf = (losses: readonly Loss[] = [], within: Scope): Set<string> =>

@@ -21,7 +21,12 @@ export function Line({ tone, place, amount, details, actions, children }: LinePr
       <div className="line-text">
         {place && <code className="line-place">{place}</code>}
         {children}
-        {amount && <span className="muted"> · {amount}</span>}
+        {amount && (
+          <>
+            {' '}
+            <span className="muted line-amount">· {amount}</span>
+          </>
+        )}
         {details?.map((detail) => (
           <div key={detail} className="muted line-detail">
             {detail}

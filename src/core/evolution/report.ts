@@ -171,6 +171,6 @@ export interface Report {
   readonly warnings: readonly Finding[];
   readonly states: readonly StateReport[];
   /** With `export`, that one's. Otherwise those of a restore as it is. */
-  readonly losses?: readonly Loss[] | undefined;
+  readonly losses: readonly Loss[];
   readonly export?: ExportReport | undefined;
 }

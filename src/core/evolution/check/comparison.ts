@@ -17,6 +17,7 @@ import { type Context, changesAnything, type Place, within } from './context.ts'
 import { MIGRATION_EXCEPTION, under } from './issue.ts';
 import { compareKryo, noteKryo } from './kryo.ts';
 import { entriesWithAvroLoss } from './loss-probes.ts';
+import { noteMergedKeys } from './merged-keys.ts';
 import { comparePojo } from './pojo.ts';
 
 /** A type with the serializer's family, where two of one name differ only in that. */
@@ -195,6 +196,7 @@ export function compare(context: Context, old: Snapshot, next: Snapshot, place: 
     const partners = partsOf(next);
     for (const [index, part] of partsOf(old).entries())
       compare(context, part, partners[index]!, within(place, partName(old, index)));
+    noteMergedKeys(context, old, place);
   }
   // Whatever else the family's own rule refuses.
   if (

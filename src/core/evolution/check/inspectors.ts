@@ -17,9 +17,10 @@ import {
   type TypeSerializer,
 } from '../../serializers/type-serializer.ts';
 import { opaqueSerializer, Undecodable } from '../../serializers/undecodable.ts';
-import { isObject, rawReason, toJson, type ValueObject } from '../../serializers/value.ts';
+import { rawReason, toJson, type ValueObject } from '../../serializers/value.ts';
 import { KryoCensus } from '../kryo/census.ts';
 import { type Answer, OffenderList, type Probe, type Survey } from './facts.ts';
+import { withoutLost } from './merged-keys.ts';
 
 /** Looks at one entry. `name` gives its key as JSON. If it throws `Pending`, it has counted no offender. */
 export type Inspector = (batch: EntryBatch, index: number, name: () => string, subtask: number) => void;
@@ -144,18 +145,7 @@ function mergeFinder(
   { info, schema }: StatePiece,
   knowledge: Knowledge,
 ): Inspector {
-  const context = contextOf(knowledge, (snapshot, inner) => {
-    const serializer = snapshot.restoreSerializer(inner);
-    const fields = lost.get(snapshot);
-    const read: TypeSerializer['read'] = (input) => {
-      const value = serializer.read(input);
-      return isObject(value)
-        ? Object.fromEntries(Object.entries(value).filter(([field]) => !fields!.includes(field)))
-        : value;
-    };
-    return fields ? { ...serializer, read } : serializer;
-  });
-  const codec = new EntryCodec(info.kind, schema, context);
+  const codec = new EntryCodec(info.kind, schema, withoutLost(lost, knowledge));
   let map = '';
   let keys = new Set<string>();
   return (batch, index, name, subtask) => {

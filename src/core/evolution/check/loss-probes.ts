@@ -18,7 +18,7 @@ import type { ValueTest } from './facts.ts';
 
 // Finds the entries that a loss concerns. Each function gives nothing while that cannot be told.
 
-function entriesWhere(
+export function entriesWhere(
   context: Context,
   old: Snapshot,
   what: readonly string[],

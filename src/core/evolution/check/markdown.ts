@@ -90,7 +90,7 @@ function exportSection(report: Report, exported: ExportReport): string[] {
 }
 
 function lossSection(report: Report): string[] {
-  const items = (report.losses ?? []).map((loss) =>
+  const items = report.losses.map((loss) =>
     item(loss.accepted ? 'Accepted' : 'Not accepted', placeName(report, loss), loss, lossDetails(loss)),
   );
   return items.length > 0 ? ['## Losses', items.join('\n')] : [];

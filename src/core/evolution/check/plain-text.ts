@@ -60,7 +60,7 @@ function kryoLines({ states }: Report): string[] {
 }
 
 function lossLines(report: Report): string[] {
-  return (report.losses ?? []).flatMap((loss) => [
+  return report.losses.flatMap((loss) => [
     said(loss.accepted ? 'accepted loss' : 'LOSS', placeName(report, loss), loss.message),
     ...indented([...lossDetails(loss), ...mendLines(loss)]),
   ]);

@@ -19,6 +19,7 @@ import type { Evidence } from './facts.ts';
 import { doubt, failure, type Issue, MIGRATION_EXCEPTION, onBoth, under, warning } from './issue.ts';
 import type { LoadFault } from './loading.ts';
 import { constantMends, moveMends, rewriteMend } from './mends.ts';
+import { KEYS_MERGE } from './merged-keys.ts';
 
 export interface Subject {
   readonly savepoint: Savepoint;
@@ -266,11 +267,9 @@ class VariantCheck {
     const { slot, lost, guessed } = context;
     if (slot === 'mapKey' && lost.size > 0) {
       const offenders = this.evidence.probe({ kind: 'merge', lost })?.offenders;
-      const message =
-        'Map keys that differ only in the removed fields become equal, and all but one of their entries are lost.';
       const loss = this.loss('map-keys-merge');
       if (offenders?.count !== 0)
-        context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message, offenders, loss });
+        context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message: KEYS_MERGE, offenders, loss });
     }
     const unreadable =
       guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;

@@ -1,6 +1,7 @@
 import { InputError } from '../../bytes/errors.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { makeNewJob } from '../extraction/successor.ts';
+import { unknownLosses } from '../losses/accepted-names.ts';
 import type { NewJobInput } from '../new-job.ts';
 import type { RuleUses } from '../plan/rule-uses.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -44,6 +45,16 @@ async function brokenSteps(savepoint: Savepoint, input: NewJobInput): Promise<Pl
   return broken;
 }
 
+/** The steps that accept a loss which the new job does not have. */
+async function pastLosses(savepoint: Savepoint, input: NewJobInput, plan: Plan): Promise<PlanStep[]> {
+  const { acceptLoss } = plan;
+  if (!acceptLoss) return [];
+  const { unknown } = await unknownLosses(savepoint, await makeNewJob(savepoint, { ...input, plan }));
+  return planSteps(savepoint, plan).filter(
+    ({ at: [section, index] }) => section === 'acceptLoss' && unknown.includes(acceptLoss[index as number]!),
+  );
+}
+
 /** The steps that nothing in the new job calls for. Nothing if that cannot be told, as for half-typed source. */
 export async function uncalledSteps(savepoint: Savepoint, input: NewJobInput): Promise<PlanStep[] | undefined> {
   const whole = await usesOf(savepoint, input, input.plan);
@@ -52,7 +63,7 @@ export async function uncalledSteps(savepoint: Savepoint, input: NewJobInput): P
   const plan = without(savepoint, input.plan, broken);
   const uses = whole ?? (await usesOf(savepoint, input, plan))!;
   const isUncalled = ({ at }: PlanStep): boolean => ['idle', 'optional'].includes(uses.of(at)?.kind ?? '');
-  return [...broken, ...planSteps(savepoint, plan).filter(isUncalled)];
+  return [...broken, ...planSteps(savepoint, plan).filter(isUncalled), ...(await pastLosses(savepoint, input, plan))];
 }
 
 /** What is known of a draft before an edit. */
@@ -84,7 +95,7 @@ export async function withoutTakenBack(
   const removed: string[] = [];
   // One step may be all that called for another, as TTL does for a time of last access.
   for (;;) {
-    const hasRules = [plan.classes, plan.packages, plan.states].some((rules) => rules?.length);
+    const hasRules = [plan.classes, plan.packages, plan.states, plan.acceptLoss].some((rules) => rules?.length);
     const uncalled = hasRules ? await uncalledSteps(savepoint, { ...input, plan }) : [];
     if (!uncalled) return undefined;
     const stale = uncalled.filter((step) => !isChosen(stepId(step)));
