@@ -41,5 +41,7 @@ export async function checkOpened(savepoint: Savepoint, { newSavepoint, ...setti
   };
   const job = await makeNewJob(savepoint, input);
   const report = await checkFully(savepoint, job, settings.backend, unwatched);
-  return settings.exported ? withExport(report, await checkExport(savepoint, job, unwatched)) : report;
+  return settings.exported
+    ? withExport(report, await checkExport(savepoint, job, unwatched, undefined, settings.backend))
+    : report;
 }

@@ -23,7 +23,8 @@ export function editFiles(files: readonly PickedFile[]): void {
 /** Takes the new job's classes, its Avro schemas, or a plan. Says whether there were any. */
 export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   const [code, schemas] = [named(files, /\.(java|class|jar)$/i), named(files, /\.avsc$/i)];
-  if (code.length > 0) changeDraft({ classes: [...code, ...schemas], awaited: undefined });
+  if (code.length > 0)
+    changeDraft({ classes: [...code, ...schemas, ...named(files, /(^|\/)lombok\.config$/)], awaited: undefined });
   else if (schemas.length > 0) editFiles(schemas);
   else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
   else return false;

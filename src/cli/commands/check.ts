@@ -77,7 +77,7 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
   const facts = new DataFacts();
   let report = await checkFully(savepoint, newJob, flags.backend, job, facts);
   if (flags.plan !== undefined && asksForExport(plan))
-    report = withExport(report, await checkExport(savepoint, newJob, job, facts));
+    report = withExport(report, await checkExport(savepoint, newJob, job, facts, flags.backend));
   else await checkAcceptedNames(savepoint, newJob, warningsOf(report));
 
   await print(

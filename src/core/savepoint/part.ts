@@ -63,6 +63,8 @@ export interface StatePart extends Header {
   readonly keyGroups?: KeyGroupRange | undefined;
   /** For each state, the bytes of its files, dead entries included. Only for layouts that keep states apart. */
   readonly storedBytes?: readonly number[] | undefined;
+  /** Its SST files have two-level indexes, as ForSt's do by default and RocksDB's do not. Nothing else tells them apart. */
+  readonly isLikeForSt?: boolean | undefined;
   /** Why Flink itself cannot restore these bytes, although they can be read. */
   readonly defect?: string | undefined;
   /** Gives key groups in rising order, and the same entries in the same order each time. Throws on damage. */

@@ -30,7 +30,12 @@ export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
 export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
   const { savepoint, newJob } = await drafted(draft);
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
-  return withDraftFindings(savepoint, draft.plan, await checkExport(savepoint, newJob, job, dataFacts()), findings);
+  return withDraftFindings(
+    savepoint,
+    draft.plan,
+    await checkExport(savepoint, newJob, job, dataFacts(), draft.backend),
+    findings,
+  );
 }
 
 /** The one reading of all entries that every verdict needs, whatever the draft. */

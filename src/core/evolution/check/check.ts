@@ -11,6 +11,7 @@ import type { Backend, FieldReport, Finding, Report, StateReport } from '../repo
 import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './facts.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
+import { placementDoubts } from './placement.ts';
 import { sourceDoubts } from './source-doubts.ts';
 import { columnFindings } from './sql-columns.ts';
 import { checkVariant } from './variant.ts';
@@ -96,6 +97,7 @@ export async function judge(
       ...savepoint.operators.flatMap((operator) => [
         ...operatorFindings(operator, job),
         ...matchOperator(savepoint, operator, job),
+        ...placementDoubts(savepoint, operator, job),
       ]),
     ]),
   );

@@ -43,8 +43,8 @@ export class FieldValues {
       mends: [fieldMend('Give nulls a value', old.userClass, { field: name }, 'whenNull')],
     };
     if (mayBePrimitive) {
-      const message = `${name} is null in some entries. A savepoint does not show whether it became a primitive ${primitive}, which would fail.`;
-      return context.add({ ...found, code: 'null-unless-primitive', severity: 'warning', message });
+      const message = `${name} is null in some entries. A savepoint does not show whether it became a primitive ${primitive}, which would fail. Give the classes as well.`;
+      return context.add({ ...found, code: 'null-unless-primitive', severity: 'doubt', message });
     }
     const type = typeText(findField(next.userClass, name, job.loader.find)!.field.type);
     const exception = `IllegalArgumentException: Can not set ${type} field ${next.userClass}.${name} to null value`;

@@ -14,6 +14,7 @@ import { FieldValues } from './field-values.ts';
 import { type Issue, under } from './issue.ts';
 import { entriesWithField } from './loss-probes.ts';
 import { fieldMend, rewriteMend } from './mends.ts';
+import { noteRecordConstructor } from './record-constructor.ts';
 import { compareSubclasses } from './subclasses.ts';
 import { fieldRule } from '../plan/rules.ts';
 
@@ -255,5 +256,6 @@ export function comparePojo(
   compare: Compare,
 ): void {
   new PojoComparison(context, old, next, place, compare).run();
+  noteRecordConstructor(context, old, next, place);
   compareSubclasses(context, old, next, place, compare);
 }

@@ -1,11 +1,13 @@
 import type { Job } from '../../bytes/job.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
+import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
+import type { Savepoint, State } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
 import { BlockedError, tryEntries } from '../export.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import type { Tally } from '../ledger.ts';
 import { lossesOfTallies } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
+import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { LEAVES_FORST, planMigration } from '../planning.ts';
 import type { Backend, Blocker, ExportReport, Finding, Report } from '../report.ts';
@@ -60,12 +62,25 @@ const refused = (blockers: readonly Blocker[]): ExportReport => ({
   effects: [],
 });
 
+/** Mirrors ForStSyncKeyedStateBackendBuilder.getForStDBRestoreOperation. The ledger tells of the asynchronous API. */
+function forStDoubts({ knowledge, operators }: Savepoint, { plan }: NewJob): Blocker[] {
+  const message =
+    'It looks written by ForSt, which restores an export only with state.backend.forst.timer-service.factory: HEAP. If another backend will restore it, choose that one (--backend).';
+  const isLikeForSt = ({ pieces }: State): boolean => pieces.some(({ part }) => part.isLikeForSt);
+  const isAsync = ({ pieces }: State): boolean => isAsynchronous(pieces[0]!.info);
+  return operators
+    .filter((operator) => knowledge.flinkMajor === 2 && operatorRule(plan, operator).drop !== true)
+    .filter(({ states }) => states.some(isLikeForSt) && !states.some(isAsync))
+    .map(({ id }) => ({ operator: id, message, mends: [] }));
+}
+
 /** Tries the export on every entry, without writing. Throws `InputError` for a wrong plan. */
 export async function checkExport(
   savepoint: Savepoint,
   newJob: NewJob,
   job: Job,
   facts = new DataFacts(),
+  backend?: Backend,
 ): Promise<ExportReport> {
   if (savepoint.problems.length > 0) {
     const message = 'Not all of the savepoint can be read, so it cannot be exported.';
@@ -89,6 +104,7 @@ export async function checkExport(
       )
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
     ...left.filter(({ severity }) => severity === 'doubt'),
+    ...(backend ? [] : forStDoubts(savepoint, newJob)),
   ];
   const losses = lossesOfTallies(newJob.plan, tallies);
   const effects = tallies.flatMap(({ kind, operator, state, path, message, unit, count }) =>

@@ -90,5 +90,8 @@ export async function rocksDbPart(handle: FilesHandle, context: PartContext): Pr
   const storedBytes = families.map(({ size }) => size);
   const size = sumOf(storedBytes);
   const states = header.states.map(canonicalDeclaration);
-  return { ...header, states, layout: 'rocksdb', size, storedBytes, keyGroups, read };
+  const isLikeForSt = families.some(
+    (family) => !family.fault && family.runs.flat().some((table) => table.isPartitioned),
+  );
+  return { ...header, states, layout: 'rocksdb', size, storedBytes, isLikeForSt, keyGroups, read };
 }
