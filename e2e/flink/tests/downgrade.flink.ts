@@ -2,12 +2,21 @@ import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { expect, test } from 'vitest';
 import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
-import { ALL_VERSIONS, cliOutput, type FlinkVersion, judge, scratch, writeSources } from '../support/index.ts';
+import {
+  ALL_VERSIONS,
+  cliOutput,
+  comparable,
+  type FlinkVersion,
+  type Run,
+  scratch,
+  succeed,
+  writeSources,
+} from '../support/index.ts';
 import { everyState, held, REGISTERED, SOURCES } from './every-state.ts';
 
 const classes = writeSources(SOURCES);
 
-/** Newest first. Each version writes a savepoint, and restores exports of its own and of the one before it here. */
+/** Newest first. Each version writes a savepoint, and restores exports from the two before it here. */
 const CHAIN = ALL_VERSIONS.toReversed();
 
 /** Flink 1.18 stores records with Kryo. */
@@ -20,7 +29,7 @@ function portable() {
   };
 }
 
-test('each version restores an export of its own savepoint, and of a newer version’s', async () => {
+test('each version restores exports of the savepoints of newer ones', async () => {
   const { operators, entries } = portable();
   const job = { operators, registered: REGISTERED };
   const written = entries.map(
@@ -29,23 +38,20 @@ test('each version restores an export of its own savepoint, and of a newer versi
   const saved = new Map<FlinkVersion, string>();
 
   for (const [index, version] of CHAIN.entries()) {
-    saved.set(version, scratch());
-    const [{ failure }] = await judge(version, [
-      { job: { ...job, backend: 'rocksdb' }, classes, write: entries, format: 'native', save: saved.get(version) },
-    ]);
-    expect(failure).toBeNull();
-
-    const writers = CHAIN.slice(Math.max(0, index - 2), index + 1);
-    const runs = [];
-    for (const writer of writers) {
+    const writers = CHAIN.slice(Math.max(0, index - 2), index);
+    const restores: Run[] = [];
+    for (const [at, writer] of writers.entries()) {
       const restore = join(scratch(), 'export');
       await cliOutput('migrate', saved.get(writer), '--flink', version, '--out', restore);
-      runs.push({ job: { ...job, backend: writer === version ? 'rocksdb' : 'heap' }, classes, restore });
+      restores.push({ job: { ...job, backend: at === 0 ? 'heap' : 'rocksdb' }, classes, restore });
     }
-    for (const [at, outcome] of (await judge(version, runs)).entries()) {
-      const label = `${writers[at]} to ${version}`;
-      expect.soft(outcome.failure, label).toBeNull();
-      expect.soft(held(outcome.entries), label).toEqual(held(written));
-    }
+    const save = scratch();
+    saved.set(version, save);
+    const own: Run = { job: { ...job, backend: 'rocksdb' }, classes, write: entries, format: 'native', save };
+    const [, ...outcomes] = await succeed(version, [own, ...restores]);
+
+    expect.soft(comparable(await cliOutput('dump', save)), version).toEqual(comparable(written));
+    for (const [at, outcome] of outcomes.entries())
+      expect.soft(held(outcome.entries), `${writers[at]} to ${version}`).toEqual(held(written));
   }
 });
