@@ -35,7 +35,7 @@ export type Backend = 'heap' | 'rocksdb';
 export const BACKENDS: readonly Backend[] = ['heap', 'rocksdb'];
 
 /** When the job starts, when it gets the state from its descriptor, or when it reads one entry. In that order. */
-export const MOMENTS = ['restore', 'declare', 'access'] as const;
+export const MOMENTS = ['restore', 'declare', 'access', 'write'] as const;
 export type Moment = (typeof MOMENTS)[number];
 
 export interface Failure {

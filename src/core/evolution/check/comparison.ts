@@ -11,9 +11,11 @@ import { explainAvro } from '../avro/explain.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { KryoFallback, SnapshotMaker } from '../extraction/snapshots.ts';
 import { isDeclaredOnly, partName, partsOf } from '../extraction/stored-types.ts';
+import { isAtLeast } from '../flink-version.ts';
 import { converter } from '../migration/convert-value.ts';
 import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../sql/migration.ts';
 import { type Context, changesAnything, type Place, within } from './context.ts';
+import { widens } from './field-values.ts';
 import { MIGRATION_EXCEPTION, under } from './issue.ts';
 import { compareKryo, noteKryo } from './kryo.ts';
 import { entriesWithAvroLoss } from './loss-probes.ts';
@@ -65,6 +67,9 @@ function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): 
   const message = place.discarded
     ? issue.message
     : `${issue.message} Flink does not notice, as it never compares unregistered subclasses.`;
+  // Flink 2.3 no longer fills a blank value first, so reflection widens the stored number as it sets the field.
+  if (!place.discarded && isAtLeast(context.job.flink, 2, 3) && widens(old, place.declared))
+    return context.add({ ...issue, message, severity: 'failure', stage: 'write', exception: 'ClassCastException' });
   const mayHold =
     [old, next].some((side) => side instanceof KryoSnapshot) || (place.discarded && partsOf(old).length > 0);
   context.add({

@@ -7,7 +7,9 @@ export type Stage =
   /** Comparing the snapshots. */
   | 'compare'
   /** Reading a value with the stored serializer into the new classes. */
-  | 'read';
+  | 'read'
+  /** Writing a value of the new classes with the stored serializer. */
+  | 'write';
 
 /** A finding within a type, before it has a state and a backend. */
 export interface Issue {

@@ -298,6 +298,15 @@ class VariantCheck {
     if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
     const atRestore: Failure = { failsAt: 'restore', exception };
     if (stage === 'load') return [{ ...finding, fails: onBoth(atRestore) }];
+    if (stage === 'write') {
+      // A migration puts the new serializer in the place of the stored one.
+      if (isDeclared && verdict === 'after-migration' && !isIdentity(slot))
+        return [
+          { ...finding, severity: 'warning', message: 'Flink widens the stored number as it migrates the state.' },
+        ];
+      const onWriting: Failure = { failsAt: 'write', exception };
+      return [{ ...finding, fails: isUsed || !isKeyed(state.kind) ? onBoth(onWriting) : { heap: onWriting } }];
+    }
     // Heap and operator state read every value as they restore. RocksDB reads when it migrates, or else on access.
     const eager =
       stage === 'read' ? atRestore : whenRead === undefined ? undefined : { failsAt: atRestore.failsAt, ...whenRead };

@@ -36,6 +36,17 @@ test('a constructor that is not public works from Flink 2.2', async () => {
   expect((await checkFolder(at('hidden-ctor-2.1/savepoint-2.1.3'), settings)).restores).toBe(true);
 });
 
+test.each([
+  ['2.2', 'restore', 'access'],
+  ['2.3', 'write', 'write'],
+])('a number that widens in an unregistered subclass fails on Flink %s at: %s, %s', async (flink, heap, rocksdb) => {
+  const { states } = await checkFolder(at('subclass-2.3/savepoint-2.3.0'), { classes: at('subclass-2.3/new'), flink });
+  expect(states.find(({ state }) => state === 'animal').outcomes).toMatchObject({
+    heap: { restores: false, failsAt: heap },
+    rocksdb: { restores: false, failsAt: rocksdb },
+  });
+});
+
 describe.each(['bitmap', 'on-conflict'])("Flink 2.3's %s", (name) => {
   test('restores there, which is the version that is taken', async () => {
     expect(await checkFolder(at(name))).toMatchObject({ flink: '2.3', restores: true });

@@ -18,7 +18,14 @@ import { scanForCheck, surveyEntries } from './scan.ts';
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
 /** The export's own ledger tells of these. */
-const NOTED_BY_EXPORT = new Set(['in-flight-records', 'raw-state', 'schema-unused', 'key-code-changed', 'sql-plan']);
+const NOTED_BY_EXPORT = new Set([
+  'in-flight-records',
+  'raw-state',
+  'schema-unused',
+  'version-unknown',
+  'key-code-changed',
+  'sql-plan',
+]);
 
 /** The check with all the entries that it depends on read. */
 export async function checkFully(

@@ -22,6 +22,7 @@ const WHEN: Readonly<Record<Moment, string>> = {
   restore: 'at the restore',
   declare: 'on declaring the state',
   access: 'on reading an entry',
+  write: 'on writing or checkpointing an entry',
 };
 
 const counted = (count: number, one: string, many: string): string => `${count} ${count === 1 ? one : many}`;
