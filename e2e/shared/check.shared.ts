@@ -141,3 +141,11 @@ test('source generated from the stored snapshots changes no type', async () => {
       .toEqual([]);
   }
 });
+
+test('an export of what ForSt wrote is in doubt until another backend is chosen', async () => {
+  const answer = async (name, backend?) =>
+    (await checkFolder(shared(`corpus/savepoints/${name}/savepoint`), { exported: true, backend })).restores;
+  expect(await answer('2.2-forst')).toBe(null);
+  expect(await answer('2.2-forst', 'rocksdb')).toBe(true);
+  expect(await answer('2.2-incremental-zstd')).toBe(true);
+});

@@ -44,6 +44,8 @@ export interface NewJob {
   readonly plan: Plan;
   /** The classes that were given or edited. */
   readonly classes: ClassLibrary;
+  /** `classes`, with their code, over those that stand in for the rest. */
+  readonly library: ClassLibrary;
   /** `classes` are all that the job has. Otherwise a class that is not among them stays as it is stored. */
   readonly complete: boolean;
   /** The same, with the stored classes where those stand in, and what a restore can load. */

@@ -3,6 +3,7 @@ import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
+import { placementDoubts } from './check/placement.ts';
 import { sourceDoubts } from './check/source-doubts.ts';
 import { operatorFindings } from './check/whole-savepoint.ts';
 import { editKafka } from './kafka/step.ts';
@@ -35,9 +36,13 @@ const noteBackends: Step = (savepoint, _job, ledger) => {
   return savepoint;
 };
 
-/** Records in flight and raw state are copied as they are, whatever the new job makes of them. */
+/** Records in flight and raw state are copied as they are, whatever the new job makes of them, and no entry moves. */
 const noteUnjudged: Step = (savepoint, job, ledger) => {
-  for (const { severity, operator, message } of savepoint.operators.flatMap((one) => operatorFindings(one, job)))
+  const findings = savepoint.operators.flatMap((one) => [
+    ...operatorFindings(one, job),
+    ...placementDoubts(savepoint, one, job),
+  ]);
+  for (const { severity, operator, message } of findings)
     if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
   return savepoint;
 };

@@ -38,7 +38,13 @@ function keyDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Findi
 }
 
 /** An operator with a uid is not the planner's to name: it is of a compiled plan, or of the DataStream API. */
-function plannerDoubts(savepoint: Savepoint, operator: Operator, { flink, newSavepoint }: NewJob): Finding[] {
+function plannerDoubts(
+  savepoint: Savepoint,
+  operator: Operator,
+  { flink, newSavepoint, input, plan }: NewJob,
+): Finding[] {
+  // With no version named, the job stays on the one that it ran on.
+  if ((input.flink ?? plan.flink) === undefined) return [];
   if (newSavepoint || operator.uid !== null || savepoint.metadata.version === newestMetadata(flink)) return [];
   const isSql = ({ className }: Snapshot): boolean => className.startsWith('org.apache.flink.table.');
   if (![...snapshotsOf(savepoint, operator, 'key'), ...snapshotsOf(savepoint, operator, 'value')].some(isSql))

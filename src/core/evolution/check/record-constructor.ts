@@ -17,10 +17,10 @@ const identities = new WeakMap<ClassLibrary, number>();
 let identityCount = 0;
 
 /** Whether the new job has a stored record whose constructor does more than assign. */
-export function hasRecordCode(savepoint: Savepoint, { classes, loader }: NewJob): boolean {
+export function hasRecordCode(savepoint: Savepoint, { library, loader }: NewJob): boolean {
   return storedIndex(savepoint).snapshots.some(
     (stored) =>
-      stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(classes), loader.rename(stored.userClass)),
+      stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(library), loader.rename(stored.userClass)),
   );
 }
 
@@ -28,7 +28,7 @@ export function hasRecordCode(savepoint: Savepoint, { classes, loader }: NewJob)
 export function noteRecordConstructor(context: Context, old: PojoSnapshot, next: PojoSnapshot, { path }: Place): void {
   const { job, evidence, savepoint } = context;
   if (job.classes.get(next.userClass)?.kind !== 'record') return;
-  const definitions = definitionsOf(job.classes);
+  const definitions = definitionsOf(job.library);
   const record = RecordConstructor.of(definitions, next.userClass);
   if (!record || context.loader.verdict(old, next) === 'incompatible' || evidence.isUnused(old)) return;
   if (!identities.has(job.classes)) identities.set(job.classes, identityCount++);

@@ -55,8 +55,7 @@ class Job implements NewJob {
     readonly input: NewJobInput,
     readonly flink: FlinkVersion,
     readonly classes: ClassLibrary,
-    /** `classes` over those that stand in for the rest. */
-    private readonly library: ClassLibrary,
+    readonly library: ClassLibrary,
     readonly loader: JobClasses,
     private readonly index: StoredIndex,
   ) {
