@@ -51,11 +51,13 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
         const sound = scenario.states.filter((state) => outcomeOf(state).restores);
         const groups = [sound, ...scenario.states.filter((state) => !sound.includes(state)).map((state) => [state])];
         for (const states of groups.filter(({ length }) => length > 0)) {
-          const run = { job: jobOf(states, 'next', backend), classes: next, restore: saved, save: scratch() };
+          const save = scenario.unsavable ? undefined : scratch();
+          const run = { job: jobOf(states, 'next', backend), classes: next, restore: saved, save };
           const label = `${scenario.name}: ${states.map(({ name }) => name).join(', ')} on ${backend}`;
           trials.push({ run, label, predicted: outcomeOf(states[0]), exports: false });
         }
       }
+      if (!scenario.plan) continue;
       writeFileSync(plan, JSON.stringify({ version: 1, ...scenario.plan }));
       await cliOutput('migrate', saved, ...flags, '--plan', plan, '--out', exported);
       const run = { job: jobOf(scenario.states, 'next', 'rocksdb'), classes: next, restore: exported, save: scratch() };

@@ -15,7 +15,10 @@ interface Scenario {
   name: string;
   states: ChangedState[];
   classes?: [old: string[], next: string[]];
-  plan: object;
+  /** Absent where no export can keep the entries. */
+  plan?: object;
+  /** The heap backend takes no savepoint of a null that its serializer refuses, whatever was changed. */
+  unsavable?: true;
 }
 
 export const jobOf = (states: ChangedState[], side: 'old' | 'next', backend: 'heap' | 'rocksdb'): JobDescription => ({
@@ -58,8 +61,7 @@ function switchTtl(ttl: boolean): Scenario {
     ttl,
     ...(ttl && { lastAccess: LAST_ACCESS }),
   }));
-  const acceptLoss = ttl ? [] : states.map(({ name }) => `ttl-removed:op/${name}`);
-  return { name: `TTL is switched ${ttl ? 'on' : 'off'}`, states, plan: { states: rules, acceptLoss } };
+  return { name: `TTL is switched ${ttl ? 'on' : 'off'}`, states, plan: { states: rules, acceptLoss: ['all'] } };
 }
 
 function unchanged(name: string, declared: Declared, value: unknown, exported = value): ChangedState {
@@ -68,19 +70,28 @@ function unchanged(name: string, declared: Declared, value: unknown, exported = 
 
 const dog = (fields = '') => `public class Dog { public String name; ${fields} }`;
 const DOG: Declared = { kind: 'value', type: 'com.acme.Dog' };
+const COUNTS: Declared = { kind: 'map', mapKey: 'String', type: 'Long' };
 const pug = (type: string) => `public class Pug extends Dog { public ${type} snore; }`;
 const rex = { name: 'Rex' };
+const rexThePug = { '@class': 'com.acme.Pug', ...rex, snore: 2 };
+const WIDEN_SNORE = { classes: [{ from: 'com.acme.Pug', fields: [{ field: 'snore', convert: true }] }] };
 
 export const SCENARIOS: Scenario[] = [
   switchTtl(true),
   switchTtl(false),
+  {
+    name: 'TTL is switched on for a map of numbers that holds null',
+    states: [{ ...unchanged('counts', COUNTS, null), next: { ...COUNTS, ttl: true } }],
+  },
   {
     name: 'the values of a map that holds null are migrated',
     classes: [[dog()], [dog('public int age;')]],
     states: [
       unchanged('pojo', { kind: 'map', mapKey: 'String', type: 'com.acme.Dog' }, null),
       unchanged('tuple', { kind: 'map', mapKey: 'String', type: 'Tuple1<com.acme.Dog>' }, [rex], [{ ...rex, age: 0 }]),
+      unchanged('null-tuple', { kind: 'map', mapKey: 'String', type: 'Tuple1<com.acme.Dog>' }, null),
     ],
+    unsavable: true,
     plan: {},
   },
   {
@@ -98,7 +109,16 @@ export const SCENARIOS: Scenario[] = [
       [dog(), pug('int')],
       [dog(), pug('long')],
     ],
-    states: [unchanged('dog', DOG, { '@class': 'com.acme.Pug', ...rex, snore: 2 })],
-    plan: { classes: [{ from: 'com.acme.Pug', fields: [{ field: 'snore', convert: true }] }] },
+    states: [unchanged('dog', DOG, rexThePug)],
+    plan: WIDEN_SNORE,
+  },
+  {
+    name: 'a number widens in an unregistered subclass, in a state that is migrated',
+    classes: [
+      [dog(), pug('int')],
+      [dog('public int age;'), pug('long')],
+    ],
+    states: [unchanged('dog', DOG, rexThePug, { ...rexThePug, age: 0 })],
+    plan: WIDEN_SNORE,
   },
 ];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { type CheckSettings, checkFolder } from '../../../../e2e/support/check.ts';
-import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { makeNewJob } from '../extraction/successor.ts';
 import { parseFlinkVersion } from '../flink-version.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -29,6 +29,20 @@ describe.each(CASES)('%s', (name, savepoint, settings) => {
     const { verdict: ours, outcomes } = states.find(({ kind }) => kind === 'value' || kind === 'map');
     expect([ours, outcomes[backend].restores, outcomes[backend].failsAt]).toEqual([verdict, restores, failsAt]);
   });
+});
+
+test('an export that adds TTL gives a null map value its time too', async () => {
+  const savepoint = await openFolder(at('ttl-map-null/savepoint-2.2.0'));
+  const { result } = await planMigration(
+    savepoint,
+    await makeNewJob(savepoint, { plan: json('ttl-map-null/on.json') }),
+  );
+  const values = (await dump(result))
+    .map((line) => JSON.parse(line))
+    .filter(({ kind }) => kind === 'map')
+    .map(({ value }) => value);
+  expect(values).toContainEqual({ lastAccess: 1_700_000_000_000, value: null });
+  expect(values).not.toContain(null);
 });
 
 test('a constructor that is not public works from Flink 2.2', async () => {

@@ -1,8 +1,8 @@
 import { sameBytes } from '../../bytes/compare.ts';
 import { ValueError } from '../../bytes/errors.ts';
-import type { ByteReader } from '../../bytes/reader.ts';
+import { ByteReader } from '../../bytes/reader.ts';
 import { toBase64 } from '../../bytes/text.ts';
-import type { ByteWriter } from '../../bytes/writer.ts';
+import { type ByteWriter, bytesOf } from '../../bytes/writer.ts';
 import { BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { EntryCodec, keyParts } from '../../savepoint/entry-codec.ts';
 import { valueLayout } from '../../savepoint/entry-layout.ts';
@@ -10,7 +10,7 @@ import { BOUNDS_PER_ENTRY, type EntryBatch, keyGroupPrefixBytes } from '../../sa
 import type { Stage } from '../../savepoint/rewrite.ts';
 import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
 import { record } from '../../serializers/layouts.ts';
-import { plainContext, restoreSerializer } from '../../serializers/type-serializer.ts';
+import { plainContext, restoreSerializer, type TypeSerializer } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { inEntry } from '../entry-error.ts';
 import type { Ledger } from '../ledger.ts';
@@ -21,6 +21,7 @@ export interface EntryTranscoders {
   readonly mapKey: Transcode | undefined;
   /** Of `StateSchema.value`: one element of a list, one value of a map. */
   readonly value: Transcode | undefined;
+  readonly addsTtl: boolean;
 }
 
 /** Transcodes from `start` to `end`. Bytes that cannot be decoded are copied if nothing in them was known to change. */
@@ -45,6 +46,26 @@ function transcodeRange(
     out.length = written;
     out.copy(input.bytes, start, end);
   }
+}
+
+/** Under TTL, Flink takes a map's bare null for an absent entry. A null that is kept has a time like any value. */
+function wrappingNulls(transcode: Transcode, stored: TypeSerializer): Transcode {
+  return (input, out) => {
+    if (input.bytes[input.pos] !== 1) return transcode(input, out);
+    const place = input.placeAt(input.pos);
+    input.pos = input.end;
+    let present: Uint8Array;
+    try {
+      present = bytesOf((own) => {
+        own.boolean(false);
+        stored.write(own, null);
+      });
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      throw new ValueError('this map value is null, which its type cannot hold under TTL. Delete or correct it');
+    }
+    transcode(new ByteReader(present, place), out);
+  };
 }
 
 /** Notices two map keys of one key that the migration makes equal: Flink would keep only one of their values. */
@@ -75,13 +96,17 @@ export function transcodingStage(
   const codec = new EntryCodec(info.kind, schema, site.oldKnowledge);
   const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(site.oldKnowledge)));
   const { mapKey } = transcoders;
-  const value =
+  const whole =
     transcoders.value && (info.kind === 'list' || info.kind === 'map')
       ? splice(
           ([part]) => valueLayout(info.kind, part!),
           [{ stored: restoreSerializer(schema.value!, site.oldKnowledge), transcode: transcoders.value }],
         )
       : transcoders.value;
+  const value =
+    whole && transcoders.addsTtl && info.kind === 'map'
+      ? wrappingNulls(whole, restoreSerializer(schema.value!, site.oldKnowledge))
+      : whole;
 
   function transcodeBatch(piece: StatePiece, batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
     const { input, bounds } = batch;

@@ -108,9 +108,10 @@ function migrateState(
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
   if (([mapKey, value].some(changesBytes) || !keepsTypes) && isUnaligned) site.block(IN_FLIGHT);
+  const addsTtl = old.value !== undefined && !keepsTtl && !TTL.is(old.value);
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
-    stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value }, site, ledger),
+    stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value, addsTtl }, site, ledger),
     // Map keys that change are compared with those of earlier batches.
     isShareable: !changesBytes(mapKey),
   };
