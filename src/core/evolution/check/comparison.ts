@@ -21,6 +21,7 @@ import { compareKryo, noteKryo } from './kryo.ts';
 import { entriesWithAvroLoss } from './loss-probes.ts';
 import { noteMergedKeys } from './merged-keys.ts';
 import { comparePojo } from './pojo.ts';
+import { canConvert } from '../migration/site.ts';
 
 /** A type with the serializer's family, where two of one name differ only in that. */
 function typeLabel(snapshot: Snapshot): string {
@@ -46,10 +47,11 @@ function whyRefused(old: Snapshot, next: Snapshot): string {
     : `The class changes from ${old.userClass} to ${next.userClass}.`;
 }
 
-/** Whether to offer a conversion. Between types with parts, only the export can tell. */
-function mayConvert(old: Snapshot, next: Snapshot): boolean {
+/** Whether to offer a conversion. What Kryo holds only the values show, so it is taken to be of the same shape. */
+function mayConvert({ job, savepoint }: Context, old: Snapshot, next: Snapshot, { declared }: Place): boolean {
   const hasParts = (snapshot: Snapshot): boolean => snapshot instanceof KryoSnapshot || snapshot.children.length > 0;
-  return converter(old, next) !== undefined || (hasParts(old) && hasParts(next));
+  if (converter(old, next) !== undefined) return true;
+  return hasParts(old) && hasParts(next) && canConvert(old, next, { job, oldKnowledge: savepoint.knowledge, declared });
 }
 
 function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): void {
@@ -57,7 +59,7 @@ function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): 
     code: 'type-changed',
     path: place.path,
     message: whyRefused(old, next),
-    mends: mayConvert(old, next) ? place.convert : [],
+    mends: mayConvert(context, old, next, place) ? place.convert : [],
   };
   if (old instanceof KryoSnapshot) noteKryo(context, old, place, 'fails', issue.message);
   const whenRead = old instanceof KryoSnapshot && context.job.loader.changesMajor ? {} : undefined;

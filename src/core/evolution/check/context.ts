@@ -24,12 +24,15 @@ export interface Place {
   readonly declared?: JavaType | undefined;
   /** It is the whole of a POJO's field. */
   readonly isField?: boolean | undefined;
+  /** It is the whole of the state's value, or of its elements, which a plan's `type` declares. */
+  readonly isValue?: boolean | undefined;
 }
 
 export const within = (place: Place, name: string | undefined): Place => ({
   ...place,
   path: under(place.path, name),
   isField: false,
+  isValue: false,
   declared: undefined,
 });
 

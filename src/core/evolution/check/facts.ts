@@ -27,6 +27,8 @@ export class Usage {
   readonly nulls = new Map<string, OffenderList>();
   /** For a POJO: by the name of the subclass. */
   readonly subclasses = new Map<string, OffenderList>();
+  /** For an enum: those that some value has. */
+  readonly constants = new Set<string>();
   /** For Kryo: the classes that its values hold, as far as they could be read. */
   readonly kryoClasses = new Set<string>();
 }
@@ -171,8 +173,13 @@ export class Evidence {
 
   /** Whether it is certain that no value is stored there. */
   isUnused(snapshot: Snapshot): boolean {
+    return this.wholeUsage(snapshot)?.values === 0;
+  }
+
+  /** Only if every entry was seen to its end, so that what it lacks is certain not to be stored. */
+  wholeUsage(snapshot: Snapshot): Usage | undefined {
     const usage = this.usage(snapshot);
-    return usage?.values === 0 && this.known!.undecoded.count === 0 && this.known!.damage === undefined;
+    return this.known?.undecoded.count === 0 && this.known.damage === undefined ? usage : undefined;
   }
 
   probe(probe: Probe): Answer | undefined {

@@ -4,6 +4,7 @@ import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
+import { EnumSnapshot } from '../../serializers/enum.ts';
 import { FieldSkipper } from '../../serializers/field-skipper.ts';
 import type { WatchedKnowledge } from '../../serializers/kryo/serializer.ts';
 import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
@@ -109,6 +110,10 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
     contextOf(knowledge, (snapshot, context) => {
       if (snapshot instanceof PojoSnapshot)
         return { ...restoreSerializer(snapshot, knowledge), skip: pojoSkip(snapshot, context) };
+      if (snapshot instanceof EnumSnapshot) {
+        const [serializer, { constants }] = [snapshot.restoreSerializer(), survey.usage(snapshot)];
+        return { ...serializer, skip: (input) => void constants.add(serializer.read(input) as string) };
+      }
       if (!(snapshot instanceof KryoSnapshot)) return snapshot.restoreSerializer(context);
       const usage = survey.usage(snapshot);
       const watching: WatchedKnowledge = {

@@ -64,8 +64,7 @@ export function declarationMends(
   { convert }: Place,
   seen: Findings | undefined,
 ): Mend[] {
-  const rule = convert[0]?.patch.states?.[0];
-  if (!rule || context.slot !== 'value') return [];
+  const rule = convert[0]!.patch.states![0]!;
   const type = seen && suggestedType(context, old, seen);
   return [
     ...(type === undefined ? [] : [{ label: `Convert it to ${type}`, patch: { states: [{ ...rule, type }] } }]),

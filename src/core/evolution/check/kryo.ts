@@ -43,7 +43,7 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
     const census = context.evidence.known && takeCensus(context, old);
     context.add({
       ...found,
-      mends: place.isField === undefined ? declarationMends(context, old, place, census?.of(old.userClass)) : [],
+      mends: place.isValue ? declarationMends(context, old, place, census?.of(old.userClass)) : [],
       severity: 'doubt',
       message: `${message} The savepoint does not show how the job declares this one.`,
     });

@@ -45,7 +45,7 @@ export function nearest<Item>(
 
 export function constantMends(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Mend[] {
   const added = constants.filter((constant) => !old.constants.includes(constant));
-  const mapped = lost.flatMap((from) =>
+  return lost.flatMap((from) =>
     nearest(from, added.length > 0 ? added : constants, (name) => name).map(
       (to): Mend => ({
         label: `${from} becomes ${to}`,
@@ -53,7 +53,6 @@ export function constantMends(old: EnumSnapshot, lost: readonly string[], consta
       }),
     ),
   );
-  return [...mapped, rewriteMend(old.userClass, `Rewrite it, if no value is ${lost.join(' or ')}`)];
 }
 
 function membersOf(stored: Snapshot | undefined): readonly string[] {

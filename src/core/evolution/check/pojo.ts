@@ -103,6 +103,7 @@ class PojoComparison {
       path,
       convert,
       isField: true,
+      isValue: false,
       declared: boundTo?.field.type,
     });
     this.values.nulls(field);

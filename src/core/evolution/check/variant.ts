@@ -7,7 +7,7 @@ import { EnumSnapshot } from '../../serializers/enum.ts';
 import { NULLABLE } from '../../serializers/nullable.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
-import { type Verdict, worstVerdict } from '../../serializers/type-serializer.ts';
+import { type Verdict, walkSnapshots, worstVerdict } from '../../serializers/type-serializer.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../flink-version.ts';
 import { type LossCode, stateLoss } from '../losses/loss.ts';
@@ -82,7 +82,9 @@ class VariantCheck {
       verdict,
       keyVerdict,
       findings,
-      fields: contexts.flatMap(({ fields }) => fields),
+      fields: contexts.flatMap(({ slot, fields }) =>
+        isIdentity(slot) ? fields.map((row) => ({ ...row, mends: [] })) : fields,
+      ),
       kryo: contexts.flatMap(({ kryo }) => kryo),
     };
   }
@@ -96,7 +98,11 @@ class VariantCheck {
     const path = rootPath(slot);
     const faults = [...context.loader.faults(old, path)];
     for (const fault of faults) context.add(this.loadIssue(fault));
-    compare(context, old, next, { path, convert: [stateMend('Convert it', subject, { convert: true })] });
+    compare(context, old, next, {
+      path,
+      isValue: slot === 'value',
+      convert: [stateMend('Convert it', subject, { convert: true })],
+    });
     for (const remark of [...successor.missing, ...successor.assumed].filter((one) => one.slot === slot)) {
       const { cause, className } = { cause: undefined, className: undefined, ...remark };
       const found = { path: under(path, remark.path), message: remark.message };
@@ -137,12 +143,13 @@ class VariantCheck {
     const found = { path, severity: 'failure', stage: 'load', exception } as const;
     if (lostConstants && snapshot instanceof EnumSnapshot) {
       const message = `${shortName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
-      return {
-        ...found,
-        code: 'constant-gone',
-        message,
-        mends: constantMends(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
-      };
+      const used = this.evidence.wholeUsage(snapshot)?.constants;
+      const isUnused = used !== undefined && !lostConstants.some((name) => used.has(name));
+      const mends = [
+        ...constantMends(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
+        ...(isUnused ? [rewriteMend(className, `Rewrite it: no value is ${lostConstants.join(' or ')}`)] : []),
+      ];
+      return { ...found, code: 'constant-gone', message, mends };
     }
     const renamed = job.loader.rename(className);
     if (renamed !== className)
@@ -153,7 +160,10 @@ class VariantCheck {
       };
     const mends = [
       ...(isProvided(className) ? [] : moveMends(className, snapshot, job)),
-      ...(holder ? [rewriteMend(holder, `Rewrite ${shortName(holder)} without it`)] : []),
+      ...(this.isUnusedSubclass(className) ? [rewriteMend(className, 'Rewrite it: no value is of that class')] : []),
+      ...(holder && this.successor.missing.every((lack) => lack.className !== className)
+        ? [rewriteMend(holder, `Rewrite ${shortName(holder)} without it`)]
+        : []),
       stateMend('Drop the state', this.subject, { drop: true }),
     ];
     const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
@@ -164,6 +174,15 @@ class VariantCheck {
     const isAdded = TTL.is(this.successor.schema.value!);
     const mend = stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
     return isAdded ? { ...mend, asks: 'lastAccess' } : mend;
+  }
+
+  private isUnusedSubclass(className: string): boolean {
+    const bases = SCHEMA_SLOTS.flatMap((slot) => this.piece.schema[slot] ?? [])
+      .flatMap((root) => [...walkSnapshots(root)])
+      .filter((one) => one instanceof PojoSnapshot && one.subclasses.some(({ name }) => name === className));
+    return (
+      bases.length > 0 && bases.every((base) => this.evidence.wholeUsage(base)?.subclasses.has(className) === false)
+    );
   }
 
   private ttl(): Verdict {
@@ -293,7 +312,9 @@ class VariantCheck {
     verdict: Verdict,
   ): Finding[] {
     const { isDeclared, state } = this.subject;
-    const finding = { ...issue, mends: isIdentity(slot) && issue.code !== 'class-gone' ? [] : mends };
+    // No rule for a class reaches a key or a namespace.
+    const usable = mends.filter(({ patch }) => !isIdentity(slot) || patch.states?.[0]?.drop);
+    const finding = { ...issue, mends: usable };
     const isUsed = isDeclared || slot === 'key';
     if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
     const atRestore: Failure = { failsAt: 'restore', exception };

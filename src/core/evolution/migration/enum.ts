@@ -6,6 +6,7 @@ import { restoreSerializer } from '../../serializers/type-serializer.ts';
 import { classRule, renamedClass } from '../plan/rules.ts';
 import type { MigrationRule, Site } from './rule.ts';
 import { absentFromNew, noteConstants, noteRewrite } from './rule-notes.ts';
+import { constantMends } from '../check/mends.ts';
 
 /** The name that the plan gives a stored constant. */
 export function renamedConstant(site: Site, enumClass: string, name: string): string {
@@ -44,16 +45,9 @@ export const ENUM_RULE: MigrationRule = {
     const indexes = names.map((name) => next.constants.indexOf(name));
     const gone = names.filter((_, index) => indexes[index]! < 0);
     if (gone.length > 0 && !rule) {
-      const added = next.constants.filter((name) => !old.constants.includes(name));
-      const renames = added.map((to) => ({
-        label: `${gone[0]} is now ${to}`,
-        patch: { classes: [{ from: old.userClass, constants: { [gone[0]!]: to } }] },
-      }));
-      const unused = { label: 'No value uses it', patch: { classes: [{ from: old.userClass }] } };
       return site.block(
-        `${type} no longer has ${gone.join(', ')}. The plan must say what takes its place.`,
-        ...renames,
-        unused,
+        `${type} no longer has ${gone.join(', ')}. The plan must say what takes its place, or only name the enum if no value has it.`,
+        ...constantMends(old, gone, next.constants),
       );
     }
     if (indexes.every((index, storedIndex) => index === storedIndex) && names.join() === old.constants.join())

@@ -54,9 +54,8 @@ export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, site: Site)
   const known = old.subclasses.map(({ name }) => {
     if (isGone(name) && !classRule(job.plan, name)) {
       site.block(
-        `The subclass ${name} is not in the new job. The plan must say which class takes its place.`,
+        `The subclass ${name} is not in the new job. The plan must say which class takes its place, or only name it if no value is of it.`,
         { label: 'It has another name', patch: { classes: [{ from: name }] }, asks: 'to' },
-        { label: 'No value is of it', patch: { classes: [{ from: name }] } },
       );
     }
     return compile(name);

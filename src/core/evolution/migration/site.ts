@@ -1,10 +1,11 @@
+import { InputError } from '../../bytes/errors.ts';
 import { overlay } from '../../java/library.ts';
 import { sameSnapshot } from '../../serializers/envelope.ts';
 import type { Knowledge, TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { AVRO_RULES } from '../avro/migration.ts';
 import { CUSTOM_RULES } from '../custom/migration.ts';
 import { KRYO_RULES } from '../kryo/migration.ts';
-import type { Ledger } from '../ledger.ts';
+import { Ledger } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
 import type { Whereabouts } from '../report.ts';
 import { KRYO_COLUMN_RULE } from '../sql/migration.ts';
@@ -53,10 +54,26 @@ function unruled(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site
     from.type === to.type
       ? `${from.type} has another serializer in the new job (${from.family} before, ${to.family} now)`
       : `${from.type} becomes ${to.type}`;
-  const converting = site.within({ convert: true });
-  if (RULES.some((rule) => rule.applies(old, next, converting)))
+  if (!site.convert && canConvert(old, next, site))
     return site.block(`${change}. The conversion must be accepted first.`, site.convertMend);
   return site.block(`${change}, and there is no conversion between them.`);
+}
+
+/** Whether `convert` would do here, by trying it. What the parts still need may then be mended in turn. */
+export function canConvert(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  { job, oldKnowledge, declared }: Pick<Site, 'job' | 'oldKnowledge' | 'declared'>,
+): boolean {
+  const ledger = new Ledger();
+  const settings = { job, oldKnowledge, declared, convert: true, convertMend: { label: '', patch: {} }, isLast: false };
+  try {
+    siteAt({}, settings, ledger).compile(old, next);
+  } catch (error) {
+    // A wrong rule for one of the parts is told of once the export gets that far.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return ledger.blockers.every(({ mends }) => mends.length > 0);
 }
 
 export type SiteSettings = Pick<Site, 'job' | 'oldKnowledge' | 'convert' | 'convertMend' | 'isLast' | 'declared'>;
