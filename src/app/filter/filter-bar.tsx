@@ -19,12 +19,12 @@ const setMember = (name: string, value: string | undefined, replace = true): voi
 
 /** A condition that this state accepts. A list's columns are not those of its elements. */
 function exampleOf({ kind }: StateOverview, columns: readonly TableColumn[]): string {
-  if (kind === 'timer') return 'value < 1700000000000';
+  if (kind === 'timer') return 'time < 2025-01-31T00:00:00Z';
   const fields = columns
     .filter(({ role }) => role !== 'place' && (kind !== 'list' || role !== 'value'))
     .toSorted((left, right) => Number(right.role === 'value') - Number(left.role === 'value'));
-  const number = fields.find(({ type }) => /^(int|long|double|float|short)$/.test(type));
-  const text = fields.find(({ type }) => type === 'String');
+  const number = fields.find(({ dataType: { kind } }) => kind === 'integer' || kind === 'float' || kind === 'decimal');
+  const text = fields.find(({ dataType }) => dataType.kind === 'string');
   const parts = [number && `${number.label} > 30`, text && `${text.label} contains "a"`].filter(Boolean);
   return parts.join(' and ') || 'value != null';
 }

@@ -155,7 +155,8 @@ export default function KeyView({ operator }: Selected): ReactNode {
       </form>
       {keyText === undefined ? (
         <Empty icon={KeyRound} title="See all states, windows and timers of one key">
-          Type a String or a number as it is. Write other keys as JSON, such as <code>["eu", 42]</code> for a tuple.
+          Type a String without quotes, and any other key as the table shows it, such as <code>["eu", 42]</code> for a
+          tuple.
         </Empty>
       ) : (
         <Results key={keyText} keyText={keyText} operator={operator} />

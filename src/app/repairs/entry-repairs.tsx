@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { Condition, Deletion } from '../../core/evolution/plan/schema.ts';
+import type { Comparison } from '../../core/evolution/conditions/schema.ts';
+import type { Deletion } from '../../core/evolution/plan/schema.ts';
 import { useCall } from '../client/hooks.ts';
 import { useRowFilter } from '../filter/row-filter.ts';
 import { useSelectedRow } from '../store/selection.ts';
@@ -9,7 +10,10 @@ import { Choice, Field } from '../widgets/inputs.tsx';
 import { Answer } from '../widgets/states.tsx';
 import type { RepairProps } from './simple-repairs.tsx';
 
-const COMPARISONS: Readonly<Record<Condition['is'], string>> = {
+/** Of those with one value. The filter bar takes all conditions, and deletes by them too. */
+type Is = Exclude<Comparison['is'], 'in'>;
+
+const COMPARISONS: Readonly<Record<Is, string>> = {
   '=': 'is',
   '!=': 'is not',
   '<': 'is less than',
@@ -26,7 +30,7 @@ export function DeleteEntries({ state, rule, dialog }: RepairProps): ReactNode {
   const columns = useCall('tableColumns', [state]).data?.filter(({ role }) => role !== 'place');
   const [by, setBy] = useState<'key' | 'condition' | 'age'>(state.keyType ? 'key' : 'condition');
   const [field, setField] = useState('');
-  const [is, setIs] = useState<Condition['is']>('=');
+  const [is, setIs] = useState<Is>('=');
   const [text, setText] = useState('');
   const value = typedValue(text.trim());
   const deletions: Record<typeof by, Deletion> = {

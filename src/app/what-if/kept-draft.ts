@@ -8,6 +8,7 @@ import { useSavepoint } from '../store/savepoint.ts';
 import { download } from '../widgets/download.ts';
 import { adoptDraft, discardDraft, isPristine, NO_CHANGES, startDraft, tell, useHistory } from './draft.ts';
 import { planWithNeeds } from './needs.ts';
+import { planJson } from './typed-value.ts';
 
 // Importing this gives each savepoint its own draft, kept in the browser.
 
@@ -24,13 +25,13 @@ const keyOf = ({ name, checkpointId, metadataSize, size }: Overview): string =>
   `savepoint-explorer:draft:${name}:${checkpointId}:${metadataSize}:${size}`;
 
 export function savePlan(draft: Draft): void {
-  download('plan.json', new Blob([`${stringify(planWithNeeds(draft), null, 2)}\n`], { type: 'application/json' }));
+  download('plan.json', new Blob([`${planJson(planWithNeeds(draft), 2)}\n`], { type: 'application/json' }));
 }
 
 function keep(key: string, draft: Draft): void {
   const { backend, columns, classes, newSavepoint, awaited = [] } = draft;
   const names = [...awaited, ...givenNames(classes), ...givenNames(newSavepoint)];
-  const kept: KeptDraft = { format: FORMAT, plan: stringify(planWithNeeds(draft))!, backend, columns, awaited: names };
+  const kept: KeptDraft = { format: FORMAT, plan: planJson(planWithNeeds(draft)), backend, columns, awaited: names };
   try {
     if (isPristine(draft)) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(kept));

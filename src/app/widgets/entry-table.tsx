@@ -77,7 +77,7 @@ const stringify = (value: unknown): string | undefined => (value as Shown | null
 
 const renderCell = ({ cell }: CellContentProps): ReactNode => cell?.value && <ShownValue value={cell.value as Shown} />;
 
-const NUMERIC = /^(byte|short|int|long|float|double|BigDecimal|BigInteger|count|)$/;
+const NUMERIC = new Set<TableColumn['dataType']['kind']>(['integer', 'float', 'decimal', 'big-integer']);
 
 // In the table's own pixels: see entry-table.css.
 const CHARACTER_WIDTH = 10;
@@ -149,10 +149,10 @@ export function EntryTable({
   const configuration = useMemo<ColumnConfiguration>(
     () =>
       Object.fromEntries(
-        columns.map(({ label, type, role }, index) => [
+        columns.map(({ label, type, dataType, role }, index) => [
           index,
           {
-            className: `role-${role} ${NUMERIC.test(type) ? 'numeric' : ''}`,
+            className: `role-${role} ${NUMERIC.has(dataType.kind) ? 'numeric' : ''}`,
             minWidth: columnWidth(
               `${label} ${type.slice(0, HEADING_TYPE_CHARACTERS)}`,
               firstPage?.map((row) => row[index]) ?? [],

@@ -14,11 +14,10 @@ import { migrateSchemas } from './migration/step.ts';
 import type { NewJob } from './new-job.ts';
 import { checkNames } from './plan/check-names.ts';
 import { blockUnapplied } from './plan/unapplied.ts';
-import { correctValues } from './repairs/correct.ts';
-import { deleteEntries } from './repairs/delete.ts';
 import { deleteKeys } from './repairs/delete-key.ts';
 import { removeRepeats } from './repairs/distinct.ts';
 import { dropOperators, dropStates } from './repairs/drop.ts';
+import { repairEntries } from './repairs/entries.ts';
 import { changeMaxParallelism } from './repairs/regroup.ts';
 import { renameOperators, renameStates } from './repairs/rename.ts';
 import { changeColumns } from './sql/step.ts';
@@ -71,8 +70,7 @@ const ENTRY_STEPS: readonly Step[] = [
   noteBackends,
   noteUnjudged,
   refuseDeletingInFlight,
-  forStateRules(correctValues),
-  forStateRules(deleteEntries),
+  forStateRules(repairEntries),
   deleteKeys,
   forStateRules(removeRepeats),
   countUndeclared,

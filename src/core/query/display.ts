@@ -1,4 +1,5 @@
 import { fromBase64, toHex } from '../bytes/text.ts';
+import { type DataType, isNumeric, isTime, TYPES } from '../serializers/data-type.ts';
 import { isArray, isRaw, toJson, type Value } from '../serializers/value.ts';
 
 // Values as short text. Nothing here grows with the size of the value.
@@ -11,9 +12,6 @@ export interface Shown {
   /** Why the bytes are raw, or a note stands in for the value. */
   readonly reason?: string | undefined;
 }
-
-/** Types whose values decode to strings, though they are none. */
-const NUMBERS_AS_TEXT = /^(BigDecimal|BigInteger|float|double|Instant|Local(Date|Time|DateTime)|Duration)$/;
 
 const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
 
@@ -46,10 +44,11 @@ function kindOf(value: Value): ShownKind {
 }
 
 /** A value in about `length` characters. `type` tells bytes from a string, since both decode to one. */
-export function show(value: Value, length: number, type?: string): Shown {
+export function show(value: Value, length: number, type: DataType = TYPES.opaque): Shown {
   if (isRaw(value)) return { kind: 'raw', text: preview(value, length), reason: value['@reason'] };
-  if (type === 'byte[]' && typeof value === 'string') return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
-  if (typeof value === 'string' && NUMBERS_AS_TEXT.test(type ?? ''))
+  if (type.kind === 'bytes' && typeof value === 'string')
+    return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
+  if (typeof value === 'string' && (isNumeric(type) || isTime(type)))
     return { kind: 'number', text: cut(value, length) };
   return { kind: kindOf(value), text: preview(value, length) };
 }

@@ -15,7 +15,7 @@ async function entriesOf(path: string, name: string) {
   const savepoint = await openFolder(fixture(path));
   const selected = selectStates(savepoint, { state: name })[0]!;
   return {
-    columns: tableColumns(selected.state),
+    columns: tableColumns(selected.state, {}),
     entries: await new Pager(savepoint, selected).read(unwatched, 0, 1000),
   };
 }

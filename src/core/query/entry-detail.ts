@@ -1,4 +1,8 @@
 import { fromBase64 } from '../bytes/text.ts';
+import { EntryFields } from '../evolution/conditions/entry-fields.ts';
+import { typeAt } from '../evolution/conditions/field-path.ts';
+import type { SchemaSlot } from '../savepoint/state-info.ts';
+import { type DataType, listOf, TYPES } from '../serializers/data-type.ts';
 import { type Span, Tracer } from '../serializers/trace.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
 import { isArray, isObject, isRaw, type Value } from '../serializers/value.ts';
@@ -80,15 +84,22 @@ class TreeBuilder {
   }
 
   /** A member without a span, such as a pair of a map, finds its parts in its parent's pool. */
-  node(label: string, value: Value, span: Span | undefined, outer: SpanPool, isItem = false): ValueNode {
+  node(
+    label: string,
+    value: Value,
+    dataType: DataType,
+    span: Span | undefined,
+    outer: SpanPool,
+    isItem = false,
+  ): ValueNode {
     this.budget--;
     const type = span?.type;
     const range = span && this.rangeOf(span);
     if (isRaw(value) || !(isArray(value) || isObject(value))) {
-      const base64 = isRaw(value) ? value['@raw'] : type === 'byte[]' && typeof value === 'string' ? value : '';
+      const base64 = isRaw(value) ? value['@raw'] : dataType.kind === 'bytes' && typeof value === 'string' ? value : '';
       const isTime = typeof value === 'bigint' && value >= LIKELY_TIMES[0] && value < LIKELY_TIMES[1];
       return {
-        ...show(value, base64 ? BRANCH_LENGTH : LEAF_LENGTH, type),
+        ...show(value, base64 ? BRANCH_LENGTH : LEAF_LENGTH, dataType),
         label,
         type,
         range,
@@ -101,12 +112,13 @@ class TreeBuilder {
     const children: ValueNode[] = [];
     for (const [name, member] of isArray(value) ? value.slice(0, this.items).entries() : Object.entries(value)) {
       if (this.budget <= 0) break;
+      const memberType = typeAt(dataType, [name]);
       if (typeof name === 'string') {
-        children.push(this.node(name, member, pool.named(name, member), pool));
+        children.push(this.node(name, member, memberType, pool.named(name, member), pool));
       } else {
         const part = pool.following(member);
         const own = part && !/^\d+$/.test(part.label) ? part.label : String(name);
-        children.push(this.node(isPair ? ['key', 'value'][name]! : own, member, part, pool, true));
+        children.push(this.node(isPair ? ['key', 'value'][name]! : own, member, memberType, part, pool, true));
       }
     }
     const length = isArray(value) ? value.length : Object.keys(value).length;
@@ -121,7 +133,7 @@ function spanning(nodes: readonly ValueNode[]): ByteRange | undefined {
 
 /** Any value as a tree, without bytes. */
 export function valueTree(label: string, value: Value, items = DEFAULT_ITEMS): ValueNode {
-  return new TreeBuilder(items, () => undefined).node(label, value, undefined, new SpanPool([]));
+  return new TreeBuilder(items, () => undefined).node(label, value, TYPES.opaque, undefined, new SpanPool([]));
 }
 
 /** An entry's parts with the bytes of each, and at most `items` members of any collection. May throw `Pending`. */
@@ -145,12 +157,19 @@ export function entryDetail(
     size: to - from,
   });
 
+  const { types } = new EntryFields(codec.kind, codec.schema, knowledge);
   const keyParts = Object.entries(traced.key(batch, index)) as [string, Value][];
   const keySpans = new SpanPool(tracer.take());
   const keyBuilder = builder('key', keyStart, keyEnd);
   const nodes = keyParts.map(([member, value]) => {
     const label = member === 'value' ? 'timestamp' : member;
-    return keyBuilder.node(label, value, keySpans.named(label, value), keySpans);
+    return keyBuilder.node(
+      label,
+      value,
+      types[member as SchemaSlot] ?? TYPES.opaque,
+      keySpans.named(label, value),
+      keySpans,
+    );
   });
 
   const size = valueSize({ batch, index });
@@ -163,7 +182,13 @@ export function entryDetail(
     const { type } = codec.schema.value.describe();
     const whole = { label: 'value', start: valueStart, end: valueEnd, value, children: tracer.take() };
     const span = { ...whole, type: codec.kind === 'list' ? `List<${type}>` : type };
-    const node = builder('value', valueStart, valueEnd).node('value', value, span, keySpans);
+    const node = builder('value', valueStart, valueEnd).node(
+      'value',
+      value,
+      codec.kind === 'list' ? listOf(types.value) : types.value,
+      span,
+      keySpans,
+    );
     nodes.push(list && node.children ? { ...node, length: list.length } : node);
   }
   return {

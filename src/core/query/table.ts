@@ -1,8 +1,10 @@
+import { EntryFields } from '../evolution/conditions/entry-fields.ts';
+import { typeAt } from '../evolution/conditions/field-path.ts';
+import { type DataType, TYPES } from '../serializers/data-type.ts';
 import type { Column, Knowledge, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
 import { isRaw, type Value, valueAt, type ValuePath } from '../serializers/value.ts';
-import { VOID_NAMESPACE } from '../serializers/windows.ts';
 import type { State } from '../savepoint/savepoint.ts';
-import { isKeyed, type SchemaSlot, type StateKind, type StateSchema } from '../savepoint/state-info.ts';
+import { isKeyed, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
 import { isoTime, type Shown, show } from './display.ts';
 import { listHead, valueSize } from './large-value.ts';
 import type { LocatedEntry } from './filter/selection.ts';
@@ -10,6 +12,7 @@ import type { LocatedEntry } from './filter/selection.ts';
 /** `path` starts at the entry: `['value', 'age']`. The columns of the role `place` say where an entry is stored. */
 export interface TableColumn extends Column {
   readonly role: SchemaSlot | 'place';
+  readonly dataType: DataType;
 }
 
 /** A cell is null where the value has no such member. */
@@ -20,37 +23,67 @@ const LIST_ELEMENTS_SHOWN = 24;
 /** A page of larger values would take too long to decode. */
 const CELL_VALUE_BYTES = 1024 * 1024;
 
-function slotColumns(role: SchemaSlot, snapshot: TypeSerializerSnapshot | undefined): TableColumn[] {
-  if (!snapshot || snapshot.className === VOID_NAMESPACE.className) return [];
+function slotColumns(
+  role: SchemaSlot,
+  snapshot: TypeSerializerSnapshot | undefined,
+  fields: EntryFields,
+): TableColumn[] {
+  const whole = fields.types[role];
+  if (!snapshot || !whole) return [];
   const { type, columns } = snapshot.describe();
-  if (!columns?.length) return [{ role, label: role, path: [role], type }];
-  const prefix = role === 'value' ? '' : `${role}.`;
-  return columns.map(({ label, path, type }) => ({ role, label: prefix + label, path: [role, ...path], type }));
-}
-
-function valueColumns(kind: StateKind, { value }: StateSchema): TableColumn[] {
-  const column = (label: string, member: string, type: string): TableColumn => ({
-    role: 'value',
-    label,
-    path: [member],
-    type,
+  if (!columns?.length) return [{ role, label: role, path: [role], type, dataType: whole }];
+  return columns.map(({ label, path, type }) => {
+    const inSlot = [label, `@${label}`, path.join('.')].map((name) => `${role}.${name}`);
+    const names = role === 'value' ? [label, inSlot[0]!, `@${label}`, ...inSlot] : inSlot;
+    const isOwn = (name: string): boolean => {
+      const found = fields.find(name);
+      return found?.member === role && found.path.join('\0') === path.join('\0');
+    };
+    return { role, label: names.find(isOwn) ?? names[0]!, path: [role, ...path], type, dataType: typeAt(whole, path) };
   });
-  if (kind === 'timer') return [column('timestamp', 'value', 'long'), column('time', 'time', 'UTC')];
-  if (kind !== 'list') return slotColumns('value', value);
-  return [column('elements', 'length', 'count'), column('value', 'value', `List<${value!.describe().type}>`)];
 }
 
-/** A column for each field that the state has in any subtask. */
-export function tableColumns({ kind, pieces }: State): TableColumn[] {
-  const ofFields = pieces.flatMap(({ schema }) => [
-    ...(['key', 'namespace', 'mapKey'] as const).flatMap((slot) => slotColumns(slot, schema[slot])),
-    ...valueColumns(kind, schema),
+/** A column that is no field of the value. */
+function otherColumn(
+  role: TableColumn['role'],
+  name: string,
+  member: string,
+  type: string,
+  all: readonly EntryFields[],
+): TableColumn {
+  const own = all[0]!.get(`@${name}`);
+  const isHidden = all.some((fields) => fields.get(name).member !== own.member);
+  return { role, label: isHidden ? `@${name}` : name, path: [member], type, dataType: own.type };
+}
+
+function valueColumns({ value }: StateSchema, fields: EntryFields): TableColumn[] {
+  const column = (name: string, member: string, type: string): TableColumn =>
+    otherColumn('value', name, member, type, [fields]);
+  if (fields.kind === 'timer')
+    return [
+      column('timestamp', 'value', 'long'),
+      { ...column('time', 'time', 'UTC'), dataType: TYPES.instantInMillis },
+    ];
+  if (fields.kind !== 'list') return slotColumns('value', value, fields);
+  const type = `List<${value!.describe().type}>`;
+  return [
+    column('elements', 'length', 'count'),
+    { role: 'value', label: 'value', path: ['value'], type, dataType: fields.wholeList.type },
+  ];
+}
+
+/** A column for each field that the state has in any subtask. A condition knows each by its label. May throw `Pending`. */
+export function tableColumns({ kind, pieces }: State, knowledge: Knowledge): TableColumn[] {
+  const schemas = [...new Set(pieces.map(({ schema }) => schema))];
+  const all = schemas.map((schema) => new EntryFields(kind, schema, knowledge));
+  const ofFields = schemas.flatMap((schema, index) => [
+    ...(['key', 'namespace', 'mapKey'] as const).flatMap((slot) => slotColumns(slot, schema[slot], all[index]!)),
+    ...valueColumns(schema, all[index]!),
   ]);
-  const place = (label: string, member: string): TableColumn => ({ role: 'place', label, path: [member], type: '' });
   return [
     ...new Map(ofFields.map((column) => [JSON.stringify(column.path), column])).values(),
-    ...(isKeyed(kind) ? [place('key group', 'keyGroup')] : []),
-    place('subtask', 'subtask'),
+    ...(isKeyed(kind) ? [otherColumn('place', 'key group', 'keyGroup', '', all)] : []),
+    otherColumn('place', 'subtask', 'subtask', '', all),
   ];
 }
 
@@ -76,12 +109,12 @@ export function tableRow(entry: LocatedEntry, columns: readonly TableColumn[], k
   const time = codec.kind === 'timer' && typeof members.value === 'bigint' ? isoTime(members.value) : undefined;
   if (time) members.time = time;
   const isCut = list !== undefined && list.length > LIST_ELEMENTS_SHOWN;
-  return columns.map(({ path, type }) => {
+  return columns.map(({ path, dataType }) => {
     if (tooLarge && path[0] === 'value')
       return { kind: 'note', text: `${size} bytes`, reason: 'The value is large. Select the row to decode it.' };
     const value = memberAt(members, path);
     if (value === undefined) return null;
-    const shown = show(value, CELL_LENGTH, type);
+    const shown = show(value, CELL_LENGTH, dataType);
     return isCut && path[0] === 'value' ? { ...shown, text: shown.text.replace(/(, …)?]$/, ', …]') } : shown;
   });
 }

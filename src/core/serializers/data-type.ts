@@ -46,6 +46,8 @@ export interface MapType {
 export interface FieldType {
   readonly name: string;
   readonly type: DataType;
+  /** Its class had lost it before the snapshot was taken, so a value lacks it unless it still holds something. */
+  readonly isLeftOver?: true;
 }
 
 export interface RecordType {

@@ -29,7 +29,8 @@ export function pojoType({ userClass, fields, subclasses }: PojoSnapshot, contex
     form: 'object',
     name: userClass,
     fields: fields.map(({ name, declaringClass, snapshot }): FieldType => {
-      const owner = declaringClass === undefined ? undefined : context.classes?.get(declaringClass);
+      if (declaringClass === undefined) return { name, type: typeOfPart(snapshot), isLeftOver: true };
+      const owner = context.classes?.get(declaringClass);
       return { name, type: typeOf(context.nested(snapshot), owner?.fields.find((one) => one.name === name)?.type) };
     }),
     subclasses: [

@@ -95,9 +95,14 @@ export function toJson(value: Value): string {
 
 const EXCERPT_LENGTH = 80;
 
+/** JSON in which a number that keeps its digits (see literal.ts) is a number again. */
+export function literalJson(value: Value): string {
+  return toJson(value).replace(/\{"@number":"([\d.eE+-]+)"}/g, '$1');
+}
+
 /** A value as a message quotes it. */
 export function excerpt(value: Value | undefined): string {
-  const json = value === undefined ? 'nothing' : toJson(value);
+  const json = value === undefined ? 'nothing' : literalJson(value);
   return json.length > EXCERPT_LENGTH ? `${json.slice(0, EXCERPT_LENGTH)}…` : json;
 }
 

@@ -21,8 +21,9 @@ export const browseCalls = {
     return searchOperators(currentSavepoint().operators, text);
   },
 
-  tableColumns(_job: Job, state: StateRef): TableColumn[] {
-    return tableColumns(findState(currentSavepoint(), state).state);
+  tableColumns(_job: Job, state: StateRef): Promise<TableColumn[]> {
+    const savepoint = currentSavepoint();
+    return settle(() => tableColumns(findState(savepoint, state).state, savepoint.knowledge));
   },
 
   serializers(_job: Job, state: StateRef): SchemaVariant[] {
@@ -38,10 +39,11 @@ export const browseCalls = {
 
   async tableRows(job: Job, rows: RowsRef, start: number, end: number): Promise<TableRow[]> {
     const pager = pagerOf(rows);
-    const columns = tableColumns(pager.selected.state);
+    const { knowledge } = currentSavepoint();
+    const columns = await settle(() => tableColumns(pager.selected.state, knowledge));
     const page: TableRow[] = [];
     for (const entry of await pager.read(job, start, end)) {
-      page.push(await settle(() => tableRow(entry, columns, currentSavepoint().knowledge)));
+      page.push(await settle(() => tableRow(entry, columns, knowledge)));
       await job.advance(0);
     }
     return page;

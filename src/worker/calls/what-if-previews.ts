@@ -1,6 +1,8 @@
 import { InputError } from '../../core/bytes/errors.ts';
 import type { Job } from '../../core/bytes/job.ts';
 import { settle } from '../../core/bytes/pending.ts';
+import { EntryFields } from '../../core/evolution/conditions/entry-fields.ts';
+import { nameOfPath } from '../../core/evolution/conditions/field-path.ts';
 import { editPlan } from '../../core/evolution/draft/edit-plan.ts';
 import { dryRun } from '../../core/evolution/export.ts';
 import type { Tally } from '../../core/evolution/ledger.ts';
@@ -21,7 +23,7 @@ import type { Entry } from '../../core/savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../core/savepoint/part.ts';
 import { readPiece } from '../../core/savepoint/savepoint.ts';
 import { findOperator } from '../../core/savepoint/select.ts';
-import { isRaw, rawReason, toJson, type Value } from '../../core/serializers/value.ts';
+import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../../core/serializers/value.ts';
 import { type EntryRef, locateEntry, pagerOf } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';
 import { openSource, type Source } from './open.ts';
@@ -131,11 +133,10 @@ export async function countStep(job: Job, patch: PlanPatch): Promise<readonly Ta
   return dryRun(savepoint, newJob, job);
 }
 
-function* leaves(value: Value, field: string): Generator<{ field: string; text: string }> {
+function* leaves(value: Value, path: ValuePath): Generator<{ path: ValuePath; text: string }> {
   if (isRaw(value)) return;
-  if (typeof value !== 'object' || value === null) return yield { field, text: toJson(value) };
-  for (const [name, member] of Object.entries(value))
-    if (name !== '@class') yield* leaves(member, field === '' ? name : `${field}.${name}`);
+  if (typeof value !== 'object' || value === null) return yield { path, text: toJson(value) };
+  for (const [name, member] of Object.entries(value)) if (name !== '@class') yield* leaves(member, [...path, name]);
 }
 
 /** How a plan names an entry, and its first fields as JSON. The whole value has an empty name. */
@@ -148,8 +149,12 @@ export async function correctable(
   const entry = await decoded(located);
   const { value, ...key } = entry;
   const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
+  const { info, schema } = located.piece;
+  const own = await settle(() => new EntryFields(info.kind, schema, currentSavepoint().knowledge));
+  const type = info.kind === 'list' ? own.wholeList.type : own.types.value;
   const fields = [];
-  for (const leaf of leaves(value, '')) if (fields.push(leaf) === MOST_FIELDS) break;
+  for (const { path, text } of leaves(value, []))
+    if (fields.push({ field: nameOfPath(type, path), text }) === MOST_FIELDS) break;
   if (fields[0]?.field !== '' && !isRaw(value)) fields.push({ field: '', text: toJson(value) });
   if (fields.length === 0)
     throw new InputError(`The entry cannot be decoded, so it cannot be corrected. ${rawReason(value)}`);

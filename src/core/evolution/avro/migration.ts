@@ -2,11 +2,13 @@ import { stringify } from 'lossless-json';
 import { ValueError } from '../../bytes/errors.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { sameSchema } from '../../serializers/avro/compatibility.ts';
+import { avroDataType } from '../../serializers/avro/data-type.ts';
 import { defaultBytes } from '../../serializers/avro/defaults.ts';
 import { readChoice } from '../../serializers/avro/encoding.ts';
 import { type AvroNamed, type AvroType, typeText } from '../../serializers/avro/schema.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { avroSerializer, takesBytes } from '../../serializers/avro/values.ts';
+import { parseValue } from '../../serializers/parse-value.ts';
 import { excerpt, inField, misfit, type Value } from '../../serializers/value.ts';
 import { noteRemoved } from '../losses/renamed-field.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
@@ -63,7 +65,8 @@ function isUnplanned(part: Resolution): boolean {
   return part.fields.every(({ field, rule, source }) => !rule && source?.field.name === field.name);
 }
 
-const encoded = (type: AvroType, value: Value): Uint8Array => bytesOf((out) => avroSerializer(type).write(out, value));
+const encoded = (type: AvroType, value: Value): Uint8Array =>
+  bytesOf((out) => avroSerializer(type).write(out, parseValue(value, avroDataType(type))));
 
 /** Compiles how one stored schema is written as a new one. Each method gives nothing where the bytes stay. */
 class Transcoder {

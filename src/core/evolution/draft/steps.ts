@@ -2,6 +2,7 @@ import { shortName } from '../../java/type-text.ts';
 import { namesOperator, operatorCalled } from '../../savepoint/operator-id.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { excerpt, type ValuePath } from '../../serializers/value.ts';
+import { conditionsText } from '../conditions/schema.ts';
 import type { ClassRule, Deletion, OperatorRule, Plan, StateRule } from '../plan/schema.ts';
 import { nameText } from '../repairs/entry-name.ts';
 
@@ -53,7 +54,7 @@ function classSteps(rule: ClassRule, at: ValuePath): Told[] {
 function deletionText({ where = [], lastAccessBefore, ...name }: Deletion): string {
   const parts = [
     nameText(name),
-    ...where.map(({ field, is, value }) => `${field} ${is} ${excerpt(value)}`),
+    conditionsText(where),
     lastAccessBefore === undefined ? '' : `a last access before ${excerpt(lastAccessBefore)}`,
   ];
   return `Delete entries with ${parts.filter(Boolean).join(' and ')}`;

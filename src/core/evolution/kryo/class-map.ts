@@ -2,10 +2,12 @@ import { ValueError } from '../../bytes/errors.ts';
 import type { JavaType } from '../../java/model.ts';
 import { typeText } from '../../java/type-text.ts';
 import { absent } from '../../savepoint/select.ts';
+import { kryoDataType } from '../../serializers/kryo/data-type.ts';
 import { nodeOfValue } from '../../serializers/kryo/from-value.ts';
 import type { StoredField } from '../../serializers/kryo/generics.ts';
 import { BOXES, elementOf, type Form, type Part } from '../../serializers/kryo/graph.ts';
 import type { KryoSetup } from '../../serializers/kryo/setup.ts';
+import { parseValue } from '../../serializers/parse-value.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
 import { isProvided } from '../extraction/platform.ts';
 import type { Tally } from '../ledger.ts';
@@ -236,9 +238,11 @@ export class ClassMap {
   /** Each object gets a value of its own, which no other shares. */
   private filler(value: Value, type: JavaType, message: string): () => Part {
     const tally = this.site.note('change', `${message} ${excerpt(value)}`);
+    let parsed: Value | undefined;
     return () => {
+      parsed ??= parseValue(value, kryoDataType(this.next, type));
       tally.count++;
-      return nodeOfValue(this.next, value, type);
+      return nodeOfValue(this.next, parsed, type);
     };
   }
 }

@@ -1,8 +1,9 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { absent } from '../../savepoint/select.ts';
+import { misfitText, parseValue } from '../../serializers/parse-value.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
-import { restoreSerializer } from '../../serializers/type-serializer.ts';
+import { restoreSerializer, typeOf } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
 import { findField } from '../extraction/lineage.ts';
@@ -193,13 +194,15 @@ export class FieldMapper {
         throw new ValueError('a primitive field cannot be null');
       const bytes = bytesOf((out) => {
         out.boolean(value === null);
-        if (value !== null) restoreSerializer(snapshot, site.newKnowledge).write(out, value);
+        if (value === null) return;
+        const serializer = restoreSerializer(snapshot, site.newKnowledge);
+        serializer.write(out, parseValue(value, typeOf(serializer)));
       });
       return { bytes, tally: site.note('change', message) };
     } catch (error) {
       if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
       throw new InputError(
-        `${excerpt(value)} cannot be the value of ${this.next.userClass}.${name}: ${error.message.replace(/\.$/, '')}.`,
+        `${excerpt(value)} cannot be the value of ${this.next.userClass}.${name}: ${misfitText(error)}`,
       );
     }
   }

@@ -1,7 +1,9 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
 import type { Operator } from '../../savepoint/savepoint.ts';
+import { TYPES } from '../../serializers/data-type.ts';
+import { decimalOf } from '../../serializers/literal.ts';
+import { parseValue } from '../../serializers/parse-value.ts';
 import { formatInstant, instantOfMillis } from '../../serializers/time-text.ts';
-import { exactMillis } from '../../serializers/times.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { asInteger, type Value } from '../../serializers/value.ts';
@@ -30,7 +32,9 @@ export function checkedMillis(time: bigint, member: string): bigint {
 /** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
 export function planTime(time: Value, member: string): bigint {
   try {
-    return typeof time === 'string' ? exactMillis(time) : checkedMillis(asInteger(time, 64), member);
+    const millis = asInteger(parseValue(time, TYPES.epochMillis), 64);
+    const isCount = typeof time !== 'string' || decimalOf(time.trim()) !== undefined;
+    return isCount ? checkedMillis(millis, member) : millis;
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     throw new InputError(`The plan's "${member}" is not a time: ${error.message}.`);

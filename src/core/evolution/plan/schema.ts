@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { LIMITS } from '../../bytes/limits.ts';
+import { Conditions } from '../conditions/schema.ts';
 import { SerializerLayout } from '../custom/plan.ts';
 import { KafkaRule } from '../kafka/plan.ts';
 import { SqlRule } from '../sql/plan.ts';
@@ -39,17 +40,6 @@ const OperatorRule = v.strictObject({
   ),
 });
 
-export const COMPARISONS = ['=', '!=', '<', '<=', '>', '>=', 'contains', 'starts-with'] as const;
-
-const Condition = v.strictObject({
-  field: described(
-    Name,
-    'A path such as value.address.city, key or mapKey. A path that starts otherwise is within the value.',
-  ),
-  is: v.picklist(COMPARISONS),
-  value: JsonValue,
-});
-
 const EntryName = {
   key: v.optional(JsonValue),
   namespace: v.optional(JsonValue),
@@ -59,7 +49,7 @@ const EntryName = {
 
 const Deletion = v.strictObject({
   ...EntryName,
-  where: optional(v.pipe(v.array(Condition), v.minLength(1)), 'Conditions that must all hold.'),
+  where: optional(Conditions, 'Conditions that must all hold.'),
   lastAccessBefore: optional(Long, 'For a state with TTL: a time in epoch milliseconds, or in ISO 8601.'),
 });
 
@@ -115,7 +105,6 @@ export type ClassRule = v.InferOutput<typeof ClassRule>;
 export type FieldRule = v.InferOutput<typeof FieldRule>;
 export type OperatorRule = v.InferOutput<typeof OperatorRule>;
 export type StateRule = v.InferOutput<typeof StateRule>;
-export type Condition = v.InferOutput<typeof Condition>;
 export type Deletion = v.InferOutput<typeof Deletion>;
 export type Correction = v.InferOutput<typeof Correction>;
 

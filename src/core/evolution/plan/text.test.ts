@@ -13,7 +13,33 @@ test('a long default keeps every digit through saving and opening', () => {
   expect(parsePlan(planText(plan), 'plan.json').classes![0]!.fields![0]!.default).toBe(9007199254740993n);
 });
 
+test('a decimal keeps its digits and its scale, also across threads, and a count may have a fraction of zero', () => {
+  const where = '[{"not":{"or":[{"field":"a","is":"in","value":[12.50,12345678901234567.89,1e-7,-0.0]}]}}]';
+  const text = (count) =>
+    `{"version":1,"states":[{"operator":"o","state":"s","delete":[{"subtask":${count},"where":${where}}]}]}`;
+  expect(planText(structuredClone(parsePlan(text('1.0'), 'plan.json'))).replace(/\s/g, '')).toBe(text('1'));
+});
+
+const state = (rule) => JSON.stringify({ version: 1, states: [{ operator: 'o', state: 's', ...rule }] });
+
 test.each([
+  [
+    state({ set: [{ where: [], value: 1 }] }),
+    'states[0].set[0].where is not part of a plan. states[0].set[0] may have "key", ',
+  ],
+  [
+    state({ delete: [{ where: [{ feild: 'a', is: '=', value: 1 }] }] }),
+    'feild is not part of a plan. Did you mean "field"?',
+  ],
+  [state({ delete: [{ where: [{ or: [] }] }] }), 'where[0].or is empty.'],
+  [
+    state({ delete: [{ where: [{ not: { field: 'a', is: 'contain', value: 1 } }] }] }),
+    'or "in", not "contain". Did you mean "contains"?',
+  ],
+  [state({ delete: [{ where: 'age > 3' }] }), 'where must be a list in [ ], not "age > 3".'],
+  [state({ drop: 'yes' }), 'states[0].drop must be true or false, not "yes".'],
+  [state({ delete: [{ subtask: -1 }] }), 'subtask must be at least 0, not -1.'],
+  ['"plan"', 'the plan must be an object in { }, not "plan".'],
   ['{\n  "version": 1,\n}', "plan.json is not valid JSON: Quoted object key expected but got '}' at line 3, column 1."],
   ['{"version":1,"clases":[]}', 'plan.json: clases is not part of a plan. Did you mean "classes"?'],
   ['{"version":1,"classes":[{"to":"Dog"}]}', 'plan.json: classes[0].from is missing.'],

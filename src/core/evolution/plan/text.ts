@@ -1,10 +1,11 @@
-import { closest } from 'fastest-levenshtein';
 import { isInteger, parse, stringify } from 'lossless-json';
 import * as v from 'valibot';
 import { InputError } from '../../bytes/errors.ts';
 import { shallowJson } from '../../bytes/json-depth.ts';
 import { placeAt } from '../../bytes/text.ts';
-import { isObject, type Value } from '../../serializers/value.ts';
+import { type Digits, isDigits, numberLiteral, untyped } from '../../serializers/literal.ts';
+import { isArray, isObject, type Value } from '../../serializers/value.ts';
+import { explainMistake } from './mistakes.ts';
 import { PLAN_VERSION, type Plan, PlanSchema } from './schema.ts';
 
 function parseNumber(text: string): number | bigint {
@@ -15,9 +16,9 @@ function parseNumber(text: string): number | bigint {
 }
 
 /** JSON with whole numbers kept exact. `name` says in a message where the text came from. */
-export function parseJson(text: string, name: string): Value {
+export function parseJson(text: string, name: string, number: (digits: string) => Value = parseNumber): Value {
   try {
-    return parse(shallowJson(text), null, parseNumber) as Value;
+    return parse(shallowJson(text), null, number) as Value;
   } catch (error) {
     const message = (error as Error).message.replace(/at position (\d+)/, (_, position: string) => {
       const { line, column } = placeAt(text, Number(position));
@@ -27,32 +28,31 @@ export function parseJson(text: string, name: string): Value {
   }
 }
 
-/** Every member name that the schema has, at any depth. */
-function memberNames(schema: unknown, seen = new Set<unknown>()): string[] {
-  if (typeof schema !== 'object' || schema === null || seen.has(schema)) return [];
-  seen.add(schema);
-  const own = 'entries' in schema && !Array.isArray(schema) ? Object.keys(schema.entries as object) : [];
-  return [...own, ...Object.values(schema).flatMap((part) => memberNames(part, seen))];
-}
+/** The members that hold a value of a state's own type, which alone can tell what its digits mean. */
+const LITERALS = new Set(['default', 'whenNull', 'value', 'key', 'namespace', 'mapKey']);
 
-function explain(issue: v.BaseIssue<unknown>): string {
-  const keys = issue.path?.map(({ key }) => key as string | number) ?? [];
-  const place = keys.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
-  if (issue.expected === 'never')
-    return `${place} is not part of a plan. Did you mean "${closest(String(keys.at(-1)), memberNames(PlanSchema))}"?`;
-  return issue.received === 'undefined' ? `${place} is missing.` : `${place || 'the plan'}: ${issue.message}.`;
+/** A count or a time may be written as 1e3, or as 128.0. */
+function withPlainCounts(json: Value, keepsLiterals = true): Value {
+  if (isDigits(json)) return Number.isSafeInteger(untyped(json)) ? untyped(json) : json;
+  if (isArray(json)) return json.map((item) => withPlainCounts(item, keepsLiterals));
+  if (!isObject(json)) return json;
+  const members = Object.entries(json).map(([name, member]) => [
+    name,
+    keepsLiterals && LITERALS.has(name) ? member : withPlainCounts(member, keepsLiterals && name !== 'serializers'),
+  ]);
+  return Object.fromEntries(members) as Value;
 }
 
 export function parsePlan(text: string, name: string): Plan {
-  const json = parseJson(text, name);
+  const json = withPlainCounts(parseJson(text, name, numberLiteral));
   if (isObject(json) && typeof json.version === 'number' && json.version > PLAN_VERSION) {
     throw new InputError(`${name} is a plan of version ${json.version}, which only a newer savepoint-explorer reads.`);
   }
   const result = v.safeParse(PlanSchema, json);
-  if (!result.success) throw new InputError(`${name}: ${explain(result.issues[0])}`);
+  if (!result.success) throw new InputError(`${name}: ${explainMistake(PlanSchema, json, result.issues)}`);
   return result.output;
 }
 
 export function planText(plan: Plan): string {
-  return `${stringify(plan, null, 2)}\n`;
+  return `${stringify(plan, null, 2, [{ test: isDigits, stringify: (digits) => (digits as Digits)['@number'] }])}\n`;
 }

@@ -1,28 +1,28 @@
 import { sameBytes } from '../../bytes/compare.ts';
 import { InputError, ValueError } from '../../bytes/errors.ts';
-import { settle } from '../../bytes/pending.ts';
 import { bytesOf } from '../../bytes/writer.ts';
-import { BatchBuilder, keyBytes, valueBytes } from '../../savepoint/batch-builder.ts';
+import { valueBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
-import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
-import { rewriteStates, type StateRewrite } from '../../savepoint/rewrite.ts';
+import { type EntryBatch } from '../../savepoint/part.ts';
 import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
+import { listOf } from '../../serializers/data-type.ts';
+import { misfitText, parseValue } from '../../serializers/parse-value.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
-import { type Knowledge, walkSnapshots } from '../../serializers/type-serializer.ts';
-import { excerpt, isArray, rawReason, type Value, type ValuePath, valueAt } from '../../serializers/value.ts';
+import { TTL } from '../../serializers/ttl.ts';
+import { dataTypeOf, type Knowledge, walkSnapshots } from '../../serializers/type-serializer.ts';
+import { excerpt, isArray, isObject, rawReason, type Value, valueAt, type ValuePath } from '../../serializers/value.ts';
 import { VOID_NAMESPACE } from '../../serializers/windows.ts';
-import { inEntry } from '../entry-error.ts';
-import { resolveFields } from '../field-path.ts';
+import { findField, storedValue } from '../conditions/field-path.ts';
 import type { Ledger } from '../ledger.ts';
-import { stateRule } from '../plan/rules.ts';
 import type { Correction } from '../plan/schema.ts';
-import type { Step } from '../step.ts';
+import type { Fate } from './delete.ts';
 import { compileName, nameText } from './entry-name.ts';
 
 function withValueAt(root: Value, [step, ...rest]: ValuePath, value: Value): Value {
   if (step === undefined) return value;
   const inner = valueAt(root, [step]);
-  if (inner === undefined) throw new ValueError(`${excerpt(root)} has no ${step} to correct`);
+  if (inner === undefined || (isArray(root) && step === 'length'))
+    throw new ValueError(`${excerpt(root)} has no ${step} to correct`);
   const changed = withValueAt(inner, rest, value);
   return isArray(root) ? root.with(Number(step), changed) : { ...(root as object), [step]: changed };
 }
@@ -41,19 +41,46 @@ function checkNamesOne(correction: Correction, { info, schema }: StatePiece): vo
     throw new InputError(`The state ${info.name} has no "element". In a keyed list, start "field" with the index.`);
 }
 
-function pathOf({ field }: Correction, { info, schema }: StatePiece): ValuePath {
-  const names = field?.split('.') ?? [];
-  const index = info.kind === 'list' ? names.splice(0, 1) : [];
-  return [...index, ...resolveFields(schema.value, names)];
+/** Where a correction goes within the stored value, and what it puts there. */
+function placed(
+  { field, value }: Correction,
+  { info, schema }: StatePiece,
+  knowledge: Knowledge,
+): { readonly path: ValuePath; readonly value: Value } {
+  const own = dataTypeOf(schema.value!, knowledge);
+  const whole = info.kind === 'list' ? listOf(own) : own;
+  try {
+    // Under TTL, a value that does not bring a last access keeps the one that is stored.
+    const isBare = TTL.is(schema.value!) && !(isObject(value) && 'lastAccess' in value && 'value' in value);
+    const { path, type } =
+      field !== undefined ? findField(whole, field) : isBare ? storedValue(whole) : { path: [], type: whole };
+    return { path, value: parseValue(value, type) };
+  } catch (error) {
+    const start = `A correction in the state ${info.name}`;
+    if (error instanceof ValueError)
+      throw new InputError(`${start} cannot set ${field ?? 'the value'}: ${misfitText(error)}`);
+    throw error instanceof InputError ? new InputError(`${start}: ${error.message}`) : error;
+  }
 }
 
-function correctState(
+/** Whether a deletion takes away what a correction at this path would set. */
+function isDeleted(fate: Fate, [index]: ValuePath): boolean {
+  if (typeof fate === 'boolean') return !fate;
+  return index === undefined ? fate.includes(false) : fate[Number(index)] === false;
+}
+
+/** Gives the bytes of an entry's value. `element` is the entry's place in its stored piece. Throws `ValueError`. */
+export type Corrector = (batch: EntryBatch, index: number, element: number, fate: Fate) => Uint8Array;
+
+export function compileCorrector(
   corrections: readonly Correction[],
+  deletedKeys: readonly Value[],
   operator: Operator,
   piece: StatePiece,
   knowledge: Knowledge,
   ledger: Ledger,
-): StateRewrite {
+): Corrector {
+  if (corrections.length === 0) return valueBytes;
   const where = { operator: operator.id, state: piece.info.name };
   const codec = new EntryCodec(piece.info.kind, piece.schema, knowledge);
   const encode = (value: Value): Uint8Array => bytesOf((out) => codec.valueSerializer!.write(out, value));
@@ -75,15 +102,21 @@ function correctState(
       ...correction,
       tally,
       holdsPojo,
-      path: pathOf(correction, piece),
+      ...placed(correction, piece, knowledge),
       hasName: compileName(correction, piece, knowledge),
     };
   });
 
-  function corrected(batch: EntryBatch, index: number, element: number): Uint8Array {
+  const keysThatGo = piece.schema.key ? deletedKeys.map((key) => compileName({ key }, piece, knowledge)) : [];
+
+  return (batch, index, element, fate) => {
     const key = codec.key(batch, index);
     const mine = compiled.filter((one) => one.hasName(key) && (one.element ?? element) === element);
     if (mine.length === 0) return valueBytes(batch, index);
+    if (keysThatGo.some((hasName) => hasName(key)) || mine.some(({ path }) => isDeleted(fate, path)))
+      throw new ValueError(
+        'the plan both corrects and deletes it, as a deletion sees the stored value. Take one of the two rules out',
+      );
     let value = codec.value(batch, index) as Value;
     const unreadable = batch.unsplit ?? (mine[0]!.path.length > 0 ? rawReason(value) : undefined);
     if (unreadable !== undefined)
@@ -113,36 +146,5 @@ function correctState(
       one.tally.count++;
     }
     return encode(value);
-  }
-
-  return {
-    stage() {
-      let passed = 0;
-      return async (batch) => {
-        const result = await ledger.settle(() => {
-          const builder = new BatchBuilder(batch);
-          for (let index = 0; index < entryCount(batch); index++) {
-            try {
-              builder.add(keyBytes(batch, index), corrected(batch, index, passed + index));
-            } catch (error) {
-              throw inEntry(error, operator, piece, codec, batch, index);
-            }
-          }
-          return builder.build();
-        });
-        passed += entryCount(batch);
-        return result;
-      };
-    },
   };
 }
-
-export const correctValues: Step = (savepoint, { plan }, ledger) =>
-  settle(() =>
-    rewriteStates(savepoint, (operator, piece) => {
-      const corrections = stateRule(plan, operator, piece.info.name).set!;
-      return corrections.length === 0
-        ? undefined
-        : correctState(corrections, operator, piece, savepoint.knowledge, ledger);
-    }),
-  );

@@ -3,10 +3,16 @@ import { ByteReader } from '../../bytes/reader.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import type { EntryKey } from '../../savepoint/entry-codec.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import { sameValue } from '../../serializers/compare-values.ts';
+import { misfitText, parseValue } from '../../serializers/parse-value.ts';
+import {
+  type Knowledge,
+  restoreSerializer,
+  typeOf,
+  type TypeSerializerSnapshot,
+} from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
 import { excerpt, type Value } from '../../serializers/value.ts';
-import { sameValue } from '../condition.ts';
 
 const KEY_PARTS = ['key', 'namespace', 'mapKey'] as const;
 
@@ -18,9 +24,10 @@ export interface EntryName {
   readonly subtask?: number | undefined;
 }
 
-/** A value as it would be decoded after being stored, so that other spellings of it match. */
-export function asStored(value: Value, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
+/** A literal as it would be decoded after being stored, so that other spellings of it match. */
+export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
   const serializer = restoreSerializer(snapshot, knowledge);
+  const value = parseValue(literal, typeOf(serializer));
   try {
     return serializer.read(
       new ByteReader(
@@ -54,7 +61,7 @@ export function compileName(
       return [{ part, value: asStored(name[part], schema[part], knowledge) }];
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      throw new InputError(`The plan names a ${part} that the state ${info.name} cannot have: ${error.message}.`);
+      throw new InputError(`The plan names a ${part} that the state ${info.name} cannot have: ${misfitText(error)}`);
     }
   });
   const isHere = name.subtask === undefined || name.subtask === subtask;

@@ -1,5 +1,8 @@
+import { typeAt } from '../../evolution/conditions/field-path.ts';
 import type { State } from '../../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS } from '../../savepoint/state-info.ts';
+import type { DataType } from '../../serializers/data-type.ts';
+import { dataTypeOf } from '../../serializers/type-serializer.ts';
 import { isArray, isRaw, toJson, type Value, type ValueObject, type ValuePath } from '../../serializers/value.ts';
 import { VOID_NAMESPACE } from '../../serializers/windows.ts';
 import type { Portion } from './portions.ts';
@@ -21,14 +24,11 @@ export interface RowWriter {
 /** Holds, as JSON, all of an entry that no other column can: the fields of a subclass, raw bytes, a null record. */
 export const OTHER_COLUMN = '_other';
 
-// By the names that Java, Avro and SQL give them.
-const CELL_TYPES: readonly (readonly [RegExp, CellType])[] = [
-  [/^boolean( NOT NULL)?$|^BOOLEAN( NOT NULL)?$/, 'BOOLEAN'],
-  [/^(byte|short|int|TINYINT|SMALLINT|INT)( NOT NULL)?$/, 'INT32'],
-  [/^(long|BIGINT)( NOT NULL)?$/, 'INT64'],
-  [/^(float|FLOAT)( NOT NULL)?$/, 'FLOAT'],
-  [/^(double|DOUBLE)( NOT NULL)?$/, 'DOUBLE'],
-];
+function cellTypeOf(type: DataType): CellType {
+  if (type.kind === 'integer') return type.bits === 64 || (type.bits === 32 && type.isUnsigned) ? 'INT64' : 'INT32';
+  if (type.kind === 'float') return type.bits === 32 ? 'FLOAT' : 'DOUBLE';
+  return type.kind === 'boolean' ? 'BOOLEAN' : 'STRING';
+}
 
 const asFraction = (value: Value): Cell | undefined =>
   typeof value === 'number'
@@ -41,7 +41,8 @@ const asFraction = (value: Value): Cell | undefined =>
 const CELLS: Readonly<Record<CellType, (value: Value) => Cell | undefined>> = {
   BOOLEAN: (value) => (typeof value === 'boolean' ? value : undefined),
   INT32: (value) => (typeof value === 'number' && (value | 0) === value ? value : undefined),
-  INT64: (value) => (typeof value === 'bigint' ? value : undefined),
+  INT64: (value) =>
+    typeof value === 'bigint' || Number.isSafeInteger(value) ? BigInt(value as number | bigint) : undefined,
   FLOAT: asFraction,
   DOUBLE: asFraction,
   // UTF-8 has no form for half a surrogate pair, which a Java string may hold.
@@ -59,10 +60,11 @@ function columnsOf({ kind, pieces }: State): PathColumn[] {
   for (const slot of SCHEMA_SLOTS) {
     for (const snapshot of new Set(pieces.map(({ schema }) => schema[slot]))) {
       if (!snapshot || snapshot.className === VOID_NAMESPACE.className) continue;
-      const { type, columns } = snapshot.describe();
-      for (const column of columns?.length ? columns : [{ label: '', path: [], type }]) {
+      const { columns } = snapshot.describe();
+      const dataType = dataTypeOf(snapshot);
+      for (const column of columns?.length ? columns : [{ label: '', path: [] }]) {
         const path = [slot, ...column.path];
-        const cellType = CELL_TYPES.find(([pattern]) => pattern.test(column.type))?.[1] ?? 'STRING';
+        const cellType = cellTypeOf(typeAt(dataType, column.path));
         const known = byPath.get(JSON.stringify(path));
         let name = column.path.length === 0 ? slot : slot === 'value' ? column.label : `${slot}.${column.label}`;
         while (column.path.length > 0 && names.has(name)) name = `${slot}.${name}`;

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { unwatched } from '../../bytes/job.ts';
-import { compileConditions } from '../../evolution/condition.ts';
-import type { Condition } from '../../evolution/plan/schema.ts';
+import { checkConditions, subjectTest } from '../../evolution/conditions/compile.ts';
 import { entryCount } from '../../savepoint/part.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
@@ -23,13 +22,10 @@ test('decides as the decoded value does, for every field of every POJO in the sh
     });
     for (const { name } of schema.value.fields) {
       for (const is of ['=', '!=', '>'] as const) {
-        const conditions = [
-          { field: `value.${name}`, is, value: valueAt(elements[0]![0], [name]) ?? null } as Condition,
-        ];
-        const [quick, whole] = [
-          fieldTest(conditions, piece, savepoint.knowledge)!,
-          compileConditions(conditions, schema),
-        ];
+        const value = elements.map(([one]) => valueAt(one, [name]) ?? null).find((one) => one !== null) ?? null;
+        if (is === '>' && typeof value !== 'number' && typeof value !== 'bigint') continue;
+        const logic = checkConditions([{ field: `value.${name}`, is, value }], piece, [], savepoint.knowledge);
+        const [quick, whole] = [fieldTest(logic, piece, savepoint.knowledge)!, subjectTest(logic)];
         elements.forEach((values, index) => {
           const answer = quick(batch, index);
           if (answer === undefined) return;

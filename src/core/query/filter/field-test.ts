@@ -1,7 +1,6 @@
 import { ExplorerError } from '../../bytes/errors.ts';
 import type { ByteReader } from '../../bytes/reader.ts';
-import { conditionAt, locateField } from '../../evolution/condition.ts';
-import type { Condition } from '../../evolution/plan/schema.ts';
+import { type Check, checksOf, compileLogic, holdsAt, type Logic } from '../../evolution/conditions/compile.ts';
 import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
@@ -17,36 +16,33 @@ export type FieldTest = (batch: EntryBatch, index: number) => boolean | undefine
  * Decides conditions on a POJO's fields without making the object. It steps over the whole value, and decodes a field
  * only when its condition is reached. Undefined unless the values are POJOs and each condition is on their fields.
  */
-export function fieldTest(
-  conditions: readonly Condition[],
-  { info, schema }: StatePiece,
-  knowledge: Knowledge,
-): FieldTest | undefined {
+export function fieldTest(logic: Logic, { info, schema }: StatePiece, knowledge: Knowledge): FieldTest | undefined {
   const pojo = schema.value;
   if (!(pojo instanceof PojoSnapshot)) return undefined;
   const fields = pojo.fields.map(({ snapshot }) => restoreSerializer(snapshot, knowledge));
-  const tests = conditions.flatMap((condition) => {
-    const { slot, path } = locateField(schema, condition.field);
-    const at = pojo.fields.findIndex(({ name, declaringClass }) => name === path[0] && declaringClass !== undefined);
-    return slot === 'value' && at >= 0 ? [{ at, holds: conditionAt(condition, path.slice(1)) }] : [];
-  });
-  if (tests.length < conditions.length) return undefined;
+  const fieldOf = ({ member, path }: Check): number =>
+    member === 'value'
+      ? pojo.fields.findIndex(({ name, declaringClass }) => name === path[0] && declaringClass !== undefined)
+      : -1;
+  if (checksOf(logic).some((check) => fieldOf(check) < 0)) return undefined;
   const skipper = new FieldSkipper(fields);
   const starts = new Int32Array(fields.length);
+  const fieldsHold = compileLogic<ByteReader>(logic, (check) => {
+    const [at, below] = [fieldOf(check), check.path.slice(1)];
+    return (input) => {
+      input.pos = starts[at]!;
+      return holdsAt(check.holds, input.boolean() ? null : fields[at]!.read(input), below);
+    };
+  });
 
   /** Leaves `input` after the POJO. */
   function testOne(input: ByteReader): boolean | undefined {
     if (input.u8() !== POJO_FLAG.exact) return undefined;
     skipper.skip(input, starts);
     const end = input.pos;
-    let allHold = true;
-    for (let index = 0; allHold && index < tests.length; index++) {
-      const { at, holds } = tests[index]!;
-      input.pos = starts[at]!;
-      allHold = holds(input.boolean() ? null : fields[at]!.read(input));
-    }
+    const holds = fieldsHold(input);
     input.pos = end;
-    return allHold;
+    return holds;
   }
 
   function testList(input: ByteReader): boolean | undefined {

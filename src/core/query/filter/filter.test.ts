@@ -21,7 +21,7 @@ test.each([
   ['id != 9223372036854775807', 'id', '!=', 9223372036854775807n],
   ['tier = GOLD', 'tier', '=', 'GOLD'],
   ['code = 007', 'code', '=', '007'],
-  ['balance < 0.12345678901234567890123', 'balance', '<', '0.12345678901234567890123'],
+  ['balance < 0.12345678901234567890123', 'balance', '<', { '@number': '0.12345678901234567890123' }],
   ['joined >= 2024-01-01T10:00Z', 'joined', '>=', '2024-01-01T10:00Z'],
   ['key = ["a]", {"b": null}]', 'key', '=', ['a]', { b: null }]],
 ])('%s is a condition', (text, field, is, value) => {
@@ -33,7 +33,12 @@ test.each([
   ['age 30', 'after age, at column 5'],
   ['age <> 30', 'after age'],
   ['age >', 'a value'],
-  ['a = 1 or b = 2', 'only be joined by "and"'],
+  ['(a = 1 or b = 2', 'closing parenthesis'],
+  ['a = 1)', '"and" or "or"'],
+  ['a in 1', 'a list of values'],
+  ['a in (1 2)', 'a comma'],
+  ['a = 1 or', 'name of a field'],
+  ['not '.repeat(300), 'nests more than'],
   ['city = Den Haag', 'quotes around a text'],
   ['city = “Utrecht”', 'a value'],
   ['city = "Utr', 'closing quote'],
@@ -41,8 +46,17 @@ test.each([
   ['price > 1,5', 'decimal point'],
 ])('%j is refused', (text, message) => expect(() => parseConditions(text)).toThrow(message));
 
+test('not binds closest, then and, then or', () => {
+  const [a, b, c] = ['a', 'b', 'not'].map((field) => ({ field, is: '=', value: 1 }));
+  expect(parseConditions('not a = 1 AND b = 1 or not = 1')).toEqual([{ or: [{ and: [{ not: a }, b] }, c] }]);
+  expect(parseConditions('a=1 and not(b=1 || `not`=1)')).toEqual([a, { not: { or: [b, c] } }]);
+  expect(parseConditions('a not in (1,2, "x,y", GOLD)')).toEqual([
+    { not: { field: 'a', is: 'in', value: [1, 2, 'x,y', 'GOLD'] } },
+  ]);
+});
+
 test('any text is conditions or an InputError', () => {
-  const pieces = fc.constantFrom(...'a = < ! " \' ` [ ] { } \\ 1 1e999 and contains'.split(' '), ' ');
+  const pieces = fc.constantFrom(...'a = < ! " \' ` [ ] { } \\ 1 1e999 and or not in ( ) , contains'.split(' '), ' ');
   const isHandled = (text: string) => {
     try {
       return parseConditions(text).length > 0;
@@ -117,7 +131,17 @@ test.each(['savepoints/2.2-shop-rocksdb-compressed', 'savepoints/1.20-shop-inlin
 test.each([
   ['profile', 'aeg > 3', 'Did you mean "age"?'],
   ['cents-spent', 'cents > 3', 'Write value for the value itself'],
-])('a field that %s lacks is an error', async (state, where, message) => {
+  ['cents-spent', 'Key = a', 'There is no field "Key". Did you mean "key"?'],
+  ['profile', 'address.ctiy = a', 'Did you mean "address.city"?'],
+  ['profile', 'age.years = 3', 'age has no fields'],
+  ['cart', 'qantity = 3', 'Did you mean "quantity"?'],
+  ['profile', 'tier != gold', 'Did you mean "GOLD"?'],
+  ['profile', 'age != abc', 'age != "abc" cannot be tested: "abc" is not a number.'],
+  ['profile', 'age = 3000000000', 'a whole number from'],
+  ['profile', 'lastSeen < yesterday', 'is not a time'],
+  ['profile', 'active > true', 'no order'],
+  ['profile', 'namespace = 1', 'have no namespace'],
+])('in %s, %s is an error', async (state, where, message) => {
   await expect(exported(shop.savepoint, { state }, { where })).rejects.toThrow(message);
 });
 

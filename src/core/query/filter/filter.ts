@@ -1,17 +1,15 @@
-import { InputError } from '../../bytes/errors.ts';
-import { compileConditions, locateField } from '../../evolution/condition.ts';
-import type { Condition } from '../../evolution/plan/schema.ts';
-import type { Entry } from '../../savepoint/entry-codec.ts';
+import { checkConditions, checksOf, type Logic, subjectTest } from '../../evolution/conditions/compile.ts';
+import type { Subject } from '../../evolution/conditions/entry-fields.ts';
+import type { Condition } from '../../evolution/conditions/schema.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import type { State, StatePiece } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import type { SchemaSlot, StateSchema } from '../../savepoint/state-info.ts';
 import type { Knowledge } from '../../serializers/type-serializer.ts';
 import { isArray } from '../../serializers/value.ts';
 import { parseConditions } from './condition-text.ts';
 import { fieldTest } from './field-test.ts';
 import { selectKey } from './key.ts';
-import type { EntryTest, LocatedEntry, RowSelection } from './selection.ts';
+import type { EntryTest, RowSelection } from './selection.ts';
 import { textTest } from './text-test.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
@@ -25,39 +23,30 @@ export interface EntryFilter {
   readonly keyGroups?: KeyGroupRange | undefined;
 }
 
-const SCALAR = /^(String|boolean|byte|short|char|int|long|float|double|BigDecimal|BigInteger)$/;
-
-/** The member of an entry that a condition looks at. A field that cannot exist is an error, not an empty result. */
-function slotOf(schema: StateSchema, { field }: Condition): SchemaSlot {
-  const { slot, path } = locateField(schema, field);
-  const type = schema[slot]?.describe().type;
-  if (path.length === 0 || (type !== undefined && !SCALAR.test(type))) return slot;
-  const what = type === undefined ? "a timer's time" : `the ${slot} itself, a ${type}`;
-  throw new InputError(`There is no field ${JSON.stringify(field)}. Write ${slot} for ${what}.`);
-}
-
 /** Decodes only the side of an entry that the conditions look at. A list matches if one of its elements does. */
-function pieceTest(conditions: readonly Condition[], { info, schema }: StatePiece): EntryTest {
-  const slots = conditions.map((condition) => slotOf(schema, condition));
-  const holds = compileConditions(conditions, schema);
-  if (info.kind === 'timer' || !slots.includes('value'))
-    return ({ codec, batch, index }) => holds(codec.key(batch, index));
-  const decode = slots.every((slot) => slot === 'value')
-    ? ({ codec, batch, index }: LocatedEntry): Partial<Entry> => ({ value: codec.value(batch, index)! })
-    : ({ codec, batch, index }: LocatedEntry): Partial<Entry> => codec.decode(batch, index);
-  if (info.kind !== 'list') return (located) => holds(decode(located));
-  return (located) => {
-    const entry = decode(located);
-    return isArray(entry.value) ? entry.value.some((value) => holds({ ...entry, value })) : holds(entry);
+function pieceTest(logic: Logic, { info, subtask }: StatePiece): EntryTest {
+  const members = new Set(checksOf(logic).map(({ member }) => member));
+  const holds = subjectTest(logic);
+  const isTimer = info.kind === 'timer';
+  const needsValue = !isTimer && (members.has('value') || members.has('list'));
+  const needsKey = isTimer || members.has('key') || members.has('namespace') || members.has('mapKey');
+  const byElement = info.kind === 'list' && members.has('value');
+  return ({ codec, batch, index }) => {
+    const { key, namespace, mapKey, value: time }: Subject = needsKey ? codec.key(batch, index) : {};
+    const value = needsValue ? codec.value(batch, index) : isTimer ? (time ?? key) : undefined;
+    const subject = { key, namespace, mapKey, value, list: value, keyGroup: batch.keyGroup, subtask };
+    return byElement && isArray(value) && value.length > 0
+      ? value.some((element) => holds({ ...subject, value: element }))
+      : holds(byElement && isArray(value) ? { ...subject, value: undefined } : subject);
   };
 }
 
 function conditionTest(conditions: readonly Condition[], { pieces }: State, knowledge: Knowledge): EntryTest {
   const tests = new Map(
-    pieces.map((piece) => [
-      piece,
-      { whole: pieceTest(conditions, piece), quick: fieldTest(conditions, piece, knowledge) },
-    ]),
+    pieces.map((piece) => {
+      const logic = checkConditions(conditions, piece, pieces, knowledge);
+      return [piece, { whole: pieceTest(logic, piece), quick: fieldTest(logic, piece, knowledge) }];
+    }),
   );
   let current = { piece: pieces[0], ...tests.get(pieces[0]!)! };
   return (entry) => {

@@ -1,17 +1,23 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
 import { ByteReader } from '../../bytes/reader.ts';
 import { bytesOf } from '../../bytes/writer.ts';
-import { sameValue } from '../../evolution/condition.ts';
-import { parseJson } from '../../evolution/plan/text.ts';
 import { asStored } from '../../evolution/repairs/entry-name.ts';
 import { keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { isKeyed } from '../../savepoint/state-info.ts';
+import { sameValue } from '../../serializers/compare-values.ts';
+import { misfitText } from '../../serializers/parse-value.ts';
 import { CHAR } from '../../serializers/primitives.ts';
 import { STRING } from '../../serializers/string.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
+import {
+  dataTypeOf,
+  type Knowledge,
+  restoreSerializer,
+  type TypeSerializerSnapshot,
+} from '../../serializers/type-serializer.ts';
 import { rawReason, toJson, type Value } from '../../serializers/value.ts';
+import { jsonLiteral } from './condition-text.ts';
 import type { RowSelection } from './selection.ts';
 
 const TIMESTAMP_BYTES = 8;
@@ -26,8 +32,9 @@ export function keyText(key: Value, snapshot: TypeSerializerSnapshot): string {
 
 /** Text is taken letter for letter. Other keys are JSON, where the quotes around an enum or a time may be left out. */
 function parseKey(text: string, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
-  const isJson = !isText(snapshot) && /^\s*([[{"]|(-?\d+(\.\d+)?([eE][-+]?\d+)?|true|false)\s*$)/.test(text);
-  const readings = isJson ? [parseJson(text, 'The key'), text] : [text];
+  const type = dataTypeOf(snapshot, knowledge);
+  const isJson = type.kind === 'opaque' ? /^\s*([[{"]|(-?\d+(\.\d+)?([eE][-+]?\d+)?|true|false)\s*$)/ : /^\s*"/;
+  const readings = !isText(snapshot) && isJson.test(text) ? [jsonLiteral(text), text] : [text];
   let misfit: ValueError | undefined;
   for (const reading of readings) {
     try {
@@ -37,8 +44,7 @@ function parseKey(text: string, snapshot: TypeSerializerSnapshot, knowledge: Kno
       misfit ??= error;
     }
   }
-  const field = misfit!.path.length > 0 ? `in ${misfit!.path.join('.')}, ` : '';
-  throw new InputError(`The keys are of the type ${snapshot.describe().type}: ${field}${misfit!.message}.`);
+  throw new InputError(`The keys are of the type ${snapshot.describe().type}: ${misfitText(misfit!)}`);
 }
 
 /** A serialized key marks its own end, so a raw key that starts with its bytes has that key. */
