@@ -37,7 +37,7 @@ test('an export that adds TTL gives a null map value its time too', async () => 
     savepoint,
     await makeNewJob(savepoint, { plan: json('ttl-map-null/on.json') }),
   );
-  const values = (await dump(result))
+  const values = (await dump(result)).lines
     .map((line) => JSON.parse(line))
     .filter(({ kind }) => kind === 'map')
     .map(({ value }) => value);
