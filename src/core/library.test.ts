@@ -85,3 +85,14 @@ test('a composite decides on its own outer data', async () => {
     item: 'left',
   });
 });
+
+test('a loss is named by check, and stops an export until it is accepted', async () => {
+  const file = (path: string) =>
+    fileFrom(path.split('/').at(-1)!, new Blob([readFileSync(fixture(`evolution/int-to-long/${path}`))]));
+  const [savepoint, classes] = [await open([file('savepoint-2.2.0/_metadata')]), [file('renamed/Dog.java')]];
+  const name = 'field-renamed:com.acme.Dog.age';
+  expect(await savepoint.check({ classes })).toMatchObject({ restores: true, losses: [{ name, accepted: false }] });
+  await expect(savepoint.check({ classes, acceptLoss: ['age'] })).rejects.toThrow(name);
+  await expect(savepoint.export(memorySink(), { classes })).rejects.toThrow(name);
+  expect(await savepoint.export(memorySink(), { classes, acceptLoss: [name] })).toMatchObject({ entries: 4 });
+});
