@@ -10,6 +10,7 @@ import { parseFlinkVersion } from '../../core/evolution/flink-version.ts';
 import type { Tally } from '../../core/evolution/ledger.ts';
 import { lossNames } from '../../core/evolution/losses/loss.ts';
 import { mergePlan } from '../../core/evolution/plan/merge.ts';
+import type { Blocker } from '../../core/evolution/report.ts';
 import { toJson, type Value } from '../../core/serializers/value.ts';
 import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
@@ -38,6 +39,13 @@ async function printEffects(effects: readonly Tally[]): Promise<void> {
       process.exitCode = EXIT.inPart;
     }
   }
+}
+
+/** A check of the result repeats the export's own doubts. */
+function withDoubts(effects: readonly Tally[], doubts: readonly Blocker[]): Tally[] {
+  const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
+  const others = doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
+  return [...effects, ...others.map((doubt): Tally => ({ ...doubt, kind: 'doubt', count: 0 }))];
 }
 
 function explainRefusal(error: BlockedError | EntryError): void {
@@ -78,10 +86,9 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
     const isChecked = newJob.newSavepoint !== undefined || hasRecordCode(savepoint, newJob);
     const { blockers = [], doubts = [] } = isChecked ? await checkExport(savepoint, newJob, job) : {};
     if (blockers.length > 0) throw new BlockedError(blockers);
-    await printEffects(doubts.map((doubt) => ({ ...doubt, kind: 'doubt', count: 0 })));
-    if (!sink) return await printEffects(await dryRun(savepoint, newJob, job));
+    if (!sink) return await printEffects(withDoubts(await dryRun(savepoint, newJob, job), doubts));
     const { effects, entries, bytes } = await exportSavepoint(savepoint, newJob, sink, job);
-    await printEffects(effects);
+    await printEffects(withDoubts(effects, doubts));
     await print(
       printable(
         `Wrote and read back ${entries} entries, ${bytesText(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,

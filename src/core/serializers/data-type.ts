@@ -9,6 +9,8 @@ export interface IntegerType {
   readonly isUnsigned?: true;
   /** Flink counts a time in it, as in a timer or in TTL's last access. */
   readonly isEpochMillis?: true;
+  /** That time is read from the clock, whereas a timer's may be whatever the job counts. */
+  readonly isClockTime?: true;
 }
 
 /** A `date-time` has no zone. A `zoned-date-time` has an offset, and perhaps a region too. */
@@ -94,6 +96,7 @@ export const TYPES = {
   int: { kind: 'integer', bits: 32 },
   long: { kind: 'integer', bits: 64 },
   epochMillis: { kind: 'integer', bits: 64, isEpochMillis: true },
+  clockMillis: { kind: 'integer', bits: 64, isEpochMillis: true, isClockTime: true },
   float: { kind: 'float', bits: 32 },
   double: { kind: 'float', bits: 64 },
   bigInteger: { kind: 'big-integer' },

@@ -1,5 +1,8 @@
+import { ValueError } from '../bytes/errors.ts';
+import { type Decimal, formatDecimal } from './big-numbers.ts';
 import type { TimeType } from './data-type.ts';
 import { formatDuration } from './jdk-text.ts';
+import { compareDecimals, rescaled } from './literal.ts';
 import {
   dateOfEpochDay,
   epochDayOf,
@@ -8,6 +11,7 @@ import {
   formatDateTime,
   formatInstant,
   formatTime,
+  instantOfMillis,
   isValidDate,
   isValidTime,
   secondOfDay,
@@ -91,4 +95,23 @@ export function parseTimeValue(literal: Value, { kind, digits }: TimeType): stri
       // Its offset is a part of the value.
       return (literal as string).trim();
   }
+}
+
+/** Today's times in other units, and the digits that each lacks. As milliseconds they are before 1974 or after 5000. */
+const OTHER_UNITS = [
+  { unit: 'seconds', from: 10n ** 8n, to: 10n ** 11n, lacks: 3 },
+  { unit: 'microseconds', from: 10n ** 14n, to: 10n ** 17n, lacks: -3 },
+  // Long.MAX_VALUE stays free, for "never".
+  { unit: 'nanoseconds', from: 10n ** 17n, to: 5n * 10n ** 18n, lacks: -6 },
+];
+
+/** For a time that is read from the clock, in epoch milliseconds. */
+export function refuseOtherUnits(time: Decimal): void {
+  const reaches = (unscaled: bigint): boolean => compareDecimals(time, { unscaled, scale: 0 }) >= 0;
+  const other = OTHER_UNITS.find(({ from, to }) => reaches(from) && !reaches(to));
+  if (!other) return;
+  const meant = rescaled(time, other.lacks);
+  throw new ValueError(
+    `${formatDecimal(time)} looks like ${other.unit}, but Flink counts epoch milliseconds. Write ${meant}, or "${formatInstant(instantOfMillis(meant))}"`,
+  );
 }

@@ -18,7 +18,7 @@ import {
 } from './data-type.ts';
 import { formatUuid, uuidBytes } from './jdk-text.ts';
 import { compareDecimals, decimalOf, digitsOf, isDigits, parseLiteral, rescaled, untyped } from './literal.ts';
-import { asNanos, NANOS_PER_MILLI, parseTimeValue } from './parse-time.ts';
+import { asNanos, NANOS_PER_MILLI, parseTimeValue, refuseOtherUnits } from './parse-time.ts';
 import { doubleValue, floatValue } from './primitives.ts';
 import { asArray, asObject, excerpt, inField, isArray, isObject, isRaw, misfit, type Value } from './value.ts';
 
@@ -50,6 +50,7 @@ const numberText = (literal: Value): string =>
 /** The exact number, whether or not the type has room for it. */
 export function asDecimal(literal: Value, type: DataType): Decimal {
   const decimal = decimalOf(numberText(literal));
+  if (decimal && type.kind === 'integer' && type.isClockTime) refuseOtherUnits(decimal);
   if (decimal) return decimal;
   if (type.kind !== 'integer' || !type.isEpochMillis) throw misfit(literal, 'a number');
   return { unscaled: asNanos(literal, 'instant'), scale: String(NANOS_PER_MILLI).length - 1 };

@@ -27,7 +27,7 @@ const TTL_SHAPE: Omit<CompositeDefinition<void>, 'className'> = {
     wrapping(
       'value',
       record([
-        ['lastAccess', typed(TYPES.epochMillis, lastAccess!)],
+        ['lastAccess', typed(TYPES.clockMillis, lastAccess!)],
         ['value', item!],
       ]),
     ),

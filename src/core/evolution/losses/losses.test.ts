@@ -178,7 +178,12 @@ describe('a state', async () => {
     const message = new RegExp(`looks like ${unit}.*Write 1700000000000, or "2023-11-14T22:13:20Z"`);
     await expect(migrated(dogs, { states: [{ ...rule, ttl: true, lastAccess: time }] })).rejects.toThrow(message);
     const { result } = await migrated(dogs, { states: [{ ...rule, ttl: true, lastAccess: 1_700_000_000_000 }] });
-    for (const slip of [{ delete: [{ lastAccessBefore: time }] }])
+    for (const slip of [
+      { delete: [{ lastAccessBefore: time }] },
+      { delete: [{ where: [{ field: 'lastAccess', is: '>', value: time }] }] },
+      { set: [{ key: 'k1', field: 'lastAccess', value: time }] },
+      { set: [{ key: 'k1', value: { value: { name: 'Rex', age: 3, weight: 1 }, lastAccess: time } }] },
+    ])
       await expect(migrated(result, { states: [{ ...rule, ...slip }] })).rejects.toThrow(message);
   });
 });

@@ -1,9 +1,7 @@
 import { InputError, ValueError } from '../../bytes/errors.ts';
 import type { Operator } from '../../savepoint/savepoint.ts';
 import { TYPES } from '../../serializers/data-type.ts';
-import { decimalOf } from '../../serializers/literal.ts';
 import { parseValue } from '../../serializers/parse-value.ts';
-import { formatInstant, instantOfMillis } from '../../serializers/time-text.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../serializers/type-serializer.ts';
 import { asInteger, type Value } from '../../serializers/value.ts';
@@ -12,29 +10,10 @@ import type { StateRule } from '../plan/schema.ts';
 import { compileOrCopy } from './composite.ts';
 import type { Site, Transcode } from './rule.ts';
 
-/** Numbers that are this century's times in another unit. As milliseconds they are before 1973, or after the year 5000. */
-const OTHER_UNITS = [
-  { unit: 'seconds', from: 10n ** 8n, millis: (time: bigint) => time * 1000n },
-  { unit: 'microseconds', from: 10n ** 14n, millis: (time: bigint) => time / 1000n },
-  { unit: 'nanoseconds', from: 10n ** 17n, to: 5n * 10n ** 18n, millis: (time: bigint) => time / 1_000_000n },
-];
-
-/** A last access is always read from the clock, so a number that is plainly in another unit is a slip. */
-export function checkedMillis(time: bigint, member: string): bigint {
-  const other = OTHER_UNITS.find(({ from, to = from * 1000n }) => time >= from && time < to);
-  if (!other) return time;
-  const meant = other.millis(time);
-  throw new InputError(
-    `The plan's "${member}" is ${time}, which looks like ${other.unit}, but Flink counts epoch milliseconds. Write ${meant}, or "${formatInstant(instantOfMillis(meant))}".`,
-  );
-}
-
 /** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
 export function planTime(time: Value, member: string): bigint {
   try {
-    const millis = asInteger(parseValue(time, TYPES.epochMillis), 64);
-    const isCount = typeof time !== 'string' || decimalOf(time.trim()) !== undefined;
-    return isCount ? checkedMillis(millis, member) : millis;
+    return asInteger(parseValue(time, TYPES.clockMillis), 64);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     throw new InputError(`The plan's "${member}" is not a time: ${error.message}.`);
