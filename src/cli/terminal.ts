@@ -26,7 +26,9 @@ export function placeText({
   state,
   path,
 }: Whereabouts & { readonly subtask?: number | undefined }): string {
-  const parts = Object.entries({ operator, subtask, state, field: path }).filter(([, name]) => name !== undefined);
+  const parts = Object.entries({ operator, subtask, state, field: path === '' ? undefined : path }).filter(
+    ([, name]) => name !== undefined,
+  );
   return parts.length > 0 ? `${parts.map((part) => part.join(' ')).join(', ')}: ` : '';
 }
 

@@ -1,5 +1,5 @@
 import { settle } from '../bytes/pending.ts';
-import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
+import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { Knowledge } from '../serializers/type-serializer.ts';
@@ -27,10 +27,21 @@ import { refuseMissingSerializers } from './target-version.ts';
 export const LEAVES_FORST =
   "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
 
+// Mirrors ForStSyncKeyedStateBackendBuilder.getForStDBRestoreOperation.
+export const NEEDS_HEAP_TIMERS =
+  'It looks written by ForSt, which restores an export only with state.backend.forst.timer-service.factory: HEAP';
+
 const noteBackends: Step = (savepoint, _job, ledger) => {
   for (const { id, states } of savepoint.operators) {
     if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
       ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
+    if (
+      isSynchronousForSt(
+        states.flatMap(({ pieces }) => pieces),
+        savepoint.knowledge.flinkMajor,
+      )
+    )
+      ledger.note({ kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
   }
   return savepoint;
 };

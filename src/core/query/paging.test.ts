@@ -70,7 +70,7 @@ describe.each([
     );
     expect(pager.counted.complete).toBe(false);
     const counts = await Promise.all([pager.count(unwatched), pager.count(unwatched)]);
-    expect(counts).toEqual(Array(2).fill({ rows: all.length, complete: true, problems: [] }));
+    expect(counts).toEqual(Array(2).fill({ rows: all.length, unsplit: 0, complete: true, problems: [] }));
   });
 
   test('a damaged subtask is reported, and the others are still counted', async () => {

@@ -1,6 +1,6 @@
 import type { Job } from '../../bytes/job.ts';
-import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
-import type { Savepoint, State } from '../../savepoint/savepoint.ts';
+import { isSynchronousForSt } from '../../savepoint/layouts/rocksdb/async-api.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { EntryError } from '../entry-error.ts';
 import { BlockedError, tryEntries } from '../export.ts';
 import { makeNewJob } from '../extraction/successor.ts';
@@ -9,7 +9,7 @@ import { lossesOfTallies } from '../losses/loss.ts';
 import type { NewJob } from '../new-job.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import { LEAVES_FORST, planMigration } from '../planning.ts';
+import { LEAVES_FORST, NEEDS_HEAP_TIMERS, planMigration } from '../planning.ts';
 import type { Backend, Blocker, ExportReport, Finding, Report } from '../report.ts';
 import { checkSavepoint } from './check.ts';
 import { DataFacts } from './facts.ts';
@@ -69,15 +69,17 @@ const refused = (blockers: readonly Blocker[]): ExportReport => ({
   effects: [],
 });
 
-/** Mirrors ForStSyncKeyedStateBackendBuilder.getForStDBRestoreOperation. The ledger tells of the asynchronous API. */
+/** With no backend chosen, the one that wrote the checkpoint is taken to restore the export. */
 function forStDoubts({ knowledge, operators }: Savepoint, { plan }: NewJob): Blocker[] {
-  const message =
-    'It looks written by ForSt, which restores an export only with state.backend.forst.timer-service.factory: HEAP. If another backend will restore it, choose that one (--backend).';
-  const isLikeForSt = ({ pieces }: State): boolean => pieces.some(({ part }) => part.isLikeForSt);
-  const isAsync = ({ pieces }: State): boolean => isAsynchronous(pieces[0]!.info);
+  const message = `${NEEDS_HEAP_TIMERS}. If another backend will restore it, choose that one (--backend).`;
   return operators
-    .filter((operator) => knowledge.flinkMajor === 2 && operatorRule(plan, operator).drop !== true)
-    .filter(({ states }) => states.some(isLikeForSt) && !states.some(isAsync))
+    .filter((operator) => operatorRule(plan, operator).drop !== true)
+    .filter(({ states }) =>
+      isSynchronousForSt(
+        states.flatMap(({ pieces }) => pieces),
+        knowledge.flinkMajor,
+      ),
+    )
     .map(({ id }) => ({ operator: id, message, mends: [] }));
 }
 

@@ -3,7 +3,7 @@ import type { JavaType } from '../../java/model.ts';
 import { typeText } from '../../java/type-text.ts';
 import { absent } from '../../savepoint/select.ts';
 import { kryoDataType } from '../../serializers/kryo/data-type.ts';
-import { nodeOfValue } from '../../serializers/kryo/from-value.ts';
+import { nodeOfValue, withItsClass } from '../../serializers/kryo/from-value.ts';
 import type { StoredField } from '../../serializers/kryo/generics.ts';
 import { BOXES, elementOf, type Form, type Part } from '../../serializers/kryo/graph.ts';
 import type { KryoSetup } from '../../serializers/kryo/setup.ts';
@@ -208,15 +208,16 @@ export class ClassMap {
       const { label, type } = field;
       const rule = ruleOf(label);
       const from = oldNames.indexOf(rule.from ?? label);
-      const filler = (value: Value, message: string): (() => Part) =>
-        this.filler(value, type, `${className}.${label} ${message}`);
+      const filler = (value: Value, message: string, made?: string): (() => Part) =>
+        this.filler(value, type, `${className}.${label} ${message}`, made);
       if (from < 0 && rule.from !== undefined) throw absent(`stored field of ${stored} named`, rule.from, oldNames);
       if (from < 0) {
         const initial =
           rule.default === undefined
             ? site.job.initialValue(className, field.name)
-            : ({ known: true, value: rule.default } as const);
-        if (initial.known) return { field, from, converts: false, fill: filler(initial.value, 'is new, and gets') };
+            : ({ known: true, value: rule.default, className: undefined } as const);
+        if (initial.known)
+          return { field, from, converts: false, fill: filler(initial.value, 'is new, and gets', initial.className) };
         const message = `the value of the new field ${className}.${label} is not known, so the plan must give a default`;
         throw new Undecided(message, { ...mend('Give a default', { field: label }), asks: 'default' });
       }
@@ -236,11 +237,11 @@ export class ClassMap {
   }
 
   /** Each object gets a value of its own, which no other shares. */
-  private filler(value: Value, type: JavaType, message: string): () => Part {
+  private filler(value: Value, type: JavaType, message: string, made: string | undefined): () => Part {
     const tally = this.site.note('change', `${message} ${excerpt(value)}`);
     let parsed: Value | undefined;
     return () => {
-      parsed ??= parseValue(value, kryoDataType(this.next, type));
+      parsed ??= withItsClass(parseValue(value, kryoDataType(this.next, type)), made);
       tally.count++;
       return nodeOfValue(this.next, parsed, type);
     };

@@ -2,6 +2,8 @@ import { InputError, ValueError } from '../../bytes/errors.ts';
 import { bytesOf } from '../../bytes/writer.ts';
 import { absent } from '../../savepoint/select.ts';
 import { misfitText, parseValue } from '../../serializers/parse-value.ts';
+import { withItsClass } from '../../serializers/kryo/from-value.ts';
+import { KryoSnapshot } from '../../serializers/kryo/snapshot.ts';
 import type { PojoField, PojoSnapshot } from '../../serializers/pojo.ts';
 import { restoreSerializer, typeOf } from '../../serializers/type-serializer.ts';
 import { Undecodable } from '../../serializers/undecodable.ts';
@@ -166,16 +168,16 @@ export class FieldMapper {
   private newField(field: PojoField, rule: FieldRule, site: Site, ...mends: Mend[]): FieldSource {
     const { name } = field;
     noteFieldRule(site, rule, { owner: this.old.userClass, isStored: false });
-    const filled = (value: Value): FieldSource => ({
+    const filled = (value: Value, className?: string): FieldSource => ({
       name,
       from: -1,
-      filler: this.filler(field, value, site, `The new field gets ${excerpt(value)}`),
+      filler: this.filler(field, value, site, `The new field gets ${excerpt(value)}`, className),
     });
     if (rule.default !== undefined) return filled(rule.default);
     const initial = site.job.initialValue(this.next.userClass, name);
     let reason = initial.known ? '' : initial.reason;
     try {
-      if (initial.known) return filled(initial.value);
+      if (initial.known) return filled(initial.value, initial.className);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       reason = error.message;
@@ -188,7 +190,7 @@ export class FieldMapper {
     return { name, from: -1 };
   }
 
-  private filler({ name, snapshot }: PojoField, value: Value, site: Site, message: string): Filler {
+  private filler({ name, snapshot }: PojoField, value: Value, site: Site, message: string, className?: string): Filler {
     try {
       if (value === null && site.job.isPrimitive(this.next.userClass, name))
         throw new ValueError('a primitive field cannot be null');
@@ -196,7 +198,8 @@ export class FieldMapper {
         out.boolean(value === null);
         if (value === null) return;
         const serializer = restoreSerializer(snapshot, site.newKnowledge);
-        serializer.write(out, parseValue(value, typeOf(serializer)));
+        const parsed = parseValue(value, typeOf(serializer));
+        serializer.write(out, snapshot instanceof KryoSnapshot ? withItsClass(parsed, className) : parsed);
       });
       return { bytes, tally: site.note('change', message) };
     } catch (error) {

@@ -1,5 +1,5 @@
 import { ValueError } from '../../bytes/errors.ts';
-import type { Constant, JavaType } from '../../java/model.ts';
+import type { JavaType } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
 import { classType, typeText } from '../../java/type-text.ts';
 import { asArray, asObject, asString, inField, isObject, type Value } from '../value.ts';
@@ -24,8 +24,8 @@ const IMPLEMENTATIONS: ReadonlyMap<string, string> = new Map(
 
 const ELEMENTS = '@elements';
 
-/** An initial value in the form that says a collection's class, which Kryo stores. */
-export function withItsClass({ value, className }: Extract<Constant, { known: true }>): Value {
+/** A collection in the form that says its class, which Kryo stores. */
+export function withItsClass(value: Value, className: string | undefined): Value {
   return className === undefined ? value : { '@class': className, [ELEMENTS]: value };
 }
 

@@ -1,4 +1,5 @@
 import { LIST, MAP } from '../../../serializers/collections.ts';
+import type { StatePart } from '../../part.ts';
 import { BACKEND_TYPE, ROLE, type StateInfo } from '../../state-info.ts';
 
 /**
@@ -14,6 +15,16 @@ export function canonicalDeclaration(info: StateInfo): StateInfo {
   if (info.kind === 'map') serializers.set(ROLE.value, MAP.create([mapKey!, value]));
   serializers.delete(ROLE.userKey);
   return Object.assign({ asynchronous: true }, info, { backendType: BACKEND_TYPE.keyValue, serializers });
+}
+
+/** Whether ForSt seems to have written the states through its synchronous API, which only Flink 2 has. */
+export function isSynchronousForSt(
+  pieces: readonly { part: StatePart; info: StateInfo }[],
+  flinkMajor: number | undefined,
+): boolean {
+  return (
+    flinkMajor === 2 && pieces.some(({ part }) => part.isLikeForSt) && !pieces.some(({ info }) => isAsynchronous(info))
+  );
 }
 
 /** Whether a state was stored through the asynchronous API, which its canonical declaration no longer tells. */
