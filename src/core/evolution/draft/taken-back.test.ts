@@ -174,6 +174,19 @@ test('an Avro schema that is put back takes its rules along', async () => {
   expect(await stepsAfter([...edits, source('', undefined)], orders)).toEqual([]);
 });
 
+test('an Avro symbol that is put back takes its rule along', async () => {
+  const orders = await openFolder(fixture('avro/savepoint-2.2'));
+  const schema = JSON.parse(readFileSync(fixture('avro/old/Order.avsc'), 'utf8'));
+  const status = schema.fields.map(({ type }) => type).find(({ type }) => type === 'enum');
+  const gone = status.symbols.pop();
+  const mapped = merge({
+    classes: [{ from: `com.acme.shop.${status.name}`, constants: { [gone]: status.symbols[0] } }],
+  });
+  const edits = [source('com.acme.shop.Order.avsc', JSON.stringify(schema)), mapped];
+  expect(await stepsAfter([...edits, edits[0]], orders)).toHaveLength(1);
+  expect(await stepsAfter([...edits, source('', undefined)], orders)).toEqual([]);
+});
+
 test('a rename takes the place of the default that the field had', async () => {
   const edits = [rename(DOG, 'name', 'title'), field({ field: 'title', default: 'Rex' })];
   expect(await stepsAfter([...edits, field({ field: 'title', from: 'name' })])).toEqual([

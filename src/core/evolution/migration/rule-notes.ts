@@ -107,10 +107,13 @@ export function noteFieldRule({ job, uses }: Site, rule: FieldRule | undefined, 
     if (rule[member] !== undefined) uses.note(fieldStep(job.plan, rule, member), ofMember[member]);
 }
 
-/** `kept` are the constants of the new enum. */
+/** `kept` are the constants of the new enum. An Avro enum that nothing shows follows the rule, and so cannot call for it. */
 export function noteConstants({ job, uses }: Site, storedClass: string, kept: readonly string[]): void {
   for (const name of Object.keys(classRule(job.plan, storedClass)?.constants ?? {}))
-    uses.note(classStep(job.plan, storedClass, 'constants', name), kept.includes(name) ? OPTIONAL : NEEDED);
+    uses.note(
+      classStep(job.plan, storedClass, 'constants', name),
+      kept.includes(name) || !isShown(job, storedClass) ? OPTIONAL : NEEDED,
+    );
 }
 
 /** For a rule that only names its class. */

@@ -2,7 +2,6 @@ import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { type PlanStep, planSteps } from '../draft/steps.ts';
 import type { Ledger } from '../ledger.ts';
 import type { NewJob } from '../new-job.ts';
-import { operatorRule, stateRule } from './rules.ts';
 import type { Plan, StateRule } from './schema.ts';
 
 /**
@@ -34,11 +33,10 @@ function isSwitchedOff(plan: Plan, { at }: PlanStep): boolean {
 }
 
 /** Whether the plan leaves out what the step speaks of. */
-function droppedAs(savepoint: Savepoint, plan: Plan, step: PlanStep): 'operator' | 'state' | undefined {
-  const operator = savepoint.operators.find(({ id }) => id === step.operator);
-  if (!operator) return undefined;
-  if (operatorRule(plan, operator).drop) return 'operator';
-  return step.state !== undefined && stateRule(plan, operator, step.state).drop ? 'state' : undefined;
+function droppedAs(drops: readonly PlanStep[], { operator, state }: PlanStep): 'operator' | 'state' | undefined {
+  const own = drops.filter((drop) => drop.operator === operator);
+  if (own.some((drop) => drop.state === undefined)) return 'operator';
+  return own.some((drop) => drop.state === state) ? 'state' : undefined;
 }
 
 function isOverruled(steps: readonly PlanStep[], step: PlanStep): boolean {
@@ -57,12 +55,13 @@ const placeInPlan = ({ at }: PlanStep): string =>
  */
 export function blockUnapplied(savepoint: Savepoint, { plan }: NewJob, ledger: Ledger, areEntriesRead: boolean): void {
   const steps = planSteps(savepoint, plan);
+  const drops = steps.filter((step) => step.operator && step.at[2] === 'drop' && !isSwitchedOff(plan, step));
   // What is blocked is not compiled, so its steps have had no chance yet.
   const isComplete = ledger.blockers.length === 0;
 
   function whyNot(step: PlanStep): string | undefined {
     if (isSwitchedOff(plan, step)) return undefined;
-    const dropped = droppedAs(savepoint, plan, step);
+    const dropped = droppedAs(drops, step);
     // What the new job declares is moot for a state that starts empty, and dropping twice does no harm.
     if (dropped)
       return ['drop', 'type', 'ttl'].includes(step.at[2] as string) ? undefined : `The plan drops the ${dropped}.`;
