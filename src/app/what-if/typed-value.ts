@@ -3,8 +3,7 @@ import type { Plan } from '../../core/evolution/plan/schema.ts';
 import type { Digits } from '../../core/serializers/literal.ts';
 import type { Value } from '../../core/serializers/value.ts';
 
-export const VALUE_HINT =
-  'As the table shows it, such as 12.50, true, GOLD or null. Text needs quotes only to be "null" or to keep its spaces.';
+export const VALUE_HINT = 'As the table shows it, such as 12.50, true, "Utrecht" or null. Plain text needs no quotes.';
 export const UID_HINT = 'Exactly as the new job passes it to uid(), or its id of 32 hexadecimal digits.';
 export const TIME_HINT = 'In ISO 8601, such as 2025-01-31T00:00:00Z, or in epoch milliseconds.';
 

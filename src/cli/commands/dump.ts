@@ -17,13 +17,13 @@ interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 't
 export function addDump(program: Command): void {
   savepointCommand(program, 'dump', 'print entries as JSON Lines, CSV or Parquet', [
     'savepoint-3c7c0a --operator customers --state profile | head',
-    `savepoint-3c7c0a --state profile --where 'age > 30 and address.city = "Utrecht"'`,
+    `savepoint-3c7c0a --state profile --where 'age > 30 and (tier in (GOLD, SILVER) or address.city = "Utrecht")'`,
     'savepoint-3c7c0a --state profile --format parquet > profile.parquet',
   ])
     .option('--operator <uid-or-id>', 'only this operator')
     .option('--state <name>', 'only this state')
     .option('--where <conditions>', 'only entries whose fields meet these', (next: string, earlier?: string) =>
-      earlier === undefined ? next : `${earlier} and ${next}`,
+      earlier === undefined ? next : `(${earlier}) and (${next})`,
     )
     .option('--text <text>', 'only entries with this text in a key or a value, in any case')
     .addOption(new Option('--format <format>', 'csv and parquet take one state').choices(DATA_FORMATS).default('jsonl'))

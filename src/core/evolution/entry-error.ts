@@ -29,6 +29,6 @@ export function inEntry(
     ...(piece.part.key ? names : [`subtask ${piece.subtask}`, ...names]),
     ...(error instanceof ValueError && error.path.length > 0 ? [`field ${error.path.join('.')}`] : []),
   ];
-  const message = `${place.join(', ')}: ${error.message.replace(/\.$/, '')}.`;
+  const message = `${place.join(', ')}: ${error.message.replace(/(?<![.?])$/, '.')}`;
   return error instanceof FormatError ? new ExplorerError(message) : new EntryError(message);
 }

@@ -30,7 +30,10 @@ function decimalOrder(literal: Value, type: DataType): Order {
 }
 
 function floatOrder(literal: Value, type: DataType): Order {
-  const bound = Number(parseValue(literal, type));
+  // A bound beyond the type's range has no nearest value, and is still a bound.
+  const near = Number(asText(literal));
+  const isBeyond = !Number.isNaN(near) && near !== 0 && [0, Infinity].includes(Math.abs(Math.fround(near)));
+  const bound = isBeyond ? near : Number(parseValue(literal, type));
   if (Number.isNaN(bound)) throw new ValueError('NaN has no order. Write = NaN or != NaN');
   return (stored) => (stored === 'NaN' ? Number.NaN : order(Number(stored), bound));
 }

@@ -6,6 +6,7 @@ import { findState, type StateRef } from '../../core/query/overview.ts';
 import type { RowCount } from '../../core/query/paging.ts';
 import { type SchemaVariant, schemaVariants } from '../../core/query/snapshot-tree.ts';
 import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
+import type { State } from '../../core/savepoint/savepoint.ts';
 import { viewProtobuf } from '../../core/serializers/protobuf.ts';
 import type { WorkerJob } from '../jobs.ts';
 import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
@@ -16,14 +17,22 @@ export interface BrowsedEntry extends EntryDetail {
   readonly isLast: boolean;
 }
 
+/** Each page of rows needs them, and a state may have thousands of subtasks. */
+const knownColumns = new WeakMap<State, TableColumn[]>();
+
+async function columnsOf(state: State): Promise<TableColumn[]> {
+  const { knowledge } = currentSavepoint();
+  if (!knownColumns.has(state)) knownColumns.set(state, await settle(() => tableColumns(state, knowledge)));
+  return knownColumns.get(state)!;
+}
+
 export const browseCalls = {
   searchOperators(_job: Job, text: string): OperatorSearch {
     return searchOperators(currentSavepoint().operators, text);
   },
 
   tableColumns(_job: Job, state: StateRef): Promise<TableColumn[]> {
-    const savepoint = currentSavepoint();
-    return settle(() => tableColumns(findState(savepoint, state).state, savepoint.knowledge));
+    return columnsOf(findState(currentSavepoint(), state).state);
   },
 
   serializers(_job: Job, state: StateRef): SchemaVariant[] {
@@ -40,7 +49,7 @@ export const browseCalls = {
   async tableRows(job: Job, rows: RowsRef, start: number, end: number): Promise<TableRow[]> {
     const pager = pagerOf(rows);
     const { knowledge } = currentSavepoint();
-    const columns = await settle(() => tableColumns(pager.selected.state, knowledge));
+    const columns = await columnsOf(pager.selected.state);
     const page: TableRow[] = [];
     for (const entry of await pager.read(job, start, end)) {
       page.push(await settle(() => tableRow(entry, columns, knowledge)));

@@ -8,7 +8,7 @@ import { readChoice } from '../../serializers/avro/encoding.ts';
 import { type AvroNamed, type AvroType, typeText } from '../../serializers/avro/schema.ts';
 import { AvroSnapshot } from '../../serializers/avro/snapshot.ts';
 import { avroSerializer, takesBytes } from '../../serializers/avro/values.ts';
-import { parseValue } from '../../serializers/parse-value.ts';
+import { misfitText, parseValue } from '../../serializers/parse-value.ts';
 import { excerpt, inField, misfit, type Value } from '../../serializers/value.ts';
 import { noteRemoved } from '../losses/renamed-field.ts';
 import type { MigrationRule, Site, Transcode } from '../migration/rule.ts';
@@ -54,7 +54,7 @@ function constant(site: Site, message: string, make: () => Uint8Array): Transcod
     };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    return site.block(`The value for it does not fit: ${[...error.path, error.message].join(': ')}.`);
+    return site.block(`The value for it does not fit: ${misfitText(error)}`);
   }
 }
 

@@ -3,7 +3,7 @@ import type { StatePiece } from '../../savepoint/savepoint.ts';
 import { undecided } from '../../serializers/compare-values.ts';
 import { misfitText } from '../../serializers/parse-value.ts';
 import type { Knowledge } from '../../serializers/type-serializer.ts';
-import { isRaw, type Value, type ValuePath } from '../../serializers/value.ts';
+import { isArray, isRaw, type Value, type ValuePath } from '../../serializers/value.ts';
 import { type EntryField, EntryFields, type Subject } from './entry-fields.ts';
 import { compilePredicate, type Predicate } from './predicate.ts';
 import { type Comparison, type Condition, conditionsText } from './schema.ts';
@@ -15,13 +15,22 @@ export interface Check extends Omit<EntryField, 'type'> {
 
 export type Logic = Check | { readonly join: 'and' | 'or' | 'not'; readonly parts: readonly Logic[] };
 
-function checkOf(comparison: Comparison, fields: EntryFields): Check {
+function checkOf(comparison: Comparison, fields: EntryFields): Logic {
   const own = fields.get(comparison.field);
   const isList = fields.kind === 'list' && comparison.field === 'value';
+  const { is, value } = comparison;
+  const checkAt = ({ member, path, type }: EntryField): Check => ({
+    member,
+    path,
+    holds: compilePredicate(comparison, type),
+  });
+  // Without a type, an array may be one element as well as all of them.
+  if (isList && own.type.kind === 'opaque' && isArray(value) && (is === '=' || is === '!='))
+    return { join: is === '=' ? 'or' : 'and', parts: [own, fields.wholeList].map(checkAt) };
   let first: ValueError | undefined;
-  for (const { member, path, type } of isList ? [own, fields.wholeList] : [own]) {
+  for (const field of isList ? [own, fields.wholeList] : [own]) {
     try {
-      return { member, path, holds: compilePredicate(comparison, type) };
+      return checkAt(field);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       first ??= error;
@@ -30,7 +39,7 @@ function checkOf(comparison: Comparison, fields: EntryFields): Check {
   throw new InputError(`${conditionsText([comparison])} cannot be tested: ${misfitText(first!)}`);
 }
 
-function logicOf(condition: Condition, check: (comparison: Comparison) => Check): Logic {
+function logicOf(condition: Condition, check: (comparison: Comparison) => Logic): Logic {
   if ('field' in condition) return check(condition);
   const [join, parts] =
     'not' in condition

@@ -28,6 +28,8 @@ test.each<[DataType, Value, string, boolean]>([
   [TYPES.double, '-Infinity', '< 0', true],
   [TYPES.double, 'NaN', '>= 0', false],
   [TYPES.double, 'NaN', '= NaN', true],
+  [TYPES.float, 0.1, '< 1e39', true],
+  [TYPES.float, 0, '< 1e-50', true],
   [TYPES.float, 0.1, '= 0.10000000149', true],
   [TYPES.string, '007', '= 7', false],
   [TYPES.string, '1.50', '= 1.50', true],

@@ -8,6 +8,7 @@ import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
 import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
+import { misfitText } from '../../serializers/parse-value.ts';
 import { type Knowledge, plainContext } from '../../serializers/type-serializer.ts';
 import { rawReason, toJson, type Value, type ValueObject } from '../../serializers/value.ts';
 import { inEntry } from '../entry-error.ts';
@@ -32,7 +33,7 @@ function wantedKeys(keys: readonly Value[], operator: Operator, knowledge: Knowl
       return toJson(asStored(key, snapshot, knowledge));
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
-      throw new InputError(`The plan deletes a key that the operator ${label} cannot have: ${error.message}.`);
+      throw new InputError(`The plan deletes a key that the operator ${label} cannot have: ${misfitText(error)}`);
     }
   };
   return new Map(

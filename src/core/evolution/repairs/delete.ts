@@ -97,9 +97,11 @@ export function compileDeleter(
     if (!stays(byName, key)) return false;
     const entry = codec.decode(batch, index);
     const subject = { ...entry, list: entry.value, keyGroup: batch.keyGroup, subtask: piece.subtask };
-    return piece.info.kind === 'list' && isArray(entry.value)
-      ? entry.value.map((value) => stays(named, { ...subject, value }))
-      : stays(named, subject);
+    if (piece.info.kind !== 'list' || !isArray(entry.value)) return stays(named, subject);
+    const { value: _list, ...withoutElement } = subject;
+    return entry.value.length === 0
+      ? stays(named, withoutElement)
+      : entry.value.map((value) => stays(named, { ...subject, value }));
   };
 }
 
