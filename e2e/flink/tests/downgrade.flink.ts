@@ -4,12 +4,13 @@ import { expect, test } from 'vitest';
 import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
 import {
   ALL_VERSIONS,
+  cli,
   cliOutput,
   comparable,
   type FlinkVersion,
   type Run,
   scratch,
-  succeed,
+  judge,
   writeSources,
 } from '../support/index.ts';
 import { everyState, held, REGISTERED, SOURCES } from './every-state.ts';
@@ -29,9 +30,9 @@ function portable() {
   };
 }
 
-test('each version restores exports of the savepoints of newer ones', async () => {
+test('each version restores exports of the savepoints of newer ones, and those themselves where we say so', async () => {
   const { operators, entries } = portable();
-  const job = { operators, registered: REGISTERED };
+  const job = { operators, registered: REGISTERED, compressed: true };
   const written = entries.map(
     (entry) => stringify(entry, (name, value) => (name === 'operator' ? operatorIdOf(String(value)) : value)) ?? '',
   );
@@ -39,19 +40,24 @@ test('each version restores exports of the savepoints of newer ones', async () =
 
   for (const [index, version] of CHAIN.entries()) {
     const writers = CHAIN.slice(Math.max(0, index - 2), index);
-    const restores: Run[] = [];
+    const restores = new Map<string, Run>();
     for (const [at, writer] of writers.entries()) {
       const restore = join(scratch(), 'export');
       await cliOutput('migrate', saved.get(writer), '--flink', version, '--out', restore);
-      restores.push({ job: { ...job, backend: at === 0 ? 'heap' : 'rocksdb' }, classes, restore });
+      restores.set(`${writer} exported to ${version}`, { job: { ...job, backend: at === 0 ? 'heap' : 'rocksdb' }, classes, restore });
+      if ((await cli('check', saved.get(writer), '--flink', version)).status === 0)
+        restores.set(`${writer} as it is on ${version}`, { job: { ...job, backend: 'rocksdb' }, classes, restore: saved.get(writer) });
     }
     const save = scratch();
     saved.set(version, save);
     const own: Run = { job: { ...job, backend: 'rocksdb' }, classes, write: entries, format: 'native', save };
-    const [, ...outcomes] = await succeed(version, [own, ...restores]);
+    const [, ...outcomes] = await judge(version, [own, ...restores.values()]);
 
     expect.soft(comparable(await cliOutput('dump', save)), version).toEqual(comparable(written));
-    for (const [at, outcome] of outcomes.entries())
-      expect.soft(held(outcome.entries), `${writers[at]} to ${version}`).toEqual(held(written));
+    for (const [at, label] of [...restores.keys()].entries()) {
+      const { failure, entries: read } = outcomes[at];
+      expect.soft(failure, label).toBeNull();
+      if (!failure) expect.soft(held(read), label).toEqual(held(written));
+    }
   }
 });
