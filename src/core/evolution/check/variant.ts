@@ -1,13 +1,21 @@
+import { ValueError } from '../../bytes/errors.ts';
+import { bytesOf } from '../../bytes/writer.ts';
 import { shortName } from '../../java/type-text.ts';
 import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, StatePiece } from '../../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../../savepoint/state-info.ts';
 import { LIST, MAP } from '../../serializers/collections.ts';
 import { EnumSnapshot } from '../../serializers/enum.ts';
-import { NULLABLE } from '../../serializers/nullable.ts';
 import { PojoSnapshot } from '../../serializers/pojo.ts';
 import { TTL, withoutTtl } from '../../serializers/ttl.ts';
-import { type Verdict, walkSnapshots, worstVerdict } from '../../serializers/type-serializer.ts';
+import {
+  restoreSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
+  walkSnapshots,
+  worstVerdict,
+} from '../../serializers/type-serializer.ts';
+import { Undecodable } from '../../serializers/undecodable.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../flink-version.ts';
 import { type LossCode, stateLoss } from '../losses/loss.ts';
@@ -46,6 +54,16 @@ const isIdentity = (slot: SchemaSlot): boolean => slot === 'key' || slot === 'na
 
 export function stateMend(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Mend {
   return { label, patch: { states: [{ operator: operator.uid ?? operator.id, state: state.name, ...rule }] } };
+}
+
+function takesNull(snapshot: TypeSerializerSnapshot): boolean {
+  try {
+    bytesOf((out) => restoreSerializer(snapshot).write(out, null));
+    return true;
+  } catch (error) {
+    if (error instanceof ValueError || error instanceof Undecodable) return false;
+    throw error;
+  }
 }
 
 class VariantCheck {
@@ -250,13 +268,17 @@ class VariantCheck {
   /** RocksDBMapState hands a null to the new serializer when it migrates, though at no other time. */
   private nullMapValues(): void {
     const next = this.successor.schema.value!;
-    if (next instanceof PojoSnapshot || NULLABLE.is(next)) return;
+    if (takesNull(next)) return;
     // A value under TTL is never null, whatever it holds.
     const offenders = TTL.is(this.piece.schema.value!) ? undefined : this.evidence.nullMapValues();
     if (!offenders?.count) return;
-    const mends = [this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} }];
-    const message = 'Some map values are null, which RocksDB fails to write as it migrates. The heap backend does not.';
-    const fails = { rocksdb: { failsAt: 'declare', exception: 'NullPointerException' } } as const;
+    const exception = 'NullPointerException';
+    // The heap backend gives each null a time, and from then on hands it to the serializer.
+    const onHeap = TTL.is(next) && !takesNull(withoutTtl(next)) && { heap: { failsAt: 'write', exception } as const };
+    const fails = { rocksdb: { failsAt: 'declare', exception } as const, ...onHeap };
+    const mend = this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} };
+    const mends = onHeap ? [] : [mend];
+    const message = `Some map values are null, which ${onHeap ? 'this type cannot hold under TTL' : 'RocksDB fails to write as it migrates'}.`;
     this.findings.push(
       TTL.is(next) || isProvided(next.className)
         ? failure('null-map-value', message, fails, { offenders, mends })

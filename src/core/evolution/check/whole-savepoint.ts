@@ -59,12 +59,23 @@ export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
   return findings;
 }
 
-export function savepointFindings({ metadata, problems }: Savepoint, job: NewJob): Finding[] {
+/** Flink 1.18 begins a snappy stream for each operator state, and later versions one for them all. */
+function hasCompressedOperatorStates({ subtasks }: Operator): boolean {
+  return subtasks.some(
+    ({ parts: { managedOperator: part } }) => part?.snappy && part.states.length > 1 && !part.defect,
+  );
+}
+
+export function savepointFindings({ metadata, operators, problems }: Savepoint, job: NewJob): Finding[] {
   const findings = problems.map(({ message, operator, states }) =>
     doubt('unreadable', message, { operator, state: states?.length === 1 ? states[0] : undefined }),
   );
   for (const { message } of job.newSavepoint?.problems ?? [])
     findings.push(doubt('unreadable', `In the new job's savepoint: ${message}`));
+  for (const { id } of isAtLeast(job.flink, 1, 19) ? [] : operators.filter(hasCompressedOperatorStates)) {
+    const message = 'Flink 1.18 cannot read several compressed operator states if a later version wrote them.';
+    findings.push(doubt('defect', message, { operator: id, mends: [EXPORT] }));
+  }
   const unknown = whyUnknown(job.flink);
   if (unknown !== undefined) findings.push(doubt('version-unknown', unknown));
   if (metadata.version > newestMetadata(job.flink)) {
