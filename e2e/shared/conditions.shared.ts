@@ -13,7 +13,7 @@ describe.each(cases)('%s', (name) => {
   const { path } = JSON.parse(readFileSync(`${folder}/case.json`, 'utf8'));
   const open = async () =>
     openAsGiven(await savepointFiles(`${folder}/${path}`), {
-      oldClasses: existsSync(`${folder}/classes`) ? await readClassFiles([`${folder}/classes`]) : undefined,
+      oldClasses: existsSync(`${folder}/classes`) ? readClassFiles([`${folder}/classes`]) : undefined,
     });
 
   test('every value is of its type', async () => {

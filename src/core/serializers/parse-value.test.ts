@@ -63,6 +63,6 @@ test('what dump prints reads back as itself', () => {
     fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n).map((long) => [TYPES.long, long]),
     fc.string({ unit: 'binary' }).map((text) => [TYPES.string, text]),
   );
-  const readsBack = ([type, value]) => void expect(parseValue(parseLiteral(toJson(value)), type)).toBe(value);
+  const readsBack = ([type, value]) => Object.is(parseValue(parseLiteral(toJson(value)), type), value);
   fc.assert(fc.property(values, readsBack), { seed: 1, numRuns: 2000 });
 });
