@@ -103,7 +103,8 @@ export class FieldSearch {
 
   /** The error for a field that was not found. `others` are the names beside the value's own that it could start with. */
   absent(field: string, others: readonly string[] = []): InputError {
-    const { rest, types, known } = this.miss;
+    const { types, known } = this.miss;
+    const rest = this.miss.rest || field;
     const parent = field.slice(0, Math.max(0, field.length - rest.length - 1));
     const names = parent === '' ? [...known, ...others] : known.map((name) => `${parent}.${name}`);
     const [type] = types;

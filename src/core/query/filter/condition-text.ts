@@ -23,6 +23,8 @@ const SPACE = /\s*/y;
 function wordValue(word: string): Value {
   if (/^-?\d+(,\d+)+(\.\d+)?$/.test(word))
     throw new InputError(`Write ${word} with a decimal point and no commas, or in quotes if it is text.`);
+  if (word !== 'null' && word.toLowerCase() === 'null')
+    throw new InputError(`Write null in lower case, or "${word}" in quotes if it is text.`);
   return isNumber(word) ? numberLiteral(word) : /^(true|false|null)$/.test(word) ? parseLiteral(word) : word;
 }
 

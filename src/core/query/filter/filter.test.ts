@@ -34,6 +34,7 @@ test.each([
   ['age <> 30', 'after age'],
   ['age >', 'a value'],
   ['(a = 1 or b = 2', 'closing parenthesis'],
+  ['a != NULL', 'in lower case'],
   ['a = 1)', '"and" or "or"'],
   ['a in 1', 'a list of values'],
   ['a in (1 2)', 'a comma'],

@@ -29,7 +29,9 @@ function pieceTest(logic: Logic, { info, subtask }: StatePiece): EntryTest {
   const holds = subjectTest(logic);
   const isTimer = info.kind === 'timer';
   const needsValue = !isTimer && (members.has('value') || members.has('list'));
-  const needsKey = isTimer || members.has('key') || members.has('namespace') || members.has('mapKey');
+  const inKey = [...members].filter((member) => member === 'key' || member === 'namespace' || member === 'mapKey');
+  if (inKey.length === members.size) return ({ codec, batch, index }) => holds(codec.key(batch, index));
+  const needsKey = isTimer || inKey.length > 0;
   const byElement = info.kind === 'list' && members.has('value');
   return ({ codec, batch, index }) => {
     const { key, namespace, mapKey, value: time }: Subject = needsKey ? codec.key(batch, index) : {};
