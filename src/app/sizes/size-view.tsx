@@ -9,14 +9,14 @@ import { stateLabel } from '../layout/labels.ts';
 import { ProblemList } from '../overview/problem-list.tsx';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, selectState, stateKey } from '../store/selection.ts';
-import { formatCount, formatShare, formatSize, plural } from '../widgets/format.ts';
+import { formatCount, formatShare, formatSize } from '../widgets/format.ts';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Answer, Empty, Failed, Loading } from '../widgets/states.tsx';
 import { Findings } from './findings.tsx';
 import { showKey } from './show-key.ts';
 import { SizeTable } from './size-table.tsx';
 import './sizes.css';
-import { SpreadSection } from './spread-section.tsx';
+import { entriesText, SpreadSection } from './spread-section.tsx';
 import { TimeSection } from './time-section.tsx';
 import { type Tile, Treemap } from './treemap.tsx';
 
@@ -223,9 +223,7 @@ export default function SizeView({ operator, state }: Selected): ReactNode {
         {operator && !sizes && scan.isRunning && <Loading label={`Measuring ${formatSize(operator.size)}`} />}
       </div>
       <ScanStatus scan={scan}>
-        {total
-          ? `${formatSize(total.bytes)} in ${total.hasUncounted ? 'at least ' : ''}${plural(total.entries, 'entry', 'entries')}`
-          : `${formatSize(overview.size)} stored`}
+        {total ? `${formatSize(total.bytes)} in ${entriesText(total)}` : `${formatSize(overview.size)} stored`}
       </ScanStatus>
     </>
   );

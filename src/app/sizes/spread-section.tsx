@@ -9,8 +9,12 @@ import { type Bar, Bars } from './bars.tsx';
 
 const MOST_SUBTASKS = 128;
 
-const amountText = ({ entries, bytes }: Amount): string =>
-  `${formatSize(bytes)}, ${plural(entries, 'entry', 'entries')}`;
+export function entriesText({ entries, hasUncounted }: Amount): string {
+  const count = plural(entries, 'entry', 'entries');
+  return !hasUncounted ? count : entries > 0 ? `at least ${count}` : 'an unknown number of entries';
+}
+
+const amountText = (amount: Amount): string => `${formatSize(amount.bytes)}, ${entriesText(amount)}`;
 
 /** `spread` is that of all `states` together. A bar leads to the state that has most in it. */
 export function SpreadSection({
@@ -20,7 +24,7 @@ export function SpreadSection({
   readonly spread: Spread;
   readonly states: readonly StateSizes[];
 }): ReactNode {
-  const [measure, setMeasure] = useState<keyof Amount>('bytes');
+  const [measure, setMeasure] = useState<'entries' | 'bytes'>('bytes');
   function open(filter: EntryFilter): void {
     const { subtask, keyGroups } = filter;
     const heldBy = ({ spread: own }: StateSizes): number =>
@@ -50,7 +54,7 @@ export function SpreadSection({
         <select
           aria-label="Measure"
           value={measure}
-          onChange={(event) => setMeasure(event.target.value as keyof Amount)}
+          onChange={(event) => setMeasure(event.target.value as 'entries' | 'bytes')}
         >
           <option value="bytes">Bytes</option>
           <option value="entries">Entries</option>

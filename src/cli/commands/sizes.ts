@@ -29,8 +29,11 @@ function parseTtl(text: string): number {
   return Number(count) * UNITS[unit]!;
 }
 
-const amountText = ({ entries, bytes, hasUncounted }: Amount & { hasUncounted?: boolean }): string =>
-  `${bytesText(bytes)} in ${hasUncounted ? 'at least ' : ''}${countText(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
+function amountText({ entries, bytes, hasUncounted }: Amount): string {
+  const count = `${countText(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
+  return `${bytesText(bytes)} in ${!hasUncounted ? count : entries > 0 ? `at least ${count}` : 'an unknown number of entries'}`;
+}
+
 const timeText = (millis: number): string => isoTime(BigInt(millis)) ?? 'the end of time';
 
 function listed<Item>(items: readonly Item[], text: (item: Item) => string): string {

@@ -15,7 +15,7 @@ const load = (bytes) => loadClasses([memorySource('job.jar', bytes)]);
 
 test.each([
   ['a file', built],
-  ['a source that is only read asynchronously', { name: built.name, size: built.size, read: built.read }],
+  ['a source that is only read asynchronously', { ...built, readSync: undefined }],
 ])('classes and resources of %s are there at once', async (_, source) => {
   const library = overlay(libraryOf([]), await loadClasses([source]));
   expect(library.get('com.acme.Dog').superclass.name).toBe('com.acme.base.Animal');

@@ -57,9 +57,9 @@ async function openArchive(source: ByteSource): Promise<Archive> {
 async function containedJar({ source, readSync }: Archive, entry: ZipEntry): Promise<ByteSource> {
   const name = `${source.name}!/${entry.path}`;
   if (entry.method === METHOD.stored) {
-    const { size, read, start = 0 } = await packedData(source, entry);
-    const within = start - (source.start ?? 0);
-    return { name, size, read, readSync: (offset, length) => readSync(within + offset, length) };
+    const data = await packedData(source, entry);
+    const within = data.start! - (source.start ?? 0);
+    return { ...data, name, start: 0, readSync: (offset, length) => readSync(within + offset, length) };
   }
   const bytes = new Uint8Array(entry.size);
   let filled = 0;

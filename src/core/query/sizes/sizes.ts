@@ -17,7 +17,6 @@ export interface OperatorSizes extends Amount {
   readonly spread: Spread;
   readonly states: readonly StateSizes[];
   readonly isComplete: boolean;
-  readonly hasUncounted: boolean;
 }
 
 export interface Sizes {
@@ -129,10 +128,14 @@ export class SizeScan {
         spread.add(piece.subtask, batch.keyGroup, await meters.get(state)!.add(piece, batch));
       for (const meter of meters.values()) await meter.endPiece();
       const summary = this.current.summary(true);
-      for (const { name, unreadable, hasUncounted } of summary.states) {
-        const report = (message: string): void => onProblem({ message, operator: operator.id, states: [name] });
-        if (hasUncounted) report('Some entries cannot be decoded or told apart, so their number is not known.');
-        if (unreadable > 0) report(`${unreadable} entries are not decoded far enough to tell their times.`);
+      const uncounted = summary.states.filter(({ hasUncounted }) => hasUncounted).map(({ name }) => name);
+      if (uncounted.length > 0) {
+        const message = `Some entries of ${uncounted.join(', ')} cannot be told apart, so their number is not known.`;
+        onProblem({ message, operator: operator.id, states: uncounted });
+      }
+      for (const { name, unreadable } of summary.states.filter((state) => state.unreadable > 0)) {
+        const message = `${unreadable} entries of ${name} are not decoded far enough to tell their times.`;
+        onProblem({ message, operator: operator.id, states: [name] });
       }
       this.operators.push(summary);
       this.problems.push(...problems);

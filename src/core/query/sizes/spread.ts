@@ -5,6 +5,8 @@ import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 export interface Amount {
   entries: number;
   bytes: number;
+  /** Some entries could not be told apart. Their bytes count, and `entries` is only a least number. */
+  hasUncounted?: boolean | undefined;
 }
 
 export interface Spread {
@@ -20,17 +22,22 @@ export interface Spread {
 const MOST_RANGES = 128;
 const HEAVIEST = 5;
 
+function addUp(total: Amount, { entries, bytes, hasUncounted }: Amount): Amount {
+  total.entries += entries;
+  total.bytes += bytes;
+  if (hasUncounted) total.hasUncounted = true;
+  return total;
+}
+
 export class SpreadMeter {
   private readonly subtasks = new Map<number, Amount>();
   private readonly groups = new Map<number, Amount>();
 
   constructor(private readonly maxParallelism: number) {}
 
-  add(subtask: number, keyGroup: number, { entries, bytes }: Amount): void {
-    const addTo = (amounts: Map<number, Amount>, at: number): void => {
-      const known = amounts.get(at);
-      amounts.set(at, { entries: entries + (known?.entries ?? 0), bytes: bytes + (known?.bytes ?? 0) });
-    };
+  add(subtask: number, keyGroup: number, amount: Amount): void {
+    const addTo = (amounts: Map<number, Amount>, at: number): unknown =>
+      amounts.set(at, addUp(amounts.get(at) ?? { entries: 0, bytes: 0 }, amount));
     addTo(this.subtasks, subtask);
     if (keyGroup >= 0 && keyGroup < this.maxParallelism) addTo(this.groups, keyGroup);
   }
@@ -45,11 +52,7 @@ export class SpreadMeter {
       entries: 0,
       bytes: 0,
     }));
-    for (const [keyGroup, { entries, bytes }] of groups) {
-      const range = keyGroups[Math.floor(keyGroup / width)]!;
-      range.entries += entries;
-      range.bytes += bytes;
-    }
+    for (const [keyGroup, amount] of groups) addUp(keyGroups[Math.floor(keyGroup / width)]!, amount);
     const heaviest = [...groups]
       .sort(([, left], [, right]) => right.bytes - left.bytes)
       .slice(0, HEAVIEST)

@@ -27,8 +27,6 @@ export interface StateSizes extends StateRef, Amount {
   readonly expired?: number | undefined;
   /** Entries whose times could not all be read. */
   readonly unreadable: number;
-  /** Some entries could not be told apart. Their bytes count, and `entries` is only a least number. */
-  readonly hasUncounted: boolean;
   /** `fileBytes` are compressed, as on disk. `deadBytes` are overwritten or deleted, and compare with `bytes`. */
   readonly rocksDb?: { readonly fileBytes: number; readonly deadBytes: number } | undefined;
 }
@@ -84,10 +82,8 @@ export class StateMeter {
     await settle(() => {
       for (; index < entries; index++) this.addEntry(this.tools!, batch, index);
     });
-    const amount = {
-      entries: batch.unsplit === undefined ? entries : 0,
-      bytes: this.keyBytes + this.valueBytes - before,
-    };
+    const bytes = this.keyBytes + this.valueBytes - before;
+    const amount = batch.unsplit === undefined ? { entries, bytes } : { entries: 0, bytes, hasUncounted: true };
     this.spread.add(piece.subtask, batch.keyGroup, amount);
     return amount;
   }
