@@ -55,10 +55,10 @@ const PLAIN_STAND_INS: Partial<Record<AvroType['kind'], TypeSerializerSnapshot>>
 
 /** The type of Flink's whose values are shown alike, so that fields convert as those of a POJO do. */
 export function standIn(type: AvroType): TypeSerializerSnapshot | undefined {
-  const meaning = logicalOf(type)?.meaning;
-  if (meaning === undefined)
+  const kind = logicalOf(type)?.type.kind;
+  if (kind === undefined)
     return type.kind === 'enum' ? new EnumSnapshot(type.name, type.symbols) : PLAIN_STAND_INS[type.kind];
-  return meaning.startsWith('decimal') ? BIG_DECIMAL : meaning.startsWith('timestamp') ? INSTANT : STRING;
+  return kind === 'decimal' ? BIG_DECIMAL : kind === 'instant' ? INSTANT : STRING;
 }
 
 function valueConverter(writer: AvroType, reader: AvroType): Convert | undefined {
