@@ -103,9 +103,9 @@ test('a SQL column that gets its stored type again is not widened', async ({ pag
 
 test('a uid with spaces around it is added only once they are removed or confirmed', async ({ page }) => {
   await drop(page, DOGS);
-  await treeRow(page, 'dog').first().click();
-  await page.keyboard.press('ArrowLeft');
-  await button(page, 'Give it a new uid…').click();
+  await treeRow(page, 'dog-operator').click();
+  await button(page, 'Repair').click();
+  await page.getByRole('menuitem', { name: /uid/ }).click();
   const dialog = page.getByRole('dialog');
   await enter(page, 'New uid', ' kennel');
   await expect(button(dialog, 'Add to the plan')).toBeDisabled();

@@ -101,6 +101,8 @@ function answers({ patch, asks }: Mend): PlanPatch[] {
 
 const told = ({ operator, state, path, message }: Blocker) => [operator, state, path, message].join(' / ');
 
+const tried = new Set<string>();
+
 test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes its problem', async (scenario) => {
   const knowledge = scenario.oldClasses === undefined ? undefined : await oldKnowledge(scenario.oldClasses);
   const savepoint = await openFolder(scenario.savepoint, { knowledge });
@@ -110,7 +112,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
     newSavepoint: scenario.newSavepoint === undefined ? undefined : await openFolder(scenario.newSavepoint),
   };
   const facts = new DataFacts();
-  const tried = async (plan: Plan) =>
+  const exportWith = async (plan: Plan) =>
     checkExport(savepoint, await makeNewJob(savepoint, { ...input, plan }), unwatched, facts);
 
   const start = scenario.plan ?? EMPTY_PLAN;
@@ -121,7 +123,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
     unwatched,
     facts,
   );
-  const before = await tried(start);
+  const before = await exportWith(start);
   const problems: Blocker[] = [
     ...[report, ...report.states].flatMap((part) => [...part.problems, ...part.warnings]),
     ...report.states.flatMap(({ operator, state, fields }) =>
@@ -146,6 +148,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
           error instanceof InputError ? [error.message] : Promise.reject(error),
         ),
       );
+      tried.add(mend.label);
       if (faults.at(-1)!.length === 0) break;
     }
     expect.soft(faults.at(-1) ?? [], `${mend.label}, for ${told(of[0]!)}`).toEqual([]);
@@ -153,7 +156,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
 
   async function faultsAfter(patch: PlanPatch, mended: readonly Blocker[]): Promise<string[]> {
     let plan = merged(savepoint, start, patch);
-    let after = await tried(plan);
+    let after = await exportWith(plan);
     const isMended = (left: Blocker) => mended.some((one) => told(one) === told(left));
     const stays = [
       ...after.blockers,
@@ -165,7 +168,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
       const others = after.blockers.flatMap(({ mends }) => mends.find(({ asks }) => !asks) ?? []);
       if (others.length === 0) break;
       plan = others.reduce((sum, other) => merged(savepoint, sum, other.patch), plan);
-      after = await tried(plan);
+      after = await exportWith(plan);
     }
     const isHere = (left: Blocker) =>
       mended.some(
@@ -182,4 +185,9 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
     );
     return [...stays, ...refusals].map(told);
   }
+});
+
+test('the corpus brings out fixes of many kinds', () => {
+  const labels = ['Convert it', 'Rewrite it', 'Export it, which rewrites it', 'Give nulls a value', 'Drop the state'];
+  expect([...tried]).toEqual(expect.arrayContaining(labels));
 });
