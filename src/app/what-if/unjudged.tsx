@@ -41,7 +41,7 @@ export function Unjudged({ error }: { readonly error: Error }): ReactNode {
   );
   return (
     <Notice tone="unknown" title={`The plan needs ${what}.`} actions={actions}>
-      {draft.awaited ? error.message : 'It was made with these files, and cannot hold them.'}
+      {draft.awaited ? error.message : 'It was made with files that a plan cannot hold.'}
     </Notice>
   );
 }

@@ -41,7 +41,7 @@ export function CommitInput({ label, value, onCommit, ...rest }: CommitProps): R
         aria-label={label}
         aria-invalid={own?.fault !== undefined}
         aria-describedby={own?.fault && faultId}
-        data-committed={own ? undefined : ''}
+        data-committed={own && (!own.isSent || own.fault !== undefined) ? undefined : ''}
         value={own?.text ?? value}
         onChange={({ target }) => setTyped({ over: value, text: target.value })}
         onBlur={() => void commit()}
