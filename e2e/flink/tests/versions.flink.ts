@@ -17,7 +17,8 @@ const sources = (classes: string[]) =>
   );
 
 describe.each(ALL_VERSIONS)('Flink %s', (version) => {
-  const cases = SCENARIOS.map((scenario) => {
+  const scenarios = SCENARIOS.filter(({ needsFlink2 }) => !needsFlink2 || version.startsWith('2.'));
+  const cases = scenarios.map((scenario) => {
     const folder = scratch('versions');
     const [saved, declared, exported, plan] = ['saved', 'declared', 'exported', 'plan.json'].map((name) =>
       join(folder, name),

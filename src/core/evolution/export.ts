@@ -7,7 +7,7 @@ import type { StatePart } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { countPart } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
-import { newestMetadata } from './flink-version.ts';
+import { isAtLeast, newestMetadata } from './flink-version.ts';
 import type { Tally } from './ledger.ts';
 import { checkAcceptedNames } from './losses/accepted-names.ts';
 import { lossesOfTallies, lossNames, undecided } from './losses/loss.ts';
@@ -150,6 +150,7 @@ export async function exportSavepoint(
     version: metadataVersion(savepoint, newJob),
     knowledge: migration.newKnowledge,
     keptNative: await keptNative(migration, job),
+    unpacksOperatorState: !isAtLeast(newJob.flink, 1, 19),
     async beforeMetadata() {
       await refuseAfterReading(savepoint, newJob, migration);
       refuseLosses(newJob, migration.ledger.tallies);

@@ -19,6 +19,8 @@ interface Scenario {
   plan?: object;
   /** The heap backend takes no savepoint of a null that its serializer refuses, whatever was changed. */
   unsavable?: true;
+  /** Flink 1 cannot store such a null in the first place. */
+  needsFlink2?: true;
 }
 
 export const jobOf = (states: ChangedState[], side: 'old' | 'next', backend: 'heap' | 'rocksdb'): JobDescription => ({
@@ -82,6 +84,7 @@ export const SCENARIOS: Scenario[] = [
   {
     name: 'TTL is switched on for a map of numbers that holds null',
     states: [{ ...unchanged('counts', COUNTS, null), next: { ...COUNTS, ttl: true } }],
+    needsFlink2: true,
   },
   {
     name: 'the values of a map that holds null are migrated',
@@ -92,6 +95,7 @@ export const SCENARIOS: Scenario[] = [
       unchanged('null-tuple', { kind: 'map', mapKey: 'String', type: 'Tuple1<com.acme.Dog>' }, null),
     ],
     unsavable: true,
+    needsFlink2: true,
     plan: {},
   },
   {

@@ -265,7 +265,7 @@ class VariantCheck {
     }
   }
 
-  /** RocksDBMapState hands a null to the new serializer when it migrates, though at no other time. */
+  /** RocksDBMapState hands a null to the new serializer when it migrates. */
   private nullMapValues(): void {
     const next = this.successor.schema.value!;
     if (takesNull(next)) return;

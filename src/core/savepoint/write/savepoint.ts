@@ -27,6 +27,8 @@ export interface WriteOptions {
   readonly knowledge: Knowledge;
   /** Operators whose heap snapshots are copied as they are, because their entries cannot be told apart. */
   readonly keptNative: ReadonlySet<string>;
+  /** Compressed operator state is written anew, as Flink 1.18 cannot read that of later versions. */
+  readonly unpacksOperatorState?: boolean;
   /** Called when all state is written and `_metadata` is not. It may still refuse. */
   readonly beforeMetadata: () => void | Promise<void>;
 }
@@ -106,7 +108,7 @@ class SavepointWriter {
   ): Promise<OperatorStateHandle | undefined> {
     const part = parts.managedOperator;
     if (!part) return undefined;
-    if (part.layout !== 'operator' || part.defect !== undefined)
+    if (part.layout !== 'operator' || part.defect !== undefined || (part.snappy && this.options.unpacksOperatorState))
       return writeOperatorState(this.streams.create(name), part, this.job, count);
     await this.countStored(part, count);
     return this.copy(name, managedOperator);
