@@ -1,10 +1,12 @@
 import { ByteReader } from '../../../../src/core/bytes/reader.ts';
+import { knowledgeOf } from '../../../../src/core/evolution/extraction/knowledge.ts';
+import { type FlinkVersion, newestMetadata } from '../../../../src/core/evolution/flink-version.ts';
+import type { ClassLibrary } from '../../../../src/core/java/model.ts';
 import type { StatePart } from '../../../../src/core/savepoint/part.ts';
 import type { Savepoint } from '../../../../src/core/savepoint/savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf } from '../../../../src/core/savepoint/state-info.ts';
 import { snapshotBytes } from '../../../../src/core/serializers/envelope.ts';
 import { SnapshotRegistry } from '../../../../src/core/serializers/registry.ts';
-import type { Knowledge } from '../../../../src/core/serializers/type-serializer.ts';
 
 /** A snapshot and some values, in base64. */
 export interface Stored {
@@ -19,7 +21,13 @@ const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 export const readSnapshot = (text: string) => registry.read(reader(Buffer.from(text, 'base64')));
 
 /** An operator list state with these values, beside an empty state that shows the job's Kryo settings. */
-export function savepointOf({ snapshot, values }: Stored, kryo: string, knowledge: Knowledge): Savepoint {
+export function savepointOf(
+  { snapshot, values }: Stored,
+  kryo: string,
+  classes: ClassLibrary,
+  flink: FlinkVersion,
+): Savepoint {
+  const knowledge = knowledgeOf(classes, flink.major);
   const infos = [snapshot, kryo].map((text, index) => ({
     name: `state${index}`,
     kind: 'operator-list' as const,
@@ -70,7 +78,7 @@ export function savepointOf({ snapshot, values }: Stored, kryo: string, knowledg
     },
   ];
   const metadata = {
-    version: knowledge.flinkMajor === 1 ? 4 : 6,
+    version: newestMetadata(flink),
     checkpointId: 1n,
     masterStates: [],
     operators,

@@ -102,6 +102,30 @@ export class FieldValues {
     context.issues[refusal] = { ...context.issues[refusal]!, whenRead: { exception: onHeap } };
   }
 
+  /** Flink 1 asks Kryo for a blank value of each field that it has, and Kryo 2 cannot open a record. */
+  recordsUnderKryo(bound: readonly PojoField[]): void {
+    const { context, old, next } = this;
+    if (context.job.flink.major !== 1) return;
+    for (const { name, snapshot } of next.fields) {
+      if (!(snapshot instanceof KryoSnapshot) || context.job.classes.get(snapshot.userClass)?.kind !== 'record')
+        continue;
+      const { registrations, defaultClasses, defaultInstances } = snapshot.settings;
+      const own = registrations.find((one) => one.name === snapshot.userClass)?.value;
+      if (own?.serializerClass ?? own?.serializerInstance ?? defaultClasses[0] ?? defaultInstances[0]) continue;
+      if (context.evidence.isUnused(old)) return;
+      const isStoredSo = bound.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
+      context.add({
+        code: 'record-under-kryo',
+        // Only a job that gets as far as using the new serializer meets a field that was added.
+        severity: isStoredSo ? 'failure' : 'doubt',
+        stage: 'read',
+        exception: 'UnsupportedOperationException',
+        path: under(this.place.path, name),
+        message: `${name} is a record that goes to Kryo, and the Kryo of Flink 1 cannot make or read one.`,
+      });
+    }
+  }
+
   /** JavaRecordBuilderFactory skips its mapping of indexes when the fields left are in the order of the components. */
   recordCrash(bound: readonly PojoField[]): void {
     const { context, old, next } = this;

@@ -56,6 +56,7 @@ class PojoComparison {
       );
     context.noteInstantiation(old, this.place);
     this.values.recordCrash(bound);
+    this.values.recordsUnderKryo(bound);
   }
 
   private isBound({ name, declaringClass }: PojoField): boolean {
