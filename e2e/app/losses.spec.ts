@@ -58,7 +58,7 @@ test('an acceptance goes with the edit that caused the loss', async ({ page }) =
   await enter(page, 'Name of age', 'years');
   await button(fieldRows(page, 'age'), 'Accept the loss').click();
   await expect(button(page, TAKE_BACK)).toBeVisible();
-  await enter(page, 'Name of age', 'age');
+  await enter(page, 'Name of years', 'age');
   await expect(button(page, TAKE_BACK)).toHaveCount(0);
   await expect(verdict(page)).toHaveText(/^Restores( in the same job)?$/);
 });
