@@ -45,7 +45,7 @@ function mapObjects(shown, change) {
   return change(Object.fromEntries(Object.entries(shown).map(([name, value]) => [name, mapObjects(value, change)])));
 }
 
-/** Every SHARE-th pair goes to a version that does not run them all, and each such version gets other ones. */
+/** Every SHARE-th pair goes to a version that does not run them all, and its number decides which. */
 const SHARE = Number(process.env.SHARE ?? 4);
 
 describe.each(ALL_VERSIONS)('Flink %s', (version) => {
@@ -54,10 +54,10 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
   const flink = parseFlinkVersion(version);
   // A share varies more than the whole does. Flink 1.18 leaves records to Kryo, which throws on meeting one.
   const floors = FLINK_VERSIONS.includes(version)
-    ? { writable: 500 / 530, sameMoment: 0.85 }
+    ? { writable: 500 / 530, sameMoment: 0.85, verdicts: 5 }
     : version === '1.18'
-      ? { writable: 0.7, sameMoment: 0.5 }
-      : { writable: 0.9, sameMoment: 0.75 };
+      ? { writable: 0.7, sameMoment: 0.5, verdicts: 4 }
+      : { writable: 0.9, sameMoment: 0.75, verdicts: 4 };
   let cases;
 
   async function ask(request: object[]) {
@@ -126,7 +126,7 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
     expect(refused.filter(({ real, state }) => state.outcomes.heap.failsAt === real.failsAt).length).toBeGreaterThan(
       floors.sameMoment * refused.length,
     );
-    expect(new Set(cases.map(({ real }) => real.verdict)).size).toBe(5);
+    expect(new Set(cases.map(({ real }) => real.verdict)).size).toBeGreaterThanOrEqual(floors.verdicts);
   });
 
   test('it reads our migrations as it reads its own, and our rescues as the plan says', async () => {

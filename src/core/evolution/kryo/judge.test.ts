@@ -69,3 +69,12 @@ test('Kryo 2 does not read all that it writes', () => {
   expect(judge(sample(2, 'immutable'), zoo, zoo).outcome).toBe('reads');
   expect(judge(sample(1, 'type variables'), zoo, zoo).outcome).toBe('unknown');
 });
+
+test('the Kryo of Flink 1 cannot read a class that has become a record', () => {
+  const asRecord = (model) => (model.name.endsWith('$Tag') ? { ...model, kind: 'record' } : model);
+  const changed = libraryOf(zoo.names().map((name) => asRecord(zoo.get(name))));
+  expect(judge(sample(1, 'declared fields'), zoo, changed)).toMatchObject({
+    outcome: 'fails',
+    findings: [{ reason: expect.stringContaining('is a record') }],
+  });
+});
