@@ -11,7 +11,7 @@ export default defineConfig({
     rolldownOptions: {
       // web-tree-sitter has an eval for grammars with inline scripts, which Java's is not.
       checks: { eval: false },
-      input: { cli: 'src/cli/main.ts', thread: 'src/cli/thread.ts', index: 'src/core/index.ts' },
+      input: { cli: 'src/cli/main.ts', thread: 'src/cli/thread.ts', index: 'src/core/api/index.ts' },
       // Beside the entries, so that any module finds thread.js and the app from its own URL.
       output: { chunkFileNames: '[name]-[hash].js' },
     },

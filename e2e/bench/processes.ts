@@ -9,7 +9,7 @@ import { CACHE, CONDITION, FULL_SPEED, folderOf, type Input, KEY, PLAIN, TENFOLD
 // The contestants that are whole processes: our command line, the State Processor API, and `cp`.
 
 export const CLI = project('../../dist/node/cli.js');
-export const PLAN = project('../bench/plan.json');
+export const PLAN = project('./plan.json');
 export const NEW_CLASS = project('src/flink-2.2/bench/WideAccount.java');
 export const OUT = join(CACHE, 'out');
 

@@ -1,6 +1,6 @@
 import { folderSink } from '../../src/cli/node-sink.ts';
 import { filesAt } from '../../src/cli/node-files.ts';
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { BatchBuilder, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
 import { LIST_DELIMITER } from '../../src/core/savepoint/entry-layout.ts';
 import { keyGroupOf, keyGroupsOfSubtask } from '../../src/core/savepoint/key-group.ts';
@@ -11,8 +11,8 @@ import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
 import { ROLE, type StateInfo } from '../../src/core/savepoint/state-info.ts';
 import { writeKeyed } from '../../src/core/savepoint/write/keyed.ts';
 import { StreamStore } from '../../src/core/savepoint/write/stream-writer.ts';
-import { LIST, MAP } from '../../src/core/serializers/collections.ts';
-import { INT } from '../../src/core/serializers/primitives.ts';
+import { LIST, MAP } from '../../src/core/families/basic/collections.ts';
+import { INT } from '../../src/core/families/basic/primitives.ts';
 import { cachedFolder, folderOf, PLAIN } from './inputs.ts';
 
 // Extreme inputs, made by our own writer from a value that Flink wrote. They try sizes, and prove nothing of the format.

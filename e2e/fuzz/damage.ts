@@ -1,4 +1,4 @@
-import { fromHex } from '../../src/core/bytes/text.ts';
+import { fromHex } from '../../src/core/io/text.ts';
 import type { Random } from './random.ts';
 
 // Huge, negative and empty lengths, as the formats write them: big-endian, little-endian and variable.

@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
-import type { ByteReader } from '../../src/core/bytes/reader.ts';
-import { memorySource } from '../../src/core/bytes/source.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
-import { parsePlan } from '../../src/core/evolution/plan/text.ts';
+import type { ByteReader } from '../../src/core/io/reader.ts';
+import { memorySource } from '../../src/core/io/source.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import { parsePlan } from '../../src/core/plan/text.ts';
 import { loadClasses } from '../../src/core/java/library.ts';
-import { parseSchema } from '../../src/core/serializers/avro/parse.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import { UnknownSnapshot } from '../../src/core/serializers/unknown.ts';
+import { parseSchema } from '../../src/core/families/avro/parse.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { UnknownSnapshot } from '../../src/core/families/shared/unknown.ts';
 import { inputOf } from './target.ts';
 
 // One case of each kind of fault that the fuzzer has found.

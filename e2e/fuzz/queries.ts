@@ -1,4 +1,4 @@
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { DATA_FORMATS, exportData } from '../../src/core/query/data/export-data.ts';
 import { lookUp } from '../../src/core/query/lookup.ts';
 import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';

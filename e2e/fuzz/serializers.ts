@@ -1,26 +1,26 @@
 import { readFileSync } from 'node:fs';
-import { settle } from '../../src/core/bytes/pending.ts';
-import { fromBase64 } from '../../src/core/bytes/text.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
-import { explainAvro } from '../../src/core/evolution/avro/explain.ts';
-import { parseSqlType } from '../../src/core/evolution/sql/parse-type.ts';
+import { settle } from '../../src/core/io/pending.ts';
+import { fromBase64 } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import { explainAvro } from '../../src/core/families/avro/explain.ts';
+import { parseSqlType } from '../../src/core/families/sql/parse-type.ts';
 import { readJavaStream } from '../../src/core/java/serialization/read.ts';
 import { valueTree } from '../../src/core/query/entry-detail.ts';
 import { keyBytes, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
 import { EntryCodec, readBounded } from '../../src/core/savepoint/entry-codec.ts';
 import { openSavepoint, readPiece } from '../../src/core/savepoint/savepoint.ts';
-import { parseSchema } from '../../src/core/serializers/avro/parse.ts';
-import { AvroSnapshot } from '../../src/core/serializers/avro/snapshot.ts';
-import { snapshotBytes } from '../../src/core/serializers/envelope.ts';
-import { viewProtobuf } from '../../src/core/serializers/protobuf.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
+import { parseSchema } from '../../src/core/families/avro/parse.ts';
+import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
+import { snapshotBytes } from '../../src/core/families/shared/envelope.ts';
+import { viewProtobuf } from '../../src/core/families/shared/protobuf.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import {
   restoreSerializer,
   type TypeSerializer,
   type TypeSerializerSnapshot,
   walkSnapshots,
-} from '../../src/core/serializers/type-serializer.ts';
-import { toJson } from '../../src/core/serializers/value.ts';
+} from '../../src/core/model/snapshot.ts';
+import { toJson } from '../../src/core/model/value.ts';
 import { type AvroOutcome, migration } from '../support/avro.ts';
 import { fixture } from '../support/fixtures.ts';
 import { SAMPLES as FLINK_VALUES } from '../support/flink-values.ts';

@@ -1,7 +1,7 @@
-import { ExplorerError, FormatError } from '../../src/core/bytes/errors.ts';
-import { settle } from '../../src/core/bytes/pending.ts';
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { type FileSet, memorySource, readRange } from '../../src/core/bytes/source.ts';
+import { ExplorerError, FormatError } from '../../src/core/io/errors.ts';
+import { settle } from '../../src/core/io/pending.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { type FileSet, memorySource, readRange } from '../../src/core/io/source.ts';
 import { damageBytes, damageJson, damageText } from './damage.ts';
 import type { Random } from './random.ts';
 

@@ -3,7 +3,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { packTar, type TarEntry } from 'modern-tar';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../src/core/bytes/errors.ts';
+import { InputError } from '../../src/core/io/errors.ts';
 import { printSource } from '../../src/core/java/print-source.ts';
 import { fixture } from '../support/fixtures.ts';
 import { HOSTILE, writeHostileSavepoint } from '../support/hostile.ts';

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { savepointFiles } from '../../src/cli/node-files.ts';
-import { openAsGiven } from '../../src/core/evolution/opening.ts';
+import { openAsGiven } from '../../src/core/api/open.ts';
 import { expectColumnsFilter, expectConditionsAgree, expectValuesConform } from '../support/conditions.ts';
 import { expectedLines, shared } from '../support/fixtures.ts';
 

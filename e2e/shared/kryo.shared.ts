@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
 import { parseSources } from '../../src/core/java/library.ts';
 import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { readEnvelope, writeEnvelope } from '../../src/core/serializers/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import { restoreSerializer } from '../../src/core/serializers/type-serializer.ts';
-import { rawReason } from '../../src/core/serializers/value.ts';
+import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { restoreSerializer } from '../../src/core/model/snapshot.ts';
+import { rawReason } from '../../src/core/model/value.ts';
 import { shared } from '../support/fixtures.ts';
 import { readerOf } from '../support/kryo-samples.ts';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { memorySource } from '../../src/core/bytes/source.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
-import { parseJson } from '../../src/core/evolution/plan/text.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { memorySource } from '../../src/core/io/source.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import { parseJson } from '../../src/core/plan/text.ts';
 import { parseSources } from '../../src/core/java/library.ts';
 import type { ClassLibrary } from '../../src/core/java/model.ts';
 import { writeJavaStream } from '../../src/core/java/serialization/write.ts';
@@ -12,7 +12,7 @@ import { readKeyedHandle } from '../../src/core/savepoint/metadata/keyed-handle.
 import { METADATA_MAGIC, SINCE } from '../../src/core/savepoint/metadata/model.ts';
 import { readStreamHandle } from '../../src/core/savepoint/metadata/stream-handle.ts';
 import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
-import { toJson } from '../../src/core/serializers/value.ts';
+import { toJson } from '../../src/core/model/value.ts';
 import { dump, shared } from '../support/fixtures.ts';
 import { comparable } from '../support/json-lines.ts';
 import { flinkMajor, manifest } from '../support/public-corpus.ts';

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
-import { EMPTY_PLAN } from '../../src/core/evolution/plan/schema.ts';
-import { parsePlan } from '../../src/core/evolution/plan/text.ts';
+import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
+import { EMPTY_PLAN } from '../../src/core/plan/schema.ts';
+import { parsePlan } from '../../src/core/plan/text.ts';
 import { shared } from '../support/fixtures.ts';
 import { exportOutcome, openPooled } from '../support/pool.ts';
 

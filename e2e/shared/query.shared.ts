@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { compareSavepoints } from '../../src/core/query/diff/diff.ts';
 import { lookUp } from '../../src/core/query/lookup.ts';
 import { SizeScan } from '../../src/core/query/sizes/sizes.ts';

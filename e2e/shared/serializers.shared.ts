@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { toHex } from '../../src/core/bytes/text.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { toHex } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
 import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { readEnvelope, writeEnvelope } from '../../src/core/serializers/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import { restoreSerializer } from '../../src/core/serializers/type-serializer.ts';
-import { rawReason } from '../../src/core/serializers/value.ts';
+import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { restoreSerializer } from '../../src/core/model/snapshot.ts';
+import { rawReason } from '../../src/core/model/value.ts';
 import { shared } from '../support/fixtures.ts';
 import { asJson, flinkMajor, manifest } from '../support/public-corpus.ts';
 

@@ -1,17 +1,17 @@
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { fromBase64, toBase64 } from '../../src/core/bytes/text.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
-import { explainAvro } from '../../src/core/evolution/avro/explain.ts';
-import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
-import { Ledger } from '../../src/core/evolution/ledger.ts';
-import { siteAt } from '../../src/core/evolution/migration/site.ts';
-import type { NewJob } from '../../src/core/evolution/new-job.ts';
-import { EMPTY_PLAN, type Plan } from '../../src/core/evolution/plan/schema.ts';
-import { parseSchema } from '../../src/core/serializers/avro/parse.ts';
-import { schemaText } from '../../src/core/serializers/avro/schema.ts';
-import { AvroSnapshot } from '../../src/core/serializers/avro/snapshot.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import type { TypeSerializerSnapshot } from '../../src/core/serializers/type-serializer.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { fromBase64, toBase64 } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import { explainAvro } from '../../src/core/families/avro/explain.ts';
+import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
+import { Ledger } from '../../src/core/migrate/log.ts';
+import { siteAt } from '../../src/core/migrate/transcode-context.ts';
+import type { NewJob } from '../../src/core/job/model.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
+import { parseSchema } from '../../src/core/families/avro/parse.ts';
+import { schemaText } from '../../src/core/families/avro/schema.ts';
+import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import type { TypeSerializerSnapshot } from '../../src/core/model/snapshot.ts';
 import type { AvroCase } from './avro-cases.ts';
 
 /** What flink-avro made of a case. Bytes are in base64. */

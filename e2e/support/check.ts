@@ -1,11 +1,11 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { unwatched } from '../../src/core/bytes/job.ts';
-import { checkExport, checkFully, withExport } from '../../src/core/evolution/check/with-export.ts';
-import { knowledgeOf } from '../../src/core/evolution/extraction/knowledge.ts';
-import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
-import { parseFlinkVersion } from '../../src/core/evolution/flink-version.ts';
-import { EMPTY_PLAN, type Plan } from '../../src/core/evolution/plan/schema.ts';
-import type { Backend } from '../../src/core/evolution/report.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
+import { checkExport, checkFully, withExport } from '../../src/core/check/with-export.ts';
+import { knowledgeOf } from '../../src/core/job/decode-context.ts';
+import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
+import type { Backend } from '../../src/core/model/report.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { classesAt } from './classes.ts';
 import { openFolder } from './fixtures.ts';

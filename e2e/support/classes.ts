@@ -1,5 +1,5 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { settle } from '../../src/core/bytes/pending.ts';
+import { settle } from '../../src/core/io/pending.ts';
 import { loadClasses } from '../../src/core/java/library.ts';
 import type { ClassLibrary, JavaClass } from '../../src/core/java/model.ts';
 import { typeText } from '../../src/core/java/type-text.ts';

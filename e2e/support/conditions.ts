@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import { expect } from 'vitest';
-import { unwatched } from '../../src/core/bytes/job.ts';
-import { settle } from '../../src/core/bytes/pending.ts';
-import { EntryFields } from '../../src/core/evolution/conditions/entry-fields.ts';
-import { nameOfPath, typeAt } from '../../src/core/evolution/conditions/field-path.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
+import { settle } from '../../src/core/io/pending.ts';
+import { EntryFields } from '../../src/core/savepoint/conditions/entry-fields.ts';
+import { nameOfPath, typeAt } from '../../src/core/savepoint/conditions/field-path.ts';
 import { compileFilter } from '../../src/core/query/filter/filter.ts';
 import type { LocatedEntry } from '../../src/core/query/filter/selection.ts';
 import { scanStates } from '../../src/core/query/scan.ts';
@@ -12,8 +12,8 @@ import { tableColumns, tableRow } from '../../src/core/query/table.ts';
 import { entryCount } from '../../src/core/savepoint/part.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { selectStates } from '../../src/core/savepoint/select.ts';
-import { conforms } from '../../src/core/serializers/data-type.ts';
-import { rawReason, toJson } from '../../src/core/serializers/value.ts';
+import { conforms } from '../../src/core/model/data-type.ts';
+import { rawReason, toJson } from '../../src/core/model/value.ts';
 
 async function* statesOf(savepoint: Savepoint) {
   const { knowledge } = savepoint;

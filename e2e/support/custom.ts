@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import type { SnapshotFamily } from '../../src/core/serializers/type-serializer.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import type { SnapshotFamily } from '../../src/core/model/snapshot.ts';
 import { dump, openFolder } from './fixtures.ts';
 import { comparable } from './json-lines.ts';
 

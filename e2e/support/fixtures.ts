@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { fileURLToPath } from 'node:url';
 import { savepointFiles } from '../../src/cli/node-files.ts';
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { dumpLines } from '../../src/core/query/dump.ts';
 import { type OpenOptions, openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';

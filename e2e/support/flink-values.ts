@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { fromBase64 } from '../../src/core/bytes/text.ts';
-import { readEnvelope } from '../../src/core/serializers/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import { restoreSerializer } from '../../src/core/serializers/type-serializer.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { fromBase64 } from '../../src/core/io/text.ts';
+import { readEnvelope } from '../../src/core/families/shared/envelope.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { restoreSerializer } from '../../src/core/model/snapshot.ts';
 import { fixture } from './fixtures.ts';
 
 export const inputOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });

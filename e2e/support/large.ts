@@ -1,5 +1,5 @@
 import { folderSink } from '../../src/cli/node-sink.ts';
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { pickEntries } from '../../src/core/savepoint/batch-builder.ts';
 import { entryCount } from '../../src/core/savepoint/part.ts';
 import { rewriteStates } from '../../src/core/savepoint/rewrite.ts';

@@ -1,5 +1,5 @@
-import { ByteReader } from '../../src/core/bytes/reader.ts';
-import { ByteWriter } from '../../src/core/bytes/writer.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { ByteWriter } from '../../src/core/io/writer.ts';
 import { EntryCodec } from '../../src/core/savepoint/entry-codec.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import type { StateKind, StateSchema } from '../../src/core/savepoint/state-info.ts';

@@ -1,9 +1,9 @@
-import { unwatched } from '../../src/core/bytes/job.ts';
-import { memorySink } from '../../src/core/bytes/sink.ts';
-import { memorySource } from '../../src/core/bytes/source.ts';
-import { exportSavepoint } from '../../src/core/evolution/export.ts';
-import { makeNewJob } from '../../src/core/evolution/extraction/successor.ts';
-import type { PlanPatch } from '../../src/core/evolution/plan/merge.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
+import { memorySink } from '../../src/core/io/sink.ts';
+import { memorySource } from '../../src/core/io/source.ts';
+import { exportSavepoint } from '../../src/core/migrate/export.ts';
+import { makeNewJob } from '../../src/core/job/target-job.ts';
+import type { PlanPatch } from '../../src/core/plan/merge.ts';
 import { openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
 
 export const newJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>

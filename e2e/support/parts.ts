@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { type FileSet, memorySource, readText } from '../../src/core/bytes/source.ts';
-import { toHex } from '../../src/core/bytes/text.ts';
-import { bytesOf } from '../../src/core/bytes/writer.ts';
+import { type FileSet, memorySource, readText } from '../../src/core/io/source.ts';
+import { toHex } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
 import { keyBytes, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
 import { baseName } from '../../src/core/savepoint/file-resolver.ts';
 import { writeKeyedHeader } from '../../src/core/savepoint/header.ts';
@@ -15,8 +15,8 @@ import {
   type StatePart,
 } from '../../src/core/savepoint/part.ts';
 import { BACKEND_TYPE, ROLE } from '../../src/core/savepoint/state-info.ts';
-import { SnapshotRegistry } from '../../src/core/serializers/registry.ts';
-import { VOID_NAMESPACE } from '../../src/core/serializers/windows.ts';
+import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { VOID_NAMESPACE } from '../../src/core/families/basic/windows.ts';
 import { comparable } from './json-lines.ts';
 
 /** Lines of `dump` in the form of those that the job checkpoints.RandomJob writes. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { parseJson } from '../../src/core/evolution/plan/text.ts';
-import { toJson, type Value } from '../../src/core/serializers/value.ts';
+import { parseJson } from '../../src/core/plan/text.ts';
+import { toJson, type Value } from '../../src/core/model/value.ts';
 import { shared } from './fixtures.ts';
 
 /** What is known of Apache Flink's own test files. Only whole numbers past 2^53 are bigints. */

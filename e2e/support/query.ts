@@ -1,5 +1,5 @@
-import { parseJson } from '../../src/core/evolution/plan/text.ts';
-import { unwatched } from '../../src/core/bytes/job.ts';
+import { parseJson } from '../../src/core/plan/text.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { type DataFormat, exportData } from '../../src/core/query/data/export-data.ts';
 import type { EntryFilter } from '../../src/core/query/filter/filter.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { InputError } from '../core/bytes/errors.ts';
-import type { FileSet } from '../core/bytes/source.ts';
-import { CLASS_FILE } from '../core/evolution/opening.ts';
+import { InputError } from '../core/io/errors.ts';
+import type { FileSet } from '../core/io/source.ts';
+import { CLASS_FILE } from '../core/api/open.ts';
 import { isLombokConfig, LOMBOK_CONFIG } from '../core/java/source/lombok-config.ts';
 import { filesAt } from './node-files.ts';
 

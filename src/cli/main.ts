@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { CancelledError, ExplorerError } from '../core/bytes/errors.ts';
+import { CancelledError, ExplorerError } from '../core/io/errors.ts';
 import { localisePaths } from './paths.ts';
 import { INTERRUPTED } from './progress.ts';
 import { EXIT, examplesText, print, tell } from './terminal.ts';

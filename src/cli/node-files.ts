@@ -15,11 +15,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { TemporaryStorage } from '../core/bytes/archive/spool.ts';
-import { unpackArchives } from '../core/bytes/archive/unpack.ts';
-import { InputError } from '../core/bytes/errors.ts';
-import type { Job } from '../core/bytes/job.ts';
-import type { ByteSource, FileSet } from '../core/bytes/source.ts';
+import type { TemporaryStorage } from '../core/io/archive/spool.ts';
+import { unpackArchives } from '../core/io/archive/unpack.ts';
+import { InputError } from '../core/io/errors.ts';
+import type { Job } from '../core/io/progress.ts';
+import type { ByteSource, FileSet } from '../core/io/source.ts';
 import { baseName } from '../core/savepoint/file-resolver.ts';
 import { METADATA_FILE } from '../core/savepoint/metadata/model.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { type FileHandle, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { InputError } from '../core/bytes/errors.ts';
-import type { Sink } from '../core/bytes/sink.ts';
+import { InputError } from '../core/io/errors.ts';
+import type { Sink } from '../core/io/sink.ts';
 import { whyNotEmpty } from '../core/savepoint/write/leftovers.ts';
 import { filesAt, inputFolders } from './node-files.ts';
 

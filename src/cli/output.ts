@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { ExplorerError } from '../core/bytes/errors.ts';
+import { ExplorerError } from '../core/io/errors.ts';
 
 let isReaderGone = false;
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError } from '../core/bytes/errors.ts';
-import { memorySource, readText } from '../core/bytes/source.ts';
-import { familiesOf } from '../core/evolution/custom/plugin.ts';
-import type { SnapshotFamily } from '../core/serializers/type-serializer.ts';
+import { InputError } from '../core/io/errors.ts';
+import { memorySource, readText } from '../core/io/source.ts';
+import { familiesOf } from '../core/families/custom/plugin.ts';
+import type { SnapshotFamily } from '../core/model/snapshot.ts';
 
 /** Runs the modules that `--plugin` names. Each is handed what it needs, so it imports nothing of this package. */
 export async function loadPlugins(paths: readonly string[] = []): Promise<SnapshotFamily[]> {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { CancelledError } from '../core/bytes/errors.ts';
-import type { Job } from '../core/bytes/job.ts';
-import { printable } from '../core/bytes/text.ts';
+import { CancelledError } from '../core/io/errors.ts';
+import type { Job } from '../core/io/progress.ts';
+import { printable } from '../core/io/text.ts';
 
 const TICK_MS = 100;
 export const INTERRUPTED = 130;

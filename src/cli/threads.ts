@@ -1,6 +1,6 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import type { Endpoint } from 'comlink';
-import type { Thread } from '../core/pool/pool.ts';
+import type { Thread } from '../core/api/pool/pool.ts';
 
 const running = new Set<Worker>();
 

@@ -1,4 +1,4 @@
-import { CancelledError, ExplorerError, FormatError } from '../core/bytes/errors.ts';
+import { CancelledError, ExplorerError, FormatError } from '../core/io/errors.ts';
 
 /** An error as plain data. Structured cloning would drop its class and its fields. */
 export interface Failure {

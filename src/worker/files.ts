@@ -1,10 +1,10 @@
-import { isLitter } from '../core/bytes/archive/entry-name.ts';
-import type { TemporaryStorage } from '../core/bytes/archive/spool.ts';
-import { unpackArchives } from '../core/bytes/archive/unpack.ts';
-import { blockCached } from '../core/bytes/block-cache.ts';
-import { InputError } from '../core/bytes/errors.ts';
-import type { Job } from '../core/bytes/job.ts';
-import type { ByteSource, FileSet } from '../core/bytes/source.ts';
+import { isLitter } from '../core/io/archive/entry-name.ts';
+import type { TemporaryStorage } from '../core/io/archive/spool.ts';
+import { unpackArchives } from '../core/io/archive/unpack.ts';
+import { blockCached } from '../core/io/block-cache.ts';
+import { InputError } from '../core/io/errors.ts';
+import type { Job } from '../core/io/progress.ts';
+import type { ByteSource, FileSet } from '../core/io/source.ts';
 import type { PickedFile } from './picked-file.ts';
 import { ScratchFile } from './scratch.ts';
 

@@ -1,5 +1,5 @@
-import { CancelledError } from '../core/bytes/errors.ts';
-import { type Job, timeSlicer } from '../core/bytes/job.ts';
+import { CancelledError } from '../core/io/errors.ts';
+import { type Job, timeSlicer } from '../core/io/progress.ts';
 
 export interface Progress {
   readonly label: string;

@@ -1,5 +1,5 @@
 import { expose } from 'comlink';
-import { Helper } from '../core/pool/helper.ts';
+import { Helper } from '../core/api/pool/helper.ts';
 import { type CallName, calls } from './calls.ts';
 import { type Failure, toFailure } from './failure.ts';
 import { fileSource } from './files.ts';

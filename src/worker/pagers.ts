@@ -1,4 +1,4 @@
-import type { Job } from '../core/bytes/job.ts';
+import type { Job } from '../core/io/progress.ts';
 import { compileFilter, type EntryFilter } from '../core/query/filter/filter.ts';
 import { findState, type StateRef } from '../core/query/overview.ts';
 import type { LocatedEntry } from '../core/query/filter/selection.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../core/bytes/errors.ts';
+import { InputError } from '../core/io/errors.ts';
 
 // Temporary files in the origin's private file system. Each worker has a folder, named after a lock that it holds,
 // so the folder of a page that was closed can be told from that of another open page.

@@ -1,4 +1,4 @@
-import { InputError } from '../core/bytes/errors.ts';
+import { InputError } from '../core/io/errors.ts';
 import type { Savepoint } from '../core/savepoint/savepoint.ts';
 
 let current: Savepoint | undefined;

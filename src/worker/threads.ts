@@ -1,4 +1,4 @@
-import type { Thread } from '../core/pool/pool.ts';
+import type { Thread } from '../core/api/pool/pool.ts';
 
 /** A pool's threads run this worker's own script, which the browser has fetched and compiled, under this name. */
 export const HELPER_NAME = 'helper';

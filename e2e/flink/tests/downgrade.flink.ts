@@ -44,9 +44,17 @@ test('each version restores exports of the savepoints of newer ones, and those t
     for (const [at, writer] of writers.entries()) {
       const restore = join(scratch(), 'export');
       await cliOutput('migrate', saved.get(writer), '--flink', version, '--out', restore);
-      restores.set(`${writer} exported to ${version}`, { job: { ...job, backend: at === 0 ? 'heap' : 'rocksdb' }, classes, restore });
+      restores.set(`${writer} exported to ${version}`, {
+        job: { ...job, backend: at === 0 ? 'heap' : 'rocksdb' },
+        classes,
+        restore,
+      });
       if ((await cli('check', saved.get(writer), '--flink', version)).status === 0)
-        restores.set(`${writer} as it is on ${version}`, { job: { ...job, backend: 'rocksdb' }, classes, restore: saved.get(writer) });
+        restores.set(`${writer} as it is on ${version}`, {
+          job: { ...job, backend: 'rocksdb' },
+          classes,
+          restore: saved.get(writer),
+        });
     }
     const save = scratch();
     saved.set(version, save);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { toBase64 } from '../../../src/core/bytes/text.ts';
+import { toBase64 } from '../../../src/core/io/text.ts';
 import { fixture } from '../../support/fixtures.ts';
 import { decode, parseSamples, plain, rewrite, SAMPLES } from '../../support/kryo-samples.ts';
 import {

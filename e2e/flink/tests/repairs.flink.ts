@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { beforeAll, describe, expect, test } from 'vitest';
-import type { PlanPatch } from '../../../src/core/evolution/plan/merge.ts';
+import type { PlanPatch } from '../../../src/core/plan/merge.ts';
 import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
 import {
   cliOutput,

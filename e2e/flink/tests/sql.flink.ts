@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judgeColumns, sqlColumns } from '../../../src/core/evolution/sql/what-if.ts';
+import { judgeColumns, sqlColumns } from '../../../src/core/migrate/sql/column-changes.ts';
 import { selectStates } from '../../../src/core/savepoint/select.ts';
 import { fixture, openFolder } from '../../support/fixtures.ts';
 import { cliOutput, FLINK_VERSIONS, runJava, scratch } from '../support/index.ts';

@@ -1,6 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { KafkaRule } from '../../core/evolution/kafka/plan.ts';
+import type { KafkaRule } from '../../core/plan/kafka-rule.ts';
 import type { KafkaPartition } from '../../core/savepoint/connectors/kafka-source.ts';
 import { call } from '../client/worker-client.ts';
 import { editDraft, NO_CHANGES, useDraft } from '../what-if/draft.ts';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Tally } from '../../core/evolution/ledger.ts';
-import type { Blocker, Loss, Whereabouts } from '../../core/evolution/report.ts';
+import type { Tally } from '../../core/migrate/log.ts';
+import type { Blocker, Loss, Whereabouts } from '../../core/model/report.ts';
 import { Mends } from '../what-if/mends.tsx';
 import { usePlace } from '../what-if/place.tsx';
 import { counted, plural } from '../widgets/format.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ExportSummary } from '../../core/evolution/export.ts';
+import type { ExportSummary } from '../../core/migrate/export.ts';
 import { CommandLine } from '../widgets/command-line.tsx';
 import { formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';

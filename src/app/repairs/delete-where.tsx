@@ -1,6 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Condition } from '../../core/evolution/conditions/schema.ts';
+import type { Condition } from '../../core/plan/conditions.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import { useRowFilter } from '../filter/row-filter.ts';
 import { useOverview } from '../store/savepoint.ts';

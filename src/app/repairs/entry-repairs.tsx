@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { Comparison } from '../../core/evolution/conditions/schema.ts';
-import type { Deletion } from '../../core/evolution/plan/schema.ts';
+import type { Comparison } from '../../core/plan/conditions.ts';
+import type { Deletion } from '../../core/plan/schema.ts';
 import { useCall } from '../client/hooks.ts';
 import { useRowFilter } from '../filter/row-filter.ts';
 import { useSelectedRow } from '../store/selection.ts';

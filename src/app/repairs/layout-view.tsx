@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import type { SerializerLayout } from '../../core/serializers/described/schema.ts';
+import type { SerializerLayout } from '../../core/plan/serializer-layout.ts';
 import { useCall } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { useSavepoint } from '../store/savepoint.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Whereabouts } from '../../core/evolution/report.ts';
+import type { Whereabouts } from '../../core/model/report.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import type { Selected } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
-import type { Need, Plan } from '../../core/evolution/plan/schema.ts';
+import type { PlanPatch } from '../../core/plan/merge.ts';
+import type { Need, Plan } from '../../core/plan/schema.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
 import { prefetchCall } from '../client/hooks.ts';

@@ -1,8 +1,8 @@
 import { KeyRound, RotateCcw, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ClassEdit } from '../../core/evolution/draft/edit-class.ts';
-import type { ClassSheet, SheetRow } from '../../core/evolution/draft/sheets.ts';
-import type { PlanStep } from '../../core/evolution/draft/steps.ts';
+import type { ClassEdit } from '../../core/editor/edit-class.ts';
+import type { ClassSheet, SheetRow } from '../../core/editor/field-tables.ts';
+import type { PlanStep } from '../../core/editor/steps.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';

@@ -1,4 +1,4 @@
-import type { Need, Plan } from '../../core/evolution/plan/schema.ts';
+import type { Need, Plan } from '../../core/plan/schema.ts';
 import type { Draft } from '../../worker/calls/what-if.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 

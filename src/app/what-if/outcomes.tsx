@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { StateReport, Whereabouts } from '../../core/model/report.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';

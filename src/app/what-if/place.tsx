@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Whereabouts } from '../../core/evolution/report.ts';
+import type { Whereabouts } from '../../core/model/report.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { navigate, type Selected } from '../store/selection.ts';

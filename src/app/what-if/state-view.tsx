@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ClassSheet } from '../../core/evolution/draft/sheets.ts';
-import type { PlanStep } from '../../core/evolution/draft/steps.ts';
+import type { ClassSheet } from '../../core/editor/field-tables.ts';
+import type { PlanStep } from '../../core/editor/steps.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import type { StateTraits } from '../../worker/calls/what-if-edits.ts';
 import { useCall } from '../client/hooks.ts';

@@ -1,5 +1,5 @@
-import type { Note } from '../../core/evolution/draft/assessment.ts';
-import type { Blocker, FieldReport, Loss, StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { Note } from '../../core/editor/assessment.ts';
+import type { Blocker, FieldReport, Loss, StateReport, Whereabouts } from '../../core/model/report.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 import { lossesOf, type Verdict } from './verdict.ts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { PlanPatch } from '../../core/evolution/plan/merge.ts';
-import type { Whereabouts } from '../../core/evolution/report.ts';
+import type { PlanPatch } from '../../core/plan/merge.ts';
+import type { Whereabouts } from '../../core/model/report.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';

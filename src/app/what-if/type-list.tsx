@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ClassSheet } from '../../core/evolution/draft/sheets.ts';
+import type { ClassSheet } from '../../core/editor/field-tables.ts';
 
 export const TYPE_LIST = 'java-types';
 const COMMON_TYPES = `boolean byte short int long float double char String Boolean Integer Long Double BigDecimal

@@ -1,7 +1,7 @@
 import { isNumber, parse, stringify } from 'lossless-json';
-import type { Plan } from '../../core/evolution/plan/schema.ts';
-import type { Digits } from '../../core/serializers/literal.ts';
-import type { Value } from '../../core/serializers/value.ts';
+import type { Plan } from '../../core/plan/schema.ts';
+import type { Digits } from '../../core/model/literal.ts';
+import type { Value } from '../../core/model/value.ts';
 
 export const VALUE_HINT = 'As the table shows it, such as 12.50, true, "Utrecht" or null. Plain text needs no quotes.';
 export const UID_HINT = 'Exactly as the new job passes it to uid(), or its id of 32 hexadecimal digits.';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Need } from '../../core/evolution/plan/schema.ts';
+import type { Need } from '../../core/plan/schema.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { addFiles } from '../open/opening.ts';
 import { PickButton } from '../open/pick-button.tsx';

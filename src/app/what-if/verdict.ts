@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
-import type { Assessment } from '../../core/evolution/draft/assessment.ts';
-import type { Blocker, ExportReport, Loss, StateReport, Whereabouts } from '../../core/evolution/report.ts';
+import type { Assessment } from '../../core/editor/assessment.ts';
+import type { Blocker, ExportReport, Loss, StateReport, Whereabouts } from '../../core/model/report.ts';
 import type { StateRef } from '../../core/query/overview.ts';
 import type { Progress } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';

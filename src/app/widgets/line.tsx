@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type Tone, ToneIcon } from '../widgets/notice.tsx';
+import { type Tone, ToneIcon } from './notice.tsx';
 import './line.css';
 
 interface LineProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { JobState } from '../client/hooks.ts';
-import { Button } from '../widgets/button.tsx';
-import { ProgressBar } from '../widgets/states.tsx';
+import { Button } from './button.tsx';
+import { ProgressBar } from './states.tsx';
 
 interface ScanStatusProps {
   readonly scan: JobState<unknown, unknown> & { readonly restart: () => void };

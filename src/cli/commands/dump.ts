@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { InputError } from '../../core/bytes/errors.ts';
-import { printable } from '../../core/bytes/text.ts';
+import { InputError } from '../../core/io/errors.ts';
+import { printable } from '../../core/io/text.ts';
 import { DATA_FORMATS, type DataFormat, exportData } from '../../core/query/data/export-data.ts';
 import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { printable } from '../../core/bytes/text.ts';
+import { printable } from '../../core/io/text.ts';
 import { type Inspection, inspect, type SnapshotTree } from '../../core/query/inspect.ts';
-import { toJson, type Value } from '../../core/serializers/value.ts';
+import { toJson, type Value } from '../../core/model/value.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { bytesText, print, reportProblem } from '../terminal.ts';

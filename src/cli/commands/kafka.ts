@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { printable, toBase64, toHex } from '../../core/bytes/text.ts';
+import { printable, toBase64, toHex } from '../../core/io/text.ts';
 import { type ConnectorState, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
 import { findOperator } from '../../core/savepoint/select.ts';
-import { toJson, type Value } from '../../core/serializers/value.ts';
+import { toJson, type Value } from '../../core/model/value.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { print, reportProblem, tell } from '../terminal.ts';

@@ -1,4 +1,4 @@
-import { printable } from '../../core/bytes/text.ts';
+import { printable } from '../../core/io/text.ts';
 import { print } from '../terminal.ts';
 
 export const countText = (count: number): string => count.toLocaleString('en-US');

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError } from 'commander';
 import sirv from 'sirv';
-import { InputError } from '../../core/bytes/errors.ts';
+import { InputError } from '../../core/io/errors.ts';
 import { print } from '../terminal.ts';
 import { CONTENT_POLICY } from './content-policy.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../../core/bytes/errors.ts';
-import { sumOf } from '../../core/bytes/sum.ts';
+import { InputError } from '../../core/io/errors.ts';
+import { sumOf } from '../../core/io/sum.ts';
 import { isoTime } from '../../core/query/display.ts';
 import { type MetadataShare, metadataShares } from '../../core/query/sizes/metadata.ts';
 import { SizeScan, type Sizes } from '../../core/query/sizes/sizes.ts';
@@ -8,7 +8,7 @@ import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
 import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import { findOperator, operatorLabel, type Selection, selectStates } from '../../core/savepoint/select.ts';
-import { exactMillis } from '../../core/serializers/times.ts';
+import { exactMillis } from '../../core/families/basic/times.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { terminalJob } from '../progress.ts';
 import { bytesText, reportProblem } from '../terminal.ts';

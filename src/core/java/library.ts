@@ -1,4 +1,4 @@
-import { type FileSet, readText } from '../bytes/source.ts';
+import { type FileSet, readText } from '../io/source.ts';
 import { agreed, isGiven, readCompiled } from './compiled/read.ts';
 import type { Definition, Definitions } from './definition.ts';
 import { initialValue, withStaticValues } from './evaluation/initial-value.ts';

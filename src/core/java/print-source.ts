@@ -1,5 +1,5 @@
-import { InputError } from '../bytes/errors.ts';
-import { fromBase64 } from '../bytes/text.ts';
+import { InputError } from '../io/errors.ts';
+import { fromBase64 } from '../io/text.ts';
 import { unboxedName } from './evaluation/values.ts';
 import type { Access, ConstantValue, JavaClass, JavaField, JavaMethod, JavaType } from './model.ts';
 import { implicitMethods } from './source/class-model.ts';

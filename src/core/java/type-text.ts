@@ -1,5 +1,5 @@
-import { InputError } from '../bytes/errors.ts';
-import { LIMITS } from '../bytes/limits.ts';
+import { InputError } from '../io/errors.ts';
+import { LIMITS } from '../io/limits.ts';
 import type { ClassType, JavaType } from './model.ts';
 import { isPrimitiveName } from './primitives.ts';
 import { WELL_KNOWN } from './well-known.ts';

@@ -1,6 +1,6 @@
-import { fromBase64, toHex } from '../bytes/text.ts';
-import { type DataType, isNumeric, isTime, TYPES } from '../serializers/data-type.ts';
-import { isArray, isRaw, toJson, type Value } from '../serializers/value.ts';
+import { fromBase64, toHex } from '../io/text.ts';
+import { type DataType, isNumeric, isTime, TYPES } from '../model/data-type.ts';
+import { isArray, isRaw, toJson, type Value } from '../model/value.ts';
 
 // Values as short text. Nothing here grows with the size of the value.
 

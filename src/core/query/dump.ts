@@ -1,13 +1,13 @@
-import type { Job } from '../bytes/job.ts';
-import { settle } from '../bytes/pending.ts';
-import { printable } from '../bytes/text.ts';
+import type { Job } from '../io/progress.ts';
+import { settle } from '../io/pending.ts';
+import { printable } from '../io/text.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, State } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import type { TaskRunner } from '../savepoint/shared-work.ts';
 import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
-import { jsonMembers, rawReason, toJson, type ValueObject } from '../serializers/value.ts';
+import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value.ts';
 import { mapStates, type ScannedPiece } from './scan.ts';
 
 /** What a line of a dump says beside its entry. */

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
-import { unwatched } from '../bytes/job.ts';
-import { ByteReader } from '../bytes/reader.ts';
-import { toHex } from '../bytes/text.ts';
-import { bytesOf } from '../bytes/writer.ts';
+import { unwatched } from '../io/progress.ts';
+import { ByteReader } from '../io/reader.ts';
+import { toHex } from '../io/text.ts';
+import { bytesOf } from '../io/writer.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { type EntryDetail, entryDetail, type ValueNode } from './entry-detail.ts';
 import { boundsOf } from './large-value.ts';

@@ -1,11 +1,11 @@
-import { fromBase64 } from '../bytes/text.ts';
-import { EntryFields } from '../evolution/conditions/entry-fields.ts';
-import { typeAt } from '../evolution/conditions/field-path.ts';
+import { fromBase64 } from '../io/text.ts';
+import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
+import { typeAt } from '../savepoint/conditions/field-path.ts';
 import type { SchemaSlot } from '../savepoint/state-info.ts';
-import { type DataType, listOf, TYPES } from '../serializers/data-type.ts';
-import { type Span, Tracer } from '../serializers/trace.ts';
-import type { Knowledge } from '../serializers/type-serializer.ts';
-import { isArray, isObject, isRaw, type Value } from '../serializers/value.ts';
+import { type DataType, listOf, TYPES } from '../model/data-type.ts';
+import { type Span, Tracer } from '../families/shared/trace.ts';
+import type { Knowledge } from '../model/snapshot.ts';
+import { isArray, isObject, isRaw, type Value } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { isoTime, type Shown, show } from './display.ts';
 import { boundsOf, listHead, valueSize } from './large-value.ts';

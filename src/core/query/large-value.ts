@@ -1,6 +1,6 @@
-import { ExplorerError } from '../bytes/errors.ts';
-import { ByteReader } from '../bytes/reader.ts';
-import { type Knowledge, restoreSerializer } from '../serializers/type-serializer.ts';
+import { ExplorerError } from '../io/errors.ts';
+import { ByteReader } from '../io/reader.ts';
+import { type Knowledge, restoreSerializer } from '../model/snapshot.ts';
 import { LIST_DELIMITER } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
 import type { LocatedEntry } from './filter/selection.ts';

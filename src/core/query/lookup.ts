@@ -1,6 +1,6 @@
-import { InputError } from '../bytes/errors.ts';
-import type { Job } from '../bytes/job.ts';
-import { settle } from '../bytes/pending.ts';
+import { InputError } from '../io/errors.ts';
+import type { Job } from '../io/progress.ts';
+import { settle } from '../io/pending.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';

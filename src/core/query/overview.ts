@@ -1,6 +1,6 @@
-import { InputError } from '../bytes/errors.ts';
-import { sizeOf } from '../bytes/sum.ts';
-import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../serializers/type-serializer.ts';
+import { InputError } from '../io/errors.ts';
+import { sizeOf } from '../io/sum.ts';
+import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
 import { type Operator, partsOf, type Savepoint, type State } from '../savepoint/savepoint.ts';

@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../e2e/support/json-lines.ts';
-import { CancelledError, InputError } from '../bytes/errors.ts';
-import { unwatched } from '../bytes/job.ts';
+import { CancelledError, InputError } from '../io/errors.ts';
+import { unwatched } from '../io/progress.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { isKeyed } from '../savepoint/state-info.ts';
-import { toJson } from '../serializers/value.ts';
+import { toJson } from '../model/value.ts';
 import type { LocatedEntry } from './filter/selection.ts';
 import { Pager } from './paging.ts';
 

@@ -1,6 +1,6 @@
-import { ExplorerError, InputError } from '../bytes/errors.ts';
-import type { Job } from '../bytes/job.ts';
-import { sizeOf } from '../bytes/sum.ts';
+import { ExplorerError, InputError } from '../io/errors.ts';
+import type { Job } from '../io/progress.ts';
+import { sizeOf } from '../io/sum.ts';
 import { pickEntries } from '../savepoint/batch-builder.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, type EntryQuery, entryCount, type Position, type Problem } from '../savepoint/part.ts';
@@ -9,7 +9,7 @@ import type { SelectedState } from '../savepoint/select.ts';
 import { mapBatches, packEntries, spanOf, unpackEntries } from '../savepoint/shared-work.ts';
 import type { LocatedEntry, RowSelection } from './filter/selection.ts';
 import { lenient } from './filter/narrow.ts';
-import { type Passed, sieveOf } from './filter/sift.ts';
+import { type Passed, sieveOf } from './filter/filter-batches.ts';
 
 export interface RowCount {
   readonly rows: number;

@@ -1,6 +1,6 @@
-import { ExplorerError } from '../bytes/errors.ts';
-import type { Job } from '../bytes/job.ts';
-import { sizeOf } from '../bytes/sum.ts';
+import { ExplorerError } from '../io/errors.ts';
+import type { Job } from '../io/progress.ts';
+import { sizeOf } from '../io/sum.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
 import type { EntryBatch, Problem, StatePart } from '../savepoint/part.ts';

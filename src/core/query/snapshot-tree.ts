@@ -1,7 +1,7 @@
-import { writeVersionedSnapshot } from '../serializers/envelope.ts';
-import { toBase64 } from '../bytes/text.ts';
-import { bytesOf } from '../bytes/writer.ts';
-import type { Description, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import { writeVersionedSnapshot } from '../families/shared/envelope.ts';
+import { toBase64 } from '../io/text.ts';
+import { bytesOf } from '../io/writer.ts';
+import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { State } from '../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
 import type { Family } from './overview.ts';

@@ -1,8 +1,8 @@
-import { EntryFields } from '../evolution/conditions/entry-fields.ts';
-import { typeAt } from '../evolution/conditions/field-path.ts';
-import { type DataType, TYPES } from '../serializers/data-type.ts';
-import type { Column, Knowledge, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
-import { isRaw, type Value, valueAt, type ValuePath } from '../serializers/value.ts';
+import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
+import { typeAt } from '../savepoint/conditions/field-path.ts';
+import { type DataType, TYPES } from '../model/data-type.ts';
+import type { Column, Knowledge, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { isRaw, type Value, valueAt, type ValuePath } from '../model/value.ts';
 import type { State } from '../savepoint/savepoint.ts';
 import { isKeyed, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
 import { isoTime, type Shown, show } from './display.ts';

@@ -1,5 +1,5 @@
-import { ByteReader } from '../bytes/reader.ts';
-import { ByteWriter } from '../bytes/writer.ts';
+import { ByteReader } from '../io/reader.ts';
+import { ByteWriter } from '../io/writer.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount, LENGTH_BYTES } from './part.ts';
 
 export function keyBytes({ input, bounds }: EntryBatch, index: number): Uint8Array {

@@ -1,17 +1,12 @@
-import { FormatError } from '../bytes/errors.ts';
-import type { ByteReader } from '../bytes/reader.ts';
-import type { ByteWriter } from '../bytes/writer.ts';
-import { record } from '../serializers/layouts.ts';
-import { TIMER_TIMESTAMP } from '../serializers/timer.ts';
-import {
-  type Knowledge,
-  plainContext,
-  type RestoreContext,
-  type TypeSerializer,
-} from '../serializers/type-serializer.ts';
-import { salvage, Undecodable } from '../serializers/undecodable.ts';
-import { isRaw, rawValue, type Value, type ValueObject } from '../serializers/value.ts';
-import { VOID_NAMESPACE } from '../serializers/windows.ts';
+import { FormatError } from '../io/errors.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
+import { record } from '../families/shared/layouts.ts';
+import { TIMER_TIMESTAMP } from '../families/basic/timer.ts';
+import { type Knowledge, plainContext, type RestoreContext, type TypeSerializer } from '../model/snapshot.ts';
+import { salvage, Undecodable } from '../model/undecodable.ts';
+import { isRaw, rawValue, type Value, type ValueObject } from '../model/value.ts';
+import { VOID_NAMESPACE } from '../families/basic/windows.ts';
 import { hasKeyLengths, valueLayout, withKeyLength } from './entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from './part.ts';
 import { isKeyed, type StateKind, type StateSchema } from './state-info.ts';

@@ -1,8 +1,8 @@
-import type { ByteReader } from '../bytes/reader.ts';
-import type { ByteWriter } from '../bytes/writer.ts';
-import { type TypeSerializer, VARIABLE_LENGTH } from '../serializers/type-serializer.ts';
-import { readLast } from '../serializers/undecodable.ts';
-import { asArray, type Value } from '../serializers/value.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
+import { type TypeSerializer, VARIABLE_LENGTH } from '../model/snapshot.ts';
+import { readLast } from '../model/undecodable.ts';
+import { asArray, type Value } from '../model/value.ts';
 import type { StateKind } from './state-info.ts';
 
 // How a raw entry holds its key and its value. Mirrors CompositeKeySerializationUtils and the RocksDB states.

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { fixture } from '../../../e2e/support/fixtures.ts';
 import { savepointFiles } from '../../cli/node-files.ts';
-import { memorySource } from '../bytes/source.ts';
+import { memorySource } from '../io/source.ts';
 import { listFiles, listSavepoints } from './file-list.ts';
 import { FileResolver, MissingFileError } from './file-resolver.ts';
 import { openSavepoint } from './savepoint.ts';

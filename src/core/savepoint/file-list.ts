@@ -1,7 +1,7 @@
-import { ExplorerError } from '../bytes/errors.ts';
-import { type Job, unwatched } from '../bytes/job.ts';
-import { type ByteSource, type FileSet, readRange } from '../bytes/source.ts';
-import { sizeOf } from '../bytes/sum.ts';
+import { ExplorerError } from '../io/errors.ts';
+import { type Job, unwatched } from '../io/progress.ts';
+import { type ByteSource, type FileSet, readRange } from '../io/source.ts';
+import { sizeOf } from '../io/sum.ts';
 import { FileResolver, findMetadata, folderOf, MissingFileError, ofAnySize } from './file-resolver.ts';
 import type { KeyedHandle } from './metadata/keyed-handle.ts';
 import { METADATA_MAGIC, type Metadata, type SubtaskState } from './metadata/model.ts';

@@ -1,6 +1,6 @@
-import { FormatError, InputError } from '../bytes/errors.ts';
-import type { Job } from '../bytes/job.ts';
-import { type ByteSource, type FileSet, memorySource, placeIn, sliceSource } from '../bytes/source.ts';
+import { FormatError, InputError } from '../io/errors.ts';
+import type { Job } from '../io/progress.ts';
+import { type ByteSource, type FileSet, memorySource, placeIn, sliceSource } from '../io/source.ts';
 import { METADATA_FILE } from './metadata/model.ts';
 import type { FileHandle, SegmentHandle, StreamHandle } from './metadata/stream-handle.ts';
 

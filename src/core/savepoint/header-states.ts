@@ -1,10 +1,10 @@
-import { sameBytes } from '../bytes/compare.ts';
-import type { ByteReader } from '../bytes/reader.ts';
-import { bytesOf } from '../bytes/writer.ts';
-import { readEnvelope } from '../serializers/envelope.ts';
-import type { SnapshotRegistry } from '../serializers/registry.ts';
-import type { TrialReader } from '../serializers/resume.ts';
-import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import { sameBytes } from '../io/compare.ts';
+import type { ByteReader } from '../io/reader.ts';
+import { bytesOf } from '../io/writer.ts';
+import { readEnvelope } from '../families/shared/envelope.ts';
+import type { SnapshotRegistry } from '../families/shared/registry.ts';
+import type { TrialReader } from '../families/shared/unknown-snapshot-end.ts';
+import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { BACKEND_TYPE, ROLE, readStateInfo, type StateInfo } from './state-info.ts';
 
 export interface Declarations {

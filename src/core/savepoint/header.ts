@@ -1,9 +1,9 @@
-import { sameBytes } from '../bytes/compare.ts';
-import type { ByteReader } from '../bytes/reader.ts';
-import type { ByteWriter } from '../bytes/writer.ts';
-import { TOO_OLD, writeEnvelope } from '../serializers/envelope.ts';
-import type { SnapshotRegistry } from '../serializers/registry.ts';
-import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import { sameBytes } from '../io/compare.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
+import { TOO_OLD, writeEnvelope } from '../families/shared/envelope.ts';
+import type { SnapshotRegistry } from '../families/shared/registry.ts';
+import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { type Declarations, readDeclarations } from './header-states.ts';
 import { type StateInfo, writeStateInfo } from './state-info.ts';
 

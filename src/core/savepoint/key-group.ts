@@ -1,10 +1,10 @@
 import murmur from 'murmurhash3js-revisited';
-import type { ByteReader } from '../bytes/reader.ts';
-import { BOOLEAN, BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from '../serializers/primitives.ts';
-import { STRING } from '../serializers/string.ts';
-import { DATE, INSTANT, LOCAL_DATE, SQL_DATE } from '../serializers/times.ts';
-import { TUPLE } from '../serializers/tuple.ts';
-import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { ByteReader } from '../io/reader.ts';
+import { BOOLEAN, BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from '../families/basic/primitives.ts';
+import { STRING } from '../families/basic/string.ts';
+import { DATE, INSTANT, LOCAL_DATE, SQL_DATE } from '../families/basic/times.ts';
+import { TUPLE } from '../families/basic/tuple.ts';
+import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { KeyGroupRange } from './metadata/keyed-handle.ts';
 
 /** Reads a serialized key and gives its Java `hashCode()`. */

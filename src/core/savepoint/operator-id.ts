@@ -1,5 +1,5 @@
 import murmur from 'murmurhash3js-revisited';
-import { fromHex, toHex } from '../bytes/text.ts';
+import { fromHex, toHex } from '../io/text.ts';
 
 /** Mirrors StreamGraphHasherV2: the two halves of the uid's hash, each little-endian. */
 export function operatorIdOf(uid: string): string {

@@ -1,7 +1,7 @@
-import type { ByteReader } from '../bytes/reader.ts';
-import type { ByteSource } from '../bytes/source.ts';
-import type { SnapshotRegistry } from '../serializers/registry.ts';
-import type { Knowledge } from '../serializers/type-serializer.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteSource } from '../io/source.ts';
+import type { SnapshotRegistry } from '../families/shared/registry.ts';
+import type { Knowledge } from '../model/snapshot.ts';
 import type { Header } from './header.ts';
 import type { KeyGroupRange } from './metadata/keyed-handle.ts';
 import type { StreamHandle } from './metadata/stream-handle.ts';

@@ -1,4 +1,4 @@
-import type { TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
 import {
   gatherStates,

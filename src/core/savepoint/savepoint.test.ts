@@ -4,10 +4,10 @@ import { dump, expectedLines, fixture, openFolder } from '../../../e2e/support/f
 import { comparable } from '../../../e2e/support/json-lines.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
 import { savepointFiles } from '../../cli/node-files.ts';
-import { FormatError } from '../bytes/errors.ts';
-import { memorySource, readRange } from '../bytes/source.ts';
-import { toHex } from '../bytes/text.ts';
-import { bytesOf } from '../bytes/writer.ts';
+import { FormatError } from '../io/errors.ts';
+import { memorySource, readRange } from '../io/source.ts';
+import { toHex } from '../io/text.ts';
+import { bytesOf } from '../io/writer.ts';
 import { keyBytes, valueBytes } from './batch-builder.ts';
 import { writeKeyedHeader } from './header.ts';
 import { keyGroupOf, keyHashOf } from './key-group.ts';

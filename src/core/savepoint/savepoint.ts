@@ -1,10 +1,10 @@
-import { blockCached } from '../bytes/block-cache.ts';
-import { ExplorerError, InputError } from '../bytes/errors.ts';
-import { type Job, unwatched } from '../bytes/job.ts';
-import type { ByteSource, FileSet } from '../bytes/source.ts';
-import { sizeOf, sumOf } from '../bytes/sum.ts';
-import { SnapshotRegistry } from '../serializers/registry.ts';
-import type { Knowledge } from '../serializers/type-serializer.ts';
+import { blockCached } from '../io/block-cache.ts';
+import { ExplorerError, InputError } from '../io/errors.ts';
+import { type Job, unwatched } from '../io/progress.ts';
+import type { ByteSource, FileSet } from '../io/source.ts';
+import { sizeOf, sumOf } from '../io/sum.ts';
+import { SnapshotRegistry } from '../families/shared/registry.ts';
+import type { Knowledge } from '../model/snapshot.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
 import { openManagedKeyed, openRawKeyed } from './layouts/keyed.ts';
 import { openOperatorState } from './layouts/operator-state.ts';

@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { InputError } from '../bytes/errors.ts';
+import { InputError } from '../io/errors.ts';
 import { namesOperator } from './operator-id.ts';
 import type { Operator, Savepoint, State } from './savepoint.ts';
 

@@ -1,6 +1,6 @@
-import { timeSlicer } from '../bytes/job.ts';
-import { ByteReader } from '../bytes/reader.ts';
-import type { FileSet } from '../bytes/source.ts';
+import { timeSlicer } from '../io/progress.ts';
+import { ByteReader } from '../io/reader.ts';
+import type { FileSet } from '../io/source.ts';
 import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
 import type { Savepoint, StatePiece } from './savepoint.ts';
 import type { SelectedState } from './select.ts';

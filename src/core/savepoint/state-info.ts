@@ -1,10 +1,10 @@
-import type { ByteReader } from '../bytes/reader.ts';
-import type { ByteWriter } from '../bytes/writer.ts';
-import { ARRAY_LIST, LIST, MAP } from '../serializers/collections.ts';
-import { readEnvelope, writeEnvelope } from '../serializers/envelope.ts';
-import { TIMER } from '../serializers/timer.ts';
-import { TtlAwareSnapshot } from '../serializers/ttl.ts';
-import type { SnapshotReader, TypeSerializerSnapshot } from '../serializers/type-serializer.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
+import { ARRAY_LIST, LIST, MAP } from '../families/basic/collections.ts';
+import { readEnvelope, writeEnvelope } from '../families/shared/envelope.ts';
+import { TIMER } from '../families/basic/timer.ts';
+import { TtlAwareSnapshot } from '../families/basic/ttl.ts';
+import type { SnapshotReader, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { OperatorStateKind } from './metadata/model.ts';
 
 // Mirrors StateMetaInfoSnapshot and StateMetaInfoSnapshotReadersWriters.

@@ -1,5 +1,5 @@
-import type { Job } from '../../core/bytes/job.ts';
-import { settle } from '../../core/bytes/pending.ts';
+import type { Job } from '../../core/io/progress.ts';
+import { settle } from '../../core/io/pending.ts';
 import { type EntryDetail, entryDetail, type ValueNode, valueTree } from '../../core/query/entry-detail.ts';
 import { type OperatorSearch, searchOperators } from '../../core/query/operator-search.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
@@ -7,7 +7,7 @@ import type { RowCount } from '../../core/query/paging.ts';
 import { type SchemaVariant, schemaVariants } from '../../core/query/snapshot-tree.ts';
 import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
 import type { State } from '../../core/savepoint/savepoint.ts';
-import { viewProtobuf } from '../../core/serializers/protobuf.ts';
+import { viewProtobuf } from '../../core/families/shared/protobuf.ts';
 import type { WorkerJob } from '../jobs.ts';
 import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';

@@ -1,15 +1,14 @@
-import type { Job } from '../../core/bytes/job.ts';
-import type { ExportSummary } from '../../core/evolution/export.ts';
-import { versionText } from '../../core/evolution/flink-version.ts';
-import type { Tally } from '../../core/evolution/ledger.ts';
-import type { Blocker } from '../../core/evolution/report.ts';
+import type { Job } from '../../core/io/progress.ts';
+import type { ExportSummary } from '../../core/migrate/export.ts';
+import { versionText } from '../../core/model/flink-version.ts';
+import type { Tally } from '../../core/migrate/log.ts';
+import type { Blocker } from '../../core/model/report.ts';
 import { ScratchFile } from '../scratch.ts';
 import { currentSavepoint } from '../session.ts';
 import { folderSink } from '../sinks/folder-sink.ts';
 import { type Draft, newJobOf } from './what-if.ts';
 
-const loadExport = (): Promise<typeof import('../../core/evolution/export.ts')> =>
-  import('../../core/evolution/export.ts');
+const loadExport = (): Promise<typeof import('../../core/migrate/export.ts')> => import('../../core/migrate/export.ts');
 
 export interface ExportOutlook {
   readonly blockers: readonly Blocker[];
@@ -23,7 +22,7 @@ export const exportCalls = {
   /** What the snapshots alone tell. Nothing is counted yet. */
   async planExport(job: Job, draft: Draft): Promise<ExportOutlook & { flink: string; unreadable: number }> {
     const newJob = await newJobOf(job, draft);
-    const { planMigration } = await import('../../core/evolution/planning.ts');
+    const { planMigration } = await import('../../core/migrate/planning.ts');
     const { ledger, result } = await planMigration(currentSavepoint(), newJob);
     return {
       blockers: ledger.blockers,

@@ -1,10 +1,10 @@
-import { isLitter } from '../../core/bytes/archive/entry-name.ts';
-import { InputError } from '../../core/bytes/errors.ts';
-import type { Job } from '../../core/bytes/job.ts';
-import type { FileSet } from '../../core/bytes/source.ts';
-import { CLASS_FILE, openAsGiven } from '../../core/evolution/opening.ts';
-import type { Plan } from '../../core/evolution/plan/schema.ts';
-import { defaultThreads, withPool } from '../../core/pool/pool.ts';
+import { isLitter } from '../../core/io/archive/entry-name.ts';
+import { InputError } from '../../core/io/errors.ts';
+import type { Job } from '../../core/io/progress.ts';
+import type { FileSet } from '../../core/io/source.ts';
+import { CLASS_FILE, openAsGiven } from '../../core/api/open.ts';
+import type { Plan } from '../../core/plan/schema.ts';
+import { defaultThreads, withPool } from '../../core/api/pool/pool.ts';
 import { type Overview, overviewOf } from '../../core/query/overview.ts';
 import { type FileList, listFiles, listSavepoints } from '../../core/savepoint/file-list.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';

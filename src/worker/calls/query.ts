@@ -1,6 +1,6 @@
-import type { Job } from '../../core/bytes/job.ts';
-import { settle } from '../../core/bytes/pending.ts';
-import type { Condition } from '../../core/evolution/conditions/schema.ts';
+import type { Job } from '../../core/io/progress.ts';
+import { settle } from '../../core/io/pending.ts';
+import type { Condition } from '../../core/plan/conditions.ts';
 import type { DataFormat } from '../../core/query/data/export-data.ts';
 import type { CompareOptions, Diff } from '../../core/query/diff/diff.ts';
 import { parseConditions } from '../../core/query/filter/condition-text.ts';

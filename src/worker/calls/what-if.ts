@@ -1,8 +1,8 @@
-import type { Job } from '../../core/bytes/job.ts';
-import type { DraftColumn } from '../../core/evolution/draft/assessment.ts';
-import type { NewJob } from '../../core/evolution/new-job.ts';
-import type { Plan } from '../../core/evolution/plan/schema.ts';
-import type { Backend } from '../../core/evolution/report.ts';
+import type { Job } from '../../core/io/progress.ts';
+import type { DraftColumn } from '../../core/editor/assessment.ts';
+import type { NewJob } from '../../core/job/model.ts';
+import type { Plan } from '../../core/plan/schema.ts';
+import type { Backend } from '../../core/model/report.ts';
 import type { PickedFile } from '../picked-file.ts';
 
 /** The changes that the person has drafted, as the page holds them. */

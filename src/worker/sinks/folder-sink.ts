@@ -1,7 +1,7 @@
-import { isLitter } from '../../core/bytes/archive/entry-name.ts';
-import { InputError } from '../../core/bytes/errors.ts';
-import type { Sink } from '../../core/bytes/sink.ts';
-import type { ByteSource } from '../../core/bytes/source.ts';
+import { isLitter } from '../../core/io/archive/entry-name.ts';
+import { InputError } from '../../core/io/errors.ts';
+import type { Sink } from '../../core/io/sink.ts';
+import type { ByteSource } from '../../core/io/source.ts';
 import { whyNotEmpty } from '../../core/savepoint/write/leftovers.ts';
 import { fileSource } from '../files.ts';
 

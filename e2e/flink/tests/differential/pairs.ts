@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { ClassRule } from '../../../../src/core/evolution/plan/schema.ts';
+import type { ClassRule } from '../../../../src/core/plan/schema.ts';
 
 // Generates a job's classes, changes them as a programmer might, and prints both as Java.
 

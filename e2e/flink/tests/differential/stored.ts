@@ -1,12 +1,12 @@
-import { ByteReader } from '../../../../src/core/bytes/reader.ts';
-import { knowledgeOf } from '../../../../src/core/evolution/extraction/knowledge.ts';
-import { type FlinkVersion, newestMetadata } from '../../../../src/core/evolution/flink-version.ts';
+import { ByteReader } from '../../../../src/core/io/reader.ts';
+import { knowledgeOf } from '../../../../src/core/job/decode-context.ts';
+import { type FlinkVersion, newestMetadata } from '../../../../src/core/model/flink-version.ts';
 import type { ClassLibrary } from '../../../../src/core/java/model.ts';
 import type { StatePart } from '../../../../src/core/savepoint/part.ts';
 import type { Savepoint } from '../../../../src/core/savepoint/savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf } from '../../../../src/core/savepoint/state-info.ts';
-import { snapshotBytes } from '../../../../src/core/serializers/envelope.ts';
-import { SnapshotRegistry } from '../../../../src/core/serializers/registry.ts';
+import { snapshotBytes } from '../../../../src/core/families/shared/envelope.ts';
+import { SnapshotRegistry } from '../../../../src/core/families/shared/registry.ts';
 
 /** A snapshot and some values, in base64. */
 export interface Stored {

@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteReader } from '../../io/reader.ts';
 import { binary, coerce, concatenate, convert, isTrue, unary } from '../evaluation/arithmetic.ts';
 import { itemOf, lengthOf, newArray, setItem } from '../evaluation/arrays.ts';
 import type { Machine } from '../evaluation/machine.ts';

@@ -1,4 +1,4 @@
-import { ByteReader } from '../../bytes/reader.ts';
+import { ByteReader } from '../../io/reader.ts';
 import type { Code, Definition } from '../definition.ts';
 import { Unknowable } from '../evaluation/values.ts';
 import type { Access, JavaClass, JavaField, JavaMethod } from '../model.ts';

@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteReader } from '../../io/reader.ts';
 import { primitive, string, unknown, type Value } from '../evaluation/values.ts';
 import { Signature } from './descriptors.ts';
 

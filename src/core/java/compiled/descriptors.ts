@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteReader } from '../../io/reader.ts';
 import type { ClassType, JavaClass, JavaType } from '../model.ts';
 import { primitiveOfLetter } from '../primitives.ts';
 import { classType } from '../type-text.ts';

@@ -2,7 +2,7 @@ import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { fixture } from '../../../../e2e/support/fixtures.ts';
 import { readClassFiles } from '../../../cli/classes.ts';
-import { memorySource } from '../../bytes/source.ts';
+import { memorySource } from '../../io/source.ts';
 import { libraryOf, loadClasses, overlay } from '../library.ts';
 import { openJar } from './jar.ts';
 

@@ -7,14 +7,14 @@ import {
   type ZipEntry,
   ZipError,
   zipDirectory,
-} from '../../bytes/archive/zip-directory.ts';
-import { checkEntry, inflateEntry, packedData } from '../../bytes/archive/zip-entry.ts';
-import { crc32 } from '../../bytes/checksum.ts';
-import { InputError } from '../../bytes/errors.ts';
-import { unwatched } from '../../bytes/job.ts';
-import { LIMITS } from '../../bytes/limits.ts';
-import { type ByteSource, memorySource, readRange } from '../../bytes/source.ts';
-import { sizeOf } from '../../bytes/sum.ts';
+} from '../../io/archive/zip-directory.ts';
+import { checkEntry, inflateEntry, packedData } from '../../io/archive/zip-entry.ts';
+import { crc32 } from '../../io/checksum.ts';
+import { InputError } from '../../io/errors.ts';
+import { unwatched } from '../../io/progress.ts';
+import { LIMITS } from '../../io/limits.ts';
+import { type ByteSource, memorySource, readRange } from '../../io/source.ts';
+import { sizeOf } from '../../io/sum.ts';
 
 // Mirrors PackagedProgram.getContainedJarEntries: at any depth below lib/, but not within those jars again.
 const CONTAINED_JAR = /^lib\/.+\.jar$/s;

@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../bytes/reader.ts';
+import type { ByteReader } from '../../io/reader.ts';
 import type { Bootstrap } from './bytecode.ts';
 import type { ConstantPool } from './constant-pool.ts';
 

@@ -1,5 +1,5 @@
-import { InputError } from '../../bytes/errors.ts';
-import { type FileSet, readRange } from '../../bytes/source.ts';
+import { InputError } from '../../io/errors.ts';
+import { type FileSet, readRange } from '../../io/source.ts';
 import type { Definition, Definitions } from '../definition.ts';
 import type { JavaClass, JavaType } from '../model.ts';
 import { typeText } from '../type-text.ts';

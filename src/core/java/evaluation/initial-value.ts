@@ -1,4 +1,4 @@
-import { toBase64 } from '../../bytes/text.ts';
+import { toBase64 } from '../../io/text.ts';
 import type { Definition, Definitions } from '../definition.ts';
 import type { Constant, ConstantValue, JavaClass, JavaField, JavaType } from '../model.ts';
 import { shortName, typeText } from '../type-text.ts';

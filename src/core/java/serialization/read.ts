@@ -1,5 +1,5 @@
-import { FormatError } from '../../bytes/errors.ts';
-import { type ByteReader, TruncatedError } from '../../bytes/reader.ts';
+import { FormatError } from '../../io/errors.ts';
+import { type ByteReader, TruncatedError } from '../../io/reader.ts';
 import {
   type ClassData,
   type ClassDescriptor,

@@ -1,4 +1,4 @@
-import type { ByteWriter } from '../../bytes/writer.ts';
+import type { ByteWriter } from '../../io/writer.ts';
 import {
   type ClassData,
   type ClassDescriptor,

@@ -1,4 +1,4 @@
-import { InputError } from '../../bytes/errors.ts';
+import { InputError } from '../../io/errors.ts';
 import type { SourceText } from './read.ts';
 
 export const LOMBOK_CONFIG = 'lombok.config';

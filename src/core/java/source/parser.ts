@@ -1,7 +1,7 @@
 import grammarWasm from 'tree-sitter-java/tree-sitter-java.wasm?url&inline';
 import { Language, Parser, type ParseState, type Tree } from 'web-tree-sitter';
 import runtimeWasm from 'web-tree-sitter/web-tree-sitter.wasm?url&inline';
-import { fromBase64 } from '../../bytes/text.ts';
+import { fromBase64 } from '../../io/text.ts';
 
 // tree-sitter recurses as deep as broken source nests, on a C stack of 64 KiB whose overflow overwrites its own data
 // unnoticed. With a stack this large, the engine's runs out first, and that is an error which can be caught.

@@ -1,4 +1,4 @@
-import { InputError } from '../../bytes/errors.ts';
+import { InputError } from '../../io/errors.ts';
 import type { Definition, Definitions } from '../definition.ts';
 import { packageOf } from '../type-text.ts';
 import { accessOf, readSourceClass } from './class-model.ts';

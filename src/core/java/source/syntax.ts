@@ -1,6 +1,6 @@
 import type { TreeCursor } from 'web-tree-sitter';
-import { LIMITS } from '../../bytes/limits.ts';
-import { placeAt } from '../../bytes/text.ts';
+import { LIMITS } from '../../io/limits.ts';
+import { placeAt } from '../../io/text.ts';
 import { SyntaxNode } from './node.ts';
 import { loadParser } from './parser.ts';
 

@@ -1,4 +1,4 @@
-import { toJson } from '../../serializers/value.ts';
+import { toJson } from '../../model/value.ts';
 import type { Cell, DataColumn, RowWriter } from './rows.ts';
 
 // Spreadsheets run a cell that starts with one of these, also after spaces and in their full-width forms.

@@ -1,9 +1,9 @@
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { expect, test } from 'vitest';
 import { exported, openCase } from '../../../../e2e/support/query.ts';
-import { unwatched } from '../../bytes/job.ts';
+import { unwatched } from '../../io/progress.ts';
 import { selectStates } from '../../savepoint/select.ts';
-import { asArray } from '../../serializers/value.ts';
+import { asArray } from '../../model/value.ts';
 import { scanStates } from '../scan.ts';
 import { csvCell } from './csv.ts';
 import { parquetWriter } from './parquet.ts';

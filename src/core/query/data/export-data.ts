@@ -1,9 +1,9 @@
-import { InputError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
+import { InputError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import { rawReason, type ValueObject } from '../../serializers/value.ts';
+import { rawReason, type ValueObject } from '../../model/value.ts';
 import { dumpLines } from '../dump.ts';
 import type { EntryFilter } from '../filter/filter.ts';
 import { narrowStates } from '../filter/narrow.ts';

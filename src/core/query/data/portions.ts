@@ -1,8 +1,8 @@
-import { settle } from '../../bytes/pending.ts';
-import { ByteReader } from '../../bytes/reader.ts';
+import { settle } from '../../io/pending.ts';
+import { ByteReader } from '../../io/reader.ts';
 import type { Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
-import { type Knowledge, restoreSerializer } from '../../serializers/type-serializer.ts';
+import { type Knowledge, restoreSerializer } from '../../model/snapshot.ts';
 import { boundsOf, listHead, valueSize } from '../large-value.ts';
 
 /** An entry, or some elements of its list. */

@@ -4,8 +4,8 @@ import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../../e2e/support/json-lines.ts';
 import { migrated } from '../../../../e2e/support/migration.ts';
 import { openCase } from '../../../../e2e/support/query.ts';
-import { unwatched } from '../../bytes/job.ts';
-import { toJson } from '../../serializers/value.ts';
+import { unwatched } from '../../io/progress.ts';
+import { toJson } from '../../model/value.ts';
 import { compareSavepoints } from './diff.ts';
 import { changesBetween } from './values.ts';
 

@@ -1,7 +1,7 @@
-import { sameBytes } from '../../bytes/compare.ts';
-import { WINDOW_BYTES } from '../../bytes/cursor.ts';
-import { ExplorerError, InputError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
+import { sameBytes } from '../../io/compare.ts';
+import { WINDOW_BYTES } from '../../io/cursor.ts';
+import { ExplorerError, InputError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';
 import type { Problem } from '../../savepoint/part.ts';

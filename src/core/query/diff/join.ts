@@ -1,7 +1,7 @@
-import type { Job } from '../../bytes/job.ts';
-import { settle } from '../../bytes/pending.ts';
-import { ByteReader } from '../../bytes/reader.ts';
-import { ByteWriter } from '../../bytes/writer.ts';
+import type { Job } from '../../io/progress.ts';
+import { settle } from '../../io/pending.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { ByteWriter } from '../../io/writer.ts';
 import type { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import { entryCount } from '../../savepoint/part.ts';

@@ -2,13 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { sample as flinkSample } from '../../../../e2e/support/flink-values.ts';
 import { readerOf, sample as kryoSample, zoo } from '../../../../e2e/support/kryo-samples.ts';
 import { madeState } from '../../../../e2e/support/made-state.ts';
-import { unwatched } from '../../bytes/job.ts';
-import { LIST, MAP, SET } from '../../serializers/collections.ts';
-import { INT } from '../../serializers/primitives.ts';
-import { STRING } from '../../serializers/string.ts';
-import { restoreSerializer } from '../../serializers/type-serializer.ts';
-import { findingUnordered, isSetOrMap } from '../../serializers/unordered.ts';
-import { VOID_NAMESPACE } from '../../serializers/windows.ts';
+import { unwatched } from '../../io/progress.ts';
+import { LIST, MAP, SET } from '../../families/basic/collections.ts';
+import { INT } from '../../families/basic/primitives.ts';
+import { STRING } from '../../families/basic/string.ts';
+import { restoreSerializer } from '../../model/snapshot.ts';
+import { findingUnordered, isSetOrMap } from '../../model/unordered.ts';
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { compareSavepoints } from './diff.ts';
 
 async function compared(before, after) {

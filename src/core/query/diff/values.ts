@@ -1,4 +1,4 @@
-import { isArray, isObject, isRaw, toJson, type Value } from '../../serializers/value.ts';
+import { isArray, isObject, isRaw, toJson, type Value } from '../../model/value.ts';
 
 export interface FieldChange {
   /** Such as `address.city` or `items.2.price`. Empty for the whole value. */

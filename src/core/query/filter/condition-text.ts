@@ -1,9 +1,9 @@
 import { isNumber } from 'lossless-json';
-import { InputError } from '../../bytes/errors.ts';
-import { LIMITS } from '../../bytes/limits.ts';
-import type { Comparison, Condition } from '../../evolution/conditions/schema.ts';
-import { numberLiteral, parseLiteral } from '../../serializers/literal.ts';
-import type { Value } from '../../serializers/value.ts';
+import { InputError } from '../../io/errors.ts';
+import { LIMITS } from '../../io/limits.ts';
+import type { Comparison, Condition } from '../../plan/conditions.ts';
+import { numberLiteral, parseLiteral } from '../../model/literal.ts';
+import type { Value } from '../../model/value.ts';
 
 const FIELD = /@?key group(?![\w.])|(?:`[^`]+`|[^\s=!<>"'`()])+/y;
 const COMPARISON = /[!<>=]=|[=<>](?![=<>])|(?:contains|starts-with|in|not\s+in)(?![\w-])/iy;

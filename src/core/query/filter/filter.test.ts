@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../../e2e/support/json-lines.ts';
 import { exported, openCase } from '../../../../e2e/support/query.ts';
-import { InputError } from '../../bytes/errors.ts';
-import { unwatched } from '../../bytes/job.ts';
-import { parseJson } from '../../evolution/plan/text.ts';
+import { InputError } from '../../io/errors.ts';
+import { unwatched } from '../../io/progress.ts';
+import { parseJson } from '../../plan/text.ts';
 import { selectStates } from '../../savepoint/select.ts';
-import { toJson } from '../../serializers/value.ts';
+import { toJson } from '../../model/value.ts';
 import { lookUp } from '../lookup.ts';
 import { parseConditions } from './condition-text.ts';
 

@@ -1,16 +1,16 @@
-import { checkConditions, checksOf, type Logic, subjectTest } from '../../evolution/conditions/compile.ts';
-import type { Subject } from '../../evolution/conditions/entry-fields.ts';
-import type { Condition } from '../../evolution/conditions/schema.ts';
+import { checkConditions, checksOf, type Logic, subjectTest } from '../../savepoint/conditions/compile.ts';
+import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
+import type { Condition } from '../../plan/conditions.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import type { State, StatePiece } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
-import { isArray } from '../../serializers/value.ts';
+import type { Knowledge } from '../../model/snapshot.ts';
+import { isArray } from '../../model/value.ts';
 import { parseConditions } from './condition-text.ts';
-import { fieldTest } from './field-test.ts';
+import { fieldTest } from './field-predicate.ts';
 import { selectKey } from './key.ts';
 import type { EntryTest, RowSelection } from './selection.ts';
-import { textTest } from './text-test.ts';
+import { textTest } from './text-predicate.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
 export interface EntryFilter {

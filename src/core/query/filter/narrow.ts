@@ -1,5 +1,5 @@
-import { InputError, ValueError } from '../../bytes/errors.ts';
-import { settle } from '../../bytes/pending.ts';
+import { InputError, ValueError } from '../../io/errors.ts';
+import { settle } from '../../io/pending.ts';
 import { pickEntries } from '../../savepoint/batch-builder.ts';
 import type { EntryBatch, Problem, StatePart } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
@@ -7,7 +7,7 @@ import type { SelectedState } from '../../savepoint/select.ts';
 import { mapBatches } from '../../savepoint/shared-work.ts';
 import { compileFilter, type EntryFilter } from './filter.ts';
 import type { EntryTest, RowSelection } from './selection.ts';
-import { type Passed, sieveOf } from './sift.ts';
+import { type Passed, sieveOf } from './filter-batches.ts';
 
 export interface NarrowedState extends SelectedState {
   readonly selection: RowSelection;

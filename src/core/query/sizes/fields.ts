@@ -1,9 +1,9 @@
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../../savepoint/part.ts';
 import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
-import { type Span, Tracer } from '../../serializers/trace.ts';
-import { TTL } from '../../serializers/ttl.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
+import { type Span, Tracer } from '../../families/shared/trace.ts';
+import { TTL } from '../../families/basic/ttl.ts';
+import type { Knowledge } from '../../model/snapshot.ts';
 import { listHead, valueSize } from '../large-value.ts';
 
 const LIST_ELEMENTS = 200;

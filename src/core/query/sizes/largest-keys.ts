@@ -1,12 +1,12 @@
-import { ExplorerError } from '../../bytes/errors.ts';
-import { ByteReader } from '../../bytes/reader.ts';
-import { fromCharCodes } from '../../bytes/text.ts';
+import { ExplorerError } from '../../io/errors.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { fromCharCodes } from '../../io/text.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
 import { readBounded } from '../../savepoint/entry-codec.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../serializers/type-serializer.ts';
-import { rawReason } from '../../serializers/value.ts';
-import { VOID_NAMESPACE } from '../../serializers/windows.ts';
+import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
+import { rawReason } from '../../model/value.ts';
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { type Shown, show } from '../display.ts';
 import { keyStartsWith, keyText } from '../filter/key.ts';
 import type { Amount } from './spread.ts';

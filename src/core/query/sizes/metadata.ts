@@ -1,4 +1,4 @@
-import { sumOf } from '../../bytes/sum.ts';
+import { sumOf } from '../../io/sum.ts';
 import type { KeyedHandle } from '../../savepoint/metadata/keyed-handle.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';

@@ -1,5 +1,5 @@
-import type { Job } from '../../bytes/job.ts';
-import { sumOf } from '../../bytes/sum.ts';
+import type { Job } from '../../io/progress.ts';
+import { sumOf } from '../../io/sum.ts';
 import type { RocksDbBatch } from '../../savepoint/layouts/rocksdb/part.ts';
 import { streamsOfOperator } from '../../savepoint/metadata/model.ts';
 import type { Problem, StatePart } from '../../savepoint/part.ts';

@@ -1,4 +1,4 @@
-import { sumOf } from '../../bytes/sum.ts';
+import { sumOf } from '../../io/sum.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 
 /** Bytes are those of the serialized keys and values, before compression and without a layout's framing. */

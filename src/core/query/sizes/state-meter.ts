@@ -1,12 +1,12 @@
-import { ExplorerError } from '../../bytes/errors.ts';
-import { settle } from '../../bytes/pending.ts';
-import { sumOf } from '../../bytes/sum.ts';
+import { ExplorerError } from '../../io/errors.ts';
+import { settle } from '../../io/pending.ts';
+import { sumOf } from '../../io/sum.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { StatePiece } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { isKeyed } from '../../savepoint/state-info.ts';
-import { TTL } from '../../serializers/ttl.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../serializers/type-serializer.ts';
+import { TTL } from '../../families/basic/ttl.ts';
+import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
 import type { StateRef } from '../overview.ts';
 import { refOf } from '../state-ref.ts';
 import { FieldTracer } from './fields.ts';

@@ -1,5 +1,5 @@
-import { ExplorerError } from '../../bytes/errors.ts';
-import { type Job, unwatched } from '../../bytes/job.ts';
+import { ExplorerError } from '../../io/errors.ts';
+import { type Job, unwatched } from '../../io/progress.ts';
 import type { Problem } from '../part.ts';
 import type { Operator, Savepoint } from '../savepoint.ts';
 import { byteElements, holdsBytes, listNamed } from './elements.ts';

@@ -1,8 +1,8 @@
-import { settle } from '../../bytes/pending.ts';
-import { ByteReader } from '../../bytes/reader.ts';
-import { BYTE_ARRAY } from '../../serializers/arrays.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
-import type { Value } from '../../serializers/value.ts';
+import { settle } from '../../io/pending.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { BYTE_ARRAY } from '../../families/basic/arrays.ts';
+import type { Knowledge } from '../../model/snapshot.ts';
+import type { Value } from '../../model/value.ts';
 import { EntryCodec } from '../entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../part.ts';
 import { type Operator, readPiece, type State, type StatePiece } from '../savepoint.ts';

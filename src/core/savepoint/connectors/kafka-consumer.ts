@@ -1,6 +1,6 @@
-import { isArray, isObject, type Value } from '../../serializers/value.ts';
-import { TUPLE } from '../../serializers/tuple.ts';
-import { LONG } from '../../serializers/primitives.ts';
+import { isArray, isObject, type Value } from '../../model/value.ts';
+import { TUPLE } from '../../families/basic/tuple.ts';
+import { LONG } from '../../families/basic/primitives.ts';
 import type { State } from '../savepoint.ts';
 import { NO_OFFSET, OFFSET_MARKERS, type Split } from './kafka-formats.ts';
 

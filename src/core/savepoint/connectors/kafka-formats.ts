@@ -1,5 +1,5 @@
-import type { ByteReader } from '../../bytes/reader.ts';
-import { type ByteWriter, bytesOf } from '../../bytes/writer.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import { type ByteWriter, bytesOf } from '../../io/writer.ts';
 import { demand, exactly, framed, readVersion, writeVersioned } from './versioned.ts';
 
 // Mirrors KafkaPartitionSplitSerializer and KafkaSourceEnumStateSerializer, in the frames that Flink puts around them.

@@ -1,7 +1,7 @@
-import type { ByteReader } from '../../bytes/reader.ts';
-import { KAFKA_TRANSACTION } from '../../serializers/operators/kafka-producer.ts';
-import { TWO_PHASE_COMMIT_FAMILIES } from '../../serializers/operators/two-phase-commit.ts';
-import { asArray, isObject, rawReason, type Value, valueAt } from '../../serializers/value.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import { KAFKA_TRANSACTION } from '../../families/operators/kafka-producer.ts';
+import { TWO_PHASE_COMMIT_FAMILIES } from '../../families/operators/two-phase-commit.ts';
+import { asArray, isObject, rawReason, type Value, valueAt } from '../../model/value.ts';
 import type { Operator, Savepoint, State } from '../savepoint.ts';
 import { byteElements, decodedElements, holdsBytes, isOperatorList, listNamed } from './elements.ts';
 import { allOrNone, demand, exactly, framed, readVersion, readVersionedList } from './versioned.ts';

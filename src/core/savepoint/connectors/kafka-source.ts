@@ -1,4 +1,4 @@
-import { readRange } from '../../bytes/source.ts';
+import { readRange } from '../../io/source.ts';
 import type { Operator, Savepoint } from '../savepoint.ts';
 import { byteElements, decodedElements, type Element, holdsBytes, listNamed } from './elements.ts';
 import { CONSUMER_STATE, consumerSplit, holdsConsumerOffsets } from './kafka-consumer.ts';

@@ -1,8 +1,8 @@
-import { SourceCursor } from '../../bytes/cursor.ts';
-import { FormatError } from '../../bytes/errors.ts';
-import { ByteReader } from '../../bytes/reader.ts';
-import { cursorAt } from '../../bytes/snappy.ts';
-import { type ByteSource, placeIn } from '../../bytes/source.ts';
+import { SourceCursor } from '../../io/cursor.ts';
+import { FormatError } from '../../io/errors.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { cursorAt } from '../../io/snappy.ts';
+import { type ByteSource, placeIn } from '../../io/source.ts';
 import type { Header } from '../header.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import {

@@ -1,4 +1,4 @@
-import { ExplorerError } from '../../bytes/errors.ts';
+import { ExplorerError } from '../../io/errors.ts';
 
 /** Damage that kept some states of a part from being read. The other states were read whole. */
 export class DamagedStatesError extends ExplorerError {

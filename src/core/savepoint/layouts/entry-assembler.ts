@@ -1,6 +1,6 @@
-import type { Place } from '../../bytes/errors.ts';
-import { ByteReader } from '../../bytes/reader.ts';
-import { ByteWriter } from '../../bytes/writer.ts';
+import type { Place } from '../../io/errors.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { ByteWriter } from '../../io/writer.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../part.ts';
 
 // Small enough for a page to be read again quickly from its batch's position.

@@ -1,7 +1,7 @@
-import { type Cursor, SourceCursor } from '../../bytes/cursor.ts';
-import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../bytes/snappy.ts';
-import type { ByteSource } from '../../bytes/source.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
+import { type Cursor, SourceCursor } from '../../io/cursor.ts';
+import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../io/snappy.ts';
+import type { ByteSource } from '../../io/source.ts';
+import type { Knowledge } from '../../model/snapshot.ts';
 import type { Header } from '../header.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import { type EntryBatch, type EntryQuery, type StatePart, wantedKeyGroups } from '../part.ts';
@@ -9,7 +9,7 @@ import { schemaOf } from '../state-info.ts';
 import { groupEnds } from './canonical.ts';
 import { type EntryReader, heapEntryReader } from './unframed-entries.ts';
 import { UnframedGroupReader } from './unframed-group.ts';
-import { settle } from '../../bytes/pending.ts';
+import { settle } from '../../io/pending.ts';
 
 // Mirrors HeapSnapshotStrategy. A key group is its number, then for every state an id, a count and the entries.
 // With Snappy, each of those states is a framed stream of its own.

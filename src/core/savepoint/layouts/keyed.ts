@@ -1,5 +1,5 @@
-import { FormatError, InputError } from '../../bytes/errors.ts';
-import { type ByteSource, readRange } from '../../bytes/source.ts';
+import { FormatError, InputError } from '../../io/errors.ts';
+import { type ByteSource, readRange } from '../../io/source.ts';
 import { readKeyedHeader } from '../header.ts';
 import type { KeyedHandle, KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import type { PartContext, StatePart } from '../part.ts';

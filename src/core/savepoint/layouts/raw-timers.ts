@@ -1,10 +1,10 @@
-import { SourceCursor } from '../../bytes/cursor.ts';
-import { settle } from '../../bytes/pending.ts';
-import type { ByteReader } from '../../bytes/reader.ts';
-import { type ByteSource, readRange } from '../../bytes/source.ts';
-import { sameSnapshot, TOO_OLD } from '../../serializers/envelope.ts';
-import { TIMER } from '../../serializers/timer.ts';
-import { Undecodable } from '../../serializers/undecodable.ts';
+import { SourceCursor } from '../../io/cursor.ts';
+import { settle } from '../../io/pending.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import { type ByteSource, readRange } from '../../io/source.ts';
+import { sameSnapshot, TOO_OLD } from '../../families/shared/envelope.ts';
+import { TIMER } from '../../families/basic/timer.ts';
+import { Undecodable } from '../../model/undecodable.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import { type EntryBatch, type EntryQuery, type PartContext, type StatePart, wantedKeyGroups } from '../part.ts';
 import { BACKEND_TYPE, ROLE, schemaOf, type StateInfo } from '../state-info.ts';

@@ -1,8 +1,8 @@
-import type { ByteReader } from '../../bytes/reader.ts';
-import type { ByteWriter } from '../../bytes/writer.ts';
-import { ARRAY_LIST, LIST } from '../../serializers/collections.ts';
-import { type Knowledge, restoreSerializer, walkSnapshots } from '../../serializers/type-serializer.ts';
-import { Undecodable } from '../../serializers/undecodable.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import type { ByteWriter } from '../../io/writer.ts';
+import { ARRAY_LIST, LIST } from '../../families/basic/collections.ts';
+import { type Knowledge, restoreSerializer, walkSnapshots } from '../../model/snapshot.ts';
+import { Undecodable } from '../../model/undecodable.ts';
 import { hasKeyLengths, LIST_DELIMITER, writeKeyLength } from '../entry-layout.ts';
 import { ROLE, type StateInfo, type StateSchema } from '../state-info.ts';
 import type { EntryAssembler } from './entry-assembler.ts';

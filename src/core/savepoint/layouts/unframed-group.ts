@@ -1,8 +1,8 @@
-import type { Cursor, SourceCursor } from '../../bytes/cursor.ts';
-import { LIMITS } from '../../bytes/limits.ts';
-import { Pending } from '../../bytes/pending.ts';
-import { TruncatedError } from '../../bytes/reader.ts';
-import { Undecodable } from '../../serializers/undecodable.ts';
+import type { Cursor, SourceCursor } from '../../io/cursor.ts';
+import { LIMITS } from '../../io/limits.ts';
+import { Pending } from '../../io/pending.ts';
+import { TruncatedError } from '../../io/reader.ts';
+import { Undecodable } from '../../model/undecodable.ts';
 import type { EntryBatch, EntryQuery } from '../part.ts';
 import type { StateInfo } from '../state-info.ts';
 import { EntryAssembler } from './entry-assembler.ts';

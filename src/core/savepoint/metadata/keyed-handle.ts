@@ -1,6 +1,6 @@
-import { LIMITS } from '../../bytes/limits.ts';
-import type { ByteReader } from '../../bytes/reader.ts';
-import type { ByteSource } from '../../bytes/source.ts';
+import { LIMITS } from '../../io/limits.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import type { ByteSource } from '../../io/source.ts';
 import { readStreamHandle, type StreamHandle } from './stream-handle.ts';
 
 // Mirrors the keyed handles of MetadataV2V3SerializerBase. Later tags of one kind add ids and sizes.

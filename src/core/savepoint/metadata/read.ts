@@ -1,12 +1,12 @@
-import { SourceCursor } from '../../bytes/cursor.ts';
-import { FormatError } from '../../bytes/errors.ts';
-import { type Job, unwatched } from '../../bytes/job.ts';
-import { LIMITS } from '../../bytes/limits.ts';
-import type { ByteReader } from '../../bytes/reader.ts';
-import { type ByteSource, placeIn } from '../../bytes/source.ts';
-import { toHex } from '../../bytes/text.ts';
+import { SourceCursor } from '../../io/cursor.ts';
+import { FormatError } from '../../io/errors.ts';
+import { type Job, unwatched } from '../../io/progress.ts';
+import { LIMITS } from '../../io/limits.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import { type ByteSource, placeIn } from '../../io/source.ts';
+import { toHex } from '../../io/text.ts';
 import { readJavaStream } from '../../java/serialization/read.ts';
-import { TOO_OLD } from '../../serializers/envelope.ts';
+import { TOO_OLD } from '../../families/shared/envelope.ts';
 import { readKeyedHandle } from './keyed-handle.ts';
 import {
   type ChannelHandle,

@@ -1,5 +1,5 @@
-import type { ByteReader } from '../../bytes/reader.ts';
-import { type ByteSource, sliceSource } from '../../bytes/source.ts';
+import type { ByteReader } from '../../io/reader.ts';
+import { type ByteSource, sliceSource } from '../../io/source.ts';
 
 // Mirrors the stream handles of MetadataV2V3SerializerBase.
 export const STREAM_TAG = {

@@ -1,9 +1,9 @@
-import { InputError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
-import { copyInto, type FileSink } from '../../bytes/sink.ts';
-import type { ByteSource } from '../../bytes/source.ts';
-import { fromHex } from '../../bytes/text.ts';
-import { ByteWriter } from '../../bytes/writer.ts';
+import { InputError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
+import { copyInto, type FileSink } from '../../io/sink.ts';
+import type { ByteSource } from '../../io/source.ts';
+import { fromHex } from '../../io/text.ts';
+import { ByteWriter } from '../../io/writer.ts';
 import { KEYED_TAG, type KeyedHandle } from './keyed-handle.ts';
 import {
   type ChannelHandle,

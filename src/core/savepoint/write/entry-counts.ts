@@ -1,6 +1,6 @@
-import { ExplorerError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
-import { sumOf } from '../../bytes/sum.ts';
+import { ExplorerError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
+import { sumOf } from '../../io/sum.ts';
 import { entryCount, type StatePart } from '../part.ts';
 import { isKeyed } from '../state-info.ts';
 import type { CountEntries } from './keyed.ts';

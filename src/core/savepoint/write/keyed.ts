@@ -1,6 +1,6 @@
-import { InputError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
-import type { ByteWriter } from '../../bytes/writer.ts';
+import { InputError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
+import type { ByteWriter } from '../../io/writer.ts';
 import { writeKeyedHeader } from '../header.ts';
 import { END_OF_GROUP, ID_FOLLOWS } from '../layouts/canonical.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';

@@ -1,5 +1,5 @@
-import type { Job } from '../../bytes/job.ts';
-import { sumOf } from '../../bytes/sum.ts';
+import type { Job } from '../../io/progress.ts';
+import { sumOf } from '../../io/sum.ts';
 import { keyBytes, valueBytes } from '../batch-builder.ts';
 import { writeOperatorHeader } from '../header.ts';
 import type { OperatorStateHandle, OperatorStateKind } from '../metadata/model.ts';

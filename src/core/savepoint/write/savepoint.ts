@@ -1,8 +1,8 @@
-import { ExplorerError, InputError } from '../../bytes/errors.ts';
-import type { Job } from '../../bytes/job.ts';
-import type { Sink } from '../../bytes/sink.ts';
-import { sizeOf } from '../../bytes/sum.ts';
-import type { Knowledge } from '../../serializers/type-serializer.ts';
+import { ExplorerError, InputError } from '../../io/errors.ts';
+import type { Job } from '../../io/progress.ts';
+import type { Sink } from '../../io/sink.ts';
+import { sizeOf } from '../../io/sum.ts';
+import type { Knowledge } from '../../model/snapshot.ts';
 import type { KeyedHandle } from '../metadata/keyed-handle.ts';
 import {
   type ChannelHandle,

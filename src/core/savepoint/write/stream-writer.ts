@@ -1,7 +1,7 @@
-import type { Job } from '../../bytes/job.ts';
-import { copyInto, type FileSink, type Sink } from '../../bytes/sink.ts';
-import { type ByteSource, memorySource } from '../../bytes/source.ts';
-import { ByteWriter } from '../../bytes/writer.ts';
+import type { Job } from '../../io/progress.ts';
+import { copyInto, type FileSink, type Sink } from '../../io/sink.ts';
+import { type ByteSource, memorySource } from '../../io/source.ts';
+import { ByteWriter } from '../../io/writer.ts';
 import type { StreamHandle } from '../metadata/stream-handle.ts';
 
 // Flink's own default for state that goes into _metadata instead of a file.

@@ -1,9 +1,9 @@
-import { SourceCursor } from '../../../bytes/cursor.ts';
-import { InputError } from '../../../bytes/errors.ts';
-import { LIMITS } from '../../../bytes/limits.ts';
-import { ByteReader } from '../../../bytes/reader.ts';
-import { cursorAt } from '../../../bytes/snappy.ts';
-import { readRange } from '../../../bytes/source.ts';
+import { SourceCursor } from '../../../io/cursor.ts';
+import { InputError } from '../../../io/errors.ts';
+import { LIMITS } from '../../../io/limits.ts';
+import { ByteReader } from '../../../io/reader.ts';
+import { cursorAt } from '../../../io/snappy.ts';
+import { readRange } from '../../../io/source.ts';
 import { ofAnySize } from '../../file-resolver.ts';
 import type { ChangelogHandle, ChangesHandle } from '../../metadata/keyed-handle.ts';
 import type { PartContext } from '../../part.ts';

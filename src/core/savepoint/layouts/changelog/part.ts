@@ -1,9 +1,9 @@
-import { ExplorerError, InputError } from '../../../bytes/errors.ts';
-import { settle } from '../../../bytes/pending.ts';
-import { sizeOf } from '../../../bytes/sum.ts';
-import { sameSnapshot } from '../../../serializers/envelope.ts';
-import type { TypeSerializerSnapshot } from '../../../serializers/type-serializer.ts';
-import { Undecodable } from '../../../serializers/undecodable.ts';
+import { ExplorerError, InputError } from '../../../io/errors.ts';
+import { settle } from '../../../io/pending.ts';
+import { sizeOf } from '../../../io/sum.ts';
+import { sameSnapshot } from '../../../families/shared/envelope.ts';
+import type { TypeSerializerSnapshot } from '../../../model/snapshot.ts';
+import { Undecodable } from '../../../model/undecodable.ts';
 import { MissingFileError } from '../../file-resolver.ts';
 import type { ChangelogHandle, KeyedHandle } from '../../metadata/keyed-handle.ts';
 import { type EntryBatch, type EntryQuery, type PartContext, type StatePart, wantedKeyGroups } from '../../part.ts';

@@ -1,7 +1,7 @@
-import { ByteReader } from '../../../bytes/reader.ts';
-import { fromCharCodes } from '../../../bytes/text.ts';
-import { bytesOf } from '../../../bytes/writer.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../../serializers/type-serializer.ts';
+import { ByteReader } from '../../../io/reader.ts';
+import { fromCharCodes } from '../../../io/text.ts';
+import { bytesOf } from '../../../io/writer.ts';
+import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../../model/snapshot.ts';
 import { keyBytes, valueBytes } from '../../batch-builder.ts';
 import { hasKeyLengths, LIST_DELIMITER, withKeyLength, writeKeyLength } from '../../entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../part.ts';

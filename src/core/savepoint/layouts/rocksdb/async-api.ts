@@ -1,4 +1,4 @@
-import { LIST, MAP } from '../../../serializers/collections.ts';
+import { LIST, MAP } from '../../../families/basic/collections.ts';
 import type { StatePart } from '../../part.ts';
 import { BACKEND_TYPE, ROLE, type StateInfo } from '../../state-info.ts';
 

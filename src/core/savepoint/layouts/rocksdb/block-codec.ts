@@ -1,11 +1,11 @@
 import { createXXHash3, createXXHash32, createXXHash64, type IHasher } from 'hash-wasm';
-import { type Checksum, maskedCrc32c } from '../../../bytes/checksum.ts';
-import type { SourceCursor } from '../../../bytes/cursor.ts';
-import { FormatError, type Place } from '../../../bytes/errors.ts';
-import { unlz4 } from '../../../bytes/lz4.ts';
-import { ByteReader } from '../../../bytes/reader.ts';
-import { unsnappy } from '../../../bytes/snappy.ts';
-import { loadZstd, type Unpacker } from '../../../bytes/zstd.ts';
+import { type Checksum, maskedCrc32c } from '../../../io/checksum.ts';
+import type { SourceCursor } from '../../../io/cursor.ts';
+import { FormatError, type Place } from '../../../io/errors.ts';
+import { unlz4 } from '../../../io/lz4.ts';
+import { ByteReader } from '../../../io/reader.ts';
+import { unsnappy } from '../../../io/snappy.ts';
+import { loadZstd, type Unpacker } from '../../../io/zstd.ts';
 import { varint64 } from './coding.ts';
 
 // A stored block is followed by its compression type, and a checksum of both (table/format.cc).

@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../../bytes/reader.ts';
+import type { ByteReader } from '../../../io/reader.ts';
 import { BLOCK_TRAILER_BYTES, type BlockHandle, readBlockHandle } from './block-codec.ts';
 import { compareKeys, KEY_TRAILER_BYTES, lengthPrefixed, varint64 } from './coding.ts';
 

@@ -1,4 +1,4 @@
-import type { ByteReader } from '../../../bytes/reader.ts';
+import type { ByteReader } from '../../../io/reader.ts';
 
 // RocksDB's numbers and keys. Numbers are exact up to 2^53, which no offset or real sequence number reaches.
 

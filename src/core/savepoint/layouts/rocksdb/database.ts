@@ -1,6 +1,6 @@
-import { ExplorerError, FormatError, InputError } from '../../../bytes/errors.ts';
-import { placeIn } from '../../../bytes/source.ts';
-import { sizeOf } from '../../../bytes/sum.ts';
+import { ExplorerError, FormatError, InputError } from '../../../io/errors.ts';
+import { placeIn } from '../../../io/source.ts';
+import { sizeOf } from '../../../io/sum.ts';
 import { baseName, MissingFileError } from '../../file-resolver.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
 import type { PartContext } from '../../part.ts';

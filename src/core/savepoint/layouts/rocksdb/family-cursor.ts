@@ -1,6 +1,6 @@
-import { compareBytes } from '../../../bytes/compare.ts';
-import type { Place } from '../../../bytes/errors.ts';
-import { ByteWriter } from '../../../bytes/writer.ts';
+import { compareBytes } from '../../../io/compare.ts';
+import type { Place } from '../../../io/errors.ts';
+import { ByteWriter } from '../../../io/writer.ts';
 import { LIST_DELIMITER } from '../../entry-layout.ts';
 import type { EntryAssembler } from '../entry-assembler.ts';
 import { compareKeys, ENTRY_TYPE } from './coding.ts';

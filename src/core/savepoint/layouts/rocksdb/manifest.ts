@@ -1,9 +1,9 @@
-import { maskedCrc32c } from '../../../bytes/checksum.ts';
-import { SourceCursor } from '../../../bytes/cursor.ts';
-import { FormatError } from '../../../bytes/errors.ts';
-import { ByteReader } from '../../../bytes/reader.ts';
-import { type ByteSource, placeIn } from '../../../bytes/source.ts';
-import { ByteWriter } from '../../../bytes/writer.ts';
+import { maskedCrc32c } from '../../../io/checksum.ts';
+import { SourceCursor } from '../../../io/cursor.ts';
+import { FormatError } from '../../../io/errors.ts';
+import { ByteReader } from '../../../io/reader.ts';
+import { type ByteSource, placeIn } from '../../../io/source.ts';
+import { ByteWriter } from '../../../io/writer.ts';
 import { fixed32, type InternalKey, internalKey, lengthPrefixed, varint64 } from './coding.ts';
 
 // The MANIFEST is a log of version edits (db/log_format.h, db/version_edit.h). Replayed, it gives the live files.

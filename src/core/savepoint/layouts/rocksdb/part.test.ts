@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { fixture } from '../../../../../e2e/support/fixtures.ts';
 import { expectQueriesHonoured, openDatabase } from '../../../../../e2e/support/parts.ts';
 import { savepointFiles } from '../../../../cli/node-files.ts';
-import { ExplorerError } from '../../../bytes/errors.ts';
-import { memorySource, readRange } from '../../../bytes/source.ts';
-import { fromHex } from '../../../bytes/text.ts';
+import { ExplorerError } from '../../../io/errors.ts';
+import { memorySource, readRange } from '../../../io/source.ts';
+import { fromHex } from '../../../io/text.ts';
 
 // Written by RocksDB 8.10 through checkpoints.Databases: deletes, merges, range tombstones and ingested files.
 const all = await savepointFiles(fixture('checkpoints/databases.tar.gz'));

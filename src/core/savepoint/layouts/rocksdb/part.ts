@@ -1,8 +1,8 @@
-import { WINDOW_BYTES } from '../../../bytes/cursor.ts';
-import { ExplorerError } from '../../../bytes/errors.ts';
-import { readRange } from '../../../bytes/source.ts';
-import { sumOf } from '../../../bytes/sum.ts';
-import { bytesOf } from '../../../bytes/writer.ts';
+import { WINDOW_BYTES } from '../../../io/cursor.ts';
+import { ExplorerError } from '../../../io/errors.ts';
+import { readRange } from '../../../io/source.ts';
+import { sumOf } from '../../../io/sum.ts';
+import { bytesOf } from '../../../io/writer.ts';
 import { readKeyedHeader } from '../../header.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
 import {

@@ -1,6 +1,6 @@
-import { compareBytes } from '../../../bytes/compare.ts';
-import { SourceCursor } from '../../../bytes/cursor.ts';
-import type { ByteReader } from '../../../bytes/reader.ts';
+import { compareBytes } from '../../../io/compare.ts';
+import { SourceCursor } from '../../../io/cursor.ts';
+import type { ByteReader } from '../../../io/reader.ts';
 import { BlockCursor, IndexCursor } from './block.ts';
 import { BLOCK_TRAILER_BYTES, type BlockHandle } from './block-codec.ts';
 import { compareKeys, KEY_TRAILER_BYTES, sequenceAt } from './coding.ts';

@@ -1,8 +1,8 @@
-import { SourceCursor } from '../../../bytes/cursor.ts';
-import { FormatError } from '../../../bytes/errors.ts';
-import { ByteReader } from '../../../bytes/reader.ts';
-import { type ByteSource, placeIn, readRange } from '../../../bytes/source.ts';
-import { fromCharCodes } from '../../../bytes/text.ts';
+import { SourceCursor } from '../../../io/cursor.ts';
+import { FormatError } from '../../../io/errors.ts';
+import { ByteReader } from '../../../io/reader.ts';
+import { type ByteSource, placeIn, readRange } from '../../../io/source.ts';
+import { fromCharCodes } from '../../../io/text.ts';
 import { BlockCursor, type IndexFormat } from './block.ts';
 import { BLOCK_TRAILER_BYTES, BlockCodec, type BlockHandle, readBlockHandle } from './block-codec.ts';
 import { fixed32, internalKey, KEY_TRAILER_BYTES, varint64 } from './coding.ts';

@@ -1,0 +1,154 @@
+import { InputError } from '../io/errors.ts';
+import { unwatched } from '../io/progress.ts';
+import { settle } from '../io/pending.ts';
+import type { Sink } from '../io/sink.ts';
+import type { ByteSource } from '../io/source.ts';
+import { checkFully } from '../check/with-export.ts';
+import { familiesOf, type Plugin } from '../families/custom/plugin.ts';
+import { exportSavepoint } from '../migrate/export.ts';
+import { makeNewJob } from '../job/target-job.ts';
+import { parseFlinkVersion } from '../model/flink-version.ts';
+import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
+import type { NewJob } from '../job/model.ts';
+import { openAsGiven } from './open.ts';
+import { mergePlan } from '../plan/merge.ts';
+import { EMPTY_PLAN } from '../plan/schema.ts';
+import { parsePlan } from '../plan/text.ts';
+import { type EntryPlace, placeOf } from '../query/dump.ts';
+import { scanStates } from '../query/scan.ts';
+import type { Entry } from '../savepoint/entry-codec.ts';
+import { entryCount, type Problem } from '../savepoint/part.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
+import type { StateKind } from '../savepoint/state-info.ts';
+import type { Verdict } from '../model/snapshot.ts';
+
+// What the library's users hold. These types promise less than the core's own, which may then change.
+
+export interface OpenOptions {
+  readonly plugins?: readonly Plugin[];
+  /** The text of a plan. */
+  readonly plan?: string;
+  /** The classes that wrote the savepoint, for values stored without a schema. */
+  readonly oldClasses?: readonly ByteSource[];
+}
+
+export interface NewJobOptions {
+  /** All of the new job's .java, .class, .jar and .avsc files. Without them, its classes are the stored ones. */
+  readonly classes?: readonly ByteSource[];
+  /** The version that will restore, such as `1.20`. */
+  readonly flink?: string;
+  /** Losses that are meant, beside those that the plan accepts: their names, or `all`. */
+  readonly acceptLoss?: readonly string[];
+}
+
+/** A line of `dump`. */
+export interface DumpedEntry extends EntryPlace, Entry {}
+
+export interface CheckResult {
+  /** Whether Flink restores the savepoint as it is. Null where that cannot be judged. */
+  readonly restores: boolean | null;
+  /** What the job starts without. `export` refuses a loss of its own that is not accepted. */
+  readonly losses: readonly {
+    readonly code: string;
+    readonly name: string;
+    readonly message: string;
+    readonly accepted: boolean;
+  }[];
+  readonly states: readonly {
+    readonly operator: string;
+    readonly state: string;
+    readonly verdict: Verdict;
+    readonly keyVerdict?: Verdict | undefined;
+    readonly fields: readonly {
+      readonly path: string;
+      readonly change: string;
+      readonly verdict: Verdict;
+      readonly reason: string;
+    }[];
+    readonly problems: readonly { readonly code: string; readonly message: string }[];
+    readonly warnings: readonly { readonly code: string; readonly message: string }[];
+  }[];
+}
+
+export interface ExportResult {
+  readonly entries: number;
+  /** A `doubt` is something that was copied without being judged. */
+  readonly effects: readonly {
+    readonly kind: 'change' | 'loss' | 'doubt';
+    readonly operator?: string | undefined;
+    readonly state?: string | undefined;
+    readonly path?: string | undefined;
+    readonly message: string;
+  }[];
+}
+
+export interface OpenedSavepoint {
+  readonly operators: readonly {
+    readonly id: string;
+    readonly uid: string | null;
+    readonly states: readonly { readonly name: string; readonly kind: StateKind }[];
+  }[];
+  /** What could not be read. */
+  readonly problems: readonly string[];
+  /** Gives all that can be read, and then throws if anything could not. `operator` is a uid or an id. */
+  entries(selection?: Selection): AsyncIterable<DumpedEntry>;
+  check(options?: NewJobOptions & { readonly backend?: 'heap' | 'rocksdb' }): Promise<CheckResult>;
+  /** Writes the savepoint that the new job needs, and reads it back. If it throws, nothing is left in `sink`. */
+  export(sink: Sink, options?: NewJobOptions): Promise<ExportResult>;
+}
+
+/** `name` is the file's path among the others, such as `chk-7/_metadata`. */
+export function fileFrom(name: string, blob: Blob): ByteSource {
+  return {
+    name,
+    size: blob.size,
+    read: async (offset, length) => new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer()),
+  };
+}
+
+async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): AsyncGenerator<DumpedEntry> {
+  const id = selection.operator === undefined ? undefined : findOperator(savepoint, selection.operator).id;
+  const problems = savepoint.problems.filter(({ operator }) => id === undefined || (operator ?? id) === id);
+  const options = { job: unwatched, label: 'Reading', onProblem: (problem: Problem) => void problems.push(problem) };
+  for await (const [scanned, batch] of scanStates(savepoint, selectStates(savepoint, selection), options)) {
+    const place = placeOf(scanned);
+    yield* await settle(() =>
+      Array.from({ length: entryCount(batch) }, (_, index) => ({ ...place, ...scanned.codec.decode(batch, index) })),
+    );
+  }
+  if (problems.length > 0)
+    throw new InputError(['Not all entries could be read.', ...problems.map(({ message }) => message)].join('\n'));
+}
+
+/** Opens a savepoint or checkpoint, given all of its files. Entries are read on demand. */
+export async function open(files: readonly ByteSource[], options: OpenOptions = {}): Promise<OpenedSavepoint> {
+  const plan = options.plan === undefined ? EMPTY_PLAN : parsePlan(options.plan, 'The plan');
+  const savepoint = await openAsGiven(files, {
+    layouts: plan.serializers,
+    plugins: options.plugins?.flatMap(familiesOf),
+    oldClasses: options.oldClasses,
+  });
+  const newJob = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<NewJob> =>
+    makeNewJob(savepoint, {
+      plan: mergePlan(plan, { acceptLoss: acceptLoss?.slice() }),
+      classFiles: classes,
+      flink: flink === undefined ? undefined : parseFlinkVersion(flink),
+    });
+  return {
+    operators: savepoint.operators.map(({ id, uid, states }) => ({
+      id,
+      uid,
+      states: states.map(({ name, kind }) => ({ name, kind })),
+    })),
+    problems: savepoint.problems.map(({ message }) => message),
+    entries: (selection) => entriesOf(savepoint, selection),
+    async check(wanted = {}) {
+      const job = await newJob(wanted);
+      const report = await checkFully(savepoint, job, wanted.backend, unwatched);
+      await checkAcceptedNames(savepoint, job, warningsOf(report));
+      return report;
+    },
+    export: async (sink, wanted = {}) => exportSavepoint(savepoint, await newJob(wanted), sink, unwatched),
+  };
+}

@@ -1,0 +1,187 @@
+import { type Job, unwatched } from '../io/progress.ts';
+import { settle } from '../io/pending.ts';
+import { writtenBy } from '../savepoint/metadata/model.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import { worstVerdict } from '../model/snapshot.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import { versionText, whyUnknown } from '../model/flink-version.ts';
+import { lossesOfFindings } from '../migrate/losses/loss.ts';
+import type { NewJob } from '../job/model.ts';
+import type { Backend, FieldReport, Finding, Report, StateReport } from '../model/report.ts';
+import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './scan-cache.ts';
+import { matchOperator, matchState } from './matching.ts';
+import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
+import { placementDoubts } from './placement.ts';
+import { sourceDoubts } from './source-doubts.ts';
+import { columnFindings } from './sql-columns.ts';
+import { checkVariant } from './schema-group.ts';
+import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
+
+export interface CheckOptions {
+  readonly backend?: Backend | undefined;
+  /** What scans of this savepoint have found. Without it, whatever depends on the entries is a doubt. */
+  readonly facts?: DataFacts | undefined;
+  readonly job?: Job | undefined;
+}
+
+/** One of those with the same identity, or what `merge` makes of them. */
+function distinct<Item>(
+  items: readonly Item[],
+  identity: (item: Item) => string,
+  merge = (first: Item, _later: Item): Item => first,
+): Item[] {
+  const found = new Map<string, Item>();
+  for (const item of items) {
+    const id = identity(item);
+    found.set(id, found.has(id) ? merge(found.get(id)!, item) : item);
+  }
+  return [...found.values()];
+}
+
+function distinctFindings(findings: readonly Finding[]): Finding[] {
+  return distinct(
+    // The scan's own lists are class instances that it may still add to.
+    findings.map(
+      ({ offenders, loss, ...found }): Finding => ({
+        ...found,
+        ...(offenders && { offenders: { count: offenders.count, keys: [...offenders.keys] } }),
+        ...(loss && { loss: { code: loss.code, name: loss.name } }),
+      }),
+    ),
+    ({ operator, code, path, message }) => [operator, code, path, message].join('\0'),
+    (first, { offenders }) => {
+      // A loss that cannot be counted in one variant has no count.
+      if (first.loss && !(first.offenders && offenders)) return { ...first, offenders: undefined };
+      if (!offenders) return first;
+      const keys = [...(first.offenders?.keys ?? []), ...offenders.keys].slice(0, KEYS_SHOWN);
+      return { ...first, offenders: { count: (first.offenders?.count ?? 0) + offenders.count, keys } };
+    },
+  );
+}
+
+/** A field's row also tells of what was found at its path apart from the comparison. */
+function withFindings(row: FieldReport, findings: readonly Finding[]): FieldReport {
+  const own = findings.filter(({ path, severity }) => path === row.path && severity !== 'warning');
+  const decisive = own.find(({ severity }) => severity === 'failure') ?? own[0];
+  if (!decisive) return row;
+  const verdict = decisive.severity === 'doubt' ? worstVerdict([row.verdict, 'unknown']) : row.verdict;
+  return { ...row, verdict, reason: decisive.message, mends: own.flatMap(({ mends }) => mends) };
+}
+
+/** What fails on the newest known version of Flink may work on a later one. */
+function inDoubt(finding: Finding): Finding {
+  return finding.severity === 'failure' ? { ...finding, severity: 'doubt', fails: undefined } : finding;
+}
+
+const isWarning = ({ severity }: Finding): boolean => severity === 'warning';
+
+function typeOf({ pieces }: State): string {
+  const { mapKey, value } = pieces[0]!.schema;
+  return [mapKey, value].flatMap((snapshot) => snapshot?.describe().type ?? []).join(' → ');
+}
+
+/** The report, and what a scan would have to find out to complete it. */
+export async function judge(
+  savepoint: Savepoint,
+  job: NewJob,
+  options: CheckOptions,
+): Promise<{ report: Report; questions: Question[] }> {
+  const { backend, facts = new DataFacts(), job: watcher = unwatched } = options;
+  const backends = backend ? [backend] : defaultBackends(savepoint);
+  const findingsOf = (found: readonly Finding[]): Finding[] =>
+    distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
+  const general = await settle(() =>
+    findingsOf([
+      ...savepointFindings(savepoint, job),
+      ...sourceDoubts(savepoint, job),
+      ...savepoint.operators.flatMap((operator) => [
+        ...operatorFindings(operator, job),
+        ...matchOperator(savepoint, operator, job),
+        ...placementDoubts(savepoint, operator, job),
+      ]),
+    ]),
+  );
+
+  function checkState(operator: Operator, state: State): { report: StateReport; questions: Question[] } {
+    const questions: Question[] = [];
+    const match = matchState(operator, state, job);
+    const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
+    const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
+    const variants = storedIndex(savepoint)
+      .variants(state)
+      .map((piece) => {
+        const evidence = new Evidence(facts, state, piece);
+        const variant = checkVariant(subject, piece, evidence);
+        // A loss of the whole state concerns whatever each variant holds.
+        const lost = declared.flatMap((found) => (found.loss ? [{ ...found, offenders: evidence.entries() }] : []));
+        questions.push(...evidence.open);
+        return { ...variant, findings: [...lost, ...variant.findings] };
+      });
+    const place = { operator: operator.id, state: state.name };
+    const findings = findingsOf([
+      ...declared.filter(({ loss }) => !loss),
+      ...variants.flatMap((variant) => variant.findings),
+    ]).map((found) => ({ ...found, ...place }));
+    const inherited = general.filter(
+      (found) => (found.operator ?? operator.id) === operator.id && (found.state ?? state.name) === state.name,
+    );
+    const all = [...findings, ...inherited];
+    const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
+    const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
+    const isRefused = declared.some(({ severity }) => severity === 'failure');
+    const verdict = isRefused
+      ? 'incompatible'
+      : worstVerdict([...variants.map((variant) => variant.verdict), isInDoubt ? 'unknown' : 'as-is']);
+    const report: StateReport = {
+      ...place,
+      uid: operator.uid,
+      kind: state.kind,
+      type: typeOf(state),
+      verdict: whyUnknown(job.flink) === undefined ? verdict : 'unknown',
+      keyVerdict: keyVerdicts.length > 0 ? worstVerdict(keyVerdicts) : undefined,
+      restores: restoresOn(backends, all),
+      outcomes: { heap: outcomeOn('heap', all), rocksdb: outcomeOn('rocksdb', all) },
+      fields: distinct(
+        variants.flatMap(({ fields }) => fields),
+        ({ path, change, className }) => [path, change, className].join('\0'),
+      ).map((row) => withFindings(row, findings)),
+      problems: findings.filter((found) => !isWarning(found)),
+      warnings: findings.filter(isWarning),
+      kryo: distinct(
+        variants.flatMap(({ kryo }) => kryo),
+        ({ path, className, outcome }) => [path, className, outcome].join('\0'),
+      ),
+    };
+    return { report, questions };
+  }
+
+  const checked = [];
+  for (const operator of savepoint.operators) {
+    for (const state of operator.states) {
+      checked.push(await settle(() => checkState(operator, state)));
+      await watcher.advance(0);
+    }
+  }
+  const states = checked.map(({ report }) => report);
+  const questions = checked.flatMap((one) => one.questions);
+  const restores = allRestore([restoresOn(backends, general), ...states.map((state) => state.restores)]);
+  const report: Report = {
+    restores,
+    byItself: restores,
+    flink: versionText(job.flink),
+    writtenBy: writtenBy(savepoint.metadata),
+    backends,
+    isUpgrade: job.loader.changesMajor && job.flink.major === 2,
+    needsScan: questions.length > 0,
+    problems: general.filter((found) => !isWarning(found)),
+    warnings: general.filter(isWarning),
+    states,
+    losses: lossesOfFindings(job.plan, [...general, ...states.flatMap(({ warnings }) => warnings)]),
+  };
+  return { report, questions };
+}
+
+/** What Flink does by itself. It reads no entry, so its time does not depend on the savepoint's size. */
+export async function checkSavepoint(savepoint: Savepoint, job: NewJob, options: CheckOptions = {}): Promise<Report> {
+  return (await judge(savepoint, job, options)).report;
+}

@@ -1,0 +1,126 @@
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import { operatorLabel } from '../savepoint/select.ts';
+import { isKeyed } from '../savepoint/state-info.ts';
+import { partnerOperator, partnerState } from '../job/matching-state.ts';
+import { stateLoss } from '../migrate/losses/loss.ts';
+import type { NewJob } from '../job/model.ts';
+import { operatorRule, stateRule } from '../plan/rules.ts';
+import { EMPTY_PLAN } from '../plan/schema.ts';
+import type { Finding, Mend } from '../model/report.ts';
+import { doubt, failure, onBoth, warning } from './issue.ts';
+import { nearest } from './fixes.ts';
+import { stateMend } from './schema-group.ts';
+import { hasState } from './whole-savepoint.ts';
+import { operatorCalled } from '../savepoint/operator-id.ts';
+
+// Pairs stored operators and states with those of the new job, as its savepoint or the plan shows them.
+
+const AT_RESTORE = onBoth({ failsAt: 'restore', exception: 'IllegalStateException' });
+
+/** Mirrors KeyGroupRangeAssignment.computeDefaultMaxParallelism. */
+function defaultMaxParallelism(parallelism: number): number {
+  return Math.min(32_768, Math.max(128, 2 ** Math.ceil(Math.log2(parallelism + Math.floor(parallelism / 2)))));
+}
+
+/** A name that the new job's savepoint shows is right as it is. */
+const exactName = (to: string): { to: string; keepSpaces?: true } =>
+  to === to.trim() ? { to } : { to, keepSpaces: true };
+
+function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint }: NewJob): Mend[] {
+  const from = operatorLabel(operator);
+  const names = ({ states }: Operator): string => states.map(({ name }) => name).join();
+  const strangers = (newSavepoint?.operators ?? []).filter(
+    (candidate) => hasState(candidate) && savepoint.operators.every(({ id }) => id !== candidate.id),
+  );
+  const likely = strangers.filter((candidate) =>
+    candidate.states.some(({ name }) => operator.states.some((state) => state.name === name)),
+  );
+  return [
+    ...nearest(names(operator), likely, names).map(({ id, uid }): Mend => {
+      // A uid of 32 hexadecimal digits would be read as an id.
+      const to = uid !== null && operatorCalled(uid).uid === uid ? uid : id;
+      return { label: `It is now ${uid ?? id}`, patch: { operators: [{ from, ...exactName(to) }] } };
+    }),
+    { label: 'Give its new uid', patch: { operators: [{ from }] }, asks: 'to' },
+    { label: 'Drop the operator', patch: { operators: [{ from, drop: true }] } },
+  ];
+}
+
+export function matchOperator(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
+  const rule = operatorRule(job.plan, operator);
+  const place = { operator: operator.id };
+  const partner = job.newSavepoint && partnerOperator(job.newSavepoint, EMPTY_PLAN, operator);
+  if (job.newSavepoint ? !partner : rule.drop === true || rule.to !== undefined) {
+    const message =
+      'No operator of the new job has this id. With --allowNonRestoredState the job starts, and this state is lost.';
+    return hasState(operator)
+      ? [failure('no-partner', message, AT_RESTORE, { ...place, mends: operatorMends(savepoint, operator, job) })]
+      : [];
+  }
+  const maxParallelism = partner?.maxParallelism ?? rule.maxParallelism ?? operator.maxParallelism;
+  if (maxParallelism === operator.maxParallelism) return [];
+  const mends = [
+    {
+      label: `Change it to ${maxParallelism}`,
+      patch: { operators: [{ from: operatorLabel(operator), maxParallelism }] },
+    },
+  ];
+  const message = `The max parallelism changes from ${operator.maxParallelism} to ${maxParallelism}.`;
+  const mayBeUnset =
+    partner &&
+    maxParallelism === defaultMaxParallelism(partner.parallelism) &&
+    partner.parallelism <= operator.maxParallelism;
+  return [
+    mayBeUnset
+      ? doubt('max-parallelism', `${message} That is Flink's default, so it fails only if the new job sets it.`, {
+          ...place,
+          mends,
+        })
+      : failure('max-parallelism', message, AT_RESTORE, { ...place, mends }),
+  ];
+}
+
+export interface StateMatch {
+  readonly isDeclared: boolean;
+  readonly findings: readonly Finding[];
+}
+
+export const UNDECLARED =
+  'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
+
+export function undeclaredMends(operator: Operator, state: State, newOperator: Operator | undefined): Mend[] {
+  const strangers = (newOperator?.states ?? []).filter(
+    ({ name, kind }) => kind === state.kind && operator.states.every((old) => old.name !== name),
+  );
+  return [
+    ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
+      stateMend(`Renamed to ${name}`, { operator, state }, exactName(name)),
+    ),
+    stateMend('Drop the state', { operator, state }, { drop: true }),
+  ];
+}
+
+export function matchState(operator: Operator, state: State, { newSavepoint, plan }: NewJob): StateMatch {
+  const { drop, to } = stateRule(plan, operator, state.name);
+  const newOperator = newSavepoint && partnerOperator(newSavepoint, plan, operator);
+  const partner = newSavepoint && partnerState(newSavepoint, { ...plan, states: [] }, operator, state);
+  if (newOperator ? !partner : drop === true || to !== undefined) {
+    const mends = undeclaredMends(operator, state, newOperator);
+    const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
+    return { isDeclared: false, findings: [warning('no-partner', UNDECLARED, { mends, loss })] };
+  }
+  if (!partner || partner.kind === state.kind) return { isDeclared: true, findings: [] };
+  const fails = onBoth({
+    failsAt: 'declare',
+    exception: isKeyed(state.kind)
+      ? 'IllegalStateException: Incompatible key/value state types'
+      : 'IllegalStateException',
+  });
+  const mends = [stateMend('Drop the state', { operator, state }, { drop: true })];
+  return {
+    isDeclared: false,
+    findings: [
+      failure('kind-changed', `The state changes its kind from ${state.kind} to ${partner.kind}.`, fails, { mends }),
+    ],
+  };
+}

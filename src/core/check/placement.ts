@@ -1,0 +1,58 @@
+import { isSameCode } from '../java/compare-code.ts';
+import { definitionsOf } from '../java/library.ts';
+import { shortName } from '../java/type-text.ts';
+import type { Operator, Savepoint } from '../savepoint/savepoint.ts';
+import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import { newestMetadata, versionText } from '../model/flink-version.ts';
+import type { NewJob } from '../job/model.ts';
+import type { Finding } from '../model/report.ts';
+import { doubt } from './issue.ts';
+
+// State whose bytes are all readable is still lost if the new job looks for it elsewhere.
+
+function snapshotsOf(savepoint: Savepoint, { states }: Operator, slot: 'key' | 'value'): Snapshot[] {
+  const roots = states.flatMap((state) => storedIndex(savepoint).variants(state)).map(({ schema }) => schema[slot]);
+  return [...new Set(roots)].flatMap((root) => (root ? [...walkSnapshots(root)] : []));
+}
+
+const AT_STAKE = {
+  hashCode: 'If a key gets another hash, Flink looks for its state in another key group, and finds none.',
+  equals: 'If keys that differed become equal, the heap backend keeps the state of only one of them.',
+} as const;
+
+function keyDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
+  const { classes: oldClasses } = savepoint.knowledge;
+  if (!oldClasses || !job.complete) return [];
+  const [old, next] = [definitionsOf(oldClasses), definitionsOf(job.classes)];
+  const classes = new Set(snapshotsOf(savepoint, operator, 'key').flatMap(({ userClass }) => userClass ?? []));
+  return [...classes].flatMap((name) =>
+    Object.entries(AT_STAKE)
+      .filter(([method]) => isSameCode(old, next, name, method) === false)
+      .map(([method, stake]) =>
+        doubt('key-code-changed', `${shortName(name)} is part of the key, and its ${method} differs. ${stake}`, {
+          operator: operator.id,
+        }),
+      ),
+  );
+}
+
+/** An operator with a uid is not the planner's to name: it is of a compiled plan, or of the DataStream API. */
+function plannerDoubts(
+  savepoint: Savepoint,
+  operator: Operator,
+  { flink, newSavepoint, input, plan }: NewJob,
+): Finding[] {
+  // With no version named, the job stays on the one that it ran on.
+  if ((input.flink ?? plan.flink) === undefined) return [];
+  if (newSavepoint || operator.uid !== null || savepoint.metadata.version === newestMetadata(flink)) return [];
+  const isSql = ({ className }: Snapshot): boolean => className.startsWith('org.apache.flink.table.');
+  if (![...snapshotsOf(savepoint, operator, 'key'), ...snapshotsOf(savepoint, operator, 'value')].some(isSql))
+    return [];
+  const message = `It holds SQL state of another version, and the planner of Flink ${versionText(flink)} may give the query other operators and states. Check against a savepoint of the new job (--new-savepoint).`;
+  return [doubt('sql-plan', message, { operator: operator.id })];
+}
+
+export function placementDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
+  return [...keyDoubts(savepoint, operator, job), ...plannerDoubts(savepoint, operator, job)];
+}

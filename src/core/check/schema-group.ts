@@ -1,0 +1,388 @@
+import { ValueError } from '../io/errors.ts';
+import { bytesOf } from '../io/writer.ts';
+import { shortName } from '../java/type-text.ts';
+import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
+import type { Operator, Savepoint, State, StatePiece } from '../savepoint/savepoint.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
+import { LIST, MAP } from '../families/basic/collections.ts';
+import { EnumSnapshot } from '../families/enum/snapshot.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
+import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import {
+  restoreSerializer,
+  type TypeSerializerSnapshot,
+  type Verdict,
+  walkSnapshots,
+  worstVerdict,
+} from '../model/snapshot.ts';
+import { Undecodable } from '../model/undecodable.ts';
+import { isProvided } from '../extraction/platform.ts';
+import { isAtLeast, versionText } from '../model/flink-version.ts';
+import { type LossCode, stateLoss } from '../migrate/losses/loss.ts';
+import type { NewJob, Successor } from '../job/model.ts';
+import type { Failure, FieldReport, Finding, KryoUse, LossMark, Mend } from '../model/report.ts';
+import { compare } from './comparison.ts';
+import { Context } from './context.ts';
+import type { Evidence } from './scan-cache.ts';
+import { doubt, failure, type Issue, MIGRATION_EXCEPTION, onBoth, under, warning } from './issue.ts';
+import type { LoadFault } from './loading.ts';
+import { constantMends, moveMends, rewriteMend } from './fixes.ts';
+import { KEYS_MERGE } from './merged-keys.ts';
+
+export interface Subject {
+  readonly savepoint: Savepoint;
+  readonly job: NewJob;
+  readonly operator: Operator;
+  readonly state: State;
+  /** Otherwise Flink only loads it, and carries it along. */
+  readonly isDeclared: boolean;
+}
+
+/** What Flink does with the subtasks that declare a state alike. */
+export interface VariantReport {
+  readonly verdict: Verdict;
+  readonly keyVerdict: Verdict | undefined;
+  readonly findings: readonly Finding[];
+  readonly fields: readonly FieldReport[];
+  readonly kryo: readonly KryoUse[];
+}
+
+const REFUSED_ON_DECLARING: Failure = { failsAt: 'declare', exception: MIGRATION_EXCEPTION };
+
+const rootPath = (slot: SchemaSlot): string => (slot === 'value' ? '' : slot);
+const isIdentity = (slot: SchemaSlot): boolean => slot === 'key' || slot === 'namespace';
+
+export function stateMend(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Mend {
+  return { label, patch: { states: [{ operator: operator.uid ?? operator.id, state: state.name, ...rule }] } };
+}
+
+function takesNull(snapshot: TypeSerializerSnapshot): boolean {
+  try {
+    bytesOf((out) => restoreSerializer(snapshot).write(out, null));
+    return true;
+  } catch (error) {
+    if (error instanceof ValueError || error instanceof Undecodable) return false;
+    throw error;
+  }
+}
+
+class VariantCheck {
+  private readonly findings: Finding[] = [];
+  private readonly verdicts: Partial<Record<SchemaSlot, Verdict>> = {};
+  private readonly contexts: Context[] = [];
+  private readonly successor: Successor;
+  private readonly switchesTtl: boolean;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly piece: StatePiece,
+    private readonly evidence: Evidence,
+  ) {
+    this.successor = subject.job.successor(subject.operator, piece);
+    const [old, next] = [piece.schema.value, this.successor.schema.value];
+    this.switchesTtl = old !== undefined && TTL.is(old) !== TTL.is(next!);
+  }
+
+  run(): VariantReport {
+    for (const slot of SCHEMA_SLOTS) this.compareSlot(slot);
+    const { key: keyVerdict, namespace = 'as-is', mapKey = 'as-is', value = 'as-is' } = this.verdicts;
+    const isTimer = this.subject.state.kind === 'timer';
+    const verdict = worstVerdict([...(isTimer ? [keyVerdict ?? 'as-is', namespace] : []), mapKey, value, this.ttl()]);
+    if (this.subject.isDeclared) this.migration(verdict);
+    for (const context of this.contexts) {
+      this.identity(context);
+      this.probes(context);
+      this.findings.push(...context.issues.flatMap((issue) => this.located(issue, context.slot, verdict)));
+    }
+    this.unseen();
+    const { findings, contexts } = this;
+    return {
+      verdict,
+      keyVerdict,
+      findings,
+      fields: contexts.flatMap(({ slot, fields }) =>
+        isIdentity(slot) ? fields.map((row) => ({ ...row, mends: [] })) : fields,
+      ),
+      kryo: contexts.flatMap(({ kryo }) => kryo),
+    };
+  }
+
+  private compareSlot(slot: SchemaSlot): void {
+    const { subject, successor } = this;
+    const stored = this.piece.schema[slot];
+    if (!stored) return;
+    const [old, next] = [withoutTtl(stored), withoutTtl(successor.schema[slot]!)];
+    const context = new Context(subject.savepoint, subject.job, this.evidence, slot);
+    const path = rootPath(slot);
+    const faults = [...context.loader.faults(old, path)];
+    for (const fault of faults) context.add(this.loadIssue(fault));
+    compare(context, old, next, {
+      path,
+      isValue: slot === 'value',
+      convert: [stateMend('Convert it', subject, { convert: true })],
+    });
+    for (const remark of [...successor.missing, ...successor.assumed].filter((one) => one.slot === slot)) {
+      const { cause, className } = { cause: undefined, className: undefined, ...remark };
+      const found = { path: under(path, remark.path), message: remark.message };
+      if (cause === undefined || cause === 'unknown')
+        context.add({ ...found, code: 'serializer-unknown', severity: 'doubt' });
+      else if (faults.every((fault) => fault.className !== className))
+        context.add({
+          ...found,
+          code: cause === 'gone' ? 'class-gone' : 'invalid-type',
+          severity: 'failure',
+          stage: 'compare',
+        });
+    }
+    const throws = context.issues.some(({ stage, severity }) => stage === 'compare' && severity === 'failure');
+    this.verdicts[slot] = throws ? 'incompatible' : context.loader.verdict(old, next);
+    // No path through the comparison may let a refusal pass for a restore.
+    if (this.verdicts[slot] === 'incompatible' && context.failureCount === 0)
+      context.add({
+        code: 'type-changed',
+        severity: 'failure',
+        stage: 'compare',
+        exception: MIGRATION_EXCEPTION,
+        path,
+        message: 'The new serializer refuses the stored snapshot.',
+      });
+    if (this.verdicts[slot] === 'unknown' && context.issues.every(({ severity }) => severity === 'warning'))
+      context.add({
+        code: 'custom-serializer',
+        severity: 'doubt',
+        path,
+        message: 'The snapshots do not tell whether the new serializer reads what is stored.',
+      });
+    this.contexts.push(context);
+  }
+
+  private loadIssue({ path, snapshot, className, lostConstants, exception, holder }: LoadFault): Issue {
+    const { job } = this.subject;
+    const found = { path, severity: 'failure', stage: 'load', exception } as const;
+    if (lostConstants && snapshot instanceof EnumSnapshot) {
+      const message = `${shortName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
+      const used = this.evidence.wholeUsage(snapshot)?.constants;
+      const isUnused = used !== undefined && !lostConstants.some((name) => used.has(name));
+      const mends = [
+        ...constantMends(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
+        ...(isUnused ? [rewriteMend(className, `Rewrite it: no value is ${lostConstants.join(' or ')}`)] : []),
+      ];
+      return { ...found, code: 'constant-gone', message, mends };
+    }
+    const renamed = job.loader.rename(className);
+    if (renamed !== className)
+      return {
+        ...found,
+        code: 'class-renamed',
+        message: `Flink looks for ${className}, and does not know that it is now ${renamed}.`,
+      };
+    const mends = [
+      ...(isProvided(className) ? [] : moveMends(className, snapshot, job)),
+      ...(this.isUnusedSubclass(className) ? [rewriteMend(className, 'Rewrite it: no value is of that class')] : []),
+      ...(holder && this.successor.missing.every((lack) => lack.className !== className)
+        ? [rewriteMend(holder, `Rewrite ${shortName(holder)} without it`)]
+        : []),
+      stateMend('Drop the state', this.subject, { drop: true }),
+    ];
+    const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
+    return { ...found, code: 'class-gone', message, mends };
+  }
+
+  private ttlMend(): Mend {
+    const isAdded = TTL.is(this.successor.schema.value!);
+    const mend = stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
+    return isAdded ? { ...mend, asks: 'lastAccess' } : mend;
+  }
+
+  private isUnusedSubclass(className: string): boolean {
+    const bases = SCHEMA_SLOTS.flatMap((slot) => this.piece.schema[slot] ?? [])
+      .flatMap((root) => [...walkSnapshots(root)])
+      .filter((one) => one instanceof PojoSnapshot && one.subclasses.some(({ name }) => name === className));
+    return (
+      bases.length > 0 && bases.every((base) => this.evidence.wholeUsage(base)?.subclasses.has(className) === false)
+    );
+  }
+
+  private ttl(): Verdict {
+    const { job, state, isDeclared } = this.subject;
+    if (!this.switchesTtl || !isDeclared) return 'as-is';
+    const isAdded = TTL.is(this.successor.schema.value!);
+    const mends = [this.ttlMend()];
+    const cannot = `Flink ${versionText(job.flink)} cannot switch TTL ${isAdded ? 'on' : 'off'}`;
+    const refuse = (message: string, fails: Finding['fails']): void =>
+      void this.findings.push(failure('ttl-switched', message, fails, { mends }));
+    if (!isAtLeast(job.flink, 2, 1)) {
+      refuse(
+        `Flink ${versionText(job.flink)} cannot switch a state's TTL ${isAdded ? 'on' : 'off'}.`,
+        onBoth(REFUSED_ON_DECLARING),
+      );
+      return 'incompatible';
+    }
+    // TtlAwareSerializerSnapshotWrapper takes every ListSerializer and MapSerializer for a ListState's or a MapState's.
+    const untimed = isAdded ? this.piece.schema.value! : this.successor.schema.value!;
+    if (state.kind !== 'list' && state.kind !== 'map' && (LIST.is(untimed) || MAP.is(untimed))) {
+      refuse(`${cannot} where a state's one value is of Types.LIST or Types.MAP.`, onBoth(REFUSED_ON_DECLARING));
+      return 'incompatible';
+    }
+    if (!isAtLeast(job.flink, 2, 2))
+      refuse(`${cannot} on the heap backend. RocksDB can.`, { heap: REFUSED_ON_DECLARING });
+    const message = isAdded
+      ? 'Every entry gets the time of the restore as its last access.'
+      : 'Expired entries that are still stored come back. The savepoint does not hold the length of the TTL, so any may have expired.';
+    const lost = !isAdded && { loss: this.loss('ttl-removed'), offenders: this.evidence.entries() };
+    this.findings.push(warning('ttl-switched', message, { mends, ...lost }));
+    return 'after-migration';
+  }
+
+  private loss(code: LossCode): LossMark {
+    return stateLoss(code, this.subject.operator, this.subject.state.name);
+  }
+
+  /** What only some backends refuse to migrate. */
+  private migration(verdict: Verdict): void {
+    if (verdict !== 'after-migration') return;
+    const rewrite = (slot: SchemaSlot): Mend[] => {
+      const userClass = withoutTtl(this.piece.schema[slot]!).userClass;
+      return userClass === undefined ? [] : [rewriteMend(userClass)];
+    };
+    if (isAsynchronous(this.piece.info)) {
+      const message = 'ForSt does not migrate state of the asynchronous API.';
+      this.findings.push(
+        failure('async-migration', message, { rocksdb: { failsAt: 'declare' } }, { mends: rewrite('value') }),
+      );
+    } else if (this.subject.state.kind === 'map' && (this.verdicts.mapKey ?? 'as-is') !== 'as-is') {
+      const message = 'RocksDB migrates a MapState only if its keys stay as they are. The heap backend does.';
+      this.findings.push(
+        failure(
+          'map-key-changed',
+          message,
+          { rocksdb: REFUSED_ON_DECLARING },
+          { path: 'mapKey', mends: rewrite('mapKey') },
+        ),
+      );
+    } else if (this.subject.state.kind === 'map') {
+      this.nullMapValues();
+    }
+  }
+
+  /** RocksDBMapState hands a null to the new serializer when it migrates. */
+  private nullMapValues(): void {
+    const next = this.successor.schema.value!;
+    if (takesNull(next)) return;
+    // A value under TTL is never null, whatever it holds.
+    const offenders = TTL.is(this.piece.schema.value!) ? undefined : this.evidence.nullMapValues();
+    if (!offenders?.count) return;
+    const exception = 'NullPointerException';
+    // The heap backend gives each null a time, and from then on hands it to the serializer.
+    const onHeap = TTL.is(next) && !takesNull(withoutTtl(next)) && { heap: { failsAt: 'write', exception } as const };
+    const fails = { rocksdb: { failsAt: 'declare', exception } as const, ...onHeap };
+    const mend = this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} };
+    const mends = onHeap ? [] : [mend];
+    const message = `Some map values are null, which ${onHeap ? 'this type cannot hold under TTL' : 'RocksDB fails to write as it migrates'}.`;
+    this.findings.push(
+      TTL.is(next) || isProvided(next.className)
+        ? failure('null-map-value', message, fails, { offenders, mends })
+        : doubt(
+            'null-map-value',
+            'Some map values are null. RocksDB migrates them only if the new serializer takes null.',
+            { offenders, mends },
+          ),
+    );
+  }
+
+  private identity(context: Context): void {
+    const { slot } = context;
+    if (!isIdentity(slot) || this.verdicts[slot] !== 'after-migration') return;
+    const message = `The class of the ${slot} changes. Flink never migrates a ${slot}, and an export cannot either: entries are found by its bytes${slot === 'key' ? ' and its hash' : ''}.`;
+    context.add({
+      code: `${slot}-changed`,
+      severity: 'failure',
+      stage: 'compare',
+      exception: MIGRATION_EXCEPTION,
+      path: slot,
+      message,
+    });
+  }
+
+  private probes(context: Context): void {
+    const { slot, lost, guessed } = context;
+    if (slot === 'mapKey' && lost.size > 0) {
+      const offenders = this.evidence.probe({ kind: 'merge', lost })?.offenders;
+      const loss = this.loss('map-keys-merge');
+      if (offenders?.count !== 0)
+        context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message: KEYS_MERGE, offenders, loss });
+    }
+    const unreadable =
+      guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;
+    if (unreadable?.count) {
+      const message = `The new fields of ${[...guessed.keys()].map(shortName).join(' or ')} do not fit what is stored. The savepoint has no schema for them, so Flink cannot migrate.`;
+      context.add({
+        code: 'subclass-changed',
+        severity: 'failure',
+        stage: 'read',
+        path: rootPath(slot),
+        message,
+        offenders: unreadable,
+      });
+    }
+  }
+
+  /** Says when each backend meets the issue. */
+  private located(
+    { stage, exception, whenRead, mends = [], ...issue }: Issue,
+    slot: SchemaSlot,
+    verdict: Verdict,
+  ): Finding[] {
+    const { isDeclared, state } = this.subject;
+    // No rule for a class reaches a key or a namespace.
+    const usable = mends.filter(({ patch }) => !isIdentity(slot) || patch.states?.[0]?.drop);
+    const finding = { ...issue, mends: usable };
+    const isUsed = isDeclared || slot === 'key';
+    if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
+    const atRestore: Failure = { failsAt: 'restore', exception };
+    if (stage === 'load') return [{ ...finding, fails: onBoth(atRestore) }];
+    if (stage === 'write') {
+      // A migration puts the new serializer in the place of the stored one.
+      if (isDeclared && verdict === 'after-migration' && !isIdentity(slot))
+        return [
+          { ...finding, severity: 'warning', message: 'Flink widens the stored number as it migrates the state.' },
+        ];
+      const onWriting: Failure = { failsAt: 'write', exception };
+      return [{ ...finding, fails: isUsed || !isKeyed(state.kind) ? onBoth(onWriting) : { heap: onWriting } }];
+    }
+    // Heap and operator state read every value as they restore. RocksDB reads when it migrates, or else on access.
+    const eager =
+      stage === 'read' ? atRestore : whenRead === undefined ? undefined : { failsAt: atRestore.failsAt, ...whenRead };
+    const compared: Failure = { failsAt: slot === 'key' ? 'restore' : 'declare', exception };
+    const lazy: Failure = {
+      failsAt: verdict === 'after-migration' && slot === 'value' ? 'declare' : 'access',
+      exception,
+    };
+    const later = isUsed ? (stage === 'compare' ? compared : lazy) : undefined;
+    const heap = slot === 'key' && stage === 'compare' ? compared : (eager ?? later);
+    const rocksdb = isKeyed(state.kind) ? later : heap;
+    return heap || rocksdb ? [{ ...finding, fails: { ...(heap && { heap }), ...(rocksdb && { rocksdb }) } }] : [];
+  }
+
+  /** What the scan could not see. */
+  private unseen(): void {
+    const { known, consulted, open } = this.evidence;
+    const unread =
+      consulted || known
+        ? 'The answer depends on the entries, which have not been read yet.'
+        : 'Its entries have not been searched for damage yet.';
+    if (open.length > 0) this.findings.push(doubt('not-scanned', unread));
+    if (known?.damage !== undefined) {
+      const offenders = known.damaged.count > 0 ? known.damaged : undefined;
+      this.findings.push(doubt('unreadable', `Some entries cannot be read: ${known.damage}`, { offenders }));
+    } else if (consulted && known?.undecoded.count && this.findings.every(({ severity }) => severity === 'warning')) {
+      const message =
+        'Some entries hold a value that cannot be decoded without the old classes, so the fields after it were not checked.';
+      this.findings.push(doubt('not-decoded', message, { offenders: known.undecoded }));
+    }
+  }
+}
+
+export function checkVariant(subject: Subject, piece: StatePiece, evidence: Evidence): VariantReport {
+  return new VariantCheck(subject, piece, evidence).run();
+}

@@ -1,0 +1,94 @@
+import { hasRecordsInFlight, streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
+import { type Operator, partsOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
+import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../model/flink-version.ts';
+import type { NewJob } from '../job/model.ts';
+import { BACKENDS, type Backend, type Finding, type Mend } from '../model/report.ts';
+import { changesAnything } from './context.ts';
+import { doubt, failure, onBoth, warning } from './issue.ts';
+
+// What fails or cannot be judged whatever the types of the states are.
+
+const EXPORT: Mend = { label: 'Export it as a canonical savepoint', patch: {} };
+const NAMES: Readonly<Record<Backend, string>> = { heap: 'the heap backend', rocksdb: 'RocksDB' };
+
+/** The only backend that restores the subtask's keyed state. Flink goes by the handle's tag, not by its content. */
+function neededBackend({ managedKeyed, parts }: Subtask): Backend | undefined {
+  const layout = parts.managedKeyed?.layout;
+  if (layout === undefined || (managedKeyed?.kind === 'key-groups' && managedKeyed.canonical)) return undefined;
+  if (layout === 'rewritten')
+    return managedKeyed && 'materialized' in managedKeyed && managedKeyed.materialized[0]?.kind === 'files'
+      ? 'rocksdb'
+      : undefined;
+  return layout === 'heap' ? 'heap' : 'rocksdb';
+}
+
+const neededBy = (operator: Operator): Set<Backend> =>
+  new Set(operator.subtasks.flatMap((subtask) => neededBackend(subtask) ?? []));
+
+/** The backends to judge when none is chosen. */
+export function defaultBackends({ operators }: Savepoint): readonly Backend[] {
+  const needed = new Set(operators.flatMap((operator) => [...neededBy(operator)]));
+  return needed.size === 1 ? [...needed] : BACKENDS;
+}
+
+export const hasState = (operator: Operator): boolean => streamsOfOperator(operator).length > 0;
+
+export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
+  const place = { operator: operator.id };
+  const findings = [...neededBy(operator)].map((needed) => {
+    const other = needed === 'heap' ? 'rocksdb' : 'heap';
+    const message = `Its keyed state is in the native format of ${NAMES[needed]}, which ${NAMES[other]} cannot restore.`;
+    return failure('layout', message, { [other]: { failsAt: 'restore' } }, { ...place, mends: [EXPORT] });
+  });
+  for (const defect of new Set(operator.subtasks.flatMap(partsOf).flatMap((part) => part.defect ?? [])))
+    findings.push(failure('defect', defect, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
+  if (!isAtLeast(job.flink, 1, 20) && streamsOfOperator(operator).some(({ kind }) => kind === 'segment')) {
+    const message = `Its files are merged with others, which Flink ${versionText(job.flink)} cannot read.`;
+    findings.push(failure('layout', message, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
+  }
+  if (hasRecordsInFlight(operator) && changesAnything(job)) {
+    const message =
+      'It has records in flight, which are stored without a schema and never migrated. They restore only if their types and serializers are unchanged.';
+    findings.push(doubt('in-flight-records', message, place));
+  }
+  if (
+    changesAnything(job) &&
+    operator.subtasks.some(({ rawOperator, rawKeyed, parts }) => rawOperator || (rawKeyed && !parts.rawKeyed))
+  )
+    findings.push(doubt('raw-state', 'It has raw state, which only the code of the operator can read.', place));
+  return findings;
+}
+
+/** Flink 1.18 begins a snappy stream for each operator state, and later versions one for them all. */
+function hasCompressedOperatorStates({ subtasks }: Operator): boolean {
+  return subtasks.some(
+    ({ parts: { managedOperator: part } }) => part?.snappy && part.states.length > 1 && !part.defect,
+  );
+}
+
+export function savepointFindings({ metadata, operators, problems }: Savepoint, job: NewJob): Finding[] {
+  const findings = problems.map(({ message, operator, states }) =>
+    doubt('unreadable', message, { operator, state: states?.length === 1 ? states[0] : undefined }),
+  );
+  for (const { message } of job.newSavepoint?.problems ?? [])
+    findings.push(doubt('unreadable', `In the new job's savepoint: ${message}`));
+  for (const { id } of isAtLeast(job.flink, 1, 19) ? [] : operators.filter(hasCompressedOperatorStates)) {
+    const message = 'Flink 1.18 cannot read several compressed operator states if a later version wrote them.';
+    findings.push(doubt('defect', message, { operator: id, mends: [EXPORT] }));
+  }
+  const unknown = whyUnknown(job.flink);
+  if (unknown !== undefined) findings.push(doubt('version-unknown', unknown));
+  if (metadata.version > newestMetadata(job.flink)) {
+    const message = `Flink ${versionText(job.flink)} cannot read the _metadata that Flink ${writtenBy(metadata)} writes.`;
+    const exception = `IllegalArgumentException: Unrecognized checkpoint version number: ${metadata.version}`;
+    findings.push(failure('metadata-version', message, onBoth({ failsAt: 'restore', exception })));
+  } else if (job.loader.changesMajor) {
+    findings.push(
+      warning(
+        'major-upgrade',
+        'Flink does not promise that state carries over from 1.x to 2.x. Connectors and SQL plans are not judged here.',
+      ),
+    );
+  }
+  return findings;
+}

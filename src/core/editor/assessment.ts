@@ -1,0 +1,154 @@
+import { InputError } from '../io/errors.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { selectStates } from '../savepoint/select.ts';
+import { toJson, type Value } from '../model/value.ts';
+import { allRestore, outcomeOn, restoresOn } from '../check/outcome.ts';
+import { changedColumns } from '../check/sql-columns.ts';
+import { consequences, offendersText, relevant } from '../check/wording.ts';
+import type { Migration } from '../migrate/planning.ts';
+import type { Effect } from '../migrate/log.ts';
+import type { Plan } from '../plan/schema.ts';
+import { planText } from '../plan/text.ts';
+import type { Blocker, ExportReport, Finding, Mend, Report } from '../model/report.ts';
+import type { ColumnChange } from '../migrate/sql/column-changes.ts';
+import { merged } from './edit-plan.ts';
+import { operatorId } from './steps.ts';
+
+/** A SQL column as the new job declares it. A plan holds only the changes that an export can make. */
+export interface DraftColumn extends ColumnChange {
+  readonly operator: string;
+  readonly state: string;
+}
+
+/** A finding, with the lines that say when it fails and for which keys. */
+export interface Note extends Finding {
+  readonly details: readonly string[];
+}
+
+/** All that the page shows of a draft. Mends that the plan already holds are left out. */
+export interface Assessment {
+  /** What Flink does by itself. */
+  readonly report: Report;
+  readonly notes: readonly Note[];
+  /** What the snapshots tell of an export. */
+  readonly blockers: readonly Blocker[];
+  readonly effects: readonly Effect[];
+  /** Why the plan cannot be run at all. */
+  readonly planError: string | undefined;
+}
+
+/** What a draft shows beyond its new job. May throw `Pending`. */
+export function draftFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
+  return columns.flatMap((change) => {
+    const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;
+    return changedColumns(operator, state, [change]).map((found) => ({
+      ...found,
+      operator: operator.id,
+      state: state.name,
+    }));
+  });
+}
+
+function withFindings(report: Report, findings: readonly Finding[]): Report {
+  if (findings.length === 0) return report;
+  const general = findings.filter(({ state }) => state === undefined);
+  const states = report.states.map((state) => {
+    const isTold = ({ path }: Finding): boolean => state.problems.some((problem) => problem.path === path);
+    const own = findings.filter((one) => one.operator === state.operator && one.state === state.state && !isTold(one));
+    const all = [...own, ...general];
+    const outcome = (backend: 'heap' | 'rocksdb'): (typeof state.outcomes)['heap'] =>
+      state.outcomes[backend].restores === false || all.length === 0
+        ? state.outcomes[backend]
+        : outcomeOn(backend, all);
+    return {
+      ...state,
+      verdict: own.some(({ severity }) => severity === 'failure') ? ('incompatible' as const) : state.verdict,
+      problems: [...state.problems, ...own],
+      outcomes: { heap: outcome('heap'), rocksdb: outcome('rocksdb') },
+      restores: allRestore([state.restores, restoresOn(report.backends, all)]),
+    };
+  });
+  const restores = allRestore([report.byItself, restoresOn(report.backends, findings)]);
+  return { ...report, restores, byItself: restores, states, problems: [...report.problems, ...general] };
+}
+
+function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boolean {
+  const next = merged(savepoint, plan, patch);
+  const canonical = (one: Plan): string =>
+    planText({ ...one, sources: [] })
+      .split('\n')
+      .map((line) => line.replace(/,$/, ''))
+      .sort()
+      .join();
+  if (canonical(next) !== canonical(plan)) return false;
+  if (!asks) return true;
+  const [classRule, stateRule] = [patch.classes?.[0], patch.states?.[0]];
+  const rule = plan.classes?.find(({ from }) => from === classRule?.from);
+  const field = rule?.fields?.find((one) => one.field === classRule?.fields?.[0]?.field);
+  const uid = patch.operators?.[0]?.from;
+  if (uid !== undefined)
+    return next.operators!.some(
+      ({ from, to }) => to !== undefined && operatorId(savepoint, from) === operatorId(savepoint, uid),
+    );
+  const holders = stateRule
+    ? plan.states?.filter(({ state }) => state === stateRule?.state)
+    : [asks === 'to' ? rule : field];
+  return holders?.every((holder) => holder !== undefined && asks in holder) ?? false;
+}
+
+/** The draft's own findings that no step of the plan mends. */
+export function unmended(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ mends }) => !mends.some((mend) => isApplied(savepoint, plan, mend)));
+}
+
+export function withDraftFindings(
+  savepoint: Savepoint,
+  plan: Plan,
+  exported: ExportReport,
+  findings: readonly Finding[],
+): ExportReport {
+  const left = unmended(savepoint, plan, findings);
+  const blockers = [...exported.blockers, ...left.filter(({ severity }) => severity === 'failure')];
+  const doubts = [...exported.doubts, ...left.filter(({ severity }) => severity === 'doubt')];
+  return { ...exported, blockers, doubts, restores: allRestore([exported.restores, restoresOn(['heap'], left)]) };
+}
+
+export function assess(
+  savepoint: Savepoint,
+  plan: Plan,
+  checked: Report,
+  findings: readonly Finding[],
+  migration: Migration | InputError,
+): Assessment {
+  const whole = withFindings(checked, findings);
+  // A class that many states hold brings the same mends in each.
+  const applied = new Map<string, boolean>();
+  const isOpen = (mend: Mend): boolean => {
+    const id = toJson([mend.patch as Value, mend.asks ?? null]);
+    if (!applied.has(id)) applied.set(id, isApplied(savepoint, plan, mend));
+    return !applied.get(id);
+  };
+  const open = <Item extends { readonly mends: readonly Mend[] }>(item: Item): Item => ({
+    ...item,
+    mends: item.mends.filter(isOpen),
+  });
+  const report = { ...whole, states: whole.states.map((state) => ({ ...state, fields: state.fields.map(open) })) };
+  const notes = [report, ...report.states]
+    .flatMap((part) => relevant(part, report.backends))
+    .map((finding) => ({
+      ...open(finding),
+      details: [
+        ...consequences(finding, report.backends),
+        ...(finding.offenders ? [offendersText(finding.offenders)] : []),
+      ],
+    }));
+  const { blockers = [], tallies = [] } = migration instanceof InputError ? {} : migration.ledger;
+  const refused = unmended(savepoint, plan, findings).filter(({ severity }) => severity === 'failure');
+  return {
+    report,
+    notes,
+    blockers: [...blockers, ...refused].map(open),
+    effects: tallies.map(({ count: _previewed, ...effect }) => effect),
+    planError: migration instanceof InputError ? migration.message : undefined,
+  };
+}

@@ -1,0 +1,98 @@
+import type { JavaClass } from '../java/model.ts';
+import { typeText } from '../java/type-text.ts';
+import type { Savepoint, State } from '../savepoint/savepoint.ts';
+import { isStored } from '../extraction/class-hierarchy.ts';
+import { type HoldsNull, storedClasses } from '../job/stored-classes.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import type { NewJob } from '../job/model.ts';
+import { classesNamed, type DraftSources, snapshotsIn } from './sources.ts';
+
+/** A field, or an enum's constant, whose type is then empty. */
+export interface SheetRow {
+  readonly name: string;
+  readonly storedType: string | undefined;
+  readonly newType: string | undefined;
+}
+
+/** A stored class beside its successor: one field table. */
+export interface ClassSheet {
+  readonly stored: string;
+  readonly name: string;
+  readonly kind: 'class' | 'enum';
+  /** The stored classes whose snapshots hold its fields: itself and its subclasses. */
+  readonly holders: readonly string[];
+  /** The new job lacks it. */
+  readonly isGone: boolean;
+  /** Why it may not be edited. */
+  readonly refusal: string | undefined;
+  readonly rows: readonly SheetRow[];
+}
+
+/** For each class that is part of a key or a namespace, why it cannot change. */
+export function keyRefusals(savepoint: Savepoint): Map<string, string> {
+  const refusals = new Map<string, string>();
+  for (const state of savepoint.operators.flatMap(({ states }) => states)) {
+    for (const slot of ['namespace', 'key'] as const) {
+      const reason = `It is part of the ${slot} of ${state.name}. Flink never migrates a ${slot}, and an export cannot either: entries are found by its bytes${slot === 'key' ? ' and placed by its hash' : ''}.`;
+      for (const name of snapshotsIn(savepoint, state, [slot]).flatMap(classesNamed))
+        if (!refusals.has(name)) refusals.set(name, reason);
+    }
+  }
+  return refusals;
+}
+
+function membersOf(model: JavaClass | undefined): Map<string, string> {
+  if (model?.constants) return new Map(model.constants.map((name) => [name, '']));
+  return new Map(model?.fields.filter(isStored).map(({ name, type }) => [name, typeText(type)]));
+}
+
+/** The stored names, with each added one before its follower in the new class. So a rename stands beside its old name. */
+function interleaved(stored: readonly string[], next: readonly string[]): string[] {
+  const names = [...stored];
+  for (let index = next.length - 1; index >= 0; index--) {
+    if (!stored.includes(next[index]!))
+      names.splice(index + 1 < next.length ? names.indexOf(next[index + 1]!) : names.length, 0, next[index]!);
+  }
+  return names;
+}
+
+/** The POJOs and enums of a state, or of the whole savepoint. May throw `Pending`. */
+export function classSheets(
+  savepoint: Savepoint,
+  state: State | undefined,
+  job: NewJob,
+  { untouched }: DraftSources,
+  holdsNull: HoldsNull,
+): ClassSheet[] {
+  const snapshots = state ? snapshotsIn(savepoint, state) : storedIndex(savepoint).snapshots;
+  const stored = new Map(storedClasses(savepoint, holdsNull).map((model) => [model.name, model]));
+  const refusals = keyRefusals(savepoint);
+  const successorOf = (name: string): JavaClass | undefined =>
+    job.complete || job.newSavepoint
+      ? job.loader.find(name)
+      : (job.classes.get(name) ?? untouched.find((model) => model.name === name));
+  return [...new Set(snapshots.flatMap(classesNamed))].flatMap((className): ClassSheet[] => {
+    const old = stored.get(className);
+    if (!old) return [];
+    const name = job.loader.rename(className);
+    const next = successorOf(name);
+    const [before, after] = [membersOf(old), membersOf(next)];
+    const holders = snapshots.filter((snapshot) => classesNamed(snapshot).includes(className));
+    const rows = interleaved([...before.keys()], [...after.keys()]).map((member) => ({
+      name: member,
+      storedType: before.get(member),
+      newType: after.get(member),
+    }));
+    return [
+      {
+        stored: className,
+        name,
+        kind: old.kind === 'enum' ? 'enum' : 'class',
+        holders: [...new Set(holders.map(({ userClass }) => userClass!))],
+        isGone: !next,
+        refusal: refusals.get(className),
+        rows,
+      },
+    ];
+  });
+}

@@ -1,1 +1,0 @@
-export { SerializerLayout } from '../../serializers/described/schema.ts';

@@ -1,9 +1,0 @@
-import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { Ledger } from './ledger.ts';
-import type { NewJob } from './new-job.ts';
-
-/**
- * One part of a plan, as a view of the savepoint with that part applied. It reads no more than it must to decide:
- * entries change as they are read, through `rewriteStates`. It throws `InputError` for a plan that cannot be meant.
- */
-export type Step = (savepoint: Savepoint, job: NewJob, ledger: Ledger) => Savepoint | Promise<Savepoint>;

@@ -1,0 +1,110 @@
+import type { ByteReader } from '../../io/reader.ts';
+import { fromHex, toHex } from '../../io/text.ts';
+import type { ByteWriter } from '../../io/writer.ts';
+import { TYPES } from '../../model/data-type.ts';
+import { basicSnapshotClass, defineSimple } from '../shared/simple.ts';
+import { VARIABLE_LENGTH } from '../../model/snapshot.ts';
+import { Undecodable } from '../../model/undecodable.ts';
+import { misfit, type Value } from '../../model/value.ts';
+
+// Mirrors BigIntSerializer: the first four codes stand for these values, and any other is 4 plus a byte count.
+const CODED = [null, 0n, 1n, 10n] as const;
+// Plain digits are the only form that values have, and a scale can ask for two billion of them.
+const MAX_SCALE = 100_000;
+
+export interface Decimal {
+  readonly unscaled: bigint;
+  readonly scale: number;
+}
+
+/** Big-endian two's complement, as `BigInteger.toByteArray` gives. */
+export function fromTwosComplement(bytes: Uint8Array): bigint {
+  return bytes.length === 0 ? 0n : BigInt.asIntN(bytes.length * 8, BigInt(`0x${toHex(bytes)}`));
+}
+
+export function toTwosComplement(value: bigint): Uint8Array {
+  const magnitude = value < 0n ? ~value : value;
+  const size = Math.floor((magnitude === 0n ? 0 : magnitude.toString(2).length) / 8) + 1;
+  return fromHex(
+    BigInt.asUintN(size * 8, value)
+      .toString(16)
+      .padStart(size * 2, '0'),
+  );
+}
+
+/** `BigDecimal.toPlainString`. */
+export function formatDecimal({ unscaled, scale }: Decimal): string {
+  if (Math.abs(scale) > MAX_SCALE) throw new Undecodable(`A decimal with the scale ${scale} is too long to show.`);
+  if (scale <= 0) return unscaled === 0n ? '0' : `${unscaled}${'0'.repeat(-scale)}`;
+  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
+  return `${unscaled < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+/** A number with a fraction is refused, because JSON does not keep its scale. */
+export function parseDecimal(value: Value): Decimal {
+  const exact = typeof value === 'string' || typeof value === 'bigint' || Number.isSafeInteger(value);
+  const match = exact ? /^([+-]?\d+)(?:\.(\d+))?$/.exec(String(value as string | bigint | number)) : null;
+  if (!match) throw misfit(value, 'a string of plain digits, such as "12.50"');
+  const [, whole, fraction = ''] = match;
+  return { unscaled: BigInt(`${whole}${fraction}`), scale: fraction.length };
+}
+
+export function parseBigInteger(value: Value): bigint {
+  const { unscaled, scale } = parseDecimal(value);
+  if (scale !== 0) throw misfit(value, 'a whole number');
+  return unscaled;
+}
+
+function readBigInteger(input: ByteReader): bigint | null {
+  const code = input.i32();
+  return code >= 0 && code < CODED.length
+    ? (CODED[code] as bigint | null)
+    : fromTwosComplement(input.take(code - CODED.length));
+}
+
+/** Returns whether there was a number, and not null. */
+function skipBigInteger(input: ByteReader): boolean {
+  const code = input.i32();
+  if (code < 0 || code >= CODED.length) input.skip(input.checkCount(code - CODED.length));
+  return code !== 0;
+}
+
+function writeBigInteger(out: ByteWriter, value: bigint | null): void {
+  if (value === null) return out.i32(0);
+  const bytes = toTwosComplement(value);
+  out.i32(bytes.length + CODED.length);
+  out.copy(bytes);
+}
+
+export const BIG_INTEGER = defineSimple({
+  className: basicSnapshotClass('BigInt'),
+  type: 'BigInteger',
+  serializer: {
+    length: VARIABLE_LENGTH,
+    dataType: () => TYPES.bigInteger,
+    read: (input) => readBigInteger(input)?.toString() ?? null,
+    skip: (input) => void skipBigInteger(input),
+    write: (out, value) => writeBigInteger(out, value === null ? null : parseBigInteger(value)),
+  },
+});
+
+export const BIG_DECIMAL = defineSimple({
+  className: basicSnapshotClass('BigDec'),
+  type: 'BigDecimal',
+  serializer: {
+    length: VARIABLE_LENGTH,
+    dataType: () => TYPES.bigDecimal,
+    read(input) {
+      const unscaled = readBigInteger(input);
+      return unscaled === null ? null : formatDecimal({ unscaled, scale: input.i32() });
+    },
+    skip(input) {
+      if (skipBigInteger(input)) input.skip(4);
+    },
+    write(out, value) {
+      const decimal = value === null ? undefined : parseDecimal(value);
+      writeBigInteger(out, decimal?.unscaled ?? null);
+      if (decimal) out.i32(decimal.scale);
+    },
+  },
+});

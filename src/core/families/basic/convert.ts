@@ -1,0 +1,51 @@
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import { INT, LONG } from './primitives.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import type { Value } from '../../model/value.ts';
+import { converter } from './convert-value.ts';
+import { renamedConstant } from '../enum/transcode.ts';
+import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+import { noteConstants, noteRewrite } from '../shared/rule-notes.ts';
+import { absent } from '../../savepoint/select.ts';
+import { classRule } from '../../plan/rules.ts';
+
+/** The commonest conversion of all, without a bigint on its way. */
+const intToLong: Transcode = (input, out) => {
+  const int = input.i32();
+  out.i32(int >> 31);
+  out.i32(int);
+};
+
+function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode {
+  const convert = converter(old, next)!;
+  const [reader, writer] = [restoreSerializer(old), restoreSerializer(next)];
+  const enumClass = [old, next].find((snapshot) => snapshot instanceof EnumSnapshot)?.userClass;
+  if (enumClass !== undefined) {
+    // Stored text may be anything, but a stored enum lists what a rule can name.
+    for (const from of Object.keys(classRule(site.job.plan, enumClass)?.constants ?? {}))
+      if (old instanceof EnumSnapshot && !old.constants.includes(from))
+        throw absent(`stored constant of ${enumClass} named`, from, old.constants);
+    noteConstants(site, enumClass, next instanceof EnumSnapshot ? next.constants : []);
+    noteRewrite(site, enumClass, true);
+  }
+  const renamed = (value: Value): Value =>
+    enumClass === undefined ? value : renamedConstant(site, enumClass, value as string);
+  return (input, out) => {
+    const value = reader.read(input);
+    writer.write(out, value === null ? null : convert(renamed(value)));
+  };
+}
+
+export const CONVERT_RULE: MigrationRule = {
+  followsClassRules: true,
+  applies: (old, next, site) => site.convert && old.className !== next.className && converter(old, next) !== undefined,
+  compile(old, next, site) {
+    const tally = site.note('change', `${old.describe().type} becomes ${next.describe().type}`);
+    const transcode =
+      old.className === INT.className && next.className === LONG.className ? intToLong : convertValues(old, next, site);
+    return (input, out) => {
+      transcode(input, out);
+      tally.count++;
+    };
+  },
+};

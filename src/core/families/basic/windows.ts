@@ -1,0 +1,31 @@
+import { record } from '../shared/layouts.ts';
+import { EPOCH_MILLIS, oneByte } from './primitives.ts';
+import { defineSimple, type SimpleSnapshot } from '../shared/simple.ts';
+
+const WINDOWS = 'org.apache.flink.streaming.api.windowing.windows';
+
+export function timeWindow(inPackage: string): SimpleSnapshot {
+  return defineSimple({
+    className: `${inPackage}.TimeWindow$Serializer$TimeWindowSerializerSnapshot`,
+    type: 'TimeWindow',
+    serializer: record([
+      ['start', EPOCH_MILLIS],
+      ['end', EPOCH_MILLIS],
+    ]),
+  });
+}
+
+export const TIME_WINDOW = timeWindow(WINDOWS);
+
+export const GLOBAL_WINDOW = defineSimple({
+  className: `${WINDOWS}.GlobalWindow$Serializer$GlobalWindowSerializerSnapshot`,
+  type: 'GlobalWindow',
+  serializer: oneByte('global'),
+});
+
+/** The namespace of state outside windows. It reports a length of 0, yet writes a byte. */
+export const VOID_NAMESPACE = defineSimple({
+  className: 'org.apache.flink.runtime.state.VoidNamespaceSerializer$VoidNamespaceSerializerSnapshot',
+  type: 'VoidNamespace',
+  serializer: { ...oneByte(null), length: 0 },
+});

@@ -1,0 +1,1 @@
+export { SerializerLayout } from '../../plan/serializer-layout.ts';

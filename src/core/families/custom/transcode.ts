@@ -1,0 +1,52 @@
+import { sameBytes } from '../../io/compare.ts';
+import { CompositeSnapshot } from '../shared/composite.ts';
+import { FreeFormSnapshot } from './free-form.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import type { Value } from '../../model/value.ts';
+import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+
+/** As Flink migrates: each value is read by the stored serializer, and written by the new one. */
+function rewriting(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  site: Site,
+  migrate = (value: Value): Value => value,
+): Transcode {
+  const [from, to] = [restoreSerializer(old, site.oldKnowledge), restoreSerializer(next, site.newKnowledge)];
+  const tally = site.note('change', `a plugin migrates ${old.describe().type} to ${next.describe().type}`);
+  return (input, out) => {
+    to.write(out, migrate(from.read(input)));
+    tally.count++;
+  };
+}
+
+function byVerdict(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined {
+  const verdict = next.resolveSchemaCompatibility(old);
+  if (verdict === 'as-is') return undefined;
+  if (verdict === 'unknown' || verdict === 'incompatible') {
+    return site.block(
+      `The plugin for ${next.className} does not migrate from what is stored: its verdict is ${verdict}.`,
+    );
+  }
+  return rewriting(old, next, site, next instanceof FreeFormSnapshot ? next.behaviour.migration?.(old) : undefined);
+}
+
+export const CUSTOM_RULES: readonly MigrationRule[] = [
+  { applies: (old, next) => next instanceof FreeFormSnapshot && !sameSnapshot(old, next), compile: byVerdict },
+  {
+    applies: (old, next) =>
+      next instanceof CompositeSnapshot &&
+      next.describe().family === 'custom' &&
+      next.matches(old) &&
+      !sameBytes(old.outerBytes(), next.outerBytes()),
+    compile(old, next, site) {
+      if (old.children.every(({ snapshot }, index) => sameSnapshot(snapshot, next.children[index]!.snapshot))) {
+        return byVerdict(old, next, site);
+      }
+      return site.block(
+        `Both the outer data of ${next.className} and what it nests have changed. Export one change at a time.`,
+      );
+    },
+  },
+];

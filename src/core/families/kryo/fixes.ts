@@ -1,0 +1,73 @@
+import { InputError } from '../../io/errors.ts';
+import { shortName } from '../../java/type-text.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import type { KryoSnapshot } from './snapshot.ts';
+import { PojoSnapshot } from '../pojo/snapshot.ts';
+import { BASIC_TYPES } from '../../extraction/platform.ts';
+import { SnapshotMaker } from '../../job/snapshots.ts';
+import type { Findings } from './kryo-value-check.ts';
+import { undecidedMends } from './transcode.ts';
+import { Ledger } from '../../migrate/log.ts';
+import { siteAt } from '../../migrate/transcode-context.ts';
+import type { Mend } from '../../model/report.ts';
+import type { Context, Place } from '../../check/context.ts';
+import { reflect } from '../../extraction/types.ts';
+
+const EXPORT: Mend = { label: 'Export it, which rewrites it', patch: {} };
+
+/**
+ * What an export asks for before it rewrites a type that stays under Kryo. The export's own code is asked, so nothing is
+ * offered that it does without, or would refuse all the same.
+ */
+export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSnapshot, place: Place): Mend[] {
+  const ledger = new Ledger();
+  const settings = { job, oldKnowledge: savepoint.knowledge, convert: false, convertMend: EXPORT, isLast: false };
+  const site = siteAt({}, { ...settings, declared: place.declared }, ledger);
+  try {
+    const maker = new SnapshotMaker(job.loader);
+    site.compile(
+      old,
+      place.declared && job.complete ? maker.ofType(reflect(place.declared), old) : maker.successor(old),
+    );
+    const asked = undecidedMends(old, evidence.usage(old)?.kryoClasses ?? [], site);
+    if (!asked) return [];
+    if (asked.length > 0) return asked;
+  } catch (error) {
+    // The export tells of a wrong plan.
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+  if (ledger.blockers.length > 0) return ledger.blockers.flatMap(({ mends }) => mends);
+  return job.loader.changesMajor ? [EXPORT] : [];
+}
+
+/** The type that a collection's values suggest, if each of its arguments is of one class that Flink serializes itself. */
+function suggestedType({ job }: Context, old: KryoSnapshot, { elements }: Findings): string | undefined {
+  const argumentOf = (classes: ReadonlySet<string>): string | undefined => {
+    const [stored, another] = classes;
+    if (stored === undefined || another !== undefined) return undefined;
+    if (BASIC_TYPES.has(stored)) return stored.replace(/^java\.lang\./, '');
+    const name = job.loader.rename(stored);
+    const snapshot = job.snapshotOfClass(name);
+    return snapshot instanceof PojoSnapshot || snapshot instanceof EnumSnapshot ? name : undefined;
+  };
+  const names = elements.map(argumentOf);
+  return names.length === 0 || names.includes(undefined)
+    ? undefined
+    : `${shortName(old.userClass)}<${names.join(', ')}>`;
+}
+
+/** For a state that is a collection under Kryo. Only its type tells an export which serializer Flink 2 gives it. */
+export function declarationMends(
+  context: Context,
+  old: KryoSnapshot,
+  { convert }: Place,
+  seen: Findings | undefined,
+): Mend[] {
+  const rule = convert[0]!.patch.states![0]!;
+  const type = seen && suggestedType(context, old, seen);
+  return [
+    ...(type === undefined ? [] : [{ label: `Convert it to ${type}`, patch: { states: [{ ...rule, type }] } }]),
+    { label: 'Give its type', patch: { states: [rule] }, asks: 'type' },
+  ];
+}

@@ -1,0 +1,53 @@
+import { ValueError } from '../../io/errors.ts';
+import { LIMITS } from '../../io/limits.ts';
+import { KryoNode, type Part } from './graph.ts';
+import { inField } from '../../model/value.ts';
+import { renamedConstant } from '../enum/transcode.ts';
+import type { ClassMap, FieldSource } from './class-map.ts';
+import { convertNode } from './convert-node.ts';
+
+/** A stored graph as objects of the new job's classes. What was shared stays shared. Throws `ValueError`. */
+export function mapGraph(classes: ClassMap, root: Part): Part {
+  const mapped = new Map<KryoNode, KryoNode>();
+
+  function fieldOf(stored: KryoNode, { field, from, converts, fill }: FieldSource, depth: number): Part {
+    try {
+      const part = map(stored.parts[from] ?? null, depth);
+      const value = part === null ? (fill?.() ?? null) : converts ? convertNode(classes.next, part, field.type) : part;
+      if (value === null && field.type.kind === 'primitive')
+        throw new ValueError('a primitive field cannot hold the stored null; give it "whenNull" in the plan');
+      return value;
+    } catch (error) {
+      throw inField(error, field.label);
+    }
+  }
+
+  function map(stored: Part, depth: number): Part {
+    if (stored === null) return null;
+    if (mapped.has(stored)) return mapped.get(stored)!;
+    if (depth > LIMITS.nesting) throw new ValueError(`it is nested more than ${LIMITS.nesting} levels deep`);
+    const { className, form, sources, tallies, dropped } = classes.of(stored.className);
+    for (const tally of tallies) tally.count++;
+    for (const [index, count] of dropped) {
+      const part = stored.parts[index];
+      if (part) count(() => part.value);
+    }
+    const node = Object.assign(new KryoNode(className), stored, { className });
+    mapped.set(stored, node);
+    if (form.kind === 'enum') {
+      node.value = node.data = renamedConstant(classes.site, stored.className, stored.value as string);
+    } else if (stored.shape === 'fields') {
+      node.fields = sources.map(({ field }) => field);
+      node.parts = sources.map((source) => fieldOf(stored, source, depth + 1));
+    } else if (stored.shape !== 'scalar') {
+      node.header = stored.header.map((part) => map(part, depth + 1));
+      node.parts = stored.parts.map((part) => map(part, depth + 1));
+    }
+    // A Class and an EnumSet name a class in their data.
+    if (className === 'java.lang.Class' || (stored.shape === 'items' && stored.data !== undefined))
+      node.data = classes.rename(stored.data as string);
+    return node;
+  }
+
+  return map(root, 0);
+}

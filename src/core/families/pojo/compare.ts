@@ -1,0 +1,263 @@
+import { shortName } from '../../java/type-text.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+import type { PojoField, PojoSnapshot } from './snapshot.ts';
+import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../model/snapshot.ts';
+import { toJson } from '../../model/value.ts';
+import { findField, isStored } from '../../extraction/class-hierarchy.ts';
+import { KryoFallback, SnapshotMaker } from '../../job/snapshots.ts';
+import { classLoss } from '../../migrate/losses/loss.ts';
+import { pojoRename, type Rename } from '../../migrate/losses/renamed-field.ts';
+import type { FieldReport, Offenders } from '../../model/report.ts';
+import { changesAnything, type Compare, type Context, type Place } from '../../check/context.ts';
+import { FieldValues } from './compare-values.ts';
+import { type Issue, under } from '../../check/issue.ts';
+import { entriesWithField } from '../../check/loss-checks.ts';
+import { fieldMend, rewriteMend } from '../../check/fixes.ts';
+import { noteRecordConstructor } from './record-constructor.ts';
+import { compareSubclasses } from './compare-subclasses.ts';
+import { fieldRule } from '../../plan/rules.ts';
+
+type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
+
+/** One stored POJO beside its successor. */
+class PojoComparison {
+  private readonly rows: FieldReport[] = [];
+  private readonly values: FieldValues;
+
+  constructor(
+    private readonly context: Context,
+    private readonly old: PojoSnapshot,
+    private readonly next: PojoSnapshot,
+    private readonly place: Place,
+    private readonly compare: Compare,
+  ) {
+    this.values = new FieldValues(context, old, next, place);
+  }
+
+  run(): void {
+    const { context, old, next } = this;
+    const stored = old.fields.filter(({ declaringClass }) => declaringClass !== undefined);
+    const bound = stored.filter((field) => this.isBound(field));
+    const removed = stored.filter((field) => !bound.includes(field));
+    const added = next.fields.filter(({ name }) => bound.every((field) => field.name !== name));
+    const start = context.fields.length;
+    for (const field of bound) this.kept(field);
+    for (const field of removed) this.removed(field, added);
+    for (const field of old.fields.filter((one) => !bound.includes(one))) this.discarded(field);
+    for (const field of added.filter(({ name }) => removed.every((gone) => gone.name !== name))) this.added(field);
+    context.fields.push(
+      ...[...context.fields.splice(start), ...this.rows].sort((left, right) => (left.path < right.path ? -1 : 1)),
+    );
+    if (removed.length > 0)
+      context.lost.set(
+        old,
+        removed.map(({ name }) => name),
+      );
+    context.noteInstantiation(old, this.place);
+    this.values.recordCrash(bound);
+    this.values.recordsUnderKryo(bound);
+  }
+
+  private isBound({ name, declaringClass }: PojoField): boolean {
+    const { old, next, context } = this;
+    if (old.userClass === next.userClass) return context.loader.binds(old, declaringClass, name);
+    return next.fields.some((field) => field.name === name);
+  }
+
+  private row(name: string, row: Row): void {
+    const { job } = this.context;
+    const declared = findField(this.next.userClass, name, job.loader.find);
+    const { file, line } = declared?.owner ?? job.loader.find(this.next.userClass) ?? {};
+    const source = file !== undefined && line !== undefined ? { file, line: declared?.field.line ?? line } : undefined;
+    const typeIn = ({ fields }: PojoSnapshot): string | undefined =>
+      fields.find((field) => field.name === name)?.snapshot.describe().type;
+    const types = { oldType: typeIn(this.old), newType: typeIn(this.next) };
+    this.rows.push({
+      path: under(this.place.path, name),
+      className: this.old.userClass,
+      ...types,
+      source,
+      mends: [],
+      ...row,
+    });
+  }
+
+  private note(name: string, issue: Omit<Issue, 'path'>, row: Pick<Row, 'change' | 'verdict'>): void {
+    this.context.add({ ...issue, path: under(this.place.path, name) });
+    this.row(name, { ...row, reason: issue.message, mends: issue.mends ?? [] });
+  }
+
+  private kept(field: PojoField): void {
+    const { context, old, next, place } = this;
+    const { name, snapshot } = field;
+    const partner = next.fields.find((candidate) => candidate.name === name);
+    const boundTo =
+      old.userClass === next.userClass ? context.loader.boundField(field.declaringClass, name) : undefined;
+    if (!partner || (boundTo && boundTo.owner.name !== partner.declaringClass)) return this.unserialized(field);
+
+    const path = under(place.path, name);
+    const convert = [fieldMend('Convert it', old.userClass, { field: name, convert: true })];
+    const before = context.issues.length;
+    this.compare(context, snapshot, partner.snapshot, {
+      ...place,
+      path,
+      convert,
+      isField: true,
+      isValue: false,
+      declared: boundTo?.field.type,
+    });
+    this.values.nulls(field);
+    if (boundTo) this.values.erasedArray(field, boundTo.field.type);
+    const verdict = context.loader.verdict(snapshot, partner.snapshot);
+    if (verdict === 'incompatible' && boundTo && (!place.unchecked || place.discarded))
+      this.values.assignment(field, boundTo.field.type);
+    const found = context.issues.slice(before);
+    const own = found.filter((issue) => issue.path === path);
+    const isRetyped = own.some(({ code }) => code === 'type-changed');
+    const isSame = sameSnapshot(snapshot, partner.snapshot) && verdict !== 'incompatible';
+    this.row(name, {
+      change: isRetyped ? 'type-changed' : isSame ? 'unchanged' : 'changed-within',
+      verdict: worstVerdict([
+        verdict,
+        ...found.filter(({ severity }) => severity === 'doubt').map(() => 'unknown' as const),
+      ]),
+      reason: own[0]?.message ?? (isSame ? '' : whatChanged(snapshot, partner.snapshot)),
+      mends: own.flatMap(({ mends = [] }) => mends),
+    });
+  }
+
+  /** The field is still there for reflection, but the new serializer does not have it. */
+  private unserialized({ name, declaringClass }: PojoField): void {
+    const { field, owner } = this.context.loader.boundField(declaringClass, name) ?? {};
+    if (!field) return this.removed(this.old.fields.find((stored) => stored.name === name)!, []);
+    const how = isStored(field)
+      ? `is still in ${shortName(owner!.name)}, which is no longer a superclass`
+      : `is ${field.isStatic ? 'static' : 'transient'} now`;
+    const issue = {
+      code: 'field-not-serialized',
+      message: `${name} ${how}. Flink does not take that for a removal: delete or rename the field.`,
+      mends: [rewriteMend(this.old.userClass, 'Rewrite it without the field')],
+    };
+    const fault: Partial<Issue> = this.place.unchecked
+      ? {
+          severity: 'doubt',
+          message: `${name} ${how}, yet the stored serializer of an unregistered subclass goes on setting it.`,
+        }
+      : {
+          stage: 'compare',
+          exception:
+            'IllegalStateException: a present field should have its associated new field serializer available.',
+        };
+    this.note(name, { ...issue, severity: 'failure', ...fault }, { change: 'removed', verdict: 'incompatible' });
+  }
+
+  private removed(field: PojoField, added: readonly PojoField[]): void {
+    const { old, context } = this;
+    const { name } = field;
+    const verdict = 'after-migration';
+    const namesake = added.find((candidate) => candidate.name === name);
+    if (namesake) {
+      const [from, to] = [field, namesake].map(({ declaringClass }) => shortName(declaringClass!));
+      const message = `${name} moved from ${from} to ${to}. Flink looks for it only in ${from} and above, so its values are lost.`;
+      const mends = [fieldMend('Carry its values', old.userClass, { field: name, from: name })];
+      const lost = { loss: classLoss('field-moved', old.userClass, name), offenders: this.entriesWith(field) };
+      return this.note(
+        name,
+        { code: 'field-moved', severity: 'warning', message, mends, ...lost },
+        { change: 'moved', verdict },
+      );
+    }
+    const gained = added.filter((candidate) => old.fields.every((stored) => stored.name !== candidate.name));
+    const rename = pojoRename(old, field, gained);
+    const offenders = rename && this.entriesWith(field, rename.takes);
+    const mends = rename?.takes && offenders?.count === 0 ? [] : (rename?.loss.mends ?? []);
+    const hint = mends.length > 0 ? ' Flink takes a renamed field for one removed and one added.' : '';
+    const code = mends.length > 0 ? 'field-renamed' : 'field-removed';
+    this.note(
+      name,
+      {
+        code,
+        severity: 'warning',
+        message: `The values of ${name} are lost.${hint}`,
+        mends,
+        loss: rename?.loss,
+        offenders,
+      },
+      { change: 'removed', verdict },
+    );
+    if (context.job.newSavepoint && !context.job.complete) {
+      const message = `A savepoint does not show whether ${name} was deleted. The restore fails if it was made transient, if its class was deleted too, or for some records. Give the classes as well.`;
+      context.add({ code: 'classes-needed', severity: 'doubt', path: under(this.place.path, name), message });
+    }
+  }
+
+  private entriesWith(field: PojoField, takes?: Rename['takes']): Offenders | undefined {
+    const { context, old, next, place } = this;
+    // Within a removed field, it is that field which is lost.
+    return place.discarded ? undefined : entriesWithField(context, old, next, field, takes);
+  }
+
+  /** Flink reads a removed field with its stored serializer, into the new classes. */
+  private discarded({ name, snapshot }: PojoField): void {
+    const { context, old, place } = this;
+    if (!changesAnything(context.job) || !context.loader.faults(snapshot).next().done) return;
+    const [issues, rows] = [context.issues.length, context.fields.length];
+    const convert = [rewriteMend(old.userClass, 'Rewrite it without the field')];
+    const inner = { path: under(place.path, name), convert, unchecked: true, discarded: true };
+    this.compare(context, snapshot, new SnapshotMaker(context.job.loader).successor(snapshot), inner);
+    context.fields.length = rows;
+    for (const issue of context.issues.splice(issues)) {
+      // Nothing uses the value, so another type matters only where reflection cannot set it.
+      const isHarmless = issue.code === 'type-changed' && issue.severity === 'failure' && !issue.whenRead;
+      if (issue.severity === 'warning' || isHarmless) continue;
+      const message = `${issue.message} Flink still reads the removed field ${name}.`;
+      context.add({ ...issue, ...issue.whenRead, message, mends: convert });
+    }
+  }
+
+  private added({ name, snapshot }: PojoField): void {
+    const { context, old, next, place } = this;
+    const row = { change: 'added', verdict: 'after-migration' } as const;
+    if (place.unchecked) {
+      const message = `Flink goes on using the stored serializer of an unregistered subclass, so ${name} may never be saved.`;
+      return this.note(
+        name,
+        { code: 'field-never-saved', severity: 'warning', message, mends: [rewriteMend(old.userClass)] },
+        row,
+      );
+    }
+    const initial = context.job.initialValue(next.userClass, name);
+    const owners = [old.userClass, ...old.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
+    const isRenamed = fieldRule(context.job.plan, owners, name)?.from !== undefined;
+    const mends = isRenamed ? [] : [fieldMend('Give it a default', old.userClass, { field: name }, 'default')];
+    const underKryo = snapshot instanceof KryoFallback ? ` It goes to Kryo, because ${snapshot.flaw.reason}.` : '';
+    const reason = initial.known
+      ? `It starts as ${toJson(initial.value)}.`
+      : `It starts as the constructor leaves it, which cannot be told here (${initial.reason}). An export needs a default.`;
+    this.row(name, { ...row, reason: reason + underKryo, mends });
+    if (initial.known || context.job.classes.get(next.userClass)?.kind !== 'record' || context.evidence.isUnused(old))
+      return;
+    const message = `Flink passes Java's default for ${name} to the record's constructor, which may refuse it: ${initial.reason}.`;
+    context.add({ code: 'record-constructor', severity: 'doubt', path: under(place.path, name), message, mends });
+  }
+}
+
+function whatChanged(old: Snapshot, next: Snapshot): string {
+  const type = next.describe().type;
+  if (old instanceof EnumSnapshot && next instanceof EnumSnapshot)
+    return `The constants of ${type} change. Values keep their names.`;
+  return `Something within ${type} changes.`;
+}
+
+export function comparePojo(
+  context: Context,
+  old: PojoSnapshot,
+  next: PojoSnapshot,
+  place: Place,
+  compare: Compare,
+): void {
+  new PojoComparison(context, old, next, place, compare).run();
+  noteRecordConstructor(context, old, next, place);
+  compareSubclasses(context, old, next, place, compare);
+}

@@ -1,0 +1,76 @@
+import { isSameCode } from '../../java/compare-code.ts';
+import { type Construction, RecordConstructor } from '../../java/evaluation/record-constructor.ts';
+import { definitionsOf } from '../../java/library.ts';
+import type { ClassLibrary } from '../../java/model.ts';
+import { shortName } from '../../java/type-text.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
+import { PojoSnapshot } from './snapshot.ts';
+import { restoreSerializer } from '../../model/snapshot.ts';
+import { isObject } from '../../model/value.ts';
+import { storedIndex } from '../../job/stored-index.ts';
+import type { NewJob } from '../../job/model.ts';
+import type { Context, Place } from '../../check/context.ts';
+import type { Answer } from '../../check/scan-cache.ts';
+
+/** Tells the answers for one job's classes from those for the next edit's. */
+const identities = new WeakMap<ClassLibrary, number>();
+let identityCount = 0;
+
+/** Whether the new job has a stored record whose constructor does more than assign. */
+export function hasRecordCode(savepoint: Savepoint, { library, loader }: NewJob): boolean {
+  return storedIndex(savepoint).snapshots.some(
+    (stored) =>
+      stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(library), loader.rename(stored.userClass)),
+  );
+}
+
+/** Flink makes each record through its canonical constructor, which may refuse or change what is stored. */
+export function noteRecordConstructor(context: Context, old: PojoSnapshot, next: PojoSnapshot, { path }: Place): void {
+  const { job, evidence, savepoint } = context;
+  if (job.classes.get(next.userClass)?.kind !== 'record') return;
+  const definitions = definitionsOf(job.library);
+  const record = RecordConstructor.of(definitions, next.userClass);
+  if (!record || context.loader.verdict(old, next) === 'incompatible' || evidence.isUnused(old)) return;
+  if (!identities.has(job.classes)) identities.set(job.classes, identityCount++);
+  const entriesWhere = (kinds: readonly Construction[]): Answer | undefined =>
+    evidence.probe({
+      kind: 'values',
+      snapshot: old,
+      id: `constructor ${identities.get(job.classes)} ${kinds.join()}`,
+      start() {
+        const serializer = restoreSerializer(old, savepoint.knowledge);
+        return (input) => {
+          const value = serializer.read(input);
+          return isObject(value) && kinds.includes(record.construct(value));
+        };
+      },
+    });
+  const any = entriesWhere(['throws', 'changes', 'unknown']);
+  if (!any || (any.offenders.count === 0 && !any.isPartial)) return;
+  const [throws, changes, unknown] = (['throws', 'changes', 'unknown'] as const).map((kind) => {
+    const offenders = entriesWhere([kind])?.offenders;
+    return offenders?.count ? offenders : undefined;
+  });
+  const name = `The constructor of ${shortName(next.userClass)}`;
+  if (throws) {
+    context.add({
+      code: 'record-refuses-values',
+      severity: 'failure',
+      stage: 'read',
+      exception: 'RuntimeException: Could not instantiate record',
+      path,
+      offenders: throws,
+      message: `${name} throws on stored values. Correct or delete those entries, or let it accept them.`,
+    });
+  }
+  if (changes) {
+    const message = `${name} changes stored values as Flink reads them.`;
+    context.add({ code: 'record-changes-values', severity: 'warning', path, offenders: changes, message });
+  }
+  if (!unknown && !any.isPartial) return;
+  // What the same code once let through is taken to pass again.
+  const { classes: oldClasses } = job.input.writtenWith ?? savepoint.knowledge;
+  if (oldClasses && isSameCode(definitionsOf(oldClasses), definitions, next.userClass, '<init>')) return;
+  const message = `${name} has code that is not followed, and may refuse or change stored values. If it is unchanged, give the old classes (--old-classes), as source or compiled like the new ones.`;
+  context.add({ code: 'record-constructor-unknown', severity: 'doubt', path, offenders: unknown, message });
+}

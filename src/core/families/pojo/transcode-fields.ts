@@ -1,0 +1,212 @@
+import { InputError, ValueError } from '../../io/errors.ts';
+import { bytesOf } from '../../io/writer.ts';
+import { absent } from '../../savepoint/select.ts';
+import { misfitText, parseValue } from '../../model/parse-value.ts';
+import { withItsClass } from '../kryo/from-value.ts';
+import { KryoSnapshot } from '../kryo/snapshot.ts';
+import type { PojoField, PojoSnapshot } from './snapshot.ts';
+import { restoreSerializer, typeOf } from '../../model/snapshot.ts';
+import { Undecodable } from '../../model/undecodable.ts';
+import { excerpt, type Value } from '../../model/value.ts';
+import { findField } from '../../extraction/class-hierarchy.ts';
+import type { Tally } from '../../migrate/log.ts';
+import { classLoss } from '../../migrate/losses/loss.ts';
+import { type CountRemoved, noteRemoved, pojoRename } from '../../migrate/losses/renamed-field.ts';
+import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
+import type { FieldRule } from '../../plan/schema.ts';
+import type { Mend } from '../../model/report.ts';
+import type { Site, Transcode } from '../shared/transcode.ts';
+import { absentFromNew, isCollection, noteFieldRule } from '../shared/rule-notes.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+
+/** Bytes that are written in place of a stored field: its null flag and its value. */
+export interface Filler {
+  readonly bytes: Uint8Array;
+  readonly tally: Tally;
+}
+
+/** How one field of the new class gets its value. */
+export interface FieldSource {
+  readonly name: string;
+  /** The index of the stored field, or -1 for a field that only has `filler`. */
+  readonly from: number;
+  readonly transcode?: Transcode | undefined;
+  /** For a stored field, what takes the place of null. */
+  readonly filler?: Filler | undefined;
+  readonly isPrimitive?: boolean;
+}
+
+export interface FieldMapping {
+  readonly sources: readonly FieldSource[];
+  /** By the index of each stored field that is left out. */
+  readonly dropped: ReadonlyMap<number, CountRemoved>;
+  /** Values of the class that are counted whole, such as for a renamed field. */
+  readonly tallies: readonly Tally[];
+}
+
+/** Decides, from the plan and the two snapshots, where each field of the new class comes from. */
+export class FieldMapper {
+  /** The class and its superclasses, whose rules all apply. */
+  readonly ruleClasses: readonly string[];
+  private readonly rules = new Map<string, FieldRule>();
+  private readonly tallies: Tally[] = [];
+
+  constructor(
+    private readonly old: PojoSnapshot,
+    private readonly next: PojoSnapshot,
+    private readonly site: Site,
+  ) {
+    const declaring = [...old.fields, ...next.fields].flatMap(({ declaringClass }) => declaringClass ?? []);
+    this.ruleClasses = [...new Set([old.userClass, ...declaring])];
+  }
+
+  map(): FieldMapping {
+    const { old, next, site } = this;
+    const names = next.fields.map(({ name }) => name);
+    for (const { field } of classRule(site.job.plan, old.userClass)?.fields ?? []) {
+      if (!names.includes(field))
+        throw absentFromNew(site.job, old.userClass, `field in the new ${next.userClass} named`, field, names);
+    }
+    const sources = next.fields.map((field) => this.sourceOf(field));
+    const gained = next.fields.filter((_, index) => sources[index]!.from < 0);
+    const dropped = new Map<number, CountRemoved>();
+    old.fields.forEach((field, index) => {
+      if (field.declaringClass !== undefined && !sources.some(({ from }) => from === index))
+        dropped.set(index, this.drop(field, gained));
+    });
+    return { sources, dropped, tallies: this.tallies };
+  }
+
+  private drop(field: PojoField, gained: readonly PojoField[]): CountRemoved {
+    const { old, next } = this;
+    const { name } = field;
+    const site = this.site.within({ field: name });
+    const staysInClass = next.fields.some((other) => other.name === name);
+    const rule = this.ruleOf(name);
+    if (staysInClass && rule.from === undefined && rule.default === undefined) {
+      const loss = { ...classLoss('field-moved', old.userClass, name), mends: [this.keepMend(name)] };
+      return noteRemoved(site, 'The field moved down from a superclass, so its values are lost', {
+        loss,
+        takes: undefined,
+      });
+    }
+    // If the class still has the field, it is the plan that fills it with something else.
+    const rename = staysInClass ? undefined : pojoRename(old, field, gained);
+    return noteRemoved(site, 'The field is removed, and its values are lost', rename);
+  }
+
+  private keepMend(name: string): Mend {
+    return this.mend('Keep its value', { field: name, from: name });
+  }
+
+  private ruleOf(field: string): FieldRule {
+    if (!this.rules.has(field))
+      this.rules.set(field, fieldRule(this.site.job.plan, this.ruleClasses, field) ?? { field });
+    return this.rules.get(field)!;
+  }
+
+  private mend(label: string, rule: FieldRule, asks?: Mend['asks']): Mend {
+    return { label, patch: { classes: [{ from: this.old.userClass, fields: [rule] }] }, ...(asks && { asks }) };
+  }
+
+  private sourceOf(field: PojoField): FieldSource {
+    const { old, next } = this;
+    const { name } = field;
+    const rule = this.ruleOf(name);
+    const from = old.fields.findIndex((stored) => stored.name === (rule.from ?? name));
+    if (from < 0 && rule.from !== undefined)
+      throw absent(
+        `stored field of ${old.userClass} named`,
+        rule.from,
+        old.fields.map((stored) => stored.name),
+      );
+    const convertMend = this.mend('Convert it', { field: name, convert: true });
+    const site = this.site.within({
+      field: name,
+      convert: rule.convert === true,
+      convertMend,
+      declared: findField(next.userClass, name, this.site.job.loader.find)?.field.type,
+      isLast: this.site.isLast && from === old.fields.length - 1,
+    });
+    const stored = old.fields[from];
+    if (!stored) return this.newField(field, rule, site);
+
+    const declaredBy =
+      stored.declaringClass === old.userClass
+        ? next.userClass
+        : stored.declaringClass && renamedClass(site.job.plan, stored.declaringClass);
+    const movedDown = field.declaringClass === next.userClass && declaredBy !== next.userClass;
+    if (rule.from === undefined) {
+      const isTaken = next.fields.some((other) => this.ruleOf(other.name).from === name);
+      if ((movedDown || isTaken) && rule.default !== undefined) return this.newField(field, rule, site);
+      if (movedDown && !isTaken) return this.newField(field, rule, site, this.keepMend(name));
+      if (movedDown)
+        site.block(
+          `${name} moved down from a superclass, so Flink would lose its value. The plan must say whether it is kept.`,
+          this.keepMend(name),
+        );
+    } else if (rule.from !== name) {
+      this.tallies.push(site.note('change', `It takes the values of ${rule.from}`));
+    }
+    const isPrimitive = site.job.isPrimitive(next.userClass, name);
+    const filler =
+      rule.whenNull === undefined
+        ? undefined
+        : this.filler(field, rule.whenNull, site, `Null becomes ${excerpt(rule.whenNull)}`);
+    const { transcode, changes } = site.observe(() => site.compile(stored.snapshot, field.snapshot));
+    noteFieldRule(site, rule, {
+      owner: old.userClass,
+      isStored: true,
+      sourceStays: stored.name === name ? !movedDown : next.fields.some((other) => other.name === stored.name),
+      changes: changes || !sameSnapshot(stored.snapshot, field.snapshot),
+      isCollection: isCollection(site.declared),
+      nulls: isPrimitive ? 'refused' : 'allowed',
+    });
+    return { name, from, transcode, filler, isPrimitive };
+  }
+
+  private newField(field: PojoField, rule: FieldRule, site: Site, ...mends: Mend[]): FieldSource {
+    const { name } = field;
+    noteFieldRule(site, rule, { owner: this.old.userClass, isStored: false });
+    const filled = (value: Value, className?: string): FieldSource => ({
+      name,
+      from: -1,
+      filler: this.filler(field, value, site, `The new field gets ${excerpt(value)}`, className),
+    });
+    if (rule.default !== undefined) return filled(rule.default);
+    const initial = site.job.initialValue(this.next.userClass, name);
+    let reason = initial.known ? '' : initial.reason;
+    try {
+      if (initial.known) return filled(initial.value, initial.className);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      reason = error.message;
+    }
+    site.block(
+      `The value of the new field ${name} is not known, so the plan must give a default. ${reason}`,
+      ...mends,
+      this.mend('Give a default', { field: name }, 'default'),
+    );
+    return { name, from: -1 };
+  }
+
+  private filler({ name, snapshot }: PojoField, value: Value, site: Site, message: string, className?: string): Filler {
+    try {
+      if (value === null && site.job.isPrimitive(this.next.userClass, name))
+        throw new ValueError('a primitive field cannot be null');
+      const bytes = bytesOf((out) => {
+        out.boolean(value === null);
+        if (value === null) return;
+        const serializer = restoreSerializer(snapshot, site.newKnowledge);
+        const parsed = parseValue(value, typeOf(serializer));
+        serializer.write(out, snapshot instanceof KryoSnapshot ? withItsClass(parsed, className) : parsed);
+      });
+      return { bytes, tally: site.note('change', message) };
+    } catch (error) {
+      if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
+      throw new InputError(
+        `${excerpt(value)} cannot be the value of ${this.next.userClass}.${name}: ${misfitText(error)}`,
+      );
+    }
+  }
+}

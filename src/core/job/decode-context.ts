@@ -1,0 +1,28 @@
+import type { ClassLibrary } from '../java/model.ts';
+import type { Knowledge, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { JobClasses } from './job-classes.ts';
+import { SnapshotMaker } from './snapshots.ts';
+import { named } from '../extraction/types.ts';
+
+/** Gives the snapshot that Flink derives from a class alone, or nothing if any part of it would be a guess. */
+export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSerializerSnapshot | undefined {
+  const made = new Map<string, TypeSerializerSnapshot | undefined>();
+  return (name) => {
+    if (!made.has(name)) {
+      const maker = new SnapshotMaker(job);
+      const snapshot = maker.ofType(named(name), job.storedPojo(name));
+      made.set(name, maker.missing.length === 0 ? snapshot : undefined);
+    }
+    return made.get(name);
+  };
+}
+
+/** What the classes that wrote a savepoint add to its snapshots. */
+export function knowledgeOf(oldClasses: ClassLibrary, flinkMajor: 1 | 2): Knowledge {
+  const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 3 };
+  return {
+    classes: oldClasses,
+    flinkMajor,
+    snapshotOfClass: snapshotsOfClasses(new JobClasses({ flink, given: oldClasses })),
+  };
+}

@@ -1,0 +1,27 @@
+import { operatorCalled } from '../savepoint/operator-id.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
+import { operatorRule, stateRule } from '../plan/rules.ts';
+import type { Plan } from '../plan/schema.ts';
+
+// Finds what a savepoint of the new job has in the place of a stored operator or state, once the plan has renamed it.
+
+export function partnerOperator(newSavepoint: Savepoint, plan: Plan, operator: Operator): Operator | undefined {
+  const { to } = operatorRule(plan, operator);
+  const { id: newId } = to === undefined ? operator : operatorCalled(to);
+  return newSavepoint.operators.find(({ id }) => id === newId);
+}
+
+/** A keyed state and an operator state may share a name, and never take each other's place. */
+export function partnerState(
+  newSavepoint: Savepoint,
+  plan: Plan,
+  operator: Operator,
+  { name, kind }: { readonly name: string; readonly kind: StateKind },
+): State | undefined {
+  const newName = stateRule(plan, operator, name).to ?? name;
+  const namesakes = partnerOperator(newSavepoint, plan, operator)?.states.filter((state) => state.name === newName);
+  return (
+    namesakes?.find((state) => state.kind === kind) ?? namesakes?.find((state) => isKeyed(state.kind) === isKeyed(kind))
+  );
+}

@@ -1,0 +1,178 @@
+import { InputError } from '../io/errors.ts';
+import { readText } from '../io/source.ts';
+import { libraryOf, loadClasses, overlay, parseSources } from '../java/library.ts';
+import type { ClassLibrary, Constant, JavaType } from '../java/model.ts';
+import { parseType } from '../java/type-text.ts';
+import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
+import { parseSchemas } from '../families/avro/parse.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
+import { TTL, withoutTtl, withTtl } from '../families/basic/ttl.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
+import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
+import type { NewJob, NewJobInput, NoSuccessor, Remark, Successor } from './model.ts';
+import { renamedClass, stateRule } from '../plan/rules.ts';
+import type { Plan } from '../plan/schema.ts';
+import { JobClasses, renameSnapshot } from './job-classes.ts';
+import { snapshotsOfClasses } from './decode-context.ts';
+import { findField } from '../extraction/class-hierarchy.ts';
+import { partnerState } from './matching-state.ts';
+import { SnapshotMaker } from './snapshots.ts';
+import { isAvroFile } from './source-files.ts';
+import { classesOfSnapshots } from './stored-classes.ts';
+import { type StoredIndex, storedIndex } from './stored-index.ts';
+import { reflect } from '../extraction/types.ts';
+import { refuseUnmetNeeds } from '../plan/needs.ts';
+
+interface Made {
+  readonly snapshot: Snapshot;
+  readonly missing: readonly NoSuccessor[];
+  readonly assumed: readonly Remark[];
+}
+
+/** A savepoint shows only the subclasses that its job happened to meet, so the stored ones are carried along. */
+function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
+  const partner = (label: string): Snapshot | undefined =>
+    carried.children.find((child) => child.label === label)?.snapshot;
+  const merged =
+    declared.withChildren?.(
+      declared.children.map(({ label, snapshot }) => withStoredSubclasses(snapshot, partner(label) ?? snapshot)),
+    ) ?? declared;
+  if (!(merged instanceof PojoSnapshot && carried instanceof PojoSnapshot) || merged.userClass !== carried.userClass)
+    return merged;
+  const added = carried.subclasses.filter(({ name }) => merged.subclasses.every((known) => known.name !== name));
+  return new PojoSnapshot(merged.userClass, merged.fields, merged.registered, [...merged.unregistered, ...added]);
+}
+
+class Job implements NewJob {
+  readonly plan: Plan;
+  readonly newSavepoint: Savepoint | undefined;
+  readonly complete: boolean;
+  readonly snapshotOfClass: (name: string) => Snapshot | undefined;
+  private readonly made = new Map<string, Made>();
+
+  constructor(
+    readonly input: NewJobInput,
+    readonly flink: FlinkVersion,
+    readonly classes: ClassLibrary,
+    readonly library: ClassLibrary,
+    readonly loader: JobClasses,
+    private readonly index: StoredIndex,
+  ) {
+    this.plan = input.plan;
+    this.newSavepoint = input.newSavepoint;
+    this.complete = loader.complete;
+    this.snapshotOfClass = snapshotsOfClasses(loader);
+  }
+
+  successor(operator: Operator, { info, schema: stored }: StatePiece): Successor {
+    const rule = stateRule(this.plan, operator, info.name);
+    const partner = this.newSavepoint && partnerState(this.newSavepoint, this.plan, operator, info);
+    const declared = partner?.kind === info.kind ? partner.pieces[0]!.schema : undefined;
+    const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
+    const missing: NoSuccessor[] = [];
+    const assumed: Remark[] = [];
+    let overrulesType = false;
+    for (const slot of SCHEMA_SLOTS) {
+      const old = stored[slot];
+      if (!old) continue;
+      const made = this.make(withoutTtl(old), slot === 'value' ? rule.type : undefined);
+      const hasTtl = slot === 'value' && isKeyed(info.kind) && (rule.ttl ?? TTL.is(declared?.value ?? old));
+      const next = declared?.[slot] ? withStoredSubclasses(withoutTtl(declared[slot]), made.snapshot) : made.snapshot;
+      schema[slot] = hasTtl ? (TTL.is(old) ? old.withChildren([old.nested[0]!, next]) : withTtl(next)) : next;
+      if (declared?.[slot] && slot === 'value' && rule.type !== undefined)
+        overrulesType = next.resolveSchemaCompatibility(made.snapshot) === 'incompatible';
+      if (declared?.[slot]) continue;
+      missing.push(...made.missing.map((lack) => ({ ...lack, slot })));
+      assumed.push(...made.assumed.map((remark) => ({ ...remark, slot })));
+    }
+    return { schema, missing, assumed, overrulesType };
+  }
+
+  isPrimitive(className: string, field: string): boolean {
+    const found = findField(className, field, this.loader.find);
+    return found?.field.type.kind === 'primitive' && this.classes.get(found.owner.name) !== undefined;
+  }
+
+  initialValue(className: string, field: string): Constant {
+    const owner = findField(className, field, this.loader.find)?.owner;
+    if (owner && this.classes.get(owner.name)) return this.library.initialValue(className, field);
+    return { known: false, reason: 'its class is not given' };
+  }
+
+  private make(stored: Snapshot, typeText: string | undefined): Made {
+    const id = `${this.index.id(stored)} ${typeText}`;
+    if (!this.made.has(id)) {
+      const maker = new SnapshotMaker(this.loader);
+      const snapshot =
+        typeText === undefined ? maker.successor(stored) : maker.ofType(reflect(this.parse(typeText)), stored);
+      this.made.set(id, { snapshot, missing: maker.missing, assumed: maker.assumed });
+    }
+    return this.made.get(id)!;
+  }
+
+  private parse(typeText: string): JavaType {
+    const stored = this.complete ? [] : this.index.snapshots.flatMap(({ userClass }) => userClass ?? []);
+    return parseType(typeText, [...this.library.names(), ...stored.map(this.loader.rename)]);
+  }
+}
+
+/** The stored classes under their new names, with those that a savepoint of the new job shows in their place. */
+export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?: Savepoint): ClassLibrary {
+  const renamed = storedIndex(savepoint).snapshots.map((stored) =>
+    renameSnapshot(stored, (name) => renamedClass(plan, name)),
+  );
+  const shown = newSavepoint ? storedIndex(newSavepoint).snapshots : [];
+  return overlay(
+    libraryOf(classesOfSnapshots(shown)),
+    libraryOf(classesOfSnapshots(renamed)),
+    savepoint.knowledge.classes ?? libraryOf([]),
+  );
+}
+
+async function editedClasses(
+  plan: Plan,
+  base: ClassLibrary,
+): Promise<readonly [edited: ClassLibrary, all: ClassLibrary]> {
+  const sources = plan.sources?.filter((file) => !isAvroFile(file)) ?? [];
+  if (sources.length === 0) return [libraryOf([]), base];
+  const { classes, diagnostics, library } = await parseSources(sources, base);
+  const [first] = diagnostics;
+  if (first) throw new InputError(`${first.file}, line ${first.line}, column ${first.column}: ${first.message}`);
+  const edited = new Map(classes.map((model) => [model.name, model]));
+  const initialValue: ClassLibrary['initialValue'] = (className, field) => library.initialValue(className, field);
+  return [
+    { get: (name) => edited.get(name), names: () => [...edited.keys()], initialValue, resource: () => undefined },
+    library,
+  ];
+}
+
+export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Promise<NewJob> {
+  refuseUnmetNeeds(savepoint, input);
+  const { plan, classFiles, newSavepoint } = input;
+  const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
+  const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
+  const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
+  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, newSavepoint);
+  const [given, library] = jar ? [jar, jar] : await editedClasses(plan, untouched!);
+  const schemaFiles = (classFiles ?? []).filter(isAvroFile);
+  const schemas = parseSchemas(
+    jar
+      ? await Promise.all(schemaFiles.map(async (file) => ({ name: file.name, text: await readText(file) })))
+      : (plan.sources ?? []).filter(isAvroFile),
+  );
+  const index = storedIndex(savepoint);
+  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.knowledge;
+  const loader = new JobClasses({
+    flink,
+    given,
+    untouched,
+    schemas,
+    plan,
+    stored: index.snapshots,
+    oldMajor,
+    oldClasses,
+    registry: savepoint.registry,
+  });
+  return new Job(input, flink, given, library, loader, index);
+}

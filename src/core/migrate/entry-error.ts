@@ -1,0 +1,34 @@
+import { ExplorerError, FormatError, ValueError } from '../io/errors.ts';
+import type { EntryCodec } from '../savepoint/entry-codec.ts';
+import type { EntryBatch } from '../savepoint/part.ts';
+import type { Operator, StatePiece } from '../savepoint/savepoint.ts';
+import { operatorLabel } from '../savepoint/select.ts';
+import { excerpt } from '../model/value.ts';
+
+/** An entry that stops an export. */
+export class EntryError extends ExplorerError {
+  override name = 'EntryError';
+}
+
+/** Says of a fault in one entry which operator, state, key and field it is in. Other errors pass as they are. */
+export function inEntry(
+  error: unknown,
+  operator: Operator,
+  piece: StatePiece,
+  codec: EntryCodec,
+  batch: EntryBatch,
+  index: number,
+): unknown {
+  if (!(error instanceof ExplorerError) || error instanceof EntryError) return error;
+  const names = Object.entries(codec.key(batch, index)).map(
+    ([name, value]) => `${name === 'mapKey' ? 'map key' : name} ${excerpt(value)}`,
+  );
+  const place = [
+    `Operator ${operatorLabel(operator)}`,
+    `state ${piece.info.name}`,
+    ...(piece.part.key ? names : [`subtask ${piece.subtask}`, ...names]),
+    ...(error instanceof ValueError && error.path.length > 0 ? [`field ${error.path.join('.')}`] : []),
+  ];
+  const message = `${place.join(', ')}: ${error.message.replace(/(?<![.?])$/, '.')}`;
+  return error instanceof FormatError ? new ExplorerError(message) : new EntryError(message);
+}

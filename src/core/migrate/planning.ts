@@ -1,0 +1,130 @@
+import { settle } from '../io/pending.ts';
+import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
+import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { Knowledge } from '../model/snapshot.ts';
+import { placementDoubts } from '../check/placement.ts';
+import { sourceDoubts } from '../check/source-doubts.ts';
+import { operatorFindings } from '../check/whole-savepoint.ts';
+import { editKafka } from './kafka/step.ts';
+import { Ledger } from './log.ts';
+import { countUndeclared } from './losses/undeclared-states.ts';
+import { newKnowledgeOf } from './transcode-context.ts';
+import { migrateSchemas } from './schemas.ts';
+import type { NewJob } from '../job/model.ts';
+import { checkNames } from './check-names.ts';
+import { blockUnapplied } from './unapplied.ts';
+import { deleteKeys } from './repairs/delete-key.ts';
+import { removeRepeats } from './repairs/distinct.ts';
+import { dropOperators, dropStates } from './repairs/drop.ts';
+import { repairEntries } from './repairs/entries.ts';
+import { changeMaxParallelism } from './repairs/regroup.ts';
+import { renameOperators, renameStates } from './repairs/rename.ts';
+import { changeColumns } from './sql/step.ts';
+import type { Step } from './step.ts';
+import { refuseMissingSerializers } from './target-version.ts';
+
+export const LEAVES_FORST =
+  "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
+
+// Mirrors ForStSyncKeyedStateBackendBuilder.getForStDBRestoreOperation.
+export const NEEDS_HEAP_TIMERS =
+  'It looks written by ForSt, which restores an export only with state.backend.forst.timer-service.factory: HEAP';
+
+const noteBackends: Step = (savepoint, _job, ledger) => {
+  for (const { id, states } of savepoint.operators) {
+    if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
+      ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
+    if (
+      isSynchronousForSt(
+        states.flatMap(({ pieces }) => pieces),
+        savepoint.knowledge.flinkMajor,
+      )
+    )
+      ledger.note({ kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
+  }
+  return savepoint;
+};
+
+/** Records in flight and raw state are copied as they are, whatever the new job makes of them, and no entry moves. */
+const noteUnjudged: Step = (savepoint, job, ledger) => {
+  const findings = savepoint.operators.flatMap((one) => [
+    ...operatorFindings(one, job),
+    ...placementDoubts(savepoint, one, job),
+  ]);
+  for (const { severity, operator, message } of findings)
+    if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
+  return savepoint;
+};
+
+/** The savepoint does not show which operators a record in flight will reach, so one anywhere is enough. */
+const refuseDeletingInFlight: Step = (savepoint, { plan }, ledger) => {
+  const deletes = [...(plan.operators ?? []), ...(plan.states ?? [])].some((rule) => rule.delete?.length);
+  if (deletes && savepoint.operators.some(hasRecordsInFlight)) {
+    const message =
+      'Entries cannot be deleted from this unaligned checkpoint. Its records in flight have no schema and stay as they are, so they may bring back what is deleted. Restore the job from it, take a savepoint, and delete from that.';
+    ledger.block({ message, mends: [] });
+  }
+  return savepoint;
+};
+
+/** Such a step visits every state of every subtask, which each edit of a class would otherwise wait for. */
+const forStateRules =
+  (step: Step): Step =>
+  (savepoint, job, ledger) =>
+    job.plan.states?.length ? step(savepoint, job, ledger) : savepoint;
+
+// Names change last, because every rule of a plan names things as they are in the input.
+const ENTRY_STEPS: readonly Step[] = [
+  dropOperators,
+  forStateRules(dropStates),
+  noteBackends,
+  noteUnjudged,
+  refuseDeletingInFlight,
+  forStateRules(repairEntries),
+  deleteKeys,
+  forStateRules(removeRepeats),
+  countUndeclared,
+  editKafka,
+  changeColumns,
+  migrateSchemas,
+  refuseMissingSerializers,
+  forStateRules(renameStates),
+];
+const LAYOUT_STEPS: readonly Step[] = [changeMaxParallelism, renameOperators];
+
+/** A savepoint as the new job needs it. Nothing is read or written until `result` is. */
+export interface Migration {
+  readonly result: Savepoint;
+  /** The result before entries move between key groups and operators get new ids, for previews. */
+  readonly inPlace: Savepoint;
+  readonly ledger: Ledger;
+  /** What the result's values are decoded with. */
+  readonly newKnowledge: Knowledge;
+}
+
+/** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
+export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<Migration> {
+  await settle(() => checkNames(savepoint, job));
+  const ledger = new Ledger();
+  const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
+    let result = start;
+    for (const step of steps) result = await step(result, job, ledger);
+    return result;
+  };
+  const inPlace = await apply(ENTRY_STEPS, savepoint);
+  await settle(() => {
+    // A class that the sources lost does no harm once the result no longer stores it.
+    if (sourceDoubts(savepoint, job).length === 0) return;
+    for (const { code, message, mends } of sourceDoubts(inPlace, job))
+      if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
+      else ledger.block({ message, mends });
+  });
+  blockUnapplied(savepoint, job, ledger, false);
+  return {
+    inPlace,
+    result: await apply(LAYOUT_STEPS, inPlace),
+    ledger,
+    newKnowledge: newKnowledgeOf(job, savepoint.knowledge),
+  };
+}

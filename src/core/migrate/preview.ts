@@ -1,0 +1,52 @@
+import { ExplorerError } from '../io/errors.ts';
+import { settle } from '../io/pending.ts';
+import { filterBatch } from '../savepoint/batch-builder.ts';
+import { type Entry, EntryCodec } from '../savepoint/entry-codec.ts';
+import type { EntryBatch } from '../savepoint/part.ts';
+import { RewrittenPart } from '../savepoint/rewrite.ts';
+import { partsOf, type StatePiece } from '../savepoint/savepoint.ts';
+import { schemaOf } from '../savepoint/state-info.ts';
+import type { Migration } from './planning.ts';
+
+export type Preview =
+  /** `batch` holds the one entry as it would be written, and `codec` reads it. */
+  | { readonly outcome: 'written'; readonly entry: Entry; readonly batch: EntryBatch; readonly codec: EntryCodec }
+  | { readonly outcome: 'removed' }
+  | { readonly outcome: 'refused'; readonly message: string };
+
+/**
+ * What an export writes for one stored entry: it goes through the very stages that the export runs. Give the
+ * earlier entries of an operator list in `before`, since a step may go by an element's place or by its repeats.
+ */
+export async function previewEntry(
+  migration: Migration,
+  operatorId: string,
+  piece: StatePiece,
+  batch: EntryBatch,
+  index: number,
+  before: readonly EntryBatch[] = [],
+): Promise<Preview> {
+  const operator = migration.inPlace.operators.find(({ id }) => id === operatorId);
+  if (!operator) return { outcome: 'removed' };
+  const blocker = migration.ledger.blockers.find((one) => one.operator === operatorId && one.state === piece.info.name);
+  if (blocker) return { outcome: 'refused', message: blocker.message };
+  const views = operator.subtasks
+    .filter((subtask) => subtask.index === piece.subtask)
+    .flatMap(partsOf)
+    .map((part) => RewrittenPart.over(part));
+  const view = views.find(({ source }) => source === piece.part)!;
+  const pipeline = view.pipeline(piece.index);
+  try {
+    for (const earlier of before) await pipeline(earlier);
+    const result = await pipeline(filterBatch(batch, (place) => place === index));
+    if (result.bounds.length === 0) return { outcome: 'removed' };
+    const info = view.states[result.state]!;
+    return await settle(() => {
+      const codec = new EntryCodec(info.kind, schemaOf(info, view.key), migration.newKnowledge);
+      return { outcome: 'written', entry: codec.decode(result, 0), batch: result, codec };
+    });
+  } catch (error) {
+    if (!(error instanceof ExplorerError)) throw error;
+    return { outcome: 'refused', message: error.message };
+  }
+}

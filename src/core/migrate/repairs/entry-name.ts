@@ -1,0 +1,64 @@
+import { InputError, ValueError } from '../../io/errors.ts';
+import { ByteReader } from '../../io/reader.ts';
+import { bytesOf } from '../../io/writer.ts';
+import type { EntryKey } from '../../savepoint/entry-codec.ts';
+import type { StatePiece } from '../../savepoint/savepoint.ts';
+import { sameValue } from '../../model/compare-values.ts';
+import { misfitText, parseValue } from '../../model/parse-value.ts';
+import { type Knowledge, restoreSerializer, typeOf, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { Undecodable } from '../../model/undecodable.ts';
+import { excerpt, type Value } from '../../model/value.ts';
+
+const KEY_PARTS = ['key', 'namespace', 'mapKey'] as const;
+
+/** How a plan names entries: those whose every given member is equal. */
+export interface EntryName {
+  readonly key?: Value | undefined;
+  readonly namespace?: Value | undefined;
+  readonly mapKey?: Value | undefined;
+  readonly subtask?: number | undefined;
+}
+
+/** A literal as it would be decoded after being stored, so that other spellings of it match. */
+export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
+  const serializer = restoreSerializer(snapshot, knowledge);
+  const value = parseValue(literal, typeOf(serializer));
+  try {
+    return serializer.read(
+      new ByteReader(
+        bytesOf((out) => serializer.write(out, value)),
+        { file: 'the plan', offset: 0 },
+      ),
+    );
+  } catch (error) {
+    if (error instanceof Undecodable) return value;
+    throw error;
+  }
+}
+
+export function nameText(name: EntryName): string {
+  return [...KEY_PARTS, 'subtask' as const]
+    .flatMap((part) => (name[part] === undefined ? [] : `${part} ${excerpt(name[part])}`))
+    .join(', ');
+}
+
+/** Checks the name against the state's types, and returns whether an entry of this piece has it. */
+export function compileName(
+  name: EntryName,
+  { info, schema, subtask }: StatePiece,
+  knowledge: Knowledge,
+): (key: EntryKey) => boolean {
+  const wanted = KEY_PARTS.flatMap((part) => {
+    if (name[part] === undefined) return [];
+    if (!schema[part])
+      throw new InputError(`The plan names a ${part} in the state ${info.name}, whose entries have none.`);
+    try {
+      return [{ part, value: asStored(name[part], schema[part], knowledge) }];
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      throw new InputError(`The plan names a ${part} that the state ${info.name} cannot have: ${misfitText(error)}`);
+    }
+  });
+  const isHere = name.subtask === undefined || name.subtask === subtask;
+  return (key) => isHere && wanted.every(({ part, value }) => sameValue(key[part], value));
+}

@@ -1,0 +1,119 @@
+import { ExplorerError, InputError } from '../../io/errors.ts';
+import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
+import { keyGroupsOfSubtask, keyHashOf } from '../../savepoint/key-group.ts';
+import { withSubtasks } from '../../savepoint/rewrite.ts';
+import { type Operator, partsOf, type Subtask } from '../../savepoint/savepoint.ts';
+import { operatorLabel } from '../../savepoint/select.ts';
+import { isKeyed, SCHEMA_SLOTS, type StateInfo, type StateSchema, withSchema } from '../../savepoint/state-info.ts';
+import { sameSnapshot } from '../../families/shared/envelope.ts';
+import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import type { Ledger } from '../log.ts';
+import { operatorRule } from '../../plan/rules.ts';
+import type { Step } from '../step.ts';
+import { Regrouping } from './regrouping.ts';
+
+class SnapshotsDiffer extends ExplorerError {}
+
+/** One snapshot for the values of two subtasks, which may each have met other subclasses of a POJO. */
+function unify(left: TypeSerializerSnapshot, right: TypeSerializerSnapshot): TypeSerializerSnapshot {
+  if (sameSnapshot(left, right)) return left;
+  const [first, second] = [left, right].map((snapshot) => {
+    if (!(snapshot instanceof PojoSnapshot && left instanceof PojoSnapshot && right instanceof PojoSnapshot))
+      return snapshot;
+    const names = [...new Set([...left.unregistered, ...right.unregistered].map(({ name }) => name))];
+    const known = [...snapshot.unregistered, ...left.unregistered, ...right.unregistered];
+    return new PojoSnapshot(
+      snapshot.userClass,
+      snapshot.fields,
+      snapshot.registered,
+      names.map((name) => known.find((one) => one.name === name)!),
+    );
+  }) as [TypeSerializerSnapshot, TypeSerializerSnapshot];
+  if (!first.withChildren || !second.withChildren || first.children.length !== second.children.length)
+    throw new SnapshotsDiffer();
+  const children = first.children.map(({ snapshot }, index) => unify(snapshot, second.children[index]!.snapshot));
+  if (!sameSnapshot(first.withChildren(children), second.withChildren(children))) throw new SnapshotsDiffer();
+  return first.withChildren(children);
+}
+
+function unifiedStates({ states }: Operator): StateInfo[] {
+  const unifySchemas = (left: StateSchema, right: StateSchema): StateSchema =>
+    Object.fromEntries(SCHEMA_SLOTS.map((slot) => [slot, left[slot] && unify(left[slot], right[slot]!)]));
+  return states
+    .filter(({ kind }) => isKeyed(kind))
+    .map(({ pieces }) => withSchema(pieces[0]!.info, pieces.map(({ schema }) => schema).reduce(unifySchemas)));
+}
+
+/** Why the operator's entries cannot move, if they cannot. */
+function obstacle(operator: Operator, key: TypeSerializerSnapshot): string | undefined {
+  if (!keyHashOf(key))
+    return `the hash of its key, a ${key.describe().type}, is computed by code that only the job has`;
+  if (hasRecordsInFlight(operator)) return 'it has records in flight';
+  if (operator.subtasks.some(({ finished }) => finished)) return 'some of its subtasks have finished';
+  if (operator.subtasks.some(({ rawKeyed, parts }) => rawKeyed && !parts.rawKeyed))
+    return 'it has raw keyed state in a layout of its own';
+  try {
+    unifiedStates(operator);
+  } catch (error) {
+    if (!(error instanceof SnapshotsDiffer)) throw error;
+    return 'its subtasks store one state with different serializers';
+  }
+  return undefined;
+}
+
+function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Operator {
+  const { parallelism } = operator;
+  if (maxParallelism < parallelism) {
+    throw new InputError(
+      `The operator ${operatorLabel(operator)} has parallelism ${parallelism}, so its max parallelism cannot be ${maxParallelism}.`,
+    );
+  }
+  const message = `Max parallelism changes from ${operator.maxParallelism} to ${maxParallelism}`;
+  const sources = operator.subtasks.flatMap(partsOf).filter(({ key }) => key);
+  const key = sources[0]?.key;
+  const hasRawKeyed = operator.subtasks.some(({ rawKeyed }) => rawKeyed);
+  const reason = key
+    ? obstacle(operator, key)
+    : hasRawKeyed
+      ? 'it has raw keyed state in a layout of its own'
+      : undefined;
+  if (reason !== undefined)
+    ledger.block({ operator: operator.id, message: `Its max parallelism cannot change: ${reason}.`, mends: [] });
+  else ledger.note({ kind: 'change', operator: operator.id, message });
+  if (!key || reason !== undefined) return { ...operator, maxParallelism };
+
+  const regrouping = new Regrouping(
+    sources,
+    { key, states: unifiedStates(operator) },
+    operator.maxParallelism,
+    maxParallelism,
+    ledger,
+  );
+  const subtasks = Array.from({ length: parallelism }, (_, index): Subtask => {
+    const stored = operator.subtasks.find((subtask) => subtask.index === index);
+    const parts = {
+      managedKeyed: regrouping.part(keyGroupsOfSubtask(index, parallelism, maxParallelism)),
+      managedOperator: stored?.parts.managedOperator,
+    };
+    return {
+      index,
+      finished: false,
+      inputChannels: [],
+      outputChannels: [],
+      ...stored,
+      managedKeyed: undefined,
+      rawKeyed: undefined,
+      parts,
+    };
+  });
+  return withSubtasks({ ...operator, maxParallelism }, subtasks);
+}
+
+export const changeMaxParallelism: Step = (savepoint, { plan }, ledger) => ({
+  ...savepoint,
+  operators: savepoint.operators.map((operator) => {
+    const { maxParallelism = operator.maxParallelism } = operatorRule(plan, operator);
+    return maxParallelism === operator.maxParallelism ? operator : regroup(operator, maxParallelism, ledger);
+  }),
+});

@@ -1,0 +1,77 @@
+import { InputError } from '../../io/errors.ts';
+import { operatorCalled } from '../../savepoint/operator-id.ts';
+import { rewriteStates } from '../../savepoint/rewrite.ts';
+import { operatorLabel } from '../../savepoint/select.ts';
+import { isKeyed } from '../../savepoint/state-info.ts';
+import { operatorRule, stateRule } from '../../plan/rules.ts';
+import type { Step } from '../step.ts';
+import type { PlanPatch } from '../../plan/merge.ts';
+import type { Blocker } from '../../model/report.ts';
+
+function firstRepeat(names: readonly string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find((name) => seen.size === seen.add(name).size);
+}
+
+/** Flink takes such spaces as a part of the name, so a slip in pasting it would leave the state behind. */
+function unconfirmedSpaces(
+  what: string,
+  { to = '', keepSpaces }: { readonly to?: string | undefined; readonly keepSpaces?: boolean | undefined },
+  patchOf: (members: { to: string; keepSpaces?: true }) => PlanPatch,
+): Blocker | undefined {
+  if (to === to.trim() || keepSpaces) return undefined;
+  const trimmed = to.trim() === '' ? [] : [{ label: 'Remove the spaces', patch: patchOf({ to: to.trim() }) }];
+  return {
+    code: 'spaces-around-name',
+    message: `The new ${what} ${JSON.stringify(to)} has spaces around it, which Flink takes as a part of it. Remove them, or confirm them with "keepSpaces".`,
+    mends: [...trimmed, { label: 'Keep the spaces', patch: patchOf({ to, keepSpaces: true }) }],
+  };
+}
+
+export const renameStates: Step = (savepoint, { plan }, ledger) => {
+  for (const operator of savepoint.operators) {
+    for (const keyed of [true, false]) {
+      const states = operator.states.filter(({ kind }) => isKeyed(kind) === keyed);
+      const newNames = states.map(({ name }) => stateRule(plan, operator, name).to ?? name);
+      const repeat = newNames.some((name, index) => name !== states[index]!.name) ? firstRepeat(newNames) : undefined;
+      if (repeat !== undefined)
+        throw new InputError(`The plan would give the operator ${operatorLabel(operator)} two states named ${repeat}.`);
+    }
+  }
+  return rewriteStates(savepoint, (operator, { info }) => {
+    const rule = stateRule(plan, operator, info.name);
+    const { to } = rule;
+    if (to === undefined || to === info.name) return undefined;
+    const unconfirmed = unconfirmedSpaces('name', rule, (members) => ({
+      states: [{ operator: rule.operator, state: info.name, ...members }],
+    }));
+    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id, state: info.name });
+    ledger.note({ kind: 'change', operator: operator.id, state: info.name, message: `The state is renamed to ${to}` });
+    return { info: { ...info, name: to } };
+  });
+};
+
+export const renameOperators: Step = (savepoint, { plan }, ledger) => {
+  const operators = savepoint.operators.map((operator) => {
+    const rule = operatorRule(plan, operator);
+    if (rule.to === undefined) return operator;
+    const unconfirmed = unconfirmedSpaces('uid', rule, (members) => ({ operators: [{ from: rule.from, ...members }] }));
+    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id });
+    const { id, uid } = operatorCalled(rule.to);
+    ledger.note({
+      kind: 'change',
+      operator: operator.id,
+      message:
+        uid === null
+          ? `The operator gets the id ${id}`
+          : `The operator gets the uid ${rule.keepSpaces ? JSON.stringify(uid) : uid}, whose id is ${id}`,
+    });
+    return { ...operator, id, uid };
+  });
+  const repeat = firstRepeat(operators.map(({ id }) => id));
+  if (repeat !== undefined)
+    throw new InputError(
+      `The plan would give two operators the id ${repeat}. Drop the one that has it now, or choose another uid.`,
+    );
+  return { ...savepoint, operators };
+};

@@ -1,0 +1,60 @@
+import { InputError, ValueError } from '../io/errors.ts';
+import type { Operator } from '../savepoint/savepoint.ts';
+import { TYPES } from '../model/data-type.ts';
+import { parseValue } from '../model/parse-value.ts';
+import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { asInteger, type Value } from '../model/value.ts';
+import { stateLoss } from './losses/loss.ts';
+import type { StateRule } from '../plan/schema.ts';
+import { compileOrCopy } from '../families/basic/transcode.ts';
+import type { Site, Transcode } from '../families/shared/transcode.ts';
+
+/** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
+export function planTime(time: Value, member: string): bigint {
+  try {
+    return asInteger(parseValue(time, TYPES.clockMillis), 64);
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    throw new InputError(`The plan's "${member}" is not a time: ${error.message}.`);
+  }
+}
+
+/** Compiles a state's values, whose TTL may be switched on or off. */
+export function compileAcrossTtl(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  operator: Operator,
+  rule: StateRule,
+  site: Site,
+): Transcode | undefined {
+  if (TTL.is(old) === TTL.is(next)) return site.compile(old, next);
+  const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), site);
+  if (TTL.is(old)) {
+    const tally = site.noteLoss(
+      'TTL is removed, so entries that had expired come back. The savepoint does not hold the length of the TTL, so any may have',
+      { ...stateLoss('ttl-removed', operator, rule.state), mends: [] },
+    );
+    const lastAccess = restoreSerializer(old.nested[0]!);
+    return (input, out) => {
+      lastAccess.skip(input);
+      inner(input, out);
+      tally.count++;
+    };
+  }
+  if (rule.lastAccess === undefined) {
+    const patch = { states: [{ operator: rule.operator, state: rule.state, ttl: true }] };
+    return site.block('TTL is added, so the plan must say which time of last access the entries get.', {
+      label: 'Choose a time',
+      patch,
+      asks: 'lastAccess',
+    });
+  }
+  const time = planTime(rule.lastAccess, 'lastAccess');
+  const tally = site.note('change', `TTL is added, with the last access at ${time}`);
+  return (input, out) => {
+    out.i64(time);
+    inner(input, out);
+    tally.count++;
+  };
+}

@@ -1,0 +1,176 @@
+import type { StateKind } from '../savepoint/state-info.ts';
+import type { Verdict } from './snapshot.ts';
+import type { PlanPatch } from '../plan/merge.ts';
+import type { ValuePath } from './value.ts';
+
+/** A step that would mend a problem. It is offered, and never applied unasked. */
+export interface Mend {
+  /** What a button would say: "Convert it". */
+  readonly label: string;
+  readonly patch: PlanPatch;
+  /** The member of the patch's one rule whose value the person must give first. */
+  readonly asks?: 'default' | 'whenNull' | 'to' | 'lastAccess' | 'type';
+}
+
+/** Where in a savepoint something is found. */
+export interface Whereabouts {
+  /** The operator's id in the input. */
+  readonly operator?: string | undefined;
+  readonly state?: string | undefined;
+  /** Field names joined by dots. */
+  readonly path?: string | undefined;
+}
+
+/** Something that an export will not decide by itself. */
+export interface Blocker extends Whereabouts {
+  readonly code?: string | undefined;
+  /** For `rule-not-applied`: where that step is in the plan, and what it says. */
+  readonly step?: { readonly at: ValuePath; readonly text: string } | undefined;
+  readonly message: string;
+  readonly mends: readonly Mend[];
+}
+
+/** `rocksdb` stands for ForSt too. */
+export type Backend = 'heap' | 'rocksdb';
+export const BACKENDS: readonly Backend[] = ['heap', 'rocksdb'];
+
+/** When the job starts, when it gets the state from its descriptor, or when it reads one entry. In that order. */
+export const MOMENTS = ['restore', 'declare', 'access', 'write'] as const;
+export type Moment = (typeof MOMENTS)[number];
+
+export interface Failure {
+  readonly failsAt: Moment;
+  /** The innermost cause. Absent where Flink may just as well give wrong values. */
+  readonly exception?: string | undefined;
+}
+
+export interface Outcome extends Partial<Failure> {
+  /** Null where something could not be judged and nothing is known to fail. */
+  readonly restores: boolean | null;
+}
+
+/** The entries that something is true of. */
+export interface Offenders {
+  readonly count: number;
+  /** The first few, as JSON. */
+  readonly keys: readonly string[];
+}
+
+/** Makes a finding, or an effect of an export, a loss that needs a decision once a stored value meets it. */
+export interface LossMark {
+  /** Its kind. */
+  readonly code: string;
+  /** What `acceptLoss` and `--accept-loss` call it. It holds nothing that a shell would change. */
+  readonly name: string;
+}
+
+/** Data that the job starts without, though no rule of the plan says so. Its mends keep the data. */
+export interface Loss extends Omit<Blocker, 'code'>, LossMark {
+  /** How many are concerned. Absent where that cannot be told. */
+  readonly count?: number | undefined;
+  readonly unit: string;
+  readonly accepted: boolean;
+}
+
+export interface Finding extends Blocker {
+  readonly code: string;
+  /** A `doubt` could not be judged. A `warning` restores, but loses or changes data. */
+  readonly severity: 'failure' | 'doubt' | 'warning';
+  /** For a failure: the backends on which it fails. */
+  readonly fails?: Readonly<Partial<Record<Backend, Failure>>> | undefined;
+  readonly offenders?: Offenders | undefined;
+  /** For a warning: it is a loss, unless `offenders` shows that no entry is concerned. */
+  readonly loss?: LossMark | undefined;
+}
+
+export type FieldChange =
+  | 'unchanged'
+  | 'added'
+  | 'removed'
+  | 'renamed'
+  | 'moved'
+  | 'type-changed'
+  /** The same type, with a change somewhere inside it. */
+  | 'changed-within';
+
+export interface FieldReport {
+  /** Field names joined by dots. It starts with `key`, `namespace` or `mapKey` outside the value; `(Bird)` is a subclass. */
+  readonly path: string;
+  /** The stored class that has the field. */
+  readonly className?: string | undefined;
+  readonly change: FieldChange;
+  readonly verdict: Verdict;
+  readonly reason: string;
+  readonly oldType?: string | undefined;
+  readonly newType?: string | undefined;
+  /** Where the new field is declared, or for a removed one its class. */
+  readonly source?: { readonly file: string; readonly line: number } | undefined;
+  readonly mends: readonly Mend[];
+}
+
+/** A state, or a field in it, that is stored by Kryo. */
+export interface KryoUse {
+  readonly path: string;
+  readonly className: string;
+  readonly outcome: 'reads' | 'fails' | 'unknown';
+  readonly reason: string;
+}
+
+/** What Flink does with one state by itself. */
+export interface StateReport {
+  readonly operator: string;
+  readonly uid: string | null;
+  readonly state: string;
+  readonly kind: StateKind;
+  readonly type: string;
+  /** Flink's own, or `unknown` where there is a doubt. Where Flink throws instead, `incompatible`. */
+  readonly verdict: Verdict;
+  readonly keyVerdict?: Verdict | undefined;
+  /** On the report's backends. */
+  readonly restores: boolean | null;
+  readonly outcomes: Readonly<Record<Backend, Outcome>>;
+  readonly fields: readonly FieldReport[];
+  /** Failures, on either backend, and doubts. */
+  readonly problems: readonly Finding[];
+  readonly warnings: readonly Finding[];
+  readonly kryo: readonly KryoUse[];
+}
+
+/** What an export with the plan does. */
+export interface ExportReport {
+  /** Whether Flink restores the export. */
+  readonly restores: boolean | null;
+  readonly blockers: readonly Blocker[];
+  readonly doubts: readonly Blocker[];
+  /** The export is written only once each is accepted. Absent if a blocker ends it before that can be told. */
+  readonly losses?: readonly Loss[] | undefined;
+  readonly effects: readonly (Whereabouts & {
+    readonly kind: 'change' | 'loss';
+    readonly message: string;
+    readonly count?: number | undefined;
+    readonly unit?: string | undefined;
+  })[];
+}
+
+/** Plain data: it crosses threads, and is what `check --json` prints. */
+export interface Report {
+  /** With `export`, that one's answer. Otherwise `byItself`. */
+  readonly restores: boolean | null;
+  /** Whether Flink restores the savepoint as it is, on all of `backends`. */
+  readonly byItself: boolean | null;
+  readonly flink: string;
+  readonly writtenBy: string;
+  /** The one that was chosen, or else the one that the savepoint's layout needs, or else both. */
+  readonly backends: readonly Backend[];
+  /** The savepoint is from Flink 1 and the new job on Flink 2. */
+  readonly isUpgrade: boolean;
+  /** Something depends on entries that have not been read: run `scanForCheck`, then check again. */
+  readonly needsScan: boolean;
+  /** Those of the savepoint or of a whole operator. */
+  readonly problems: readonly Finding[];
+  readonly warnings: readonly Finding[];
+  readonly states: readonly StateReport[];
+  /** With `export`, that one's. Otherwise those of a restore as it is. */
+  readonly losses: readonly Loss[];
+  readonly export?: ExportReport | undefined;
+}

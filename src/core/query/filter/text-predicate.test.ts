@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { oldKnowledge } from '../../../../e2e/support/check.ts';
+import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { exported } from '../../../../e2e/support/query.ts';
+import { unwatched } from '../../io/progress.ts';
+import { selectStates } from '../../savepoint/select.ts';
+import { Pager } from '../paging.ts';
+import { compileFilter } from './filter.ts';
+
+const folder = fixture('evolution/subclass-from-heap-add-field');
+const notSearched = expect.stringContaining('Not all was searched');
+
+test('a search for a text tells of the entries that it could not decode', async () => {
+  const filter = { text: 'no such text' };
+  const bare = await openFolder(`${folder}/savepoint-1.20.1`);
+  expect((await exported(bare, {}, filter)).messages).toEqual([notSearched]);
+  const known = await openFolder(`${folder}/savepoint-1.20.1`, { knowledge: await oldKnowledge(`${folder}/old`) });
+  expect((await exported(known, {}, filter)).messages).toEqual([]);
+});
+
+test.each(['k1', 'k2', 'k3'])('the table finds %s beside entries that it could not search', async (text) => {
+  const savepoint = await openFolder(`${folder}/savepoint-1.20.1`);
+  const [selected] = selectStates(savepoint, { state: 'animal' });
+  const pager = new Pager(savepoint, selected!, compileFilter(selected!, { text }, savepoint.knowledge));
+  expect(await pager.count(unwatched)).toMatchObject({ rows: 1, problems: [{ message: notSearched }] });
+});
