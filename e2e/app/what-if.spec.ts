@@ -181,9 +181,9 @@ test('a SQL column is widened by an export, and one of another type is not', asy
 
 test("a key's class is refused with the reason", async ({ page }) => {
   await openWhatIf(page, fixture('savepoints/2.2-shop-rocksdb-compressed/savepoint'), 'last-invoice');
-  const sheet = page.getByRole('region', { name: /StockKey$/ });
-  await expect(sheet).toContainText('Flink never migrates a key');
-  await expect(sheet.getByRole('textbox')).toHaveCount(0);
+  const table = page.getByRole('region', { name: /StockKey$/ });
+  await expect(table).toContainText('Flink never migrates a key');
+  await expect(table.getByRole('textbox')).toHaveCount(0);
 });
 
 test('a savepoint of the new job shows the operator that has no partner', async ({ page }) => {
@@ -201,7 +201,7 @@ test('an edit made before the nulls are found leaves an Integer an Integer', asy
     const { postMessage } = Worker.prototype;
     const held = new Promise((release) => Object.assign(window, { release }));
     Worker.prototype.postMessage = function (message, transfer) {
-      if (message.argumentList?.[1]?.value !== 'survey') postMessage.call(this, message, transfer);
+      if (message.argumentList?.[1]?.value !== 'scanEntries') postMessage.call(this, message, transfer);
       else void held.then(() => postMessage.call(this, message, transfer));
     };
   });

@@ -81,8 +81,8 @@ export async function syntheticFolder(shape: Shape): Promise<string> {
   return cachedFolder(shape.name.replaceAll(/\W+/g, '-'), async (folder) => {
     const { maxParallelism = 128, operators: operatorCount = 1, subtasks: parallelism = 1 } = shape;
     const plain = await openSavepoint(filesAt(plainFolder));
-    const { part, info } = plain.operators.flatMap(({ states }) => states)[0]!.pieces[0]!;
-    const { value: sample } = (await part.read()[Symbol.asyncIterator]().next()) as { value: EntryBatch };
+    const { reader, info } = plain.operators.flatMap(({ states }) => states)[0]!.views[0]!;
+    const { value: sample } = (await reader.read()[Symbol.asyncIterator]().next()) as { value: EntryBatch };
     const account = valueBytes(sample, 0);
     const groups = keysByGroup(shape);
     const sink = folderSink(folder, plainFolder);
@@ -99,10 +99,10 @@ export async function syntheticFolder(shape: Shape): Promise<string> {
           }
         }
       }
-      const parts = [{ ...part, states: [state], keyGroups, read }];
+      const readers = [{ ...reader, states: [state], keyGroups, read }];
       const managedKeyed = await writeKeyed(
         streams.create(`${id}-${index}`),
-        parts,
+        readers,
         maxParallelism,
         unwatched,
         () => {},

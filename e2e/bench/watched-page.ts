@@ -18,7 +18,7 @@ const REST = { pauseMs: 500, cpuSeconds: 0.03, tries: 20 };
 /** An element, and a pattern that its text must match. */
 export type Sign = readonly [selector: string, text: RegExp];
 
-interface Probe {
+interface DataCheck {
   inputAt: number;
   longestTask: number;
   shown: Promise<number>;
@@ -37,7 +37,7 @@ function installProbe(): void {
 
 /** Runs in the page. Watching from outside would add the driver's polling to each time. */
 function awaitSign([selector, text, patience]: readonly [...Sign, number]): void {
-  const { probe } = window as unknown as { probe: Probe };
+  const { probe } = window as unknown as { probe: DataCheck };
   probe.longestTask = 0;
   probe.shown = new Promise((resolve, reject) => {
     const observer = new MutationObserver(() => {
@@ -114,7 +114,7 @@ export async function withPage(work: (watched: WatchedPage) => Promise<void>): P
         await page.evaluate(awaitSign, [...sign, PATIENCE_MS] as const);
         await act();
         const measured = await page.evaluate(async () => {
-          const { probe } = window as unknown as { probe: Probe };
+          const { probe } = window as unknown as { probe: DataCheck };
           const seconds = (await probe.shown) / 1000;
           // The task that showed the sign, and the layout after it, are reported a little later.
           await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 30)));

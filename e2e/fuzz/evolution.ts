@@ -6,7 +6,7 @@ import type { FileSet } from '../../src/core/io/source.ts';
 import { reportText } from '../../src/core/check/plain-text.ts';
 import { checkFully } from '../../src/core/check/with-export.ts';
 import { exportSavepoint } from '../../src/core/migrate/export.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parsePlan, planText } from '../../src/core/plan/text.ts';
 import { openJar } from '../../src/core/java/compiled/jar.ts';
 import { loadClasses, parseSources } from '../../src/core/java/library.ts';
@@ -66,7 +66,7 @@ async function migrate(files: readonly Loaded[], text: string, classes: readonly
   const registry = new SnapshotRegistry(describedFamilies(parsed.serializers ?? []));
   const savepoint = await openSavepoint(sourcesOf(files), { registry });
   if (parsed.serializers) await dump(savepoint);
-  const job = await makeNewJob(savepoint, { plan: parsed, classFiles: classes && sourcesOf(classes) });
+  const job = await makeTargetJob(savepoint, { plan: parsed, classFiles: classes && sourcesOf(classes) });
   await accepts(async () => reportText(await checkFully(savepoint, job, undefined, unwatched)));
   await exportSavepoint(savepoint, job, memorySink(), unwatched);
 }

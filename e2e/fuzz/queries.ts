@@ -22,7 +22,7 @@ export const QUERY_TARGETS: Target[] = [
     weight: 25,
     async run(random) {
       const filter = { where: damageText(random.pick(CONDITIONS), random) };
-      const options = { format: random.pick(DATA_FORMATS), filter, job: unwatched, onProblem: () => {} };
+      const options = { format: random.pick(DATA_FORMATS), filter, progress: unwatched, onProblem: () => {} };
       for await (const _ of exportData(dogs, selected, options));
     },
   },

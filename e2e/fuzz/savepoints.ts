@@ -12,7 +12,7 @@ import { type FileSet, memorySource } from '../../src/core/io/source.ts';
 import { reportMarkdown } from '../../src/core/check/markdown.ts';
 import { checkFully } from '../../src/core/check/with-export.ts';
 import { exportSavepoint } from '../../src/core/migrate/export.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { EMPTY_PLAN } from '../../src/core/plan/schema.ts';
 import { compareSavepoints } from '../../src/core/query/diff/diff.ts';
 import { inspect } from '../../src/core/query/inspect.ts';
@@ -92,7 +92,7 @@ async function exerciseSavepoint(files: FileSet) {
   await listFiles(savepoint);
   await readConnectors(savepoint);
   const before = await dump(savepoint);
-  const job = await makeNewJob(savepoint, { plan: EMPTY_PLAN });
+  const job = await makeTargetJob(savepoint, { plan: EMPTY_PLAN });
   await accepts(async () => reportMarkdown(await checkFully(savepoint, job, undefined, unwatched)));
   const sink = memorySink();
   await exportSavepoint(savepoint, job, sink, unwatched);
@@ -134,7 +134,7 @@ export const SAVEPOINT_TARGETS: Target[] = [
       const files = random.pick([...canonical, ...connectors, ...heap]);
       const damaged = await openSavepoint(damageState(files, random));
       await new SizeScan(damaged, selectStates(damaged)).run(unwatched);
-      await compareSavepoints(await openSavepoint(sourcesOf(files)), damaged, { job: unwatched });
+      await compareSavepoints(await openSavepoint(sourcesOf(files)), damaged, { progress: unwatched });
     },
   },
   {

@@ -8,7 +8,7 @@ import { readJavaStream } from '../../src/core/java/serialization/read.ts';
 import { valueTree } from '../../src/core/query/entry-detail.ts';
 import { keyBytes, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
 import { EntryCodec, readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { openSavepoint, readPiece } from '../../src/core/savepoint/savepoint.ts';
+import { openSavepoint, readView } from '../../src/core/savepoint/savepoint.ts';
 import { parseSchema } from '../../src/core/families/avro/parse.ts';
 import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
 import { snapshotBytes } from '../../src/core/families/shared/envelope.ts';
@@ -41,11 +41,11 @@ const registry = new SnapshotRegistry();
 async function storedSeeds() {
   const seeds: Seed[] = [];
   for (const files of SAVEPOINTS) {
-    const { operators, knowledge } = await openSavepoint(sourcesOf(files));
-    for (const { kind, pieces } of operators.flatMap(({ states }) => states)) {
-      const { schema } = pieces[0]!;
-      const { keySerializer, valueSerializer: serializer } = new EntryCodec(kind, schema, knowledge);
-      for await (const batch of readPiece(pieces[0]!)) {
+    const { operators, decoding } = await openSavepoint(sourcesOf(files));
+    for (const { kind, views } of operators.flatMap(({ states }) => states)) {
+      const { schema } = views[0]!;
+      const { keySerializer, valueSerializer: serializer } = new EntryCodec(kind, schema, decoding);
+      for await (const batch of readView(views[0]!)) {
         if (batch.bounds.length === 0) continue;
         seeds.push({ serializer: keySerializer, bytes: keyBytes(batch, 0), snapshot: schema.key });
         if (serializer) seeds.push({ serializer, bytes: valueBytes(batch, 0), snapshot: schema.value });

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
-import { DataFacts } from '../../src/core/check/scan-cache.ts';
-import { surveyEntries } from '../../src/core/check/scan.ts';
+import { ScanCache } from '../../src/core/check/scan-cache.ts';
+import { gatherStats } from '../../src/core/check/scan.ts';
 import { storedClasses } from '../../src/core/job/stored-classes.ts';
 import { parsePlan } from '../../src/core/plan/text.ts';
 import { printSource } from '../../src/core/java/print-source.ts';
 import { flinkClasspath } from '../flink/support/java.ts';
-import { checkFolder, oldKnowledge } from '../support/check.ts';
+import { checkFolder, oldDecoding } from '../support/check.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
 
 const cases = readdirSync(shared('corpus/evolution'))
@@ -114,9 +114,9 @@ test('no savepoint fails with the classes that wrote it, or with source generate
     ];
     if (!existsSync(`${folder}/_metadata`) || !existsSync(classes)) continue;
     const flink = /^(1\.(1[89]|20)|2\.\d)/.exec(name)?.[0];
-    const [savepoint, facts] = [await openFolder(folder, { knowledge: await oldKnowledge(classes) }), new DataFacts()];
-    await surveyEntries(savepoint, facts, unwatched);
-    const sources = printSource(storedClasses(savepoint, facts.holdsNull));
+    const [savepoint, scans] = [await openFolder(folder, { decoding: await oldDecoding(classes) }), new ScanCache()];
+    await gatherStats(savepoint, scans, unwatched);
+    const sources = printSource(storedClasses(savepoint, scans.holdsNull));
     for (const settings of [{ classes }, { plan: { version: 1, sources } as const }]) {
       const report = await checkFolder(folder, { ...settings, oldClasses: classes, flink });
       const problems = [report, ...report.states].flatMap((part) => part.problems);

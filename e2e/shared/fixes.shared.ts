@@ -4,15 +4,15 @@ import { expect, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { InputError } from '../../src/core/io/errors.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
-import { DataFacts } from '../../src/core/check/scan-cache.ts';
+import { ScanCache } from '../../src/core/check/scan-cache.ts';
 import { checkExport, checkFully } from '../../src/core/check/with-export.ts';
 import { merged } from '../../src/core/editor/edit-plan.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
 import type { PlanPatch } from '../../src/core/plan/merge.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
-import type { Blocker, Mend } from '../../src/core/model/report.ts';
-import { oldKnowledge } from '../support/check.ts';
+import type { Blocker, Fix } from '../../src/core/model/report.ts';
+import { oldDecoding } from '../support/check.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
 
 // Every fix that a check or a refused export offers is put into the plan, and the export is tried on every entry.
@@ -89,7 +89,7 @@ const GUESSES = {
 };
 
 /** The patches that a person could make of it. A name or a type is theirs alone to know. */
-function answers({ patch, asks }: Mend): PlanPatch[] {
+function answers({ patch, asks }: Fix): PlanPatch[] {
   if (!asks) return [patch];
   if (asks === 'to' || asks === 'type') return [];
   return GUESSES[asks].map((value) => {
@@ -104,24 +104,24 @@ const told = ({ operator, state, path, message }: Blocker) => [operator, state, 
 const tried = new Set<string>();
 
 test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes its problem', async (scenario) => {
-  const knowledge = scenario.oldClasses === undefined ? undefined : await oldKnowledge(scenario.oldClasses);
-  const savepoint = await openFolder(scenario.savepoint, { knowledge });
+  const decoding = scenario.oldClasses === undefined ? undefined : await oldDecoding(scenario.oldClasses);
+  const savepoint = await openFolder(scenario.savepoint, { decoding });
   const input = {
     flink: scenario.flink === undefined ? undefined : parseFlinkVersion(scenario.flink),
     classFiles: scenario.classes === undefined ? undefined : readClassFiles([scenario.classes]),
     newSavepoint: scenario.newSavepoint === undefined ? undefined : await openFolder(scenario.newSavepoint),
   };
-  const facts = new DataFacts();
+  const scans = new ScanCache();
   const exportWith = async (plan: Plan) =>
-    checkExport(savepoint, await makeNewJob(savepoint, { ...input, plan }), unwatched, facts);
+    checkExport(savepoint, await makeTargetJob(savepoint, { ...input, plan }), unwatched, scans);
 
   const start = scenario.plan ?? EMPTY_PLAN;
   const report = await checkFully(
     savepoint,
-    await makeNewJob(savepoint, { ...input, plan: start }),
+    await makeTargetJob(savepoint, { ...input, plan: start }),
     undefined,
     unwatched,
-    facts,
+    scans,
   );
   const before = await exportWith(start);
   const problems: Blocker[] = [
@@ -132,37 +132,37 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
     ...before.blockers,
     ...(before.losses ?? []),
   ];
-  const byMend = new Map<string, { mend: Mend; of: Blocker[] }>();
+  const byMend = new Map<string, { fix: Fix; of: Blocker[] }>();
   for (const problem of problems) {
-    for (const mend of problem.mends) {
-      const id = JSON.stringify([mend.patch, mend.asks]);
-      byMend.set(id, { mend, of: [...(byMend.get(id)?.of ?? []), problem] });
+    for (const fix of problem.mends) {
+      const id = JSON.stringify([fix.patch, fix.asks]);
+      byMend.set(id, { fix, of: [...(byMend.get(id)?.of ?? []), problem] });
     }
   }
 
-  for (const { mend, of } of byMend.values()) {
+  for (const { fix, of } of byMend.values()) {
     const faults: string[][] = [];
-    for (const patch of answers(mend)) {
+    for (const patch of answers(fix)) {
       faults.push(
         await faultsAfter(patch, of).catch((error) =>
           error instanceof InputError ? [error.message] : Promise.reject(error),
         ),
       );
-      tried.add(mend.label);
+      tried.add(fix.label);
       if (faults.at(-1)!.length === 0) break;
     }
-    expect.soft(faults.at(-1) ?? [], `${mend.label}, for ${told(of[0]!)}`).toEqual([]);
+    expect.soft(faults.at(-1) ?? [], `${fix.label}, for ${told(of[0]!)}`).toEqual([]);
   }
 
-  async function faultsAfter(patch: PlanPatch, mended: readonly Blocker[]): Promise<string[]> {
+  async function faultsAfter(patch: PlanPatch, fixed: readonly Blocker[]): Promise<string[]> {
     let plan = merged(savepoint, start, patch);
     let after = await exportWith(plan);
-    const isMended = (left: Blocker) => mended.some((one) => told(one) === told(left));
+    const isFixed = (left: Blocker) => fixed.some((one) => told(one) === told(left));
     const stays = [
       ...after.blockers,
       ...after.doubts,
       ...(after.losses ?? []).filter(({ accepted }) => !accepted),
-    ].filter(isMended);
+    ].filter(isFixed);
     // Other problems stop the export before it reads an entry, so they get their first fix too.
     for (let round = 0; round < 5 && stays.length === 0; round++) {
       const others = after.blockers.flatMap(({ mends }) => mends.find(({ asks }) => !asks) ?? []);
@@ -171,7 +171,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
       after = await exportWith(plan);
     }
     const isHere = (left: Blocker) =>
-      mended.some(
+      fixed.some(
         (one) =>
           (left.state ?? one.state) === one.state &&
           (left.operator ?? one.operator) === one.operator &&

@@ -51,7 +51,7 @@ function open({ path, flink }: { path: string; flink: string }, classes?: ClassL
     out.zeros(8);
     if (version >= SINCE.trailer) writeJavaStream(out, null);
   });
-  return openSavepoint([memorySource('_metadata', metadata)], { knowledge: { classes } });
+  return openSavepoint([memorySource('_metadata', metadata)], { decoding: { classes } });
 }
 
 const named = (pattern: RegExp): any[] => manifest.operatorSnapshots.filter(({ path }) => pattern.test(path));

@@ -24,5 +24,5 @@ test.each(cases)('%s: sizes, lookup and comparison agree with what Flink held', 
       expect(found, `${state} ${key.text}`).toMatchObject([{ entries: key.entries, keyGroup: key.keyGroup }]);
     }
   }
-  expect((await compareSavepoints(savepoint, savepoint, { job: unwatched })).outcome).toBe('same');
+  expect((await compareSavepoints(savepoint, savepoint, { progress: unwatched })).outcome).toBe('same');
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { toHex } from '../../src/core/io/text.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
-import { columnSites } from '../../src/core/families/sql/columns.ts';
+import { columnPlaces } from '../../src/core/families/sql/columns.ts';
 import { wantedShape, widened } from '../../src/core/families/sql/widen.ts';
 import { scanStates } from '../../src/core/query/scan.ts';
 import { keyBytes } from '../../src/core/savepoint/batch-builder.ts';
@@ -23,21 +23,21 @@ test.each(paths('sql'))('%s decodes whole, and its keys and types are written as
   const savepoint = await openFolder(shared(`corpus/public/${path}`));
   expect((await dump(savepoint)).problems).toEqual([]);
   const selected = selectStates(savepoint);
-  const options = { job: unwatched, label: '', onProblem: ({ message }) => expect.fail(message) };
+  const options = { progress: unwatched, label: '', onProblem: ({ message }) => expect.fail(message) };
   for await (const [{ codec }, batch] of scanStates(savepoint, selected, options)) {
     for (let index = 0; index < entryCount(batch); index++) {
       const entry = codec.decode(batch, index);
       expect(toHex(bytesOf((out) => codec.writeKey(out, entry)))).toBe(toHex(keyBytes(batch, index)));
     }
   }
-  for (const { schema } of selected.map(({ state }) => state.pieces[0])) {
+  for (const { schema } of selected.map(({ state }) => state.views[0])) {
     const rows = Object.values(schema).flatMap((slot) => (slot ? [...walkSnapshots(slot)] : []));
     for (const { root, bytes } of rows.flatMap((row) => (row instanceof RowDataSnapshot ? row.streams : [])))
       expect(toHex(embed(root).bytes)).toBe(toHex(bytes));
-    for (const site of columnSites(schema).filter(({ type }) => !type.nullable)) {
+    for (const site of columnPlaces(schema).filter(({ type }) => !type.nullable)) {
       const wanted = typeText({ ...site.type, nullable: true });
       const changed = site.replace(widened(site.type, wantedShape(site.type, wanted)));
-      expect(typeText(columnSites(changed).find(({ column }) => column === site.column)!.type)).toBe(wanted);
+      expect(typeText(columnPlaces(changed).find(({ column }) => column === site.column)!.type)).toBe(wanted);
     }
   }
 });

@@ -3,9 +3,9 @@ import { fromBase64, toBase64 } from '../../src/core/io/text.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
 import { explainAvro } from '../../src/core/families/avro/explain.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
-import { Ledger } from '../../src/core/migrate/log.ts';
-import { siteAt } from '../../src/core/migrate/transcode-context.ts';
-import type { NewJob } from '../../src/core/job/model.ts';
+import { MigrationLog } from '../../src/core/migrate/log.ts';
+import { transcodeContextAt } from '../../src/core/migrate/transcode-context.ts';
+import type { TargetJob } from '../../src/core/job/model.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import { parseSchema } from '../../src/core/families/avro/parse.ts';
 import { schemaText } from '../../src/core/families/avro/schema.ts';
@@ -27,12 +27,12 @@ export const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'te
 
 /** Compiles a migration as an export does. `apply` gives the new bytes of a value. */
 export function migration(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, plan: Plan = EMPTY_PLAN) {
-  const ledger = new Ledger();
-  const job = { plan, flink: parseFlinkVersion('2.2'), complete: true } as NewJob;
-  const settings = { job, oldKnowledge: {}, convert: false, convertMend: { label: '', patch: {} }, isLast: true };
-  const transcode = siteAt({}, settings, ledger).compile(old, next);
+  const log = new MigrationLog();
+  const job = { plan, flink: parseFlinkVersion('2.2'), complete: true } as TargetJob;
+  const settings = { job, oldDecoding: {}, convert: false, convertFix: { label: '', patch: {} }, isLast: true };
+  const transcode = transcodeContextAt({}, settings, log).compile(old, next);
   const apply = (bytes: Uint8Array) => (transcode ? bytesOf((out) => transcode(readerOf(bytes), out)) : bytes);
-  return { ledger, apply };
+  return { log, apply };
 }
 
 /** Our answers and Flink's to one case, in a form that is equal where they agree. */

@@ -1,8 +1,8 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { checkExport, checkFully, withExport } from '../../src/core/check/with-export.ts';
-import { knowledgeOf } from '../../src/core/job/decode-context.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { decodeContextOf } from '../../src/core/job/decode-context.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import type { Backend } from '../../src/core/model/report.ts';
@@ -21,15 +21,15 @@ export interface CheckSettings {
   exported?: boolean;
 }
 
-export async function oldKnowledge(path: string) {
+export async function oldDecoding(path: string) {
   const classes = await classesAt(path);
-  return (major: 1 | 2) => knowledgeOf(classes, major);
+  return (major: 1 | 2) => decodeContextOf(classes, major);
 }
 
 /** What the `check` command reports. */
 export async function checkFolder(folder: string, settings: CheckSettings = {}) {
-  const knowledge = settings.oldClasses === undefined ? undefined : await oldKnowledge(settings.oldClasses);
-  return checkOpened(await openFolder(folder, { knowledge }), settings);
+  const decoding = settings.oldClasses === undefined ? undefined : await oldDecoding(settings.oldClasses);
+  return checkOpened(await openFolder(folder, { decoding }), settings);
 }
 
 export async function checkOpened(savepoint: Savepoint, { newSavepoint, ...settings }: CheckSettings = {}) {
@@ -39,7 +39,7 @@ export async function checkOpened(savepoint: Savepoint, { newSavepoint, ...setti
     classFiles: settings.classes === undefined ? undefined : readClassFiles([settings.classes]),
     newSavepoint: typeof newSavepoint === 'string' ? await openFolder(newSavepoint) : newSavepoint,
   };
-  const job = await makeNewJob(savepoint, input);
+  const job = await makeTargetJob(savepoint, input);
   const report = await checkFully(savepoint, job, settings.backend, unwatched);
   return settings.exported
     ? withExport(report, await checkExport(savepoint, job, unwatched, undefined, settings.backend))

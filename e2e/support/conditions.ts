@@ -16,17 +16,17 @@ import { conforms } from '../../src/core/model/data-type.ts';
 import { rawReason, toJson } from '../../src/core/model/value.ts';
 
 async function* statesOf(savepoint: Savepoint) {
-  const { knowledge } = savepoint;
+  const { decoding } = savepoint;
   for (const selected of selectStates(savepoint)) {
     const rows: LocatedEntry[] = [];
-    const options = { job: unwatched, label: '', onProblem: () => {} };
-    for await (const [{ piece, codec }, batch] of scanStates(savepoint, [selected], options))
-      for (let index = 0; index < entryCount(batch); index++) rows.push({ piece, codec, batch, index });
+    const options = { progress: unwatched, label: '', onProblem: () => {} };
+    for await (const [{ view, codec }, batch] of scanStates(savepoint, [selected], options))
+      for (let index = 0; index < entryCount(batch); index++) rows.push({ view, codec, batch, index });
     const entries: any[] = await settle(() => rows.map(({ codec, batch, index }) => codec.decode(batch, index)));
-    const fieldsOf = ({ info, schema }) => settle(() => new EntryFields(info.kind, schema, knowledge));
+    const fieldsOf = ({ info, schema }) => settle(() => new EntryFields(info.kind, schema, decoding));
     const matches = (where: string) =>
       settle(() => {
-        const { test } = compileFilter(selected, { where }, knowledge);
+        const { test } = compileFilter(selected, { where }, decoding);
         return rows.map((row) => test!(row));
       });
     if (rows.length > 0) yield { ...selected, rows, entries, fieldsOf, matches, isDecoded: !rawReason(entries) };
@@ -37,17 +37,17 @@ async function* statesOf(savepoint: Savepoint) {
 export async function expectValuesConform(savepoint: Savepoint) {
   let count = 0;
   for await (const { state, rows, entries, fieldsOf } of statesOf(savepoint)) {
-    for (const piece of state.pieces) {
-      const fields = await fieldsOf(piece);
+    for (const view of state.views) {
+      const fields = await fieldsOf(view);
       const types = { ...fields.types, ...(state.kind === 'list' && { value: fields.wholeList.type }) };
-      for (const [slot, snapshot] of Object.entries(piece.schema)) {
+      for (const [slot, snapshot] of Object.entries(view.schema)) {
         const isToldBySnapshot = snapshot && !['kryo', 'java', 'custom'].includes(snapshot.describe().family);
         const type = fields.types[slot];
         if (isToldBySnapshot && type?.kind === 'opaque')
           expect(snapshot.describe().type).toMatch(/^(BinaryRowData|RAW|Variant)/);
       }
       expect(structuredClone(types).value.kind).toBe(types.value.kind);
-      for (const entry of entries.filter((_, at) => rows[at]!.piece === piece)) {
+      for (const entry of entries.filter((_, at) => rows[at]!.view === view)) {
         for (const [slot, value] of Object.entries<any>(entry)) {
           if (!conforms(value, types[slot])) expect.fail(`${state.name}: ${slot} ${toJson(value)} is not of its type`);
           count++;
@@ -62,8 +62,8 @@ export async function expectValuesConform(savepoint: Savepoint) {
 export async function expectColumnsFilter(savepoint: Savepoint) {
   let count = 0;
   for await (const { state, rows, matches, isDecoded } of statesOf(savepoint)) {
-    const columns = await settle(() => tableColumns(state, savepoint.knowledge));
-    const table = await settle(() => rows.map((row) => tableRow(row, columns, savepoint.knowledge)));
+    const columns = await settle(() => tableColumns(state, savepoint.decoding));
+    const table = await settle(() => rows.map((row) => tableRow(row, columns, savepoint.decoding)));
     expect(new Set(columns.map(({ label }) => label)).size).toBe(columns.length);
     if (!isDecoded) continue;
     for (const [at, { label }] of columns.entries()) {
@@ -220,7 +220,7 @@ export async function expectConditionsAgree(savepoint: Savepoint, lines: readonl
     const own = held.filter((entry) => entry.operator === operator.id && entry.state === state.name);
     if (!isDecoded || own.length === 0) continue;
     const subjectsOf = (entry) => (state.kind === 'list' ? entry.value.map((value) => ({ ...entry, value })) : [entry]);
-    const all = comparisons(own.flatMap(subjectsOf), (await fieldsOf(state.pieces[0]!)).types);
+    const all = comparisons(own.flatMap(subjectsOf), (await fieldsOf(state.views[0]!)).types);
     if (all.length === 0) continue;
     const names = entries.map((entry) => nameOf(parse(toJson(entry)), state.kind));
     const agrees = fc.asyncProperty(conditions(fc.oneof(...all), 2), async ({ text, holds }) => {

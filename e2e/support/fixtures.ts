@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { dumpLines } from '../../src/core/query/dump.ts';
-import { type OpenOptions, openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import { type SavepointOptions, openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';
 
 /** A path below e2e/fixtures. */
@@ -14,7 +14,7 @@ export const fixture = (path: string) => fileURLToPath(new URL(`../fixtures/${pa
 export const shared = (path: string) =>
   `${process.env.SHARED ?? fileURLToPath(new URL('../../../shared', import.meta.url))}/${path}`;
 
-export const openFolder = async (path: string, options?: OpenOptions) =>
+export const openFolder = async (path: string, options?: SavepointOptions) =>
   openSavepoint(await savepointFiles(path), options);
 
 /** The lines of `dump`, and the messages of all that could not be read. */

@@ -23,8 +23,8 @@ export async function writeManyDogs(folder: string) {
         }
       : undefined,
   );
-  const { knowledge, metadata } = dogs;
-  const options = { version: metadata.version, knowledge, keptNative: new Set<string>(), beforeMetadata() {} };
+  const { decoding, metadata } = dogs;
+  const options = { version: metadata.version, decoding, keptNative: new Set<string>(), beforeMetadata() {} };
   await writeSavepoint(many, folderSink(folder, path), options, unwatched);
   return folder;
 }

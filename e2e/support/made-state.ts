@@ -9,7 +9,7 @@ const dogs = await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0'));
 
 /** A savepoint of one state, with these entries in each subtask and in this order. An entry `{ unsplit }` is a raw run. */
 export function madeState(kind: StateKind, schema: StateSchema, ...subtasks: any[][]): Savepoint {
-  const codec = new EntryCodec(kind, schema, dogs.knowledge);
+  const codec = new EntryCodec(kind, schema, dogs.decoding);
   const info = { name: 'made', kind };
   const batchOf = (entries: any[]) => {
     const out = new ByteWriter();
@@ -24,7 +24,7 @@ export function madeState(kind: StateKind, schema: StateSchema, ...subtasks: any
     const input = new ByteReader(out.written(), { file: 'made', offset: 0 });
     return { state: 0, keyGroup: 0, input, bounds, position: [], progress: 0, unsplit: entries[0]?.unsplit };
   };
-  const pieces = subtasks.map((entries, subtask) => {
+  const views = subtasks.map((entries, subtask) => {
     const batches = [
       entries.filter(({ unsplit }) => !unsplit),
       ...entries.filter(({ unsplit }) => unsplit).map((run) => [run]),
@@ -38,6 +38,6 @@ export function madeState(kind: StateKind, schema: StateSchema, ...subtasks: any
     };
     return { subtask, index: 0, info, schema, part };
   });
-  const operator = { ...dogs.operators[0], parallelism: subtasks.length, subtasks: [], states: [{ ...info, pieces }] };
+  const operator = { ...dogs.operators[0], parallelism: subtasks.length, subtasks: [], states: [{ ...info, views }] };
   return { ...dogs, operators: [operator] } as any;
 }

@@ -2,12 +2,12 @@ import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import { memorySource } from '../../src/core/io/source.ts';
 import { exportSavepoint } from '../../src/core/migrate/export.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import type { PlanPatch } from '../../src/core/plan/merge.ts';
 import { openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
 
-export const newJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>
-  makeNewJob(savepoint, {
+export const targetJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>
+  makeTargetJob(savepoint, {
     plan: { version: 1, ...plan },
     classFiles:
       classes && Object.entries(classes).map(([name, text]) => memorySource(name, new TextEncoder().encode(text))),
@@ -16,6 +16,6 @@ export const newJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Rec
 /** Exports into memory and opens the result. */
 export async function migrated(savepoint: Savepoint, plan?: PlanPatch, classes?: Record<string, string>) {
   const sink = memorySink();
-  const summary = await exportSavepoint(savepoint, await newJob(savepoint, plan, classes), sink, unwatched);
+  const summary = await exportSavepoint(savepoint, await targetJob(savepoint, plan, classes), sink, unwatched);
   return { ...summary, result: await openSavepoint(await sink.written()) };
 }

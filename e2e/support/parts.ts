@@ -12,7 +12,7 @@ import {
   type EntryQuery,
   entryCount,
   type Problem,
-  type StatePart,
+  type StateReader,
 } from '../../src/core/savepoint/part.ts';
 import { BACKEND_TYPE, ROLE } from '../../src/core/savepoint/state-info.ts';
 import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
@@ -32,29 +32,29 @@ const entriesOf = (batch: EntryBatch) =>
     unsplit: batch.unsplit,
   }));
 
-async function batchesOf(part: StatePart, query?: EntryQuery) {
+async function batchesOf(reader: StateReader, query?: EntryQuery) {
   const batches: EntryBatch[] = [];
-  for await (const batch of part.read(query)) batches.push(batch);
+  for await (const batch of reader.read(query)) batches.push(batch);
   return batches;
 }
 
-export const rawEntries = async (part: StatePart, query?: EntryQuery) =>
-  (await batchesOf(part, query)).flatMap(entriesOf);
+export const rawEntries = async (reader: StateReader, query?: EntryQuery) =>
+  (await batchesOf(reader, query)).flatMap(entriesOf);
 
 /** Every kind of query must give what a filter of the whole reading gives. */
-export async function expectQueriesHonoured(part: StatePart) {
-  const all = await rawEntries(part);
+export async function expectQueriesHonoured(reader: StateReader) {
+  const all = await rawEntries(reader);
   const groups = all.map(({ keyGroup }) => keyGroup);
   expect(groups).toEqual(groups.toSorted((left, right) => left - right));
   const middle = all[all.length >> 1]!;
   const keyGroups = { first: middle.keyGroup, count: 1 };
-  expect(await rawEntries(part, { keyGroups })).toEqual(all.filter(({ keyGroup }) => keyGroup === middle.keyGroup));
-  for (const states of [undefined, ...part.states.map((_, state) => new Set([state]))]) {
-    const batches = await batchesOf(part, { states });
+  expect(await rawEntries(reader, { keyGroups })).toEqual(all.filter(({ keyGroup }) => keyGroup === middle.keyGroup));
+  for (const states of [undefined, ...reader.states.map((_, state) => new Set([state]))]) {
+    const batches = await batchesOf(reader, { states });
     expect(batches.flatMap(entriesOf)).toEqual(all.filter(({ state }) => states?.has(state) !== false));
     for (let at = 0; at < batches.length; at += Math.ceil(batches.length / 5)) {
       const from = structuredClone(batches[at]!.position);
-      expect(await rawEntries(part, { states, from })).toEqual(batches.slice(at).flatMap(entriesOf));
+      expect(await rawEntries(reader, { states, from })).toEqual(batches.slice(at).flatMap(entriesOf));
     }
   }
 }
@@ -70,7 +70,7 @@ export async function openDatabase(files: FileSet) {
     serializers: new Map([[ROLE.value, VOID_NAMESPACE]]),
   } as const;
   const problems: Problem[] = [];
-  const part = await rocksDbPart(
+  const reader = await rocksDbPart(
     {
       kind: 'files',
       keyGroups: { first: 0, count: 8 },
@@ -86,7 +86,7 @@ export async function openDatabase(files: FileSet) {
     {
       maxParallelism: 8,
       registry: new SnapshotRegistry(),
-      knowledge: {},
+      decoding: {},
       open: (handle) => (handle as InlineHandle).data,
       report: (problem) => void problems.push(problem),
     },
@@ -95,6 +95,6 @@ export async function openDatabase(files: FileSet) {
     .split('\n')
     .slice(0, -1);
   const lines = async (query?: EntryQuery) =>
-    (await rawEntries(part, query)).map(({ keyGroup, key, value }) => `0${keyGroup}${key} ${value}`);
-  return { part, problems, expected, lines };
+    (await rawEntries(reader, query)).map(({ keyGroup, key, value }) => `0${keyGroup}${key} ${value}`);
+  return { reader, problems, expected, lines };
 }

@@ -8,8 +8,8 @@ import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import { toBase64 } from '../../src/core/io/text.ts';
 import { exportSavepoint } from '../../src/core/migrate/export.ts';
-import { makeNewJob } from '../../src/core/job/target-job.ts';
-import type { NewJobInput } from '../../src/core/job/model.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
+import type { TargetJobInput } from '../../src/core/job/model.ts';
 import { openAsGiven } from '../../src/core/api/open.ts';
 import { Helper } from '../../src/core/api/pool/helper.ts';
 import { type Thread, withPool } from '../../src/core/api/pool/pool.ts';
@@ -53,10 +53,15 @@ export async function openPooled(path: string, { oldClasses = '', dieAfter = Inf
 }
 
 /** All that an export gives: its files and what it counted, or its refusal. */
-export async function exportOutcome(savepoint: Savepoint, input: NewJobInput) {
+export async function exportOutcome(savepoint: Savepoint, input: TargetJobInput) {
   const sink = memorySink();
   try {
-    const { effects, entries } = await exportSavepoint(savepoint, await makeNewJob(savepoint, input), sink, unwatched);
+    const { effects, entries } = await exportSavepoint(
+      savepoint,
+      await makeTargetJob(savepoint, input),
+      sink,
+      unwatched,
+    );
     const files = (await sink.written()).map(async (file) => [file.name, toBase64(await file.read(0, file.size))]);
     return { entries, effects: effects.map((one) => JSON.stringify(one)).sort(), files: await Promise.all(files) };
   } catch (error) {

@@ -23,7 +23,7 @@ export async function exported(
   const options = {
     format,
     filter,
-    job: unwatched,
+    progress: unwatched,
     onProblem: ({ message }: { message: string }) => messages.push(message),
   };
   for await (const data of exportData(savepoint, selectStates(savepoint, selection), options))

@@ -18,7 +18,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { TemporaryStorage } from '../core/io/archive/spool.ts';
 import { unpackArchives } from '../core/io/archive/unpack.ts';
 import { InputError } from '../core/io/errors.ts';
-import type { Job } from '../core/io/progress.ts';
+import type { Progress } from '../core/io/progress.ts';
 import type { ByteSource, FileSet } from '../core/io/source.ts';
 import { baseName } from '../core/savepoint/file-resolver.ts';
 import { METADATA_FILE } from '../core/savepoint/metadata/model.ts';
@@ -107,10 +107,10 @@ export function inputFolders(real: string): string[] {
 }
 
 /** `archive.zip/job/chk-7` chooses one of the checkpoints in an archive. */
-async function filesWithinArchive(path: string, job: Job | undefined): Promise<FileSet> {
+async function filesWithinArchive(path: string, progress: Progress | undefined): Promise<FileSet> {
   let archive = resolve(path);
   while (!existsSync(archive) && archive !== dirname(archive)) archive = dirname(archive);
-  const files = statSync(archive).isFile() ? await unpackArchives(filesAt(archive), temporaryStorage, job) : [];
+  const files = statSync(archive).isFile() ? await unpackArchives(filesAt(archive), temporaryStorage, progress) : [];
   const inner = relative(dirname(archive), path).replaceAll(sep, '/');
   const wanted = baseName(inner) === METADATA_FILE ? inner : `${inner}/${METADATA_FILE}`;
   if (!files.some(({ name }) => name === wanted)) throw new InputError(`${path} does not exist.`);
@@ -118,12 +118,12 @@ async function filesWithinArchive(path: string, job: Job | undefined): Promise<F
 }
 
 /** The files of the savepoint that a command's PATH names. PATH itself may be a link; links below it are not followed. */
-export async function savepointFiles(path: string, job?: Job): Promise<FileSet> {
-  if (!existsSync(path)) return filesWithinArchive(path, job);
+export async function savepointFiles(path: string, progress?: Progress): Promise<FileSet> {
+  if (!existsSync(path)) return filesWithinArchive(path, progress);
   const real = realpathSync(path);
   if (!statSync(path).isDirectory()) {
     if (basename(real) === METADATA_FILE) return filesAround(dirname(real));
-    return unpackArchives(filesAt(path), temporaryStorage, job);
+    return unpackArchives(filesAt(path), temporaryStorage, progress);
   }
   return lstatSync(join(real, METADATA_FILE), { throwIfNoEntry: false })?.isFile() ? filesAround(real) : filesAt(real);
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../core/io/errors.ts';
-import type { Job } from '../core/io/progress.ts';
+import type { Progress } from '../core/io/progress.ts';
 import { readText } from '../core/io/source.ts';
 import { openAsGiven } from '../core/api/open.ts';
 import { EMPTY_PLAN, type Plan } from '../core/plan/schema.ts';
@@ -63,14 +63,14 @@ export async function readPlan(path: string | undefined): Promise<Plan> {
   return parsePlan(await readText(file), path);
 }
 
-export async function open(path: string, flags: OpenFlags, job: Job): Promise<Savepoint> {
+export async function open(path: string, flags: OpenFlags, progress: Progress): Promise<Savepoint> {
   const opening = {
     oldClasses: flags.oldClasses && readClassFiles(flags.oldClasses),
     layouts: (await readPlan(flags.plan)).serializers,
     plugins: await loadPlugins(flags.plugin),
-    job,
+    progress,
   };
-  const files = await savepointFiles(path, job);
+  const files = await savepointFiles(path, progress);
   const threads = (flags.threads ?? defaultThreads(availableParallelism())) - 1;
   return withPool(await openAsGiven(files, opening), files, opening, { threads, start: startThread });
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { CancelledError } from '../core/io/errors.ts';
-import type { Job } from '../core/io/progress.ts';
+import type { Progress } from '../core/io/progress.ts';
 import { printable } from '../core/io/text.ts';
 
 const TICK_MS = 100;
@@ -33,7 +33,7 @@ export function interruption(cleanUp: () => void): AbortSignal {
 }
 
 /** A job that shows its progress if standard error is a terminal, and stops once `signal` is aborted. */
-export function terminalJob(signal?: AbortSignal): Job {
+export function terminalProgress(signal?: AbortSignal): Progress {
   let phase = { label: '', total: 0, done: 0 };
   let lastTick = performance.now();
   if (process.stderr.isTTY) process.once('exit', () => process.stderr.write('\r\x1b[K'));

@@ -1,5 +1,5 @@
 import { printable } from '../core/io/text.ts';
-import type { Whereabouts } from '../core/model/report.ts';
+import type { StateLocation } from '../core/model/report.ts';
 import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3, loses: 4 } as const;
@@ -25,7 +25,7 @@ export function placeText({
   subtask,
   state,
   path,
-}: Whereabouts & { readonly subtask?: number | undefined }): string {
+}: StateLocation & { readonly subtask?: number | undefined }): string {
   const parts = Object.entries({ operator, subtask, state, field: path === '' ? undefined : path }).filter(
     ([, name]) => name !== undefined,
   );

@@ -3,7 +3,7 @@ import { exportCalls } from './calls/export.ts';
 import { openCalls } from './calls/open.ts';
 import { queryCalls } from './calls/query.ts';
 import { whatIfCalls } from './calls/what-if.ts';
-import type { WorkerJob } from './jobs.ts';
+import type { WorkerProgress } from './jobs.ts';
 
 /** All that the page may ask. Each call takes its job first, and otherwise takes and gives plain data. */
 export const calls = { ...openCalls, ...browseCalls, ...whatIfCalls, ...queryCalls, ...exportCalls };
@@ -15,4 +15,4 @@ export type CallArgs<Name extends CallName> = Calls[Name] extends (job: never, .
   : never;
 export type CallResult<Name extends CallName> = Awaited<ReturnType<Calls[Name]>>;
 export type CallPartial<Name extends CallName> =
-  Parameters<Calls[Name]>[0] extends WorkerJob<infer Partial> ? Partial : never;
+  Parameters<Calls[Name]>[0] extends WorkerProgress<infer Partial> ? Partial : never;

@@ -3,7 +3,7 @@ import type { TemporaryStorage } from '../core/io/archive/spool.ts';
 import { unpackArchives } from '../core/io/archive/unpack.ts';
 import { blockCached } from '../core/io/block-cache.ts';
 import { InputError } from '../core/io/errors.ts';
-import type { Job } from '../core/io/progress.ts';
+import type { Progress } from '../core/io/progress.ts';
 import type { ByteSource, FileSet } from '../core/io/source.ts';
 import type { PickedFile } from './picked-file.ts';
 import { ScratchFile } from './scratch.ts';
@@ -46,7 +46,7 @@ const unpacked = new Map<string, Unpacked>();
 
 const identityOf = ({ path, file }: PickedFile): string => JSON.stringify([path, file.size, file.lastModified]);
 
-async function unpack(job: Job, picked: PickedFile): Promise<FileSet> {
+async function unpack(progress: Progress, picked: PickedFile): Promise<FileSet> {
   const known = unpacked.get(identityOf(picked));
   if (known) return known.files;
   const source = fileSource(picked);
@@ -60,7 +60,7 @@ async function unpack(job: Job, picked: PickedFile): Promise<FileSet> {
     };
   };
   try {
-    const files = await unpackArchives([source], storage, job);
+    const files = await unpackArchives([source], storage, progress);
     if (files[0] !== source) unpacked.set(identityOf(picked), { files, scratch });
     return files;
   } catch (error) {
@@ -70,11 +70,11 @@ async function unpack(job: Job, picked: PickedFile): Promise<FileSet> {
 }
 
 /** The files of a savepoint, with archives opened. They can be read until the next `forgetArchives`. */
-export async function savepointFiles(job: Job, files: readonly PickedFile[]): Promise<FileSet> {
+export async function savepointFiles(progress: Progress, files: readonly PickedFile[]): Promise<FileSet> {
   const found: FileSet[] = [];
   for (const file of files.filter(({ path }) => !isLitter(path))) {
     const mayBeArchive = files.length === 1 || ARCHIVE_NAME.test(file.path) || unpacked.has(identityOf(file));
-    found.push(mayBeArchive ? await unpack(job, file) : [fileSource(file)]);
+    found.push(mayBeArchive ? await unpack(progress, file) : [fileSource(file)]);
   }
   return found.flat();
 }

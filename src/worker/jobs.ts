@@ -1,19 +1,19 @@
 import { CancelledError } from '../core/io/errors.ts';
-import { type Job, timeSlicer } from '../core/io/progress.ts';
+import { type Progress, timeSlicer } from '../core/io/progress.ts';
 
-export interface Progress {
+export interface ProgressUpdate {
   readonly label: string;
   readonly done: number;
   readonly total: number;
 }
 
 export interface JobUpdate<Partial = unknown> {
-  readonly progress: Progress;
+  readonly progress: ProgressUpdate;
   readonly partial: Partial | undefined;
 }
 
 /** Every call runs as a job. `Partial` is what it can show before it ends. */
-export interface WorkerJob<Partial = never> extends Job {
+export interface WorkerProgress<Partial = never> extends Progress {
   /** Offers the result so far. `make` is called only when an update is due, so this is cheap to call often. */
   publish(make: () => Partial): void;
 }
@@ -22,7 +22,7 @@ export interface WorkerJob<Partial = never> extends Job {
 const SLICE_MS = 8;
 const UPDATE_MS = 200;
 
-export class RunningJob implements WorkerJob<unknown> {
+export class RunningJob implements WorkerProgress<unknown> {
   private phase = { label: '', done: 0, total: 0 };
   private makePartial: (() => unknown) | undefined;
   private readonly letOthersIn = timeSlicer(SLICE_MS);

@@ -28,11 +28,11 @@ const endpoint = {
   },
 
   async call(id: number, name: CallName, args: readonly unknown[]): Promise<{ value: unknown } | { failure: Failure }> {
-    const job = new RunningJob((update) => listener?.(id, update));
-    running.set(id, job);
+    const progress = new RunningJob((update) => listener?.(id, update));
+    running.set(id, progress);
     clearTimeout(idleTimer);
     try {
-      return { value: await (calls[name] as (...args: unknown[]) => unknown)(job, ...args) };
+      return { value: await (calls[name] as (...args: unknown[]) => unknown)(progress, ...args) };
     } catch (error) {
       return { failure: toFailure(error) };
     } finally {
@@ -42,8 +42,8 @@ const endpoint = {
   },
 
   cancel(id: number): void {
-    const job = running.get(id);
-    if (job) job.cancelled = true;
+    const progress = running.get(id);
+    if (progress) progress.cancelled = true;
   },
 };
 

@@ -1,4 +1,4 @@
-import type { Job } from '../core/io/progress.ts';
+import type { Progress } from '../core/io/progress.ts';
 import { compileFilter, type EntryFilter } from '../core/query/filter/filter.ts';
 import { findState, type StateRef } from '../core/query/overview.ts';
 import type { LocatedEntry } from '../core/query/filter/selection.ts';
@@ -28,13 +28,13 @@ export function pagerOf({ state, filter }: RowsRef): Pager {
   const key = JSON.stringify([state.operator, state.name, state.kind, filter]);
   const selected = findState(savepoint, state);
   const pager =
-    recent.get(key) ?? new Pager(savepoint, selected, filter && compileFilter(selected, filter, savepoint.knowledge));
+    recent.get(key) ?? new Pager(savepoint, selected, filter && compileFilter(selected, filter, savepoint.decoding));
   recent.delete(key);
   recent.set(key, pager);
   if (recent.size > KEPT_PAGERS) recent.delete(recent.keys().next().value!);
   return pager;
 }
 
-export function locateEntry(job: Job, entry: EntryRef): Promise<LocatedEntry> {
-  return pagerOf(entry).at(job, entry.row);
+export function locateEntry(progress: Progress, entry: EntryRef): Promise<LocatedEntry> {
+  return pagerOf(entry).at(progress, entry.row);
 }

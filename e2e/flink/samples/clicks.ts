@@ -33,7 +33,7 @@ export const clicks: Sample = {
   description: 'Flink 1.20 cannot map an operator’s state, because the uid “session-tracker” became “sessions”.',
   writtenBy: '1.20',
   job: job('session-tracker'),
-  failingJob: job('sessions'),
+  failingProgress: job('sessions'),
   write: [
     ...times(1200, (index) => ({ state: 'seen', key: 880_000_000 + index, value: true })),
     ...times(400, session).flat(),

@@ -17,12 +17,23 @@ function filesOf(id: string, folder: string): { path: string; size: number }[] |
 
 /** Has Flink write the sample, and gives its entry in samples.json. */
 async function generate(sample: Sample): Promise<object> {
-  const { id, title, description, writtenBy, flink, job, failingJob, write, rewrite, format = 'canonical' } = sample;
+  const {
+    id,
+    title,
+    description,
+    writtenBy,
+    flink,
+    job,
+    failingProgress,
+    write,
+    rewrite,
+    format = 'canonical',
+  } = sample;
   const save = samplePath(id, 'savepoint');
   const classes = sourcesOf(sample, 'old');
   rmSync(save, { recursive: true, force: true });
   const runs: Run[] = [{ job, classes, write, rewrite, format, save, read: false }];
-  if (failingJob) runs.push({ job: failingJob, classes, restore: save });
+  if (failingProgress) runs.push({ job: failingProgress, classes, restore: save });
   const [written, refused] = await judge(writtenBy, runs);
   if (written?.failure) throw new Error(written.failure.trace);
 

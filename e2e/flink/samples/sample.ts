@@ -15,7 +15,7 @@ export interface Sample extends Pick<Run, 'job' | 'write' | 'rewrite' | 'format'
   /** Sources that the job needs and the app does not. */
   scaffolding?: string;
   /** A job whose failure to restore the sample is part of the story. */
-  failingJob?: JobDescription;
+  failingProgress?: JobDescription;
 }
 
 export const samplePath = (...path: string[]): string => project('../../public/samples', ...path);

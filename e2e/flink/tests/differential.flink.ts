@@ -6,7 +6,7 @@ import { unwatched } from '../../../src/core/io/progress.ts';
 import { settle } from '../../../src/core/io/pending.ts';
 import { checkFully } from '../../../src/core/check/with-export.ts';
 import { planMigration } from '../../../src/core/migrate/planning.ts';
-import { makeNewJob } from '../../../src/core/job/target-job.ts';
+import { makeTargetJob } from '../../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../../src/core/model/flink-version.ts';
 import { snapshotBytes } from '../../../src/core/families/shared/envelope.ts';
 import { PojoSnapshot } from '../../../src/core/families/pojo/snapshot.ts';
@@ -80,7 +80,8 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
         (index % 2 === 0 ? sources : compiled).map((folder) => classesAt(join(folder, pair.name))),
       );
       const savepoint = savepointOf(answers[index].stored, kryo, before!, flink);
-      const jobWith = (rules = []) => makeNewJob(savepoint, { plan: { version: 1, classes: rules }, flink, classes });
+      const jobWith = (rules = []) =>
+        makeTargetJob(savepoint, { plan: { version: 1, classes: rules }, flink, classes });
       const job = await jobWith();
       const [state] = (await checkFully(savepoint, job, 'heap', unwatched)).states;
       const label = `${pair.name} (${pair.subclass}; ${pair.changes.join(', ')}) ${state!.problems.map(({ message }) => message).join(' ')}`;
@@ -93,7 +94,7 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
     let compared = 0;
     for (const { real, savepoint, job, label } of cases.filter((one) => one.real.declared)) {
       const [operator] = savepoint.operators;
-      const { schema, missing } = await settle(() => job.successor(operator, operator.states[0].pieces[0]));
+      const { schema, missing } = await settle(() => job.newSnapshot(operator, operator.states[0].views[0]));
       // Only the job's own code shows what took the place of a state's class that is gone.
       if (missing.length > 0) {
         expect.soft(missing[0].cause, label).toBe('gone');
@@ -141,10 +142,10 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
       ];
       for (const { rules, expected } of attempts) {
         try {
-          const { result, ledger } = await planMigration(savepoint, await jobWith(rules));
-          const stored = ledger.blockers.length === 0 && (await storedIn(result));
-          if (rules.length === 0) expect.soft(ledger.blockers, label).toEqual([]);
-          if (stored && ledger.blockers.length === 0)
+          const { result, log } = await planMigration(savepoint, await jobWith(rules));
+          const stored = log.blockers.length === 0 && (await storedIn(result));
+          if (rules.length === 0) expect.soft(log.blockers, label).toEqual([]);
+          if (stored && log.blockers.length === 0)
             exports.push({
               name: pair.name,
               subclass: pair.subclass,
@@ -171,7 +172,7 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
       }
       // Flink cannot read some classes at all, which the check of an export must see.
       const exported = savepointOf(stored, kryo, classes, flink);
-      const job = await makeNewJob(exported, { plan: { version: 1 }, flink, classes });
+      const job = await makeTargetJob(exported, { plan: { version: 1 }, flink, classes });
       expect.soft((await checkFully(exported, job, 'heap', unwatched)).restores, about).toBe(false);
     }
     expect(exports.filter(({ rules }) => rules.length === 0).length).toBeGreaterThan(0.4 * cases.length);

@@ -108,9 +108,9 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
       ['heap', 'managedKeyed', 'heap'],
     ] as const)('%s has %s state in the layout %s, which honours queries', async (phase, slot, layout) => {
       const { operators } = await openFolder(checkpoint(phase));
-      const part = operators.flatMap(({ subtasks }) => subtasks.flatMap(({ parts }) => parts[slot] ?? []))[0]!;
-      expect(part.layout).toBe(layout);
-      await expectQueriesHonoured(part);
+      const reader = operators.flatMap(({ subtasks }) => subtasks.flatMap(({ readers }) => readers[slot] ?? []))[0]!;
+      expect(reader.layout).toBe(layout);
+      await expectQueriesHonoured(reader);
     });
 
     test('the export of an unaligned checkpoint restores, with its records in flight', async () => {
@@ -209,10 +209,10 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
     const folder = scratch();
     await runJava(version, 'checkpoints.Databases', [folder, '3000', ...formats]);
     for (const format of formats) {
-      const { part, problems, expected, lines } = await openDatabase(filesAt(join(folder, format)));
+      const { reader, problems, expected, lines } = await openDatabase(filesAt(join(folder, format)));
       expect(problems, format).toEqual([]);
       expect(await lines(), format).toEqual(expected);
-      await expectQueriesHonoured(part);
+      await expectQueriesHonoured(reader);
     }
   });
 });

@@ -29,7 +29,7 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
     const wanted = await statesIn(wide);
     const sql = (await statesIn(narrow)).flatMap(({ operator, state }, index) => {
       const columns = sqlColumns(wanted[index].state).filter(({ depth }) => depth === 0);
-      return judgeColumns(operator, state, columns).flatMap(({ mend }) => mend?.patch.sql ?? []);
+      return judgeColumns(operator, state, columns).flatMap(({ fix }) => fix?.patch.sql ?? []);
     });
     writeFileSync(plan, JSON.stringify({ version: 1, sql }));
     await cliOutput('migrate', narrow, '--out', exported, '--plan', plan, '--flink', version);

@@ -1,7 +1,7 @@
 import { keepPreviousData, type QueryFunction, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 import type { CallArgs, CallName, CallPartial, CallResult } from '../../worker/calls.ts';
-import type { JobUpdate, Progress } from '../../worker/jobs.ts';
+import type { JobUpdate, ProgressUpdate } from '../../worker/jobs.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { queryClient } from './query-client.ts';
 import { call, isCancelled } from './worker-client.ts';
@@ -47,7 +47,7 @@ export interface JobState<Result, Partial> {
   readonly data: Result | undefined;
   /** The last that the job published. It stays after a cancel. */
   readonly partial: Partial | undefined;
-  readonly progress: Progress | undefined;
+  readonly progress: ProgressUpdate | undefined;
   readonly error: Error | null;
   readonly isRunning: boolean;
   readonly cancel: () => void;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Tally } from '../../core/migrate/log.ts';
-import type { Blocker, Loss, Whereabouts } from '../../core/model/report.ts';
-import { Mends } from '../what-if/mends.tsx';
+import type { CountedEffect } from '../../core/migrate/log.ts';
+import type { Blocker, Loss, StateLocation } from '../../core/model/report.ts';
+import { Fixes } from '../what-if/mends.tsx';
 import { usePlace } from '../what-if/place.tsx';
 import { counted, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
@@ -13,7 +13,7 @@ const GROUPS = {
   change: { tone: 'info', title: 'Changed' },
 } as const;
 
-function Place(place: Whereabouts): ReactNode {
+function Place(place: StateLocation): ReactNode {
   const { text } = usePlace(place);
   return text && <code className="effect-place">{text}</code>;
 }
@@ -23,8 +23,8 @@ function EffectGroup({
   effects,
   isCounted,
 }: {
-  readonly kind: Tally['kind'];
-  readonly effects: readonly Tally[];
+  readonly kind: CountedEffect['kind'];
+  readonly effects: readonly CountedEffect[];
   readonly isCounted: boolean;
 }): ReactNode {
   const [shown, more] = useFirst(effects, 30);
@@ -57,10 +57,10 @@ export function Effects({
   effects,
   isCounted,
 }: {
-  readonly effects: readonly Tally[];
+  readonly effects: readonly CountedEffect[];
   readonly isCounted: boolean;
 }): ReactNode {
-  return (Object.keys(GROUPS) as Tally['kind'][]).map((kind) => (
+  return (Object.keys(GROUPS) as CountedEffect['kind'][]).map((kind) => (
     <EffectGroup
       key={kind}
       kind={kind}
@@ -86,7 +86,7 @@ export function Blockers({ blockers }: { readonly blockers: readonly (Blocker | 
                 <span className="muted"> · {counted(blocker.count, blocker.unit)}</span>
               )}
             </span>
-            <Mends of={blocker} />
+            <Fixes of={blocker} />
           </li>
         ))}
       </ul>

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
-import type { Progress } from '../../worker/jobs.ts';
+import type { ProgressUpdate } from '../../worker/jobs.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled, onWorkerDeath } from '../client/worker-client.ts';
@@ -10,7 +10,7 @@ import { busiestState } from './first-selection.ts';
 
 export type Opening =
   | { readonly step: 'idle' }
-  | { readonly step: 'reading'; readonly progress?: Progress; readonly cancel: () => void }
+  | { readonly step: 'reading'; readonly progress?: ProgressUpdate; readonly cancel: () => void }
   | { readonly step: 'choosing'; readonly source: Source; readonly choices: readonly MetadataChoice[] }
   | { readonly step: 'failed'; readonly error: Error };
 

@@ -16,7 +16,7 @@ import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
 import { planWithNeeds } from '../what-if/needs.ts';
 import { Unjudged } from '../what-if/unjudged.tsx';
-import { Mends } from '../what-if/mends.tsx';
+import { Fixes } from '../what-if/mends.tsx';
 
 async function choosePlan(): Promise<void> {
   const [file] = await pickFiles({ accept: '.json' });
@@ -74,7 +74,7 @@ export default function PlanView(): ReactNode {
               {blockers
                 .filter(({ step }) => step)
                 .map((blocker) => (
-                  <Notice key={blocker.message} tone="bad" actions={<Mends of={blocker} />}>
+                  <Notice key={blocker.message} tone="bad" actions={<Fixes of={blocker} />}>
                     {blocker.message}
                   </Notice>
                 ))}

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Whereabouts } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/model/report.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import type { Selected } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
@@ -15,7 +15,7 @@ export interface RepairProps {
   readonly rule: { readonly operator: string; readonly state: string };
   readonly dialog: {
     readonly title: string;
-    readonly place: Whereabouts;
+    readonly place: StateLocation;
     readonly isRepair: true;
     readonly onClose: () => void;
   };

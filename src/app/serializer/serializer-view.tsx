@@ -113,13 +113,13 @@ function Slot({ tree }: { readonly tree: SlotTree }): ReactNode {
 export function SerializerView({ state }: Selected): ReactNode {
   return (
     <Answer of={useCall('serializers', [state!])}>
-      {(variants) => (
+      {(schemaGroups) => (
         <div className="page narrow" tabIndex={0}>
-          {variants.map(({ subtasks, slots }) => (
+          {schemaGroups.map(({ subtasks, slots }) => (
             <Fragment key={subtasks[0]}>
-              {variants.length > 1 && (
+              {schemaGroups.length > 1 && (
                 <Notice title={`Subtask ${someOf(subtasks)}.`}>
-                  The subtasks stored {variants.length} different sets of snapshots.
+                  The subtasks stored {schemaGroups.length} different sets of snapshots.
                 </Notice>
               )}
               {slots

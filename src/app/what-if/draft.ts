@@ -155,7 +155,7 @@ export function goOnWithout(needs: readonly Need[]): void {
 /** For each plan that an edit made, how. */
 const origins = new WeakMap<Plan, { readonly before: Plan; readonly edit: DraftEdit; readonly knewNulls: boolean }>();
 /** The `epoch` of the savepoint whose nulls have been found. */
-let surveyed: number | undefined;
+let scanned: number | undefined;
 const currentEpoch = (): number | undefined => useSavepoint.getState().open?.epoch;
 
 /** Rejects with the reason if the edit is refused. One that something has overtaken is made again on top of that. */
@@ -164,7 +164,7 @@ export function editDraft(edit: DraftEdit, also: Partial<Draft> = {}): Promise<v
   return inTurn(async () => {
     // A step's place may have shifted, so a removal could take another.
     for (let before = currentDraft().plan; edit.kind !== 'remove' || before === seen; before = currentDraft().plan) {
-      const knewNulls = surveyed === currentEpoch();
+      const knewNulls = scanned === currentEpoch();
       const edited = changed(currentDraft(), { plan: await call('changePlan', [before, edit]), ...also });
       const { draft, commit } = await pruned(
         edited,
@@ -193,8 +193,8 @@ async function remade(plan: Plan): Promise<Plan> {
  * ones that came first says `int`, and is made again.
  */
 export function noteNullsFound(): void {
-  if (surveyed === currentEpoch()) return;
-  surveyed = currentEpoch();
+  if (scanned === currentEpoch()) return;
+  scanned = currentEpoch();
   inTurn(async () => {
     const early = currentDraft().plan;
     const plan = await remade(early);

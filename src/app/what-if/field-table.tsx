@@ -1,7 +1,7 @@
 import { KeyRound, RotateCcw, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ClassEdit } from '../../core/editor/edit-class.ts';
-import type { ClassSheet, SheetRow } from '../../core/editor/field-tables.ts';
+import type { FieldTableOfClass, FieldTableRow } from '../../core/editor/field-tables.ts';
 import type { PlanStep } from '../../core/editor/steps.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
@@ -13,7 +13,7 @@ import { StepChips } from './steps.tsx';
 import { TYPE_LIST } from './type-list.tsx';
 
 interface RowProps {
-  readonly row: SheetRow;
+  readonly row: FieldTableRow;
   readonly isEnum: boolean;
   /** Absent where the class cannot be edited. */
   readonly edit: ((edit: ClassEdit) => Promise<void>) | undefined;
@@ -68,7 +68,7 @@ function FieldRow({ row: { name: member, storedType, newType }, isEnum, edit, pr
 }
 
 interface TableProps {
-  readonly sheet: ClassSheet;
+  readonly table: FieldTableOfClass;
   /** The classes were given as files. */
   readonly isGiven: boolean;
   readonly resultsOf: (member: string) => Results;
@@ -76,8 +76,8 @@ interface TableProps {
   readonly steps: readonly PlanStep[];
 }
 
-export function FieldTable({ sheet, isGiven, resultsOf, steps }: TableProps): ReactNode {
-  const { stored, name, kind, refusal, rows, isGone } = sheet;
+export function FieldTable({ table, isGiven, resultsOf, steps }: TableProps): ReactNode {
+  const { stored, name, kind, refusal, rows, isGone } = table;
   const [fault, setFault] = useState<string>();
   const isEnum = kind === 'enum';
   const edit = (change: ClassEdit): Promise<void> => {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { Blocker, Mend, Whereabouts } from '../../core/model/report.ts';
+import type { Blocker, Fix, StateLocation } from '../../core/model/report.ts';
 import { Button } from '../widgets/button.tsx';
 import { Field } from '../widgets/inputs.tsx';
 import { addStep, editDraft, tellError } from './draft.ts';
@@ -20,7 +20,7 @@ const QUESTIONS = {
 } as const;
 
 /** The mend's patch, whose one rule is given the member that it asks for. */
-function answered({ patch, asks }: Mend, text: string): PlanPatch {
+function answered({ patch, asks }: Fix, text: string): PlanPatch {
   const member = { [asks!]: asks === 'to' || asks === 'type' ? text : typedValue(text) };
   const [classRule] = patch.classes ?? [];
   if (classRule?.fields) return { classes: [{ ...classRule, fields: [{ ...classRule.fields[0]!, ...member }] }] };
@@ -29,32 +29,32 @@ function answered({ patch, asks }: Mend, text: string): PlanPatch {
 }
 
 interface QuestionProps {
-  readonly mend: Mend;
-  readonly place: Whereabouts;
+  readonly fix: Fix;
+  readonly place: StateLocation;
   readonly onClose: () => void;
 }
 
-function UidQuestion({ mend, place, onClose }: QuestionProps): ReactNode {
+function UidQuestion({ fix, place, onClose }: QuestionProps): ReactNode {
   const [name, field] = useExactName('New uid', UID_HINT);
-  const patch = name && { operators: [{ ...mend.patch.operators![0]!, ...name }] };
+  const patch = name && { operators: [{ ...fix.patch.operators![0]!, ...name }] };
   return (
-    <StepDialog title={mend.label} place={place} patch={patch} onClose={onClose}>
+    <StepDialog title={fix.label} place={place} patch={patch} onClose={onClose}>
       {field}
     </StepDialog>
   );
 }
 
-function Question({ mend, place, onClose }: QuestionProps): ReactNode {
+function Question({ fix, place, onClose }: QuestionProps): ReactNode {
   const [text, setText] = useState(() =>
-    mend.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
+    fix.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
   );
   const { state } = usePlace(place);
-  const { label, hint } = QUESTIONS[mend.asks!];
+  const { label, hint } = QUESTIONS[fix.asks!];
   return (
     <StepDialog
-      title={mend.label}
+      title={fix.label}
       place={place}
-      patch={text.trim() === '' ? undefined : answered(mend, text.trim())}
+      patch={text.trim() === '' ? undefined : answered(fix, text.trim())}
       from={state && { state, row: 0 }}
       onClose={onClose}
     >
@@ -74,9 +74,9 @@ function RemoveUnapplied({ at, text }: NonNullable<Blocker['step']>): ReactNode 
 }
 
 /** The buttons that mend a problem. Each adds a step to the plan. */
-export function Mends({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
-  const [asking, setAsking] = useState<Mend>();
-  const mends = [...new Map(problem.mends.map((mend) => [mend.asks ?? mend.label, mend])).values()];
+export function Fixes({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
+  const [asking, setAsking] = useState<Fix>();
+  const mends = [...new Map(problem.mends.map((fix) => [fix.asks ?? fix.label, fix])).values()];
   if (problem.step)
     return (
       <div className="mends">
@@ -87,13 +87,13 @@ export function Mends({ of: problem }: { readonly of: Omit<Blocker, 'message'> }
   const Ask = asking?.patch.operators ? UidQuestion : Question;
   return (
     <div className="mends">
-      {mends.map((mend) => (
-        <Button key={mend.label} onClick={() => (mend.asks ? setAsking(mend) : addStep(mend.patch))}>
-          {mend.label}
-          {mend.asks && '…'}
+      {mends.map((fix) => (
+        <Button key={fix.label} onClick={() => (fix.asks ? setAsking(fix) : addStep(fix.patch))}>
+          {fix.label}
+          {fix.asks && '…'}
         </Button>
       ))}
-      {asking && <Ask mend={asking} place={problem} onClose={() => setAsking(undefined)} />}
+      {asking && <Ask fix={asking} place={problem} onClose={() => setAsking(undefined)} />}
     </div>
   );
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import type { StateReport, Whereabouts } from '../../core/model/report.ts';
+import type { StateReport, StateLocation } from '../../core/model/report.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
-import { Mends } from './mends.tsx';
+import { Fixes } from './mends.tsx';
 import { exportStatements, flinkStatements, type Statement } from './statements.ts';
 import { type Answer, exportAnswer, ownAnswer, useVerdict } from './verdict.ts';
 import './what-if.css';
@@ -24,7 +24,7 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
       place={placeOf?.(statement)}
       amount={statement.amount}
       details={statement.details}
-      actions={<Mends of={statement} />}
+      actions={<Fixes of={statement} />}
     >
       {statement.message}
     </Line>
@@ -56,7 +56,7 @@ function Side({
 
 interface OutcomesProps extends Pick<StatementsProps, 'placeOf'> {
   readonly states: readonly StateReport[] | undefined;
-  readonly within: (place: Whereabouts) => boolean;
+  readonly within: (place: StateLocation) => boolean;
   /** Statements that are shown elsewhere, beside their field. */
   readonly isPlaced?: (statement: Statement) => boolean;
 }

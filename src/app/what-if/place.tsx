@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import type { Whereabouts } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/model/report.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { navigate, type Selected } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 
 /** The operator and state of a place, where the savepoint has them, and its text: `customers › profile › age`. */
-export function usePlace({ operator: id, state: name, path }: Whereabouts): Selected & { readonly text: string } {
+export function usePlace({ operator: id, state: name, path }: StateLocation): Selected & { readonly text: string } {
   const nameOf = useOperatorName();
   const operator = useOverview().operators.find((one) => one.id === id);
   const state = operator?.states.find((one) => one.name === name);
@@ -15,7 +15,7 @@ export function usePlace({ operator: id, state: name, path }: Whereabouts): Sele
 }
 
 /** Leads to where the place is edited. */
-export function PlaceLink(place: Whereabouts): ReactNode {
+export function PlaceLink(place: StateLocation): ReactNode {
   const { operator, state, text } = usePlace(place);
   if (!operator) return text;
   return (

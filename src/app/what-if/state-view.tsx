@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ClassSheet } from '../../core/editor/field-tables.ts';
+import type { FieldTableOfClass } from '../../core/editor/field-tables.ts';
 import type { PlanStep } from '../../core/editor/steps.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import type { StateTraits } from '../../worker/calls/what-if-edits.ts';
@@ -84,12 +84,12 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
   const draft = useDraft();
   const verdict = useVerdict();
   const steps = useSteps();
-  const listed = useCall('listSheets', [draft, state, verdict.knowsNulls], { keepPrevious: true });
-  const sheets = listed.data ?? [];
+  const listed = useCall('listFieldTables', [draft, state, verdict.knowsNulls], { keepPrevious: true });
+  const tables = listed.data ?? [];
   const reports = reportsOf(verdict, state.operator, state);
   const isHere = isIn(state);
   const [flink, exports] = [flinkStatements(verdict).filter(isHere), exportStatements(verdict).filter(isHere)];
-  const pathsOf = ({ holders }: ClassSheet, member: string): string[] =>
+  const pathsOf = ({ holders }: FieldTableOfClass, member: string): string[] =>
     reports
       .flatMap(({ fields }) => fields)
       .filter(({ className = '', path }) => holders.includes(className) && `.${path}`.endsWith(`.${member}`))
@@ -101,10 +101,10 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
     return { flink: pick(flink), exports: pick(exports), steps: own };
   };
   const placed = new Set([
-    ...sheets.flatMap((sheet) => sheet.rows.flatMap(({ name }) => pathsOf(sheet, name))),
+    ...tables.flatMap((table) => table.rows.flatMap(({ name }) => pathsOf(table, name))),
     ...[...traits.columns, ...(draft.columns ?? [])].map(({ column }) => column),
   ]);
-  const stepsOf = ({ stored, holders }: ClassSheet, member: string | undefined): PlanStep[] =>
+  const stepsOf = ({ stored, holders }: FieldTableOfClass, member: string | undefined): PlanStep[] =>
     steps.filter(
       (step) => step.member === member && (member ? [stored, ...holders] : [stored]).includes(step.className!),
     );
@@ -145,16 +145,16 @@ function Fields({ state, uid, traits }: Omit<DeclarationProps, 'steps'>): ReactN
       {hint && <Notice actions={state.family === 'avro' && toSource}>{hint}</Notice>}
       {listed.error && !verdict.error && <Failed error={listed.error} />}
       {listed.isPending && <Loading />}
-      {sheets.map((sheet) => (
+      {tables.map((table) => (
         <FieldTable
-          key={sheet.stored}
-          sheet={sheet}
+          key={table.stored}
+          table={table}
           isGiven={Boolean(draft.classes ?? draft.newSavepoint)}
-          resultsOf={(member) => at(pathsOf(sheet, member), stepsOf(sheet, member))}
-          steps={stepsOf(sheet, undefined).filter(({ at: place }) => place.at(-1) !== 'to')}
+          resultsOf={(member) => at(pathsOf(table, member), stepsOf(table, member))}
+          steps={stepsOf(table, undefined).filter(({ at: place }) => place.at(-1) !== 'to')}
         />
       ))}
-      <TypeList sheets={sheets} />
+      <TypeList tables={tables} />
     </div>
   );
 }

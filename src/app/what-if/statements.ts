@@ -1,5 +1,5 @@
 import type { Note } from '../../core/editor/assessment.ts';
-import type { Blocker, FieldReport, Loss, StateReport, Whereabouts } from '../../core/model/report.ts';
+import type { Blocker, FieldReport, Loss, StateReport, StateLocation } from '../../core/model/report.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 import { lossesOf, type Verdict } from './verdict.ts';
@@ -14,7 +14,7 @@ export interface Statement extends Blocker {
 
 const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
 
-const isAt = (place: Whereabouts, { operator, state, path }: Whereabouts): boolean =>
+const isAt = (place: StateLocation, { operator, state, path }: StateLocation): boolean =>
   place.operator === operator && place.state === state && place.path === path;
 
 /** A note that is a loss offers to accept it, unless the plan's export has no such loss. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
 import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { Whereabouts } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/model/report.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
@@ -18,7 +18,7 @@ import './what-if.css';
 interface StepProps {
   readonly title: string;
   /** What the step changes, where the title does not say. */
-  readonly place?: Whereabouts;
+  readonly place?: StateLocation;
   /** Absent until the form is filled in. */
   readonly patch: PlanPatch | undefined;
   /** Where the preview starts looking for entries that change. */

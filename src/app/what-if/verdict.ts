@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { Assessment } from '../../core/editor/assessment.ts';
-import type { Blocker, ExportReport, Loss, StateReport, Whereabouts } from '../../core/model/report.ts';
+import type { Blocker, ExportReport, Loss, StateReport, StateLocation } from '../../core/model/report.ts';
 import type { StateRef } from '../../core/query/overview.ts';
-import type { Progress } from '../../worker/jobs.ts';
+import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { useOverview } from '../store/savepoint.ts';
 import { plural } from '../widgets/format.ts';
@@ -30,7 +30,7 @@ export interface Verdict {
   /** What stops an export, as far as is known. */
   readonly blockers: readonly Blocker[];
   /** The reading of entries that the answer waits for. */
-  readonly work?: { readonly progress: Progress | undefined; readonly cancel: () => void } | undefined;
+  readonly work?: { readonly progress: ProgressUpdate | undefined; readonly cancel: () => void } | undefined;
   /** Given after that was cancelled. */
   readonly resume?: (() => void) | undefined;
 }
@@ -67,13 +67,13 @@ export function useJudging(): Verdict {
   const needsScan = first?.report.needsScan === true;
   const isLarge = useOverview().size > FIRST_SURVEY.aboveBytes;
   const isDue = useSettled(quick.isFetched || quick.isPlaceholderData, isLarge ? FIRST_SURVEY.delayMs : 0);
-  const survey = useJob('survey', [], { enabled: isDue });
-  const knowsNulls = survey.data === true;
+  const stats = useJob('scanEntries', [], { enabled: isDue });
+  const knowsNulls = stats.data === true;
   useEffect(() => {
     if (knowsNulls) noteNullsFound();
   }, [knowsNulls]);
   const scan = useJob('scanDraft', [draft], { enabled: needsScan && knowsNulls && isSettled });
-  const reading = knowsNulls ? scan : survey;
+  const reading = knowsNulls ? scan : stats;
   const whole = needsScan ? scan.data : first;
   const known = whole ?? first;
   const concernsExport = !isPristine(draft) || known?.report.byItself === false;
@@ -116,10 +116,10 @@ export interface Answer {
 
 export const isIn =
   ({ operator, name }: Pick<StateRef, 'operator' | 'name'>) =>
-  (place: Whereabouts): boolean =>
+  (place: StateLocation): boolean =>
     (place.operator ?? operator) === operator && (place.state ?? name) === name;
 
-type Scope = (place: Whereabouts) => boolean;
+type Scope = (place: StateLocation) => boolean;
 
 /** The losses of the way that the draft takes. Without steps that is still open: a restore as it is, or an export. */
 export function lossesOf({ assessment, exported, hasSteps: isPlanned }: Verdict): Loss[] {
@@ -166,7 +166,7 @@ export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | und
 /** What an export with the plan does. */
 export function exportAnswer({ assessment, blockers, exported, resume, error }: Verdict, within: Scope): Answer {
   // What is found in the export's result goes by the new names, so it may be of any state.
-  const isRenamed = (place: Whereabouts): boolean =>
+  const isRenamed = (place: StateLocation): boolean =>
     !assessment?.report.states.some(({ operator, state }) => isIn({ operator, name: state })(place));
   const own = blockers.filter(within).length;
   if (own > 0) return { tone: 'bad', text: `Export needs ${plural(own, 'decision')}` };
@@ -189,11 +189,11 @@ function restoreAnswer(verdict: Verdict, states: readonly StateReport[] | undefi
   if (verdict.isStale) return { tone: undefined, text: 'Checking' };
   if (own.tone === undefined || !verdict.concernsExport) return own;
   const exported = exportAnswer(verdict, within);
-  const isMended = exported.tone === 'good' || exported.tone === 'warning';
+  const isFixed = exported.tone === 'good' || exported.tone === 'warning';
   const places = [...verdict.assessment.effects, ...verdict.blockers];
   if (verdict.hasSteps && own.tone !== 'bad' && (!states || places.some(within))) return exported;
   if (own.tone === 'bad' && verdict.hasSteps && exported.tone !== 'bad') return exported;
-  return isMended && (own.tone === 'bad' || own.tone === 'unknown') ? exported : own;
+  return isFixed && (own.tone === 'bad' || own.tone === 'unknown') ? exported : own;
 }
 
 /** The one answer. As on the command line, a failure comes before a loss, and a loss before a doubt. */

@@ -97,15 +97,15 @@ function columnWidth(heading: string, cells: readonly (Shown | null | undefined)
 }
 
 /** HighTable gives its corner and its resizers attributes that ARIA does not allow on their roles. */
-function mendHeadings(container: HTMLElement | null): () => void {
-  function mend(): void {
+function fixHeadings(container: HTMLElement | null): () => void {
+  function fix(): void {
     container?.querySelector('thead td')?.removeAttribute('aria-checked');
     for (const resizer of container?.querySelectorAll('thead [aria-orientation]') ?? [])
       resizer.removeAttribute('aria-orientation');
   }
-  const observer = new MutationObserver(mend);
+  const observer = new MutationObserver(fix);
   if (container) observer.observe(container, { childList: true, subtree: true });
-  mend();
+  fix();
   return () => observer.disconnect();
 }
 
@@ -141,7 +141,7 @@ export function EntryTable({
   useEffect(() => firstPage && onDrawn?.(), [firstPage, onDrawn]);
   const [position, setPosition] = useState({ colIndex: 1, rowIndex: 1 });
   const scope = useRef<HTMLDivElement>(null);
-  useEffect(() => mendHeadings(scope.current), []);
+  useEffect(() => fixHeadings(scope.current), []);
   // The entry pane steps to a neighbour, which is among the rows rendered just beyond the view.
   useEffect(() => {
     scope.current?.querySelector(`tbody tr[data-rownumber="${selectedRow}"] th`)?.scrollIntoView({ block: 'nearest' });

@@ -1,6 +1,6 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
-import type { Progress } from '../../worker/jobs.ts';
+import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { CallError } from '../client/worker-client.ts';
 import { Button } from './button.tsx';
 import { Notice } from './notice.tsx';
@@ -72,7 +72,7 @@ export function Answer<Data>({ of: { data, error }, children }: AnswerProps<Data
 }
 
 interface ProgressProps {
-  readonly progress: Progress | undefined;
+  readonly progress: ProgressUpdate | undefined;
   /** Until the job names its phase. */
   readonly label?: string;
   readonly onCancel: () => void;

@@ -3,23 +3,23 @@ import { basename, join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../core/io/errors.ts';
 import { printable } from '../../core/io/text.ts';
-import { DataFacts } from '../../core/check/scan-cache.ts';
+import { ScanCache } from '../../core/check/scan-cache.ts';
 import { reportMarkdown } from '../../core/check/markdown.ts';
 import { reportText } from '../../core/check/plain-text.ts';
 import { checkExport, checkFully, withExport } from '../../core/check/with-export.ts';
 import { placeName } from '../../core/check/wording.ts';
-import { makeNewJob } from '../../core/job/target-job.ts';
+import { makeTargetJob } from '../../core/job/target-job.ts';
 import { parseFlinkVersion } from '../../core/model/flink-version.ts';
 import { checkAcceptedNames, warningsOf } from '../../core/migrate/losses/accepted-names.ts';
 import { undecided } from '../../core/migrate/losses/loss.ts';
-import type { NewJobInput } from '../../core/job/model.ts';
+import type { TargetJobInput } from '../../core/job/model.ts';
 import { mergePlan } from '../../core/plan/merge.ts';
 import type { Plan } from '../../core/plan/schema.ts';
 import { BACKENDS, type Backend, type Report } from '../../core/model/report.ts';
 import { METADATA_FILE } from '../../core/savepoint/metadata/model.ts';
 import { readClassFiles } from '../classes.ts';
 import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { EXIT, print, tell } from '../terminal.ts';
 
 interface CheckFlags extends OpenFlags {
@@ -59,26 +59,27 @@ function statusOf({ restores, losses }: Report): number {
 }
 
 async function check(path: string, flags: CheckFlags): Promise<void> {
-  const job = terminalJob();
+  const progress = terminalProgress();
   const classPaths = flags.classes?.filter((given) => !isSavepoint(given)) ?? [];
   const [newPath, another] = [flags.newSavepoint ?? [], flags.classes?.filter(isSavepoint) ?? []].flat();
   if (another !== undefined)
     throw new InputError(`Give one savepoint of the new job, not both ${newPath} and ${another}.`);
   const flink = flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink);
-  const savepoint = await open(path, flags, job);
+  const savepoint = await open(path, flags, progress);
   const plan = await readPlan(flags.plan);
-  const input: NewJobInput = {
+  const input: TargetJobInput = {
     plan: mergePlan(plan, { acceptLoss: flags.acceptLoss }),
     flink,
     classFiles: classPaths.length > 0 ? readClassFiles(classPaths) : undefined,
-    newSavepoint: newPath === undefined ? undefined : await open(newPath, { ...flags, oldClasses: undefined }, job),
+    newSavepoint:
+      newPath === undefined ? undefined : await open(newPath, { ...flags, oldClasses: undefined }, progress),
   };
-  const newJob = await makeNewJob(savepoint, input);
-  const facts = new DataFacts();
-  let report = await checkFully(savepoint, newJob, flags.backend, job, facts);
+  const targetJob = await makeTargetJob(savepoint, input);
+  const scans = new ScanCache();
+  let report = await checkFully(savepoint, targetJob, flags.backend, progress, scans);
   if (flags.plan !== undefined && asksForExport(plan))
-    report = withExport(report, await checkExport(savepoint, newJob, job, facts, flags.backend));
-  else await checkAcceptedNames(savepoint, newJob, warningsOf(report));
+    report = withExport(report, await checkExport(savepoint, targetJob, progress, scans, flags.backend));
+  else await checkAcceptedNames(savepoint, targetJob, warningsOf(report));
 
   await print(
     printable(

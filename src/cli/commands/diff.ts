@@ -3,7 +3,7 @@ import { compareSavepoints, type Diff, type OperatorDiff } from '../../core/quer
 import type { StateDiff } from '../../core/query/diff/state.ts';
 import { operatorLabel } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { bytesText, reportProblem } from '../terminal.ts';
 import { countText, printReport } from './report-text.ts';
 
@@ -100,10 +100,10 @@ export function addDiff(program: Command): void {
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExit status: 0 if all values are equal, 1 if any differ, 3 if not all could be compared.')
     .action(async (beforePath: string, afterPath: string, flags: DiffFlags) => {
-      const job = terminalJob();
-      const before = await open(beforePath, flags, job);
-      const after = await open(afterPath, { ...flags, oldClasses: flags.newClasses ?? flags.oldClasses }, job);
-      const diff = await compareSavepoints(before, after, { job, pairs: flags.pair, samples: flags.samples });
+      const progress = terminalProgress();
+      const before = await open(beforePath, flags, progress);
+      const after = await open(afterPath, { ...flags, oldClasses: flags.newClasses ?? flags.oldClasses }, progress);
+      const diff = await compareSavepoints(before, after, { progress, pairs: flags.pair, samples: flags.samples });
       await printReport(diff, flags.json ? undefined : lines(diff));
       if (diff.outcome === 'different') process.exitCode = DIFFERENT;
       diff.problems.forEach(reportProblem);

@@ -6,7 +6,7 @@ import type { EntryFilter } from '../../core/query/filter/filter.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { printEach } from '../output.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { reportProblem } from '../terminal.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
@@ -32,10 +32,10 @@ export function addDump(program: Command): void {
       const { format, where, text } = flags;
       const { isTTY } = process.stdout;
       if (format === 'parquet' && isTTY) throw new InputError('Parquet is binary. Send it to a file: > state.parquet');
-      const job = terminalJob();
-      const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, job);
+      const progress = terminalProgress();
+      const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, progress);
       savepoint.problems.forEach(reportProblem);
-      const options = { format, filter: { where, text }, job, onProblem: reportProblem };
+      const options = { format, filter: { where, text }, progress, onProblem: reportProblem };
       const forTerminal = format === 'csv' && isTTY;
       await printEach(exportData(savepoint, selectStates(savepoint, flags), options), (data) =>
         forTerminal ? printable((data as string).replaceAll('\r\n', '\n')) : data,

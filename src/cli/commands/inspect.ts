@@ -3,7 +3,7 @@ import { printable } from '../../core/io/text.ts';
 import { type Inspection, inspect, type SnapshotTree } from '../../core/query/inspect.ts';
 import { toJson, type Value } from '../../core/model/value.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { bytesText, print, reportProblem } from '../terminal.ts';
 
 function* fieldLines({ family, nested }: SnapshotTree, indent: string): Generator<string> {
@@ -43,7 +43,7 @@ export function addInspect(program: Command): void {
   ])
     .option('--json', 'print JSON')
     .action(async (path: string, flags: OpenFlags & { json?: boolean }) => {
-      const savepoint = await open(path, flags, terminalJob());
+      const savepoint = await open(path, flags, terminalProgress());
       const overview = inspect(savepoint);
       await print(
         `${printable(flags.json ? toJson(overview as unknown as Value) : [...lines(overview)].join('\n'))}\n`,

@@ -4,7 +4,7 @@ import { type ConnectorState, readConnectors } from '../../core/savepoint/connec
 import { findOperator } from '../../core/savepoint/select.ts';
 import { toJson, type Value } from '../../core/model/value.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { print, reportProblem, tell } from '../terminal.ts';
 
 type Cell = string | number | bigint | null;
@@ -74,10 +74,10 @@ export function addKafka(program: Command): void {
     .option('--operator <uid-or-id>', 'only this operator')
     .option('--json', 'print JSON')
     .action(async (path: string, flags: OpenFlags & { operator?: string; json?: boolean }) => {
-      const job = terminalJob();
-      const savepoint = await open(path, flags, job);
+      const progress = terminalProgress();
+      const savepoint = await open(path, flags, progress);
       const chosen = flags.operator === undefined ? savepoint.operators : [findOperator(savepoint, flags.operator)];
-      const { operators, problems } = await readConnectors(savepoint, chosen, job);
+      const { operators, problems } = await readConnectors(savepoint, chosen, progress);
       if (flags.json) await print(`${printable(json(operators))}\n`);
       else if (operators.length > 0) await print(`${printable(operators.map(section).join('\n\n'))}\n`);
       else tell('No state of a connector or a coordinator was found.');

@@ -4,7 +4,7 @@ import { narrowToKey } from '../../core/query/lookup.ts';
 import { type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
 import { printEach } from '../output.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { placeText, reportProblem, tell } from '../terminal.ts';
 
 const NOT_FOUND = 1;
@@ -18,11 +18,11 @@ export function addLookup(program: Command): void {
     .option('--operator <uid-or-id>', 'only this operator')
     .option('--state <name>', 'only this state')
     .action(async (path: string, key: string, flags: Selection & OpenFlags) => {
-      const job = terminalJob();
-      const savepoint = await open(path, flags, job);
+      const progress = terminalProgress();
+      const savepoint = await open(path, flags, progress);
       savepoint.problems.forEach(reportProblem);
       const { states, searches } = await narrowToKey(savepoint, selectStates(savepoint, flags), key, reportProblem);
-      if (await printEach(dumpLines(savepoint, states, job, reportProblem))) return;
+      if (await printEach(dumpLines(savepoint, states, progress, reportProblem))) return;
       for (const { operator, misfit } of searches) if (misfit) tell(`${placeText({ operator })}${misfit}`);
       tell('No entry was found for this key.');
       process.exitCode ??= NOT_FOUND;

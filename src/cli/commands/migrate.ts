@@ -5,9 +5,9 @@ import { hasRecordCode } from '../../core/families/pojo/record-constructor.ts';
 import { checkExport } from '../../core/check/with-export.ts';
 import { EntryError } from '../../core/migrate/entry-error.ts';
 import { BlockedError, dryRun, exportSavepoint, LossError } from '../../core/migrate/export.ts';
-import { makeNewJob } from '../../core/job/target-job.ts';
+import { makeTargetJob } from '../../core/job/target-job.ts';
 import { parseFlinkVersion } from '../../core/model/flink-version.ts';
-import type { Tally } from '../../core/migrate/log.ts';
+import type { CountedEffect } from '../../core/migrate/log.ts';
 import { lossNames } from '../../core/migrate/losses/loss.ts';
 import { mergePlan } from '../../core/plan/merge.ts';
 import type { Blocker } from '../../core/model/report.ts';
@@ -15,7 +15,7 @@ import { toJson, type Value } from '../../core/model/value.ts';
 import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
 import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
-import { interruption, terminalJob } from '../progress.ts';
+import { interruption, terminalProgress } from '../progress.ts';
 import { bytesText, EXIT, placeText, print, tell } from '../terminal.ts';
 
 interface MigrateFlags extends OpenFlags {
@@ -29,7 +29,7 @@ interface MigrateFlags extends OpenFlags {
 
 const HEADINGS = { change: 'changed', loss: 'LOST', doubt: 'NOT JUDGED' } as const;
 
-async function printEffects(effects: readonly Tally[]): Promise<void> {
+async function printEffects(effects: readonly CountedEffect[]): Promise<void> {
   for (const effect of effects) {
     const count = effect.unit === undefined ? '' : ` (${effect.unit}: ${effect.count})`;
     const line = `${HEADINGS[effect.kind]}: ${placeText(effect)}${effect.message}${count}`;
@@ -42,10 +42,10 @@ async function printEffects(effects: readonly Tally[]): Promise<void> {
 }
 
 /** A check of the result repeats the export's own doubts. */
-function withDoubts(effects: readonly Tally[], doubts: readonly Blocker[]): Tally[] {
+function withDoubts(effects: readonly CountedEffect[], doubts: readonly Blocker[]): CountedEffect[] {
   const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
   const others = doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
-  return [...effects, ...others.map((doubt): Tally => ({ ...doubt, kind: 'doubt', count: 0 }))];
+  return [...effects, ...others.map((doubt): CountedEffect => ({ ...doubt, kind: 'doubt', count: 0 }))];
 }
 
 function explainRefusal(error: BlockedError | EntryError): void {
@@ -69,25 +69,25 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
     ? undefined
     : (flags.out ?? command.error("error: required option '--out <folder>' not specified"));
   const sink = out === undefined ? undefined : folderSink(out, path);
-  const job = terminalJob(interruption(() => sink?.discardNow()));
-  const savepoint = await open(path, flags, job);
-  const newJob = await makeNewJob(savepoint, {
+  const progress = terminalProgress(interruption(() => sink?.discardNow()));
+  const savepoint = await open(path, flags, progress);
+  const targetJob = await makeTargetJob(savepoint, {
     plan: mergePlan(await readPlan(flags.plan), { acceptLoss: flags.acceptLoss }),
     flink: flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink),
     classFiles: flags.classes && readClassFiles(flags.classes),
     newSavepoint:
       flags.newSavepoint === undefined
         ? undefined
-        : await open(flags.newSavepoint, { ...flags, oldClasses: undefined }, job),
+        : await open(flags.newSavepoint, { ...flags, oldClasses: undefined }, progress),
   });
   try {
     // Only a check of the result shows an operator or a kind of state that the new job's savepoint lacks,
     // or a value that a record's constructor refuses.
-    const isChecked = newJob.newSavepoint !== undefined || hasRecordCode(savepoint, newJob);
-    const { blockers = [], doubts = [] } = isChecked ? await checkExport(savepoint, newJob, job) : {};
+    const isChecked = targetJob.newSavepoint !== undefined || hasRecordCode(savepoint, targetJob);
+    const { blockers = [], doubts = [] } = isChecked ? await checkExport(savepoint, targetJob, progress) : {};
     if (blockers.length > 0) throw new BlockedError(blockers);
-    if (!sink) return await printEffects(withDoubts(await dryRun(savepoint, newJob, job), doubts));
-    const { effects, entries, bytes } = await exportSavepoint(savepoint, newJob, sink, job);
+    if (!sink) return await printEffects(withDoubts(await dryRun(savepoint, targetJob, progress), doubts));
+    const { effects, entries, bytes } = await exportSavepoint(savepoint, targetJob, sink, progress);
     await printEffects(withDoubts(effects, doubts));
     await print(
       printable(

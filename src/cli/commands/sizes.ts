@@ -10,7 +10,7 @@ import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import { findOperator, operatorLabel, type Selection, selectStates } from '../../core/savepoint/select.ts';
 import { exactMillis } from '../../core/families/basic/times.ts';
 import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalJob } from '../progress.ts';
+import { terminalProgress } from '../progress.ts';
 import { bytesText, reportProblem } from '../terminal.ts';
 import { countText, printReport } from './report-text.ts';
 
@@ -91,10 +91,10 @@ export function addSizes(program: Command): void {
     .action(async (path: string, flags: SizesFlags) => {
       if (flags.now !== undefined && flags.ttl === undefined) throw new InputError('--now needs --ttl.');
       const now = flags.now === undefined ? Date.now() : Number(exactMillis(flags.now));
-      const job = terminalJob();
-      const savepoint = await open(path, flags, job);
+      const progress = terminalProgress();
+      const savepoint = await open(path, flags, progress);
       const expiredBy = flags.ttl === undefined ? undefined : now - flags.ttl;
-      const sizes = await new SizeScan(savepoint, selectStates(savepoint, flags), expiredBy).run(job);
+      const sizes = await new SizeScan(savepoint, selectStates(savepoint, flags), expiredBy).run(progress);
       const shares = metadataShares(savepoint);
       const problems = [...savepoint.problems, ...sizes.problems];
       const report = { ...sizes, problems, metadata: { bytes: savepoint.files.metadata.size, shares } };

@@ -6,10 +6,10 @@ import type { ByteSource } from '../io/source.ts';
 import { checkFully } from '../check/with-export.ts';
 import { familiesOf, type Plugin } from '../families/custom/plugin.ts';
 import { exportSavepoint } from '../migrate/export.ts';
-import { makeNewJob } from '../job/target-job.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
 import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import { openAsGiven } from './open.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -110,7 +110,11 @@ export function fileFrom(name: string, blob: Blob): ByteSource {
 async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): AsyncGenerator<DumpedEntry> {
   const id = selection.operator === undefined ? undefined : findOperator(savepoint, selection.operator).id;
   const problems = savepoint.problems.filter(({ operator }) => id === undefined || (operator ?? id) === id);
-  const options = { job: unwatched, label: 'Reading', onProblem: (problem: Problem) => void problems.push(problem) };
+  const options = {
+    progress: unwatched,
+    label: 'Reading',
+    onProblem: (problem: Problem) => void problems.push(problem),
+  };
   for await (const [scanned, batch] of scanStates(savepoint, selectStates(savepoint, selection), options)) {
     const place = placeOf(scanned);
     yield* await settle(() =>
@@ -129,8 +133,8 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     plugins: options.plugins?.flatMap(familiesOf),
     oldClasses: options.oldClasses,
   });
-  const newJob = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<NewJob> =>
-    makeNewJob(savepoint, {
+  const targetJob = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<TargetJob> =>
+    makeTargetJob(savepoint, {
       plan: mergePlan(plan, { acceptLoss: acceptLoss?.slice() }),
       classFiles: classes,
       flink: flink === undefined ? undefined : parseFlinkVersion(flink),
@@ -144,11 +148,11 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     problems: savepoint.problems.map(({ message }) => message),
     entries: (selection) => entriesOf(savepoint, selection),
     async check(wanted = {}) {
-      const job = await newJob(wanted);
+      const job = await targetJob(wanted);
       const report = await checkFully(savepoint, job, wanted.backend, unwatched);
       await checkAcceptedNames(savepoint, job, warningsOf(report));
       return report;
     },
-    export: async (sink, wanted = {}) => exportSavepoint(savepoint, await newJob(wanted), sink, unwatched),
+    export: async (sink, wanted = {}) => exportSavepoint(savepoint, await targetJob(wanted), sink, unwatched),
   };
 }

@@ -3,11 +3,11 @@ import { checkFolder } from '../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { CancelledError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
-import { makeNewJob } from '../job/target-job.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { checkSavepoint } from './check.ts';
-import { DataFacts } from './scan-cache.ts';
+import { ScanCache } from './scan-cache.ts';
 import { escapeMarkdown, reportMarkdown } from './markdown.ts';
 import { reportText } from './plain-text.ts';
 import { scanForCheck } from './scan.ts';
@@ -43,18 +43,18 @@ test('a stored null fails a primitive field at another moment on each backend', 
 
 test('an edit does not restore until a whole scan has run, which then serves later edits', async () => {
   const savepoint = await openFolder(saved('int-to-long'));
-  const job = await makeNewJob(savepoint, {
+  const job = await makeTargetJob(savepoint, {
     plan: edit('public String name; public int age; public double weight; public long id;'),
   });
-  const facts = new DataFacts();
+  const scans = new ScanCache();
   const cancelled = { begin() {}, advance: () => Promise.reject(new CancelledError()) };
-  await expect(scanForCheck(savepoint, job, facts, cancelled)).rejects.toThrow(CancelledError);
-  expect(await checkSavepoint(savepoint, job, { facts })).toMatchObject({ restores: null, needsScan: true });
-  await scanForCheck(savepoint, job, facts, unwatched);
-  const later = await makeNewJob(savepoint, {
+  await expect(scanForCheck(savepoint, job, scans, cancelled)).rejects.toThrow(CancelledError);
+  expect(await checkSavepoint(savepoint, job, { scans })).toMatchObject({ restores: null, needsScan: true });
+  await scanForCheck(savepoint, job, scans, unwatched);
+  const later = await makeTargetJob(savepoint, {
     plan: edit('public int age; public double weight;'),
   });
-  const report = await checkSavepoint(savepoint, later, { facts });
+  const report = await checkSavepoint(savepoint, later, { scans });
   expect(report).toMatchObject({ restores: true, needsScan: false });
   expect(ownState(report).warnings).toMatchObject([{ code: 'field-removed', path: 'name' }]);
 });

@@ -1,4 +1,4 @@
-import { type Job, unwatched } from '../io/progress.ts';
+import { type Progress, unwatched } from '../io/progress.ts';
 import { settle } from '../io/pending.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
@@ -6,22 +6,22 @@ import { worstVerdict } from '../model/snapshot.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { versionText, whyUnknown } from '../model/flink-version.ts';
 import { lossesOfFindings } from '../migrate/losses/loss.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import type { Backend, FieldReport, Finding, Report, StateReport } from '../model/report.ts';
-import { DataFacts, Evidence, KEYS_SHOWN, type Question } from './scan-cache.ts';
+import { ScanCache, Evidence, KEYS_SHOWN, type Question } from './scan-cache.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import { placementDoubts } from './placement.ts';
 import { sourceDoubts } from './source-doubts.ts';
 import { columnFindings } from './sql-columns.ts';
-import { checkVariant } from './schema-group.ts';
+import { checkSchemaGroup } from './schema-group.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
 
 export interface CheckOptions {
   readonly backend?: Backend | undefined;
   /** What scans of this savepoint have found. Without it, whatever depends on the entries is a doubt. */
-  readonly facts?: DataFacts | undefined;
-  readonly job?: Job | undefined;
+  readonly scans?: ScanCache | undefined;
+  readonly progress?: Progress | undefined;
 }
 
 /** One of those with the same identity, or what `merge` makes of them. */
@@ -75,18 +75,18 @@ function inDoubt(finding: Finding): Finding {
 
 const isWarning = ({ severity }: Finding): boolean => severity === 'warning';
 
-function typeOf({ pieces }: State): string {
-  const { mapKey, value } = pieces[0]!.schema;
+function typeOf({ views }: State): string {
+  const { mapKey, value } = views[0]!.schema;
   return [mapKey, value].flatMap((snapshot) => snapshot?.describe().type ?? []).join(' → ');
 }
 
 /** The report, and what a scan would have to find out to complete it. */
 export async function judge(
   savepoint: Savepoint,
-  job: NewJob,
+  job: TargetJob,
   options: CheckOptions,
 ): Promise<{ report: Report; questions: Question[] }> {
-  const { backend, facts = new DataFacts(), job: watcher = unwatched } = options;
+  const { backend, scans = new ScanCache(), progress: watcher = unwatched } = options;
   const backends = backend ? [backend] : defaultBackends(savepoint);
   const findingsOf = (found: readonly Finding[]): Finding[] =>
     distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
@@ -107,31 +107,31 @@ export async function judge(
     const match = matchState(operator, state, job);
     const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
     const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
-    const variants = storedIndex(savepoint)
-      .variants(state)
-      .map((piece) => {
-        const evidence = new Evidence(facts, state, piece);
-        const variant = checkVariant(subject, piece, evidence);
+    const schemaGroups = storedIndex(savepoint)
+      .schemaGroups(state)
+      .map((view) => {
+        const evidence = new Evidence(scans, state, view);
+        const group = checkSchemaGroup(subject, view, evidence);
         // A loss of the whole state concerns whatever each variant holds.
         const lost = declared.flatMap((found) => (found.loss ? [{ ...found, offenders: evidence.entries() }] : []));
         questions.push(...evidence.open);
-        return { ...variant, findings: [...lost, ...variant.findings] };
+        return { ...group, findings: [...lost, ...group.findings] };
       });
     const place = { operator: operator.id, state: state.name };
     const findings = findingsOf([
       ...declared.filter(({ loss }) => !loss),
-      ...variants.flatMap((variant) => variant.findings),
+      ...schemaGroups.flatMap((group) => group.findings),
     ]).map((found) => ({ ...found, ...place }));
     const inherited = general.filter(
       (found) => (found.operator ?? operator.id) === operator.id && (found.state ?? state.name) === state.name,
     );
     const all = [...findings, ...inherited];
     const isInDoubt = findings.some(({ severity, code }) => severity === 'doubt' && code !== 'not-scanned');
-    const keyVerdicts = variants.flatMap(({ keyVerdict }) => keyVerdict ?? []);
+    const keyVerdicts = schemaGroups.flatMap(({ keyVerdict }) => keyVerdict ?? []);
     const isRefused = declared.some(({ severity }) => severity === 'failure');
     const verdict = isRefused
       ? 'incompatible'
-      : worstVerdict([...variants.map((variant) => variant.verdict), isInDoubt ? 'unknown' : 'as-is']);
+      : worstVerdict([...schemaGroups.map((group) => group.verdict), isInDoubt ? 'unknown' : 'as-is']);
     const report: StateReport = {
       ...place,
       uid: operator.uid,
@@ -142,13 +142,13 @@ export async function judge(
       restores: restoresOn(backends, all),
       outcomes: { heap: outcomeOn('heap', all), rocksdb: outcomeOn('rocksdb', all) },
       fields: distinct(
-        variants.flatMap(({ fields }) => fields),
+        schemaGroups.flatMap(({ fields }) => fields),
         ({ path, change, className }) => [path, change, className].join('\0'),
       ).map((row) => withFindings(row, findings)),
       problems: findings.filter((found) => !isWarning(found)),
       warnings: findings.filter(isWarning),
       kryo: distinct(
-        variants.flatMap(({ kryo }) => kryo),
+        schemaGroups.flatMap(({ kryo }) => kryo),
         ({ path, className, outcome }) => [path, className, outcome].join('\0'),
       ),
     };
@@ -182,6 +182,10 @@ export async function judge(
 }
 
 /** What Flink does by itself. It reads no entry, so its time does not depend on the savepoint's size. */
-export async function checkSavepoint(savepoint: Savepoint, job: NewJob, options: CheckOptions = {}): Promise<Report> {
+export async function checkSavepoint(
+  savepoint: Savepoint,
+  job: TargetJob,
+  options: CheckOptions = {},
+): Promise<Report> {
   return (await judge(savepoint, job, options)).report;
 }

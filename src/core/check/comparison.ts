@@ -51,7 +51,7 @@ function whyRefused(old: Snapshot, next: Snapshot): string {
 function mayConvert({ job, savepoint }: Context, old: Snapshot, next: Snapshot, { declared }: Place): boolean {
   const hasParts = (snapshot: Snapshot): boolean => snapshot instanceof KryoSnapshot || snapshot.children.length > 0;
   if (converter(old, next) !== undefined) return true;
-  return hasParts(old) && hasParts(next) && canConvert(old, next, { job, oldKnowledge: savepoint.knowledge, declared });
+  return hasParts(old) && hasParts(next) && canConvert(old, next, { job, oldDecoding: savepoint.decoding, declared });
 }
 
 function refuse(context: Context, old: Snapshot, next: Snapshot, place: Place): void {
@@ -119,7 +119,7 @@ function compareAvro(context: Context, old: AvroSnapshot, next: AvroSnapshot, pl
 
 /** Why an unchanged snapshot does not show that its values still read. */
 function whyOpaque({ job, changesVersion }: Context, old: Snapshot): string | undefined {
-  if (job.loader.customSuccessor(old) !== old) return undefined;
+  if (job.loader.newCustomSnapshot(old) !== old) return undefined;
   if (!old.withChildren && hasKryoColumn(old) && changesAnything(job))
     return job.loader.changesMajor
       ? KRYO_COLUMN_MESSAGE
@@ -160,7 +160,7 @@ function asIfPublic({ job: { loader } }: Context, old: PojoSnapshot): Snapshot {
     const methods = model.methods.map((one) => (one.name === '<init>' ? { ...one, access: 'public' as const } : one));
     return { ...model, access: 'public', methods };
   };
-  return new SnapshotMaker(loader, find).successor(old);
+  return new SnapshotMaker(loader, find).newSnapshot(old);
 }
 
 /** Walks a stored type and its successor, and notes in `context` what Flink makes of each difference. */
@@ -200,9 +200,9 @@ export function compare(context: Context, old: Snapshot, next: Snapshot, place: 
   if (message !== undefined) cannotTell(message);
   const failures = context.failureCount;
   if (next.withChildren) {
-    const partners = partsOf(next);
+    const matchingParts = partsOf(next);
     for (const [index, part] of partsOf(old).entries())
-      compare(context, part, partners[index]!, within(place, partName(old, index)));
+      compare(context, part, matchingParts[index]!, within(place, partName(old, index)));
     noteMergedKeys(context, old, place);
   }
   // Whatever else the family's own rule refuses.

@@ -5,8 +5,8 @@ import type { SchemaSlot } from '../savepoint/state-info.ts';
 import type { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { defaultTarget, isAtLeast, versionText } from '../model/flink-version.ts';
-import type { NewJob } from '../job/model.ts';
-import type { FieldReport, KryoUse, Mend } from '../model/report.ts';
+import type { TargetJob } from '../job/model.ts';
+import type { FieldReport, KryoUse, Fix } from '../model/report.ts';
 import type { Evidence } from './scan-cache.ts';
 import { type Issue, under } from './issue.ts';
 import { Loader } from './loading.ts';
@@ -15,7 +15,7 @@ import { Loader } from './loading.ts';
 export interface Place {
   readonly path: string;
   /** What lets an export change the type here. */
-  readonly convert: readonly Mend[];
+  readonly convert: readonly Fix[];
   /** Within an unregistered subclass, which Flink reads with its stored serializer and never compares. */
   readonly unchecked?: boolean | undefined;
   /** Within a removed field, whose values Flink still reads before it throws them away. It is `unchecked` too. */
@@ -39,7 +39,7 @@ export const within = (place: Place, name: string | undefined): Place => ({
 export type Compare = (context: Context, old: Snapshot, next: Snapshot, place: Place) => void;
 
 /** Whether the new job differs from the old one in any way that values could notice. */
-export function changesAnything({ complete, classes, plan, loader, newSavepoint }: NewJob): boolean {
+export function changesAnything({ complete, classes, plan, loader, newSavepoint }: TargetJob): boolean {
   const renames = (plan.packages?.length ?? 0) > 0 || plan.classes?.some(({ to }) => to !== undefined) === true;
   return complete || loader.changesMajor || renames || newSavepoint !== undefined || classes.names().length > 0;
 }
@@ -59,7 +59,7 @@ export class Context {
 
   constructor(
     readonly savepoint: Savepoint,
-    readonly job: NewJob,
+    readonly job: TargetJob,
     readonly evidence: Evidence,
     readonly slot: SchemaSlot,
   ) {

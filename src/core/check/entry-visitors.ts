@@ -2,16 +2,16 @@ import { FormatError } from '../io/errors.ts';
 import type { ByteReader } from '../io/reader.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
-import type { StatePiece } from '../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../savepoint/savepoint.ts';
 import { sameSnapshot } from '../families/shared/envelope.ts';
 import { EnumSnapshot } from '../families/enum/snapshot.ts';
 import { FieldSkipper } from '../families/basic/field-skipper.ts';
-import type { WatchedKnowledge } from '../families/kryo/serializer.ts';
+import type { WatchedDecodeContext } from '../families/kryo/serializer.ts';
 import { KryoSnapshot } from '../families/kryo/snapshot.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { missingSubclassReason, POJO_FLAG, readSubclassName } from '../families/pojo/values.ts';
 import {
-  type Knowledge,
+  type DecodeContext,
   type RestoreContext,
   restoreSerializer,
   type TypeSerializerSnapshot as Snapshot,
@@ -19,19 +19,19 @@ import {
 } from '../model/snapshot.ts';
 import { opaqueSerializer, Undecodable } from '../model/undecodable.ts';
 import { rawReason, toJson, type ValueObject } from '../model/value.ts';
-import { KryoCensus } from '../families/kryo/kryo-value-check.ts';
-import { type Answer, OffenderList, type Probe, type Survey } from './scan-cache.ts';
+import { KryoValueCheck } from '../families/kryo/kryo-value-check.ts';
+import { type Answer, OffenderList, type DataCheck, type StateStats } from './scan-cache.ts';
 import { withoutLost } from './merged-keys.ts';
 
 /** Looks at one entry. `name` gives its key as JSON. If it throws `Pending`, it has counted no offender. */
-export type Inspector = (batch: EntryBatch, index: number, name: () => string, subtask: number) => void;
+export type EntryVisitor = (batch: EntryBatch, index: number, name: () => string, subtask: number) => void;
 
 function contextOf(
-  knowledge: Knowledge,
+  decoding: DecodeContext,
   restore: (snapshot: Snapshot, context: RestoreContext) => TypeSerializer,
 ): RestoreContext {
   const context: RestoreContext = {
-    ...knowledge,
+    ...decoding,
     nested: (snapshot) => restore(snapshot, context),
     part: (serializer) => serializer,
   };
@@ -64,7 +64,11 @@ function stepOver(
 }
 
 /** Counts values, nulls and subclasses at each place of the type, without building any value but Kryo's. */
-export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
+export function statsVisitor(
+  stats: StateStats,
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
+): EntryVisitor {
   const met: OffenderList[] = [];
   const meet = (lists: Map<string, OffenderList>, name: string): void => {
     let list = lists.get(name);
@@ -73,7 +77,7 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
   };
 
   function pojoSkip(pojo: PojoSnapshot, context: RestoreContext): TypeSerializer['skip'] {
-    const usage = survey.usage(pojo);
+    const usage = stats.usage(pojo);
     const skipper = new FieldSkipper(pojo.fields.map(({ snapshot }) => context.nested(snapshot)));
     const starts = new Int32Array(pojo.fields.length);
     const noteNulls = ({ bytes }: ByteReader, count: number): void => {
@@ -84,7 +88,7 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
       meet(usage.subclasses, name);
       if (!subclasses.has(name)) {
         const stored =
-          pojo.subclasses.find((known) => known.name === name)?.snapshot ?? knowledge.snapshotOfClass?.(name);
+          pojo.subclasses.find((known) => known.name === name)?.snapshot ?? decoding.snapshotOfClass?.(name);
         subclasses.set(name, stored ? context.nested(stored) : opaqueSerializer(missingSubclassReason(name)));
       }
       input.nested(() => subclasses.get(name)!.skip(input));
@@ -107,17 +111,17 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
   const codec = new EntryCodec(
     info.kind,
     schema,
-    contextOf(knowledge, (snapshot, context) => {
+    contextOf(decoding, (snapshot, context) => {
       if (snapshot instanceof PojoSnapshot)
-        return { ...restoreSerializer(snapshot, knowledge), skip: pojoSkip(snapshot, context) };
+        return { ...restoreSerializer(snapshot, decoding), skip: pojoSkip(snapshot, context) };
       if (snapshot instanceof EnumSnapshot) {
-        const [serializer, { constants }] = [snapshot.restoreSerializer(), survey.usage(snapshot)];
+        const [serializer, { constants }] = [snapshot.restoreSerializer(), stats.usage(snapshot)];
         return { ...serializer, skip: (input) => void constants.add(serializer.read(input) as string) };
       }
       if (!(snapshot instanceof KryoSnapshot)) return snapshot.restoreSerializer(context);
-      const usage = survey.usage(snapshot);
-      const watching: WatchedKnowledge = {
-        ...knowledge,
+      const usage = stats.usage(snapshot);
+      const watching: WatchedDecodeContext = {
+        ...decoding,
         onKryoValue(_type, { met: classes }) {
           for (const name of classes) usage.kryoClasses.add(name);
         },
@@ -134,12 +138,12 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
   return (batch, index, name) => {
     if (met.length > 0) met.length = 0;
     const obstacle = stepOver(codec, batch, index);
-    if (obstacle instanceof FormatError) survey.damage ??= obstacle.message;
-    if (obstacle) met.push(obstacle instanceof FormatError ? survey.damaged : survey.undecoded);
+    if (obstacle instanceof FormatError) stats.damage ??= obstacle.message;
+    if (obstacle) met.push(obstacle instanceof FormatError ? stats.damaged : stats.undecoded);
     if (info.kind === 'map' && !obstacle && batch.input.bytes[batch.bounds[index * BOUNDS_PER_ENTRY + 2]!] === 1)
-      met.push(survey.nullMapValues);
+      met.push(stats.nullMapValues);
     for (const offenders of met) offenders.add(name);
-    survey.entries.add(name);
+    stats.entries.add(name);
   };
 }
 
@@ -147,10 +151,10 @@ export function surveyor(survey: Survey, { info, schema }: StatePiece, knowledge
 function mergeFinder(
   lost: ReadonlyMap<Snapshot, readonly string[]>,
   found: OffenderList,
-  { info, schema }: StatePiece,
-  knowledge: Knowledge,
-): Inspector {
-  const codec = new EntryCodec(info.kind, schema, withoutLost(lost, knowledge));
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
+): EntryVisitor {
+  const codec = new EntryCodec(info.kind, schema, withoutLost(lost, decoding));
   let map = '';
   let keys = new Set<string>();
   return (batch, index, name, subtask) => {
@@ -164,8 +168,12 @@ function mergeFinder(
 }
 
 /** Kryo reports to a census when it reads a value, and not when it skips one. */
-function censusTaker(census: KryoCensus, { info, schema }: StatePiece, knowledge: Knowledge): Inspector {
-  const context = contextOf(census.watch(knowledge), (snapshot, inner) => {
+function kryoValueVisitor(
+  valueCheck: KryoValueCheck,
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
+): EntryVisitor {
+  const context = contextOf(valueCheck.watch(decoding), (snapshot, inner) => {
     const serializer = snapshot.restoreSerializer(inner);
     return snapshot instanceof KryoSnapshot
       ? { ...serializer, skip: (input) => void serializer.read(input) }
@@ -176,14 +184,14 @@ function censusTaker(census: KryoCensus, { info, schema }: StatePiece, knowledge
 }
 
 function valueFinder(
-  { snapshot: wanted, start }: Extract<Probe, { kind: 'values' }>,
+  { snapshot: wanted, start }: Extract<DataCheck, { kind: 'values' }>,
   answer: Answer,
-  { info, schema }: StatePiece,
-  knowledge: Knowledge,
-): Inspector {
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
+): EntryVisitor {
   const passes = start();
   let isFound = false;
-  const context = contextOf(knowledge, (snapshot, inner) => {
+  const context = contextOf(decoding, (snapshot, inner) => {
     const serializer = snapshot.restoreSerializer(inner);
     const skip = (input: ByteReader): void => {
       const { pos } = input;
@@ -202,21 +210,25 @@ function valueFinder(
 }
 
 /** An inspector, and the answer that it fills in. */
-export function prober(probe: Probe, piece: StatePiece, knowledge: Knowledge): readonly [Inspector, Answer] {
+export function dataCheckVisitor(
+  dataCheck: DataCheck,
+  view: SubtaskStateView,
+  decoding: DecodeContext,
+): readonly [EntryVisitor, Answer] {
   const offenders = new OffenderList();
-  if (probe.kind === 'kryo') {
-    const census = new KryoCensus(probe.newClasses, probe.toMajor);
-    return [censusTaker(census, piece, knowledge), { offenders, census }];
+  if (dataCheck.kind === 'kryo') {
+    const valueCheck = new KryoValueCheck(dataCheck.newClasses, dataCheck.toMajor);
+    return [kryoValueVisitor(valueCheck, view, decoding), { offenders, valueCheck }];
   }
-  if (probe.kind === 'values') {
+  if (dataCheck.kind === 'values') {
     const answer = { offenders };
-    return [valueFinder(probe, answer, piece, knowledge), answer];
+    return [valueFinder(dataCheck, answer, view, decoding), answer];
   }
-  if (probe.kind === 'merge') return [mergeFinder(probe.lost, offenders, piece, knowledge), { offenders }];
+  if (dataCheck.kind === 'merge') return [mergeFinder(dataCheck.lost, offenders, view, decoding), { offenders }];
   const snapshotOfClass = (name: string): Snapshot | undefined =>
-    probe.subclasses.get(name) ?? knowledge.snapshotOfClass?.(name);
-  const codec = new EntryCodec(piece.info.kind, piece.schema, { ...knowledge, snapshotOfClass });
-  const inspect: Inspector = (batch, index, name) => {
+    dataCheck.subclasses.get(name) ?? decoding.snapshotOfClass?.(name);
+  const codec = new EntryCodec(view.info.kind, view.schema, { ...decoding, snapshotOfClass });
+  const inspect: EntryVisitor = (batch, index, name) => {
     if (stepOver(codec, batch, index) instanceof FormatError) offenders.add(name);
   };
   return [inspect, { offenders }];

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { checkFolder, checkOpened } from '../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { inputOf, sample } from '../../../e2e/support/flink-values.ts';
-import { migrated, newJob } from '../../../e2e/support/migration.ts';
+import { migrated, targetJob } from '../../../e2e/support/migration.ts';
 import { rewriteStates } from '../savepoint/rewrite.ts';
 import { withSchema } from '../savepoint/state-info.ts';
 import { readEnvelope } from '../families/shared/envelope.ts';
@@ -11,10 +11,10 @@ import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { freeFormSnapshot } from '../families/custom/define.ts';
 import { unwatched } from '../io/progress.ts';
 import { checkSavepoint } from './check.ts';
-import { DataFacts } from './scan-cache.ts';
+import { ScanCache } from './scan-cache.ts';
 import { checkFully } from './with-export.ts';
 
-const UNDAMAGED = { facts: new DataFacts(true) };
+const UNDAMAGED = { scans: new ScanCache(true) };
 
 // Findings that come from something other than the fields of a POJO.
 
@@ -26,7 +26,7 @@ const packageOf = (savepoint, state: string) =>
   savepoint.operators
     .flatMap(({ states }) => states)
     .find(({ name }) => name === state)
-    .pieces[0].schema.value.userClass.replace(/\.\w+$/, '');
+    .views[0].schema.value.userClass.replace(/\.\w+$/, '');
 const longerItem = (savepoint) =>
   edit(
     'LineItem.java',
@@ -82,8 +82,8 @@ describe("against a new job's savepoint", async () => {
   test('another max parallelism fails until the plan changes it, unless it may be the default', async () => {
     const report = await against(() => ({ maxParallelism: 64 }));
     expect(report).toMatchObject({ restores: false, problems: [{ code: 'max-parallelism' }] });
-    const mended = { plan: plan(report.problems[0].mends[0].patch), exported: true };
-    expect((await against(() => ({ maxParallelism: 64 }), mended)).restores).toBe(true);
+    const fixed = { plan: plan(report.problems[0].mends[0].patch), exported: true };
+    expect((await against(() => ({ maxParallelism: 64 }), fixed)).restores).toBe(true);
     expect((await against(() => ({ parallelism: 100, maxParallelism: 256 }))).restores).toBe(null);
     expect((await against(() => ({ parallelism: 200, maxParallelism: 512 }))).restores).toBe(false);
   });
@@ -134,8 +134,8 @@ test.each(['Dog.java', 'com/acme/Dog.java'])(
     const report = await checkOpened(savepoint, { plan: renamed });
     expect(report).toMatchObject({ restores: null, problems: [{ code: 'class-undeclared' }] });
     await expect(migrated(savepoint, renamed)).rejects.toThrow(/no longer declares com.acme.Dog/);
-    const mended = { ...renamed, ...report.problems[0].mends[0].patch };
-    expect((await checkOpened(savepoint, { plan: mended, exported: true })).restores).toBe(true);
+    const fixed = { ...renamed, ...report.problems[0].mends[0].patch };
+    expect((await checkOpened(savepoint, { plan: fixed, exported: true })).restores).toBe(true);
   },
 );
 
@@ -165,7 +165,7 @@ describe('Avro', () => {
     const order = `package com.acme.shop; public class Order extends org.apache.avro.specific.SpecificRecordBase {
       public static final org.apache.avro.Schema SCHEMA$ = new org.apache.avro.Schema.Parser().parse(${JSON.stringify(schema)}); }`;
     const savepoint = await openFolder(folder);
-    const job = await newJob(savepoint, {}, { 'Order.java': order, 'Note.java': note });
+    const job = await targetJob(savepoint, {}, { 'Order.java': order, 'Note.java': note });
     expect(answers(await checkFully(savepoint, job, undefined, unwatched))).toEqual(changed);
   });
 });
@@ -179,7 +179,7 @@ describe('SQL', async () => {
     const savepoint = rewriteStates(orders, (_, { info, schema }) =>
       info.name === state ? { info: withSchema(info, { ...schema, value }) } : undefined,
     );
-    return stateOf(await checkSavepoint(savepoint, await newJob(savepoint, { flink }, classes), UNDAMAGED), state);
+    return stateOf(await checkSavepoint(savepoint, await targetJob(savepoint, { flink }, classes), UNDAMAGED), state);
   }
 
   test('a widened column fails by itself, and restores from an export', async () => {

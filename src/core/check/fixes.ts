@@ -3,10 +3,10 @@ import { packageOf, shortName } from '../java/type-text.ts';
 import { EnumSnapshot } from '../families/enum/snapshot.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-import { allFields, lineageOf } from '../extraction/class-hierarchy.ts';
-import type { NewJob } from '../job/model.ts';
+import { allFields, hierarchyOf } from '../extraction/class-hierarchy.ts';
+import type { TargetJob } from '../job/model.ts';
 import type { FieldRule } from '../plan/schema.ts';
-import type { Mend } from '../model/report.ts';
+import type { Fix } from '../model/report.ts';
 
 // Suggestions. Each is a patch to the plan, and none is applied unasked.
 
@@ -14,11 +14,11 @@ const MOST_SUGGESTIONS = 3;
 /** A fat jar has tens of thousands of classes, so only those with the nearest names are read. */
 const MOST_CLASSES_READ = 30;
 
-export function fieldMend(label: string, className: string, rule: FieldRule, asks?: Mend['asks']): Mend {
+export function fieldFix(label: string, className: string, rule: FieldRule, asks?: Fix['asks']): Fix {
   return { label, patch: { classes: [{ from: className, fields: [rule] }] }, ...(asks && { asks }) };
 }
 
-export const rewriteMend = (className: string, label = 'Rewrite it'): Mend => ({
+export const rewriteFix = (className: string, label = 'Rewrite it'): Fix => ({
   label,
   patch: { classes: [{ from: className }] },
 });
@@ -43,11 +43,11 @@ export function nearest<Item>(
     .map(({ item }) => item);
 }
 
-export function constantMends(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Mend[] {
+export function constantFixes(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Fix[] {
   const added = constants.filter((constant) => !old.constants.includes(constant));
   return lost.flatMap((from) =>
     nearest(from, added.length > 0 ? added : constants, (name) => name).map(
-      (to): Mend => ({
+      (to): Fix => ({
         label: `${from} becomes ${to}`,
         patch: { classes: [{ from: old.userClass, constants: { [from]: to } }] },
       }),
@@ -61,10 +61,10 @@ function membersOf(stored: Snapshot | undefined): readonly string[] {
 }
 
 /** The new classes that one which is gone may have become: by its name, or by most of its fields or constants. */
-export function moveMends(gone: string, stored: Snapshot | undefined, job: NewJob): Mend[] {
+export function moveFixes(gone: string, stored: Snapshot | undefined, job: TargetJob): Fix[] {
   const members = membersOf(stored);
   const shared = (name: string): number => {
-    const { models } = lineageOf(name, job.loader.find);
+    const { models } = hierarchyOf(name, job.loader.find);
     const own = models[0]?.constants ?? allFields(models).map(({ field }) => field.name);
     return members.filter((member) => own.includes(member)).length / Math.max(1, members.length);
   };
@@ -77,8 +77,8 @@ export function moveMends(gone: string, stored: Snapshot | undefined, job: NewJo
     .filter(({ score }) => score >= 0.5)
     .sort((left, right) => right.score - left.score)
     .slice(0, MOST_SUGGESTIONS);
-  const mends = likely.flatMap(({ name }): Mend[] => {
-    const one: Mend = { label: `It is now ${name}`, patch: { classes: [{ from: gone, to: name }] } };
+  const mends = likely.flatMap(({ name }): Fix[] => {
+    const one: Fix = { label: `It is now ${name}`, patch: { classes: [{ from: gone, to: name }] } };
     const isPackageMove =
       isNamesake(name) &&
       home !== '' &&

@@ -1,4 +1,4 @@
-import type { Backend, Failure, Finding, LossMark, Mend, Offenders } from '../model/report.ts';
+import type { Backend, Failure, Finding, LossMark, Fix, Offenders } from '../model/report.ts';
 
 /** What Flink is doing when it meets a fault. When that is depends on the backend. */
 export type Stage =
@@ -21,7 +21,7 @@ export interface Issue {
   readonly exception?: string | undefined;
   /** For a refusal: what is thrown first by a backend that reads the values before it compares. */
   readonly whenRead?: { readonly exception?: string } | undefined;
-  readonly mends?: readonly Mend[] | undefined;
+  readonly mends?: readonly Fix[] | undefined;
   readonly offenders?: Offenders | undefined;
   readonly loss?: LossMark | undefined;
 }

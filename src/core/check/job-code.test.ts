@@ -153,7 +153,7 @@ test.each([
   for await (const { input } of result.operators
     .flatMap(({ states }) => states)
     .find(({ kind }) => kind === 'value')!
-    .pieces[0]!.part.read())
+    .views[0]!.reader.read())
     bytes += Buffer.from(input.bytes.map((byte) => byte & 0x7f)).toString();
   expect(bytes).toContain(`java.util.${made}`);
 });

@@ -94,22 +94,22 @@ export class Loader {
   /** The stored snapshot with each field as Flink has bound it. One that did not load counts as removed. */
   private asRead(old: Snapshot, next: Snapshot | undefined): Snapshot {
     if (!(old instanceof PojoSnapshot)) {
-      const partners = next ? partsOf(next) : [];
-      return old.withChildren?.(partsOf(old).map((part, index) => this.asRead(part, partners[index]))) ?? old;
+      const matchingParts = next ? partsOf(next) : [];
+      return old.withChildren?.(partsOf(old).map((part, index) => this.asRead(part, matchingParts[index]))) ?? old;
     }
     const pojo = next instanceof PojoSnapshot ? next : undefined;
     const fields = old.fields.map(({ name, declaringClass, snapshot }) => {
-      const partner = pojo?.fields.find((field) => field.name === name);
+      const matching = pojo?.fields.find((field) => field.name === name);
       const isBound = !this.isUnreadable(snapshot) && this.binds(old, declaringClass, name);
       return {
         name,
-        declaringClass: isBound ? (partner?.declaringClass ?? declaringClass) : undefined,
-        snapshot: this.asRead(snapshot, partner?.snapshot),
+        declaringClass: isBound ? (matching?.declaringClass ?? declaringClass) : undefined,
+        snapshot: this.asRead(snapshot, matching?.snapshot),
       };
     });
     const registered = old.registered.map(({ name, snapshot }): PojoSubclass => {
-      const partner = pojo?.registered.find((subclass) => subclass.name === name)?.snapshot;
-      return { name, snapshot: this.asRead(snapshot, partner) };
+      const matching = pojo?.registered.find((subclass) => subclass.name === name)?.snapshot;
+      return { name, snapshot: this.asRead(snapshot, matching) };
     });
     // With a subclass that did not load, Flink finds the POJO incompatible, as it does for another class.
     const isWhole = !old.subclasses.some(({ snapshot }) => this.isUnreadable(snapshot));

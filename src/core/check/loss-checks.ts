@@ -8,9 +8,9 @@ import { POJO_FLAG } from '../families/pojo/values.ts';
 import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { avroTranscoder } from '../families/avro/transcode.ts';
 import { resolveSchemas } from '../families/avro/resolution.ts';
-import { Ledger } from '../migrate/log.ts';
+import { MigrationLog } from '../migrate/log.ts';
 import type { Rename } from '../migrate/losses/renamed-field.ts';
-import { siteAt } from '../migrate/transcode-context.ts';
+import { transcodeContextAt } from '../migrate/transcode-context.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import type { LossMark, Offenders } from '../model/report.ts';
 import type { Context } from './context.ts';
@@ -24,7 +24,7 @@ export function entriesWhere(
   what: readonly string[],
   start: () => ValueTest,
 ): Offenders | undefined {
-  const answer = context.evidence.probe({ kind: 'values', snapshot: old, id: what.join(' '), start });
+  const answer = context.evidence.dataCheck({ kind: 'values', snapshot: old, id: what.join(' '), start });
   return answer?.offenders.count === 0 && answer.isPartial ? undefined : answer?.offenders;
 }
 
@@ -40,7 +40,7 @@ export function entriesWithField(
 ): Offenders | undefined {
   return entriesWhere(context, old, [field.name, takes ? idOf(next) : ''], () => {
     const upToField = old.fields.slice(0, old.fields.indexOf(field) + 1);
-    const serializers = upToField.map(({ snapshot }) => restoreSerializer(snapshot, context.savepoint.knowledge));
+    const serializers = upToField.map(({ snapshot }) => restoreSerializer(snapshot, context.savepoint.decoding));
     const own = serializers.pop()!;
     const earlier = new FieldSkipper(serializers);
     return (input) => {
@@ -60,20 +60,20 @@ export function entriesWithAvroLoss(
 ): Offenders | undefined {
   return entriesWhere(context, old, [name, idOf(next)], () => {
     const { job, savepoint } = context;
-    const ledger = new Ledger();
-    const convertMend = { label: '', patch: {} };
-    const site = siteAt(
+    const log = new MigrationLog();
+    const convertFix = { label: '', patch: {} };
+    const transcoding = transcodeContextAt(
       {},
-      { job, oldKnowledge: savepoint.knowledge, convert: false, convertMend, isLast: false },
-      ledger,
+      { job, oldDecoding: savepoint.decoding, convert: false, convertFix, isLast: false },
+      log,
     );
-    const transcode = avroTranscoder(resolveSchemas(old.schema, next.schema, EMPTY_PLAN), EMPTY_PLAN, site);
-    const tallies = ledger.tallies.filter(({ loss }) => loss?.name === name);
-    if (!transcode || tallies.length === 0) return () => true;
+    const transcode = avroTranscoder(resolveSchemas(old.schema, next.schema, EMPTY_PLAN), EMPTY_PLAN, transcoding);
+    const countedEffects = log.countedEffects.filter(({ loss }) => loss?.name === name);
+    if (!transcode || countedEffects.length === 0) return () => true;
     return (input) => {
-      for (const tally of tallies) tally.count = 0;
+      for (const counted of countedEffects) counted.count = 0;
       bytesOf((out) => transcode(input, out));
-      return tallies.some(({ count }) => count > 0);
+      return countedEffects.some(({ count }) => count > 0);
     };
   });
 }

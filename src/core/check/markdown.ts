@@ -36,7 +36,7 @@ function item(
   { message, mends }: Pick<Blocker, 'message' | 'mends'>,
   details: readonly string[] = [],
 ): string {
-  const lines = [...details, ...(mends.length > 0 ? [`Mends: ${mends.map((mend) => mend.label).join('; ')}`] : [])];
+  const lines = [...details, ...(mends.length > 0 ? [`Mends: ${mends.map((fix) => fix.label).join('; ')}`] : [])];
   const head = `- **${label}.** ${escapeMarkdown(place === '' ? message : `${place}: ${message}`)}`;
   return [head, ...lines.map((line) => `  - ${escapeMarkdown(line)}`)].join('\n');
 }

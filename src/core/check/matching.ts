@@ -1,15 +1,15 @@
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { operatorLabel } from '../savepoint/select.ts';
 import { isKeyed } from '../savepoint/state-info.ts';
-import { partnerOperator, partnerState } from '../job/matching-state.ts';
+import { matchingOperator, matchingState } from '../job/matching-state.ts';
 import { stateLoss } from '../migrate/losses/loss.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import type { Finding, Mend } from '../model/report.ts';
+import type { Finding, Fix } from '../model/report.ts';
 import { doubt, failure, onBoth, warning } from './issue.ts';
 import { nearest } from './fixes.ts';
-import { stateMend } from './schema-group.ts';
+import { stateFix } from './schema-group.ts';
 import { hasState } from './whole-savepoint.ts';
 import { operatorCalled } from '../savepoint/operator-id.ts';
 
@@ -26,7 +26,7 @@ function defaultMaxParallelism(parallelism: number): number {
 const exactName = (to: string): { to: string; keepSpaces?: true } =>
   to === to.trim() ? { to } : { to, keepSpaces: true };
 
-function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint }: NewJob): Mend[] {
+function operatorFixes(savepoint: Savepoint, operator: Operator, { newSavepoint }: TargetJob): Fix[] {
   const from = operatorLabel(operator);
   const names = ({ states }: Operator): string => states.map(({ name }) => name).join();
   const strangers = (newSavepoint?.operators ?? []).filter(
@@ -36,7 +36,7 @@ function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint 
     candidate.states.some(({ name }) => operator.states.some((state) => state.name === name)),
   );
   return [
-    ...nearest(names(operator), likely, names).map(({ id, uid }): Mend => {
+    ...nearest(names(operator), likely, names).map(({ id, uid }): Fix => {
       // A uid of 32 hexadecimal digits would be read as an id.
       const to = uid !== null && operatorCalled(uid).uid === uid ? uid : id;
       return { label: `It is now ${uid ?? id}`, patch: { operators: [{ from, ...exactName(to) }] } };
@@ -46,18 +46,18 @@ function operatorMends(savepoint: Savepoint, operator: Operator, { newSavepoint 
   ];
 }
 
-export function matchOperator(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
+export function matchOperator(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
   const rule = operatorRule(job.plan, operator);
   const place = { operator: operator.id };
-  const partner = job.newSavepoint && partnerOperator(job.newSavepoint, EMPTY_PLAN, operator);
-  if (job.newSavepoint ? !partner : rule.drop === true || rule.to !== undefined) {
+  const matching = job.newSavepoint && matchingOperator(job.newSavepoint, EMPTY_PLAN, operator);
+  if (job.newSavepoint ? !matching : rule.drop === true || rule.to !== undefined) {
     const message =
       'No operator of the new job has this id. With --allowNonRestoredState the job starts, and this state is lost.';
     return hasState(operator)
-      ? [failure('no-partner', message, AT_RESTORE, { ...place, mends: operatorMends(savepoint, operator, job) })]
+      ? [failure('no-partner', message, AT_RESTORE, { ...place, mends: operatorFixes(savepoint, operator, job) })]
       : [];
   }
-  const maxParallelism = partner?.maxParallelism ?? rule.maxParallelism ?? operator.maxParallelism;
+  const maxParallelism = matching?.maxParallelism ?? rule.maxParallelism ?? operator.maxParallelism;
   if (maxParallelism === operator.maxParallelism) return [];
   const mends = [
     {
@@ -67,9 +67,9 @@ export function matchOperator(savepoint: Savepoint, operator: Operator, job: New
   ];
   const message = `The max parallelism changes from ${operator.maxParallelism} to ${maxParallelism}.`;
   const mayBeUnset =
-    partner &&
-    maxParallelism === defaultMaxParallelism(partner.parallelism) &&
-    partner.parallelism <= operator.maxParallelism;
+    matching &&
+    maxParallelism === defaultMaxParallelism(matching.parallelism) &&
+    matching.parallelism <= operator.maxParallelism;
   return [
     mayBeUnset
       ? doubt('max-parallelism', `${message} That is Flink's default, so it fails only if the new job sets it.`, {
@@ -88,39 +88,39 @@ export interface StateMatch {
 export const UNDECLARED =
   'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
 
-export function undeclaredMends(operator: Operator, state: State, newOperator: Operator | undefined): Mend[] {
+export function undeclaredMends(operator: Operator, state: State, newOperator: Operator | undefined): Fix[] {
   const strangers = (newOperator?.states ?? []).filter(
     ({ name, kind }) => kind === state.kind && operator.states.every((old) => old.name !== name),
   );
   return [
     ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
-      stateMend(`Renamed to ${name}`, { operator, state }, exactName(name)),
+      stateFix(`Renamed to ${name}`, { operator, state }, exactName(name)),
     ),
-    stateMend('Drop the state', { operator, state }, { drop: true }),
+    stateFix('Drop the state', { operator, state }, { drop: true }),
   ];
 }
 
-export function matchState(operator: Operator, state: State, { newSavepoint, plan }: NewJob): StateMatch {
+export function matchState(operator: Operator, state: State, { newSavepoint, plan }: TargetJob): StateMatch {
   const { drop, to } = stateRule(plan, operator, state.name);
-  const newOperator = newSavepoint && partnerOperator(newSavepoint, plan, operator);
-  const partner = newSavepoint && partnerState(newSavepoint, { ...plan, states: [] }, operator, state);
-  if (newOperator ? !partner : drop === true || to !== undefined) {
+  const newOperator = newSavepoint && matchingOperator(newSavepoint, plan, operator);
+  const matching = newSavepoint && matchingState(newSavepoint, { ...plan, states: [] }, operator, state);
+  if (newOperator ? !matching : drop === true || to !== undefined) {
     const mends = undeclaredMends(operator, state, newOperator);
     const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
     return { isDeclared: false, findings: [warning('no-partner', UNDECLARED, { mends, loss })] };
   }
-  if (!partner || partner.kind === state.kind) return { isDeclared: true, findings: [] };
+  if (!matching || matching.kind === state.kind) return { isDeclared: true, findings: [] };
   const fails = onBoth({
     failsAt: 'declare',
     exception: isKeyed(state.kind)
       ? 'IllegalStateException: Incompatible key/value state types'
       : 'IllegalStateException',
   });
-  const mends = [stateMend('Drop the state', { operator, state }, { drop: true })];
+  const mends = [stateFix('Drop the state', { operator, state }, { drop: true })];
   return {
     isDeclared: false,
     findings: [
-      failure('kind-changed', `The state changes its kind from ${state.kind} to ${partner.kind}.`, fails, { mends }),
+      failure('kind-changed', `The state changes its kind from ${state.kind} to ${matching.kind}.`, fails, { mends }),
     ],
   };
 }

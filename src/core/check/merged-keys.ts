@@ -1,7 +1,7 @@
 import type { ByteReader } from '../io/reader.ts';
 import { MAP } from '../families/basic/collections.ts';
 import {
-  type Knowledge,
+  type DecodeContext,
   type RestoreContext,
   type TypeSerializer,
   type TypeSerializerSnapshot as Snapshot,
@@ -16,9 +16,9 @@ export const KEYS_MERGE =
   'Map keys that differ only in the removed fields become equal, and all but one of their entries are lost.';
 
 /** Reads values without the fields that are `lost`. */
-export function withoutLost(lost: ReadonlyMap<Snapshot, readonly string[]>, knowledge: Knowledge): RestoreContext {
+export function withoutLost(lost: ReadonlyMap<Snapshot, readonly string[]>, decoding: DecodeContext): RestoreContext {
   const context: RestoreContext = {
-    ...knowledge,
+    ...decoding,
     part: (serializer) => serializer,
     nested(snapshot): TypeSerializer {
       const serializer = snapshot.restoreSerializer(context);
@@ -44,7 +44,7 @@ export function noteMergedKeys(context: Context, old: Snapshot, { path, discarde
   const [first] = lost.keys();
   if (!first) return;
   const offenders = entriesWhere(context, old, [JSON.stringify([...lost.values()])], () => {
-    const serializer = withoutLost(lost, context.savepoint.knowledge).nested(old);
+    const serializer = withoutLost(lost, context.savepoint.decoding).nested(old);
     return (input) => {
       const pairs = serializer.read(input) as readonly (readonly [Value, Value])[];
       return new Set(pairs.map(([key]) => toJson(key))).size < pairs.length;

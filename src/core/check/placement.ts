@@ -5,14 +5,14 @@ import type { Operator, Savepoint } from '../savepoint/savepoint.ts';
 import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { newestMetadata, versionText } from '../model/flink-version.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import type { Finding } from '../model/report.ts';
 import { doubt } from './issue.ts';
 
 // State whose bytes are all readable is still lost if the new job looks for it elsewhere.
 
 function snapshotsOf(savepoint: Savepoint, { states }: Operator, slot: 'key' | 'value'): Snapshot[] {
-  const roots = states.flatMap((state) => storedIndex(savepoint).variants(state)).map(({ schema }) => schema[slot]);
+  const roots = states.flatMap((state) => storedIndex(savepoint).schemaGroups(state)).map(({ schema }) => schema[slot]);
   return [...new Set(roots)].flatMap((root) => (root ? [...walkSnapshots(root)] : []));
 }
 
@@ -21,8 +21,8 @@ const AT_STAKE = {
   equals: 'If keys that differed become equal, the heap backend keeps the state of only one of them.',
 } as const;
 
-function keyDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
-  const { classes: oldClasses } = savepoint.knowledge;
+function keyDoubts(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
+  const { classes: oldClasses } = savepoint.decoding;
   if (!oldClasses || !job.complete) return [];
   const [old, next] = [definitionsOf(oldClasses), definitionsOf(job.classes)];
   const classes = new Set(snapshotsOf(savepoint, operator, 'key').flatMap(({ userClass }) => userClass ?? []));
@@ -41,7 +41,7 @@ function keyDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Findi
 function plannerDoubts(
   savepoint: Savepoint,
   operator: Operator,
-  { flink, newSavepoint, input, plan }: NewJob,
+  { flink, newSavepoint, input, plan }: TargetJob,
 ): Finding[] {
   // With no version named, the job stays on the one that it ran on.
   if ((input.flink ?? plan.flink) === undefined) return [];
@@ -53,6 +53,6 @@ function plannerDoubts(
   return [doubt('sql-plan', message, { operator: operator.id })];
 }
 
-export function placementDoubts(savepoint: Savepoint, operator: Operator, job: NewJob): Finding[] {
+export function placementDoubts(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
   return [...keyDoubts(savepoint, operator, job), ...plannerDoubts(savepoint, operator, job)];
 }

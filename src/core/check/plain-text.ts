@@ -20,16 +20,16 @@ const indented = (lines: readonly string[]): string[] => lines.map((line) => `  
 const said = (label: string, place: string | undefined, message: string): string =>
   `${label}${place ? ` ${place}` : ''}: ${message}`;
 
-function mendLines({ mends }: Blocker): string[] {
+function fixLines({ mends }: Blocker): string[] {
   return mends.map(
-    (mend) => `${mend.label}: ${patchText(mend) === undefined ? 'run migrate' : `add to the plan ${patchText(mend)}`}`,
+    (fix) => `${fix.label}: ${patchText(fix) === undefined ? 'run migrate' : `add to the plan ${patchText(fix)}`}`,
   );
 }
 
 function findingLines(report: Report, finding: Finding, place: string | undefined): string[] {
   const offenders = finding.offenders ? [offendersText(finding.offenders)] : [];
   // The mends of a loss stand beside its name.
-  const mends = report.export || (finding.loss && finding.offenders?.count !== 0) ? [] : mendLines(finding);
+  const mends = report.export || (finding.loss && finding.offenders?.count !== 0) ? [] : fixLines(finding);
   return [
     said(SEVERITIES[finding.severity], place, finding.message),
     ...indented([...consequences(finding, report.backends), ...offenders, ...mends]),
@@ -62,7 +62,7 @@ function kryoLines({ states }: Report): string[] {
 function lossLines(report: Report): string[] {
   return report.losses.flatMap((loss) => [
     said(loss.accepted ? 'accepted loss' : 'LOSS', placeName(report, loss), loss.message),
-    ...indented([...lossDetails(loss), ...mendLines(loss)]),
+    ...indented([...lossDetails(loss), ...fixLines(loss)]),
   ]);
 }
 
@@ -78,7 +78,7 @@ function exportLines(report: Report, exported: ExportReport): string[] {
     ...exported.doubts.map((doubt) => said('NOT JUDGED', placeName(report, doubt), doubt.message)),
     ...exported.blockers.flatMap((blocker) => [
       said('REFUSED', placeName(report, blocker), blocker.message),
-      ...indented(mendLines(blocker)),
+      ...indented(fixLines(blocker)),
     ]),
     ...lossLines(report),
     exportHeadline(exported),

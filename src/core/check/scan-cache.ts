@@ -1,11 +1,11 @@
 import type { ByteReader } from '../io/reader.ts';
 import { toBase64 } from '../io/text.ts';
 import type { ClassLibrary } from '../java/model.ts';
-import type { State, StatePiece } from '../savepoint/savepoint.ts';
+import type { State, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { snapshotBytes } from '../families/shared/envelope.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-import type { KryoCensus } from '../families/kryo/kryo-value-check.ts';
+import type { KryoValueCheck } from '../families/kryo/kryo-value-check.ts';
 import type { Offenders } from '../model/report.ts';
 
 export const KEYS_SHOWN = 10;
@@ -34,7 +34,7 @@ export class Usage {
 }
 
 /** What a scan found in the subtasks that declare a state alike. It does not depend on the new job. */
-export class Survey {
+export class StateStats {
   readonly entries = new OffenderList();
   readonly usages = new Map<Snapshot, Usage>();
   /** Entries that hold something whose layout is not known, so that what follows it was not seen. */
@@ -53,7 +53,7 @@ export class Survey {
 export type ValueTest = (input: ByteReader) => boolean;
 
 /** A question about the entries that does depend on the new job. */
-export type Probe =
+export type DataCheck =
   /** Which entries hold a value of this type that passes a test? `id` tells the tests of one type apart. */
   | { readonly kind: 'values'; readonly snapshot: Snapshot; readonly id: string; readonly start: () => ValueTest }
   /** Which map keys become equal once these fields of theirs are lost? */
@@ -70,7 +70,7 @@ export type Probe =
 
 export interface Answer {
   readonly offenders: OffenderList;
-  readonly census?: KryoCensus | undefined;
+  readonly valueCheck?: KryoValueCheck | undefined;
   /** Some entries could not be read far enough to tell. */
   isPartial?: boolean;
 }
@@ -78,50 +78,50 @@ export interface Answer {
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
 
-function probeId(probe: Probe): string {
-  if (probe.kind === 'kryo') {
-    const { identity, toMajor } = probe;
+function dataCheckId(dataCheck: DataCheck): string {
+  if (dataCheck.kind === 'kryo') {
+    const { identity, toMajor } = dataCheck;
     if (identity && !identities.has(identity)) identities.set(identity, identityCount++);
     return `kryo ${toMajor} ${identity && identities.get(identity)}`;
   }
-  if (probe.kind === 'values') return `values ${toBase64(snapshotBytes(probe.snapshot))} ${probe.id}`;
+  if (dataCheck.kind === 'values') return `values ${toBase64(snapshotBytes(dataCheck.snapshot))} ${dataCheck.id}`;
   const parts =
-    probe.kind === 'merge'
-      ? [...probe.lost].map(([pojo, fields]) => [pojo.userClass, ...fields])
-      : [...probe.subclasses.values()].map((snapshot) => toBase64(snapshotBytes(snapshot)));
-  return JSON.stringify([probe.kind, parts]);
+    dataCheck.kind === 'merge'
+      ? [...dataCheck.lost].map(([pojo, fields]) => [pojo.userClass, ...fields])
+      : [...dataCheck.subclasses.values()].map((snapshot) => toBase64(snapshotBytes(snapshot)));
+  return JSON.stringify([dataCheck.kind, parts]);
 }
 
 /** `piece` is one of the state's variants. Without a probe, its survey is wanted. */
 export interface Question {
   readonly state: State;
-  readonly piece: StatePiece;
-  readonly probe?: Probe | undefined;
+  readonly view: SubtaskStateView;
+  readonly dataCheck?: DataCheck | undefined;
 }
 
 /** What scans have found in one savepoint. Keep it from edit to edit: most edits then need no scan. */
-export class DataFacts {
-  readonly surveys = new Map<StatePiece, Survey>();
-  private readonly answers = new Map<StatePiece, Map<string, Answer>>();
+export class ScanCache {
+  readonly stateStats = new Map<SubtaskStateView, StateStats>();
+  private readonly answers = new Map<SubtaskStateView, Map<string, Answer>>();
 
   /** `isSound` spares the search for damage, in entries that were made from ones without any. */
   constructor(readonly isSound = false) {}
 
   get foundDamage(): boolean {
-    return [...this.surveys.values()].some(({ damage }) => damage !== undefined);
+    return [...this.stateStats.values()].some(({ damage }) => damage !== undefined);
   }
 
-  answer(piece: StatePiece, probe: Probe): Answer | undefined {
-    return this.answers.get(piece)?.get(probeId(probe));
+  answer(view: SubtaskStateView, dataCheck: DataCheck): Answer | undefined {
+    return this.answers.get(view)?.get(dataCheckId(dataCheck));
   }
 
-  setAnswer(piece: StatePiece, probe: Probe, answer: Answer): void {
-    this.answers.set(piece, (this.answers.get(piece) ?? new Map()).set(probeId(probe), answer));
+  setAnswer(view: SubtaskStateView, dataCheck: DataCheck, answer: Answer): void {
+    this.answers.set(view, (this.answers.get(view) ?? new Map()).set(dataCheckId(dataCheck), answer));
   }
 
   /** For `storedClasses`: whether a field, by its declaring class, was seen to hold null. */
   readonly holdsNull = (className: string, field: string): boolean =>
-    [...this.surveys.values()].some(({ usages }) =>
+    [...this.stateStats.values()].some(({ usages }) =>
       [...usages].some(
         ([snapshot, { nulls }]) =>
           nulls.has(field) &&
@@ -137,20 +137,20 @@ export class Evidence {
   consulted = false;
   readonly open: Question[] = [];
   /** Looking here does not make the answer rest on it. */
-  readonly known: Survey | undefined;
+  readonly known: StateStats | undefined;
 
   constructor(
-    private readonly facts: DataFacts,
+    private readonly scans: ScanCache,
     private readonly state: State,
-    private readonly piece: StatePiece,
+    private readonly view: SubtaskStateView,
   ) {
-    this.known = facts.surveys.get(piece);
-    if (!this.known && !facts.isSound) this.open.push({ state, piece });
+    this.known = scans.stateStats.get(view);
+    if (!this.known && !scans.isSound) this.open.push({ state, view });
   }
 
   private askForSurvey(): void {
-    const { known, open, state, piece } = this;
-    if (!known && open.every(({ probe }) => probe)) open.push({ state, piece });
+    const { known, open, state, view } = this;
+    if (!known && open.every(({ dataCheck }) => dataCheck)) open.push({ state, view });
   }
 
   usage(snapshot: Snapshot): Usage | undefined {
@@ -182,10 +182,12 @@ export class Evidence {
     return this.known?.undecoded.count === 0 && this.known.damage === undefined ? usage : undefined;
   }
 
-  probe(probe: Probe): Answer | undefined {
-    const answer = this.facts.answer(this.piece, probe);
-    const isAsked = this.open.some((question) => question.probe && probeId(question.probe) === probeId(probe));
-    if (!answer && !isAsked) this.open.push({ state: this.state, piece: this.piece, probe });
+  dataCheck(dataCheck: DataCheck): Answer | undefined {
+    const answer = this.scans.answer(this.view, dataCheck);
+    const isAsked = this.open.some(
+      (question) => question.dataCheck && dataCheckId(question.dataCheck) === dataCheckId(dataCheck),
+    );
+    if (!answer && !isAsked) this.open.push({ state: this.state, view: this.view, dataCheck });
     return answer;
   }
 }

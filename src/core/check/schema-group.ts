@@ -2,7 +2,7 @@ import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
 import { shortName } from '../java/type-text.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
-import type { Operator, Savepoint, State, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
 import { LIST, MAP } from '../families/basic/collections.ts';
 import { EnumSnapshot } from '../families/enum/snapshot.ts';
@@ -19,19 +19,19 @@ import { Undecodable } from '../model/undecodable.ts';
 import { isProvided } from '../extraction/platform.ts';
 import { isAtLeast, versionText } from '../model/flink-version.ts';
 import { type LossCode, stateLoss } from '../migrate/losses/loss.ts';
-import type { NewJob, Successor } from '../job/model.ts';
-import type { Failure, FieldReport, Finding, KryoUse, LossMark, Mend } from '../model/report.ts';
+import type { TargetJob, NewSchema } from '../job/model.ts';
+import type { Failure, FieldReport, Finding, KryoUse, LossMark, Fix } from '../model/report.ts';
 import { compare } from './comparison.ts';
 import { Context } from './context.ts';
 import type { Evidence } from './scan-cache.ts';
 import { doubt, failure, type Issue, MIGRATION_EXCEPTION, onBoth, under, warning } from './issue.ts';
 import type { LoadFault } from './loading.ts';
-import { constantMends, moveMends, rewriteMend } from './fixes.ts';
+import { constantFixes, moveFixes, rewriteFix } from './fixes.ts';
 import { KEYS_MERGE } from './merged-keys.ts';
 
 export interface Subject {
   readonly savepoint: Savepoint;
-  readonly job: NewJob;
+  readonly job: TargetJob;
   readonly operator: Operator;
   readonly state: State;
   /** Otherwise Flink only loads it, and carries it along. */
@@ -39,7 +39,7 @@ export interface Subject {
 }
 
 /** What Flink does with the subtasks that declare a state alike. */
-export interface VariantReport {
+export interface SchemaGroupReport {
   readonly verdict: Verdict;
   readonly keyVerdict: Verdict | undefined;
   readonly findings: readonly Finding[];
@@ -52,7 +52,7 @@ const REFUSED_ON_DECLARING: Failure = { failsAt: 'declare', exception: MIGRATION
 const rootPath = (slot: SchemaSlot): string => (slot === 'value' ? '' : slot);
 const isIdentity = (slot: SchemaSlot): boolean => slot === 'key' || slot === 'namespace';
 
-export function stateMend(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Mend {
+export function stateFix(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Fix {
   return { label, patch: { states: [{ operator: operator.uid ?? operator.id, state: state.name, ...rule }] } };
 }
 
@@ -66,24 +66,24 @@ function takesNull(snapshot: TypeSerializerSnapshot): boolean {
   }
 }
 
-class VariantCheck {
+class SchemaGroupCheck {
   private readonly findings: Finding[] = [];
   private readonly verdicts: Partial<Record<SchemaSlot, Verdict>> = {};
   private readonly contexts: Context[] = [];
-  private readonly successor: Successor;
+  private readonly newSnapshot: NewSchema;
   private readonly switchesTtl: boolean;
 
   constructor(
     private readonly subject: Subject,
-    private readonly piece: StatePiece,
+    private readonly view: SubtaskStateView,
     private readonly evidence: Evidence,
   ) {
-    this.successor = subject.job.successor(subject.operator, piece);
-    const [old, next] = [piece.schema.value, this.successor.schema.value];
+    this.newSnapshot = subject.job.newSnapshot(subject.operator, view);
+    const [old, next] = [view.schema.value, this.newSnapshot.schema.value];
     this.switchesTtl = old !== undefined && TTL.is(old) !== TTL.is(next!);
   }
 
-  run(): VariantReport {
+  run(): SchemaGroupReport {
     for (const slot of SCHEMA_SLOTS) this.compareSlot(slot);
     const { key: keyVerdict, namespace = 'as-is', mapKey = 'as-is', value = 'as-is' } = this.verdicts;
     const isTimer = this.subject.state.kind === 'timer';
@@ -108,10 +108,10 @@ class VariantCheck {
   }
 
   private compareSlot(slot: SchemaSlot): void {
-    const { subject, successor } = this;
-    const stored = this.piece.schema[slot];
+    const { subject, newSnapshot } = this;
+    const stored = this.view.schema[slot];
     if (!stored) return;
-    const [old, next] = [withoutTtl(stored), withoutTtl(successor.schema[slot]!)];
+    const [old, next] = [withoutTtl(stored), withoutTtl(newSnapshot.schema[slot]!)];
     const context = new Context(subject.savepoint, subject.job, this.evidence, slot);
     const path = rootPath(slot);
     const faults = [...context.loader.faults(old, path)];
@@ -119,9 +119,9 @@ class VariantCheck {
     compare(context, old, next, {
       path,
       isValue: slot === 'value',
-      convert: [stateMend('Convert it', subject, { convert: true })],
+      convert: [stateFix('Convert it', subject, { convert: true })],
     });
-    for (const remark of [...successor.missing, ...successor.assumed].filter((one) => one.slot === slot)) {
+    for (const remark of [...newSnapshot.missing, ...newSnapshot.assumed].filter((one) => one.slot === slot)) {
       const { cause, className } = { cause: undefined, className: undefined, ...remark };
       const found = { path: under(path, remark.path), message: remark.message };
       if (cause === undefined || cause === 'unknown')
@@ -164,8 +164,8 @@ class VariantCheck {
       const used = this.evidence.wholeUsage(snapshot)?.constants;
       const isUnused = used !== undefined && !lostConstants.some((name) => used.has(name));
       const mends = [
-        ...constantMends(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
-        ...(isUnused ? [rewriteMend(className, `Rewrite it: no value is ${lostConstants.join(' or ')}`)] : []),
+        ...constantFixes(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
+        ...(isUnused ? [rewriteFix(className, `Rewrite it: no value is ${lostConstants.join(' or ')}`)] : []),
       ];
       return { ...found, code: 'constant-gone', message, mends };
     }
@@ -177,25 +177,25 @@ class VariantCheck {
         message: `Flink looks for ${className}, and does not know that it is now ${renamed}.`,
       };
     const mends = [
-      ...(isProvided(className) ? [] : moveMends(className, snapshot, job)),
-      ...(this.isUnusedSubclass(className) ? [rewriteMend(className, 'Rewrite it: no value is of that class')] : []),
-      ...(holder && this.successor.missing.every((lack) => lack.className !== className)
-        ? [rewriteMend(holder, `Rewrite ${shortName(holder)} without it`)]
+      ...(isProvided(className) ? [] : moveFixes(className, snapshot, job)),
+      ...(this.isUnusedSubclass(className) ? [rewriteFix(className, 'Rewrite it: no value is of that class')] : []),
+      ...(holder && this.newSnapshot.missing.every((lack) => lack.className !== className)
+        ? [rewriteFix(holder, `Rewrite ${shortName(holder)} without it`)]
         : []),
-      stateMend('Drop the state', this.subject, { drop: true }),
+      stateFix('Drop the state', this.subject, { drop: true }),
     ];
     const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
     return { ...found, code: 'class-gone', message, mends };
   }
 
-  private ttlMend(): Mend {
-    const isAdded = TTL.is(this.successor.schema.value!);
-    const mend = stateMend(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
-    return isAdded ? { ...mend, asks: 'lastAccess' } : mend;
+  private ttlMend(): Fix {
+    const isAdded = TTL.is(this.newSnapshot.schema.value!);
+    const fix = stateFix(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
+    return isAdded ? { ...fix, asks: 'lastAccess' } : fix;
   }
 
   private isUnusedSubclass(className: string): boolean {
-    const bases = SCHEMA_SLOTS.flatMap((slot) => this.piece.schema[slot] ?? [])
+    const bases = SCHEMA_SLOTS.flatMap((slot) => this.view.schema[slot] ?? [])
       .flatMap((root) => [...walkSnapshots(root)])
       .filter((one) => one instanceof PojoSnapshot && one.subclasses.some(({ name }) => name === className));
     return (
@@ -206,7 +206,7 @@ class VariantCheck {
   private ttl(): Verdict {
     const { job, state, isDeclared } = this.subject;
     if (!this.switchesTtl || !isDeclared) return 'as-is';
-    const isAdded = TTL.is(this.successor.schema.value!);
+    const isAdded = TTL.is(this.newSnapshot.schema.value!);
     const mends = [this.ttlMend()];
     const cannot = `Flink ${versionText(job.flink)} cannot switch TTL ${isAdded ? 'on' : 'off'}`;
     const refuse = (message: string, fails: Finding['fails']): void =>
@@ -219,7 +219,7 @@ class VariantCheck {
       return 'incompatible';
     }
     // TtlAwareSerializerSnapshotWrapper takes every ListSerializer and MapSerializer for a ListState's or a MapState's.
-    const untimed = isAdded ? this.piece.schema.value! : this.successor.schema.value!;
+    const untimed = isAdded ? this.view.schema.value! : this.newSnapshot.schema.value!;
     if (state.kind !== 'list' && state.kind !== 'map' && (LIST.is(untimed) || MAP.is(untimed))) {
       refuse(`${cannot} where a state's one value is of Types.LIST or Types.MAP.`, onBoth(REFUSED_ON_DECLARING));
       return 'incompatible';
@@ -241,11 +241,11 @@ class VariantCheck {
   /** What only some backends refuse to migrate. */
   private migration(verdict: Verdict): void {
     if (verdict !== 'after-migration') return;
-    const rewrite = (slot: SchemaSlot): Mend[] => {
-      const userClass = withoutTtl(this.piece.schema[slot]!).userClass;
-      return userClass === undefined ? [] : [rewriteMend(userClass)];
+    const rewrite = (slot: SchemaSlot): Fix[] => {
+      const userClass = withoutTtl(this.view.schema[slot]!).userClass;
+      return userClass === undefined ? [] : [rewriteFix(userClass)];
     };
-    if (isAsynchronous(this.piece.info)) {
+    if (isAsynchronous(this.view.info)) {
       const message = 'ForSt does not migrate state of the asynchronous API.';
       this.findings.push(
         failure('async-migration', message, { rocksdb: { failsAt: 'declare' } }, { mends: rewrite('value') }),
@@ -267,17 +267,17 @@ class VariantCheck {
 
   /** RocksDBMapState hands a null to the new serializer when it migrates. */
   private nullMapValues(): void {
-    const next = this.successor.schema.value!;
+    const next = this.newSnapshot.schema.value!;
     if (takesNull(next)) return;
     // A value under TTL is never null, whatever it holds.
-    const offenders = TTL.is(this.piece.schema.value!) ? undefined : this.evidence.nullMapValues();
+    const offenders = TTL.is(this.view.schema.value!) ? undefined : this.evidence.nullMapValues();
     if (!offenders?.count) return;
     const exception = 'NullPointerException';
     // The heap backend gives each null a time, and from then on hands it to the serializer.
     const onHeap = TTL.is(next) && !takesNull(withoutTtl(next)) && { heap: { failsAt: 'write', exception } as const };
     const fails = { rocksdb: { failsAt: 'declare', exception } as const, ...onHeap };
-    const mend = this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} };
-    const mends = onHeap ? [] : [mend];
+    const fix = this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} };
+    const mends = onHeap ? [] : [fix];
     const message = `Some map values are null, which ${onHeap ? 'this type cannot hold under TTL' : 'RocksDB fails to write as it migrates'}.`;
     this.findings.push(
       TTL.is(next) || isProvided(next.className)
@@ -307,13 +307,13 @@ class VariantCheck {
   private probes(context: Context): void {
     const { slot, lost, guessed } = context;
     if (slot === 'mapKey' && lost.size > 0) {
-      const offenders = this.evidence.probe({ kind: 'merge', lost })?.offenders;
+      const offenders = this.evidence.dataCheck({ kind: 'merge', lost })?.offenders;
       const loss = this.loss('map-keys-merge');
       if (offenders?.count !== 0)
         context.add({ code: 'map-keys-merge', severity: 'warning', path: slot, message: KEYS_MERGE, offenders, loss });
     }
     const unreadable =
-      guessed.size > 0 ? this.evidence.probe({ kind: 'trial', subclasses: guessed })?.offenders : undefined;
+      guessed.size > 0 ? this.evidence.dataCheck({ kind: 'trial', subclasses: guessed })?.offenders : undefined;
     if (unreadable?.count) {
       const message = `The new fields of ${[...guessed.keys()].map(shortName).join(' or ')} do not fit what is stored. The savepoint has no schema for them, so Flink cannot migrate.`;
       context.add({
@@ -383,6 +383,6 @@ class VariantCheck {
   }
 }
 
-export function checkVariant(subject: Subject, piece: StatePiece, evidence: Evidence): VariantReport {
-  return new VariantCheck(subject, piece, evidence).run();
+export function checkSchemaGroup(subject: Subject, view: SubtaskStateView, evidence: Evidence): SchemaGroupReport {
+  return new SchemaGroupCheck(subject, view, evidence).run();
 }

@@ -7,16 +7,16 @@ import { fileOfClass, isAvroFile, topLevelClass } from '../job/source-files.ts';
 import { doubt } from './issue.ts';
 import { storedClasses } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
-import type { NewJob } from '../job/model.ts';
-import type { Finding, Mend } from '../model/report.ts';
+import type { TargetJob } from '../job/model.ts';
+import type { Finding, Fix } from '../model/report.ts';
 
 export const avroSnapshots = (savepoint: Savepoint): AvroSnapshot[] =>
   storedIndex(savepoint).snapshots.filter((snapshot) => snapshot instanceof AvroSnapshot);
 
-const renameMends = (from: string, names: readonly string[]): Mend[] =>
+const renameFixes = (from: string, names: readonly string[]): Fix[] =>
   names.slice(0, 3).map((to) => ({ label: `It is now ${to}`, patch: { classes: [{ from, to }] } }));
 
-function undeclaredClasses(savepoint: Savepoint, { plan, classes, loader }: NewJob): Finding[] {
+function undeclaredClasses(savepoint: Savepoint, { plan, classes, loader }: TargetJob): Finding[] {
   const stored = storedClasses(savepoint).map(({ name }) => name);
   const known = new Set(stored.map(loader.rename));
   const declaredIn = (file: string): string[] => classes.names().filter((name) => classes.get(name)!.file === file);
@@ -33,11 +33,11 @@ function undeclaredClasses(savepoint: Savepoint, { plan, classes, loader }: NewJ
     if (file === undefined) return [];
     const added = declaredIn(file).filter((other) => !known.has(other));
     const message = `${file} no longer declares ${name}. Flink fails without a class that the savepoint names.`;
-    return [doubt('class-undeclared', message, { mends: renameMends(from, added) })];
+    return [doubt('class-undeclared', message, { mends: renameFixes(from, added) })];
   });
 }
 
-function unusedSchemas(savepoint: Savepoint, { plan }: NewJob): Finding[] {
+function unusedSchemas(savepoint: Savepoint, { plan }: TargetJob): Finding[] {
   const given = [...parseSchemas(plan.sources?.filter(isAvroFile) ?? []).values()];
   if (given.length === 0) return [];
   const snapshots = avroSnapshots(savepoint);
@@ -51,7 +51,7 @@ function unusedSchemas(savepoint: Savepoint, { plan }: NewJob): Finding[] {
       ({ name, aliases }) => name === renamedType(plan, schema) || (isGeneric && aliases.includes(schema.name)),
     );
     const message = `${schema.name}.avsc no longer defines ${schema.name}.`;
-    return isDefined ? [] : [doubt('schema-undeclared', message, { mends: renameMends(schema.name, added) })];
+    return isDefined ? [] : [doubt('schema-undeclared', message, { mends: renameFixes(schema.name, added) })];
   });
   const isUsed = given.some(({ name, aliases }) => [name, ...aliases].some((one) => known.has(one)));
   if (lost.length > 0 || isUsed) return lost;
@@ -62,7 +62,7 @@ function unusedSchemas(savepoint: Savepoint, { plan }: NewJob): Finding[] {
  * A class that the sources lack counts as untouched. That would hide one that was renamed or deleted in the editor, so
  * a file that stops declaring its class is a doubt.
  */
-export function sourceDoubts(savepoint: Savepoint, job: NewJob): Finding[] {
+export function sourceDoubts(savepoint: Savepoint, job: TargetJob): Finding[] {
   if (job.complete || !job.plan.sources?.length) return [];
   return [...undeclaredClasses(savepoint, job), ...unusedSchemas(savepoint, job)];
 }

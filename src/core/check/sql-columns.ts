@@ -14,8 +14,8 @@ export function columnFindings(operator: Operator, state: State, { sql = [] }: P
 }
 
 export function changedColumns(operator: Operator, state: State, changes: readonly ColumnChange[]): Finding[] {
-  return judgeColumns(operator, state, changes).flatMap(({ column: path, verdict, reason, mend }) => {
-    const details = { path, mends: mend ? [mend] : [] };
+  return judgeColumns(operator, state, changes).flatMap(({ column: path, verdict, reason, fix }) => {
+    const details = { path, mends: fix ? [fix] : [] };
     const fails = onBoth({ failsAt: path.startsWith('key') ? 'restore' : 'declare', exception: MIGRATION_EXCEPTION });
     if (verdict === 'as-is') return [];
     return verdict === 'unknown'

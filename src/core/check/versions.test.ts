@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { type CheckSettings, checkFolder } from '../../../e2e/support/check.ts';
 import { dump, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
-import { makeNewJob } from '../job/target-job.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { planMigration } from '../migrate/planning.ts';
@@ -35,7 +35,7 @@ test('an export that adds TTL gives a null map value its time too', async () => 
   const savepoint = await openFolder(at('ttl-map-null/savepoint-2.2.0'));
   const { result } = await planMigration(
     savepoint,
-    await makeNewJob(savepoint, { plan: json('ttl-map-null/on.json') }),
+    await makeTargetJob(savepoint, { plan: json('ttl-map-null/on.json') }),
   );
   const values = (await dump(result)).lines
     .map((line) => JSON.parse(line))
@@ -70,8 +70,8 @@ describe.each(['bitmap', 'on-conflict'])("Flink 2.3's %s", (name) => {
     const report = await checkFolder(at(name), { flink: '2.2' });
     expect([report.restores, new Set(codes(report))]).toEqual([false, new Set(['class-gone'])]);
     const savepoint = await openFolder(at(name));
-    const job = await makeNewJob(savepoint, { plan: EMPTY_PLAN, flink: parseFlinkVersion('2.2') });
-    const { blockers } = (await planMigration(savepoint, job)).ledger;
+    const job = await makeTargetJob(savepoint, { plan: EMPTY_PLAN, flink: parseFlinkVersion('2.2') });
+    const { blockers } = (await planMigration(savepoint, job)).log;
     expect(blockers.map(({ message }) => message)).toEqual([expect.stringContaining('Flink 2.2 does not have')]);
   });
 });

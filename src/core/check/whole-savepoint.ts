@@ -1,19 +1,19 @@
 import { hasRecordsInFlight, streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
-import { type Operator, partsOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
+import { type Operator, readersOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
 import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../model/flink-version.ts';
-import type { NewJob } from '../job/model.ts';
-import { BACKENDS, type Backend, type Finding, type Mend } from '../model/report.ts';
+import type { TargetJob } from '../job/model.ts';
+import { BACKENDS, type Backend, type Finding, type Fix } from '../model/report.ts';
 import { changesAnything } from './context.ts';
 import { doubt, failure, onBoth, warning } from './issue.ts';
 
 // What fails or cannot be judged whatever the types of the states are.
 
-const EXPORT: Mend = { label: 'Export it as a canonical savepoint', patch: {} };
+const EXPORT: Fix = { label: 'Export it as a canonical savepoint', patch: {} };
 const NAMES: Readonly<Record<Backend, string>> = { heap: 'the heap backend', rocksdb: 'RocksDB' };
 
 /** The only backend that restores the subtask's keyed state. Flink goes by the handle's tag, not by its content. */
-function neededBackend({ managedKeyed, parts }: Subtask): Backend | undefined {
-  const layout = parts.managedKeyed?.layout;
+function neededBackend({ managedKeyed, readers }: Subtask): Backend | undefined {
+  const layout = readers.managedKeyed?.layout;
   if (layout === undefined || (managedKeyed?.kind === 'key-groups' && managedKeyed.canonical)) return undefined;
   if (layout === 'rewritten')
     return managedKeyed && 'materialized' in managedKeyed && managedKeyed.materialized[0]?.kind === 'files'
@@ -33,14 +33,14 @@ export function defaultBackends({ operators }: Savepoint): readonly Backend[] {
 
 export const hasState = (operator: Operator): boolean => streamsOfOperator(operator).length > 0;
 
-export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
+export function operatorFindings(operator: Operator, job: TargetJob): Finding[] {
   const place = { operator: operator.id };
   const findings = [...neededBy(operator)].map((needed) => {
     const other = needed === 'heap' ? 'rocksdb' : 'heap';
     const message = `Its keyed state is in the native format of ${NAMES[needed]}, which ${NAMES[other]} cannot restore.`;
     return failure('layout', message, { [other]: { failsAt: 'restore' } }, { ...place, mends: [EXPORT] });
   });
-  for (const defect of new Set(operator.subtasks.flatMap(partsOf).flatMap((part) => part.defect ?? [])))
+  for (const defect of new Set(operator.subtasks.flatMap(readersOf).flatMap((reader) => reader.defect ?? [])))
     findings.push(failure('defect', defect, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
   if (!isAtLeast(job.flink, 1, 20) && streamsOfOperator(operator).some(({ kind }) => kind === 'segment')) {
     const message = `Its files are merged with others, which Flink ${versionText(job.flink)} cannot read.`;
@@ -53,7 +53,7 @@ export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
   }
   if (
     changesAnything(job) &&
-    operator.subtasks.some(({ rawOperator, rawKeyed, parts }) => rawOperator || (rawKeyed && !parts.rawKeyed))
+    operator.subtasks.some(({ rawOperator, rawKeyed, readers }) => rawOperator || (rawKeyed && !readers.rawKeyed))
   )
     findings.push(doubt('raw-state', 'It has raw state, which only the code of the operator can read.', place));
   return findings;
@@ -62,11 +62,11 @@ export function operatorFindings(operator: Operator, job: NewJob): Finding[] {
 /** Flink 1.18 begins a snappy stream for each operator state, and later versions one for them all. */
 function hasCompressedOperatorStates({ subtasks }: Operator): boolean {
   return subtasks.some(
-    ({ parts: { managedOperator: part } }) => part?.snappy && part.states.length > 1 && !part.defect,
+    ({ readers: { managedOperator: reader } }) => reader?.snappy && reader.states.length > 1 && !reader.defect,
   );
 }
 
-export function savepointFindings({ metadata, operators, problems }: Savepoint, job: NewJob): Finding[] {
+export function savepointFindings({ metadata, operators, problems }: Savepoint, job: TargetJob): Finding[] {
   const findings = problems.map(({ message, operator, states }) =>
     doubt('unreadable', message, { operator, state: states?.length === 1 ? states[0] : undefined }),
   );

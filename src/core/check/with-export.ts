@@ -1,22 +1,22 @@
-import type { Job } from '../io/progress.ts';
+import type { Progress } from '../io/progress.ts';
 import { isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { EntryError } from '../migrate/entry-error.ts';
 import { BlockedError, tryEntries } from '../migrate/export.ts';
-import { makeNewJob } from '../job/target-job.ts';
-import type { Tally } from '../migrate/log.ts';
-import { lossesOfTallies } from '../migrate/losses/loss.ts';
-import type { NewJob } from '../job/model.ts';
+import { makeTargetJob } from '../job/target-job.ts';
+import type { CountedEffect } from '../migrate/log.ts';
+import { lossesOfEffects } from '../migrate/losses/loss.ts';
+import type { TargetJob } from '../job/model.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { LEAVES_FORST, NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
 import type { Backend, Blocker, ExportReport, Finding, Report } from '../model/report.ts';
 import { checkSavepoint } from './check.ts';
-import { DataFacts } from './scan-cache.ts';
-import { scanForCheck, surveyEntries } from './scan.ts';
+import { ScanCache } from './scan-cache.ts';
+import { scanForCheck, gatherStats } from './scan.ts';
 
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
-const MENDED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
+const FIXED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
 /** The export's own ledger tells of these. */
 const NOTED_BY_EXPORT = new Set([
   'in-flight-records',
@@ -30,36 +30,45 @@ const NOTED_BY_EXPORT = new Set([
 /** The check with all the entries that it depends on read. */
 export async function checkFully(
   savepoint: Savepoint,
-  newJob: NewJob,
+  targetJob: TargetJob,
   backend: Backend | undefined,
-  job: Job,
-  facts = new DataFacts(),
+  progress: Progress,
+  scans = new ScanCache(),
 ): Promise<Report> {
-  await scanForCheck(savepoint, newJob, facts, job);
-  return checkSavepoint(savepoint, newJob, { backend, facts, job });
+  await scanForCheck(savepoint, targetJob, scans, progress);
+  return checkSavepoint(savepoint, targetJob, { backend, scans, progress });
 }
 
 /** What Flink would still find wrong with the export, which is judged like any savepoint. */
-async function findingsInResult(savepoint: Savepoint, newJob: NewJob, job: Job, facts: DataFacts): Promise<Finding[]> {
-  await surveyEntries(savepoint, facts, job);
-  const { result, newKnowledge } = await planMigration(savepoint, newJob);
-  const exported = { ...result, knowledge: newKnowledge };
-  const { sources } = newJob.plan;
-  const same = { ...newJob.input, flink: newJob.flink, classes: newJob.complete ? newJob.classes : undefined };
+async function findingsInResult(
+  savepoint: Savepoint,
+  targetJob: TargetJob,
+  progress: Progress,
+  scans: ScanCache,
+): Promise<Finding[]> {
+  await gatherStats(savepoint, scans, progress);
+  const { result, newDecoding } = await planMigration(savepoint, targetJob);
+  const exported = { ...result, decoding: newDecoding };
+  const { sources } = targetJob.plan;
+  const same = {
+    ...targetJob.input,
+    flink: targetJob.flink,
+    classes: targetJob.complete ? targetJob.classes : undefined,
+  };
   const report = await checkFully(
     exported,
-    await makeNewJob(exported, {
+    await makeTargetJob(exported, {
       ...same,
-      writtenWith: savepoint.knowledge,
+      writtenWith: savepoint.decoding,
       plan: { ...EMPTY_PLAN, ...(sources && { sources }) },
     }),
     undefined,
-    job,
-    new DataFacts(!facts.foundDamage),
+    progress,
+    new ScanCache(!scans.foundDamage),
   );
   return [report, ...report.states]
     .flatMap(({ problems }) => problems)
-    .filter(({ code }) => !MENDED_BY_WRITING.has(code) && !NOTED_BY_EXPORT.has(code));
+    .filter(({ code }) => !FIXED_BY_WRITING.has(code) && !NOTED_BY_EXPORT.has(code));
 }
 
 const refused = (blockers: readonly Blocker[]): ExportReport => ({
@@ -70,14 +79,14 @@ const refused = (blockers: readonly Blocker[]): ExportReport => ({
 });
 
 /** With no backend chosen, the one that wrote the checkpoint is taken to restore the export. */
-function forStDoubts({ knowledge, operators }: Savepoint, { plan }: NewJob): Blocker[] {
+function forStDoubts({ decoding, operators }: Savepoint, { plan }: TargetJob): Blocker[] {
   const message = `${NEEDS_HEAP_TIMERS}. If another backend will restore it, choose that one (--backend).`;
   return operators
     .filter((operator) => operatorRule(plan, operator).drop !== true)
     .filter(({ states }) =>
       isSynchronousForSt(
-        states.flatMap(({ pieces }) => pieces),
-        knowledge.flinkMajor,
+        states.flatMap(({ views }) => views),
+        decoding.flinkMajor,
       ),
     )
     .map(({ id }) => ({ operator: id, message, mends: [] }));
@@ -86,37 +95,37 @@ function forStDoubts({ knowledge, operators }: Savepoint, { plan }: NewJob): Blo
 /** Tries the export on every entry, without writing. Throws `InputError` for a wrong plan. */
 export async function checkExport(
   savepoint: Savepoint,
-  newJob: NewJob,
-  job: Job,
-  facts = new DataFacts(),
+  targetJob: TargetJob,
+  progress: Progress,
+  scans = new ScanCache(),
   backend?: Backend,
 ): Promise<ExportReport> {
   if (savepoint.problems.length > 0) {
     const message = 'Not all of the savepoint can be read, so it cannot be exported.';
     return { restores: null, blockers: [], doubts: [{ message, mends: [] }], effects: [] };
   }
-  let tallies: readonly Tally[];
+  let countedEffects: readonly CountedEffect[];
   try {
-    tallies = await tryEntries(savepoint, newJob, job);
+    countedEffects = await tryEntries(savepoint, targetJob, progress);
   } catch (error) {
     if (error instanceof BlockedError) return refused(error.blockers);
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
     throw error;
   }
-  const left = await findingsInResult(savepoint, newJob, job, facts);
+  const left = await findingsInResult(savepoint, targetJob, progress, scans);
   const blockers = left.filter(({ severity }) => severity === 'failure');
   const doubts = [
-    ...tallies
+    ...countedEffects
       .filter(
         ({ kind, unit, count, message }) =>
           message === LEAVES_FORST || (kind === 'doubt' && (unit === undefined || count > 0)),
       )
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
     ...left.filter(({ severity }) => severity === 'doubt'),
-    ...(backend ? [] : forStDoubts(savepoint, newJob)),
+    ...(backend ? [] : forStDoubts(savepoint, targetJob)),
   ];
-  const losses = lossesOfTallies(newJob.plan, tallies);
-  const effects = tallies.flatMap(({ kind, operator, state, path, message, unit, count }) =>
+  const losses = lossesOfEffects(targetJob.plan, countedEffects);
+  const effects = countedEffects.flatMap(({ kind, operator, state, path, message, unit, count }) =>
     kind === 'doubt' ? [] : [{ kind, operator, state, path, message, ...(unit !== undefined && { unit, count }) }],
   );
   return { restores: blockers.length > 0 ? false : doubts.length > 0 ? null : true, blockers, doubts, losses, effects };

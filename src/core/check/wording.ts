@@ -7,7 +7,7 @@ import type {
   Failure,
   Finding,
   Loss,
-  Mend,
+  Fix,
   Moment,
   Offenders,
   Report,
@@ -77,7 +77,7 @@ export function offendersText({ count, keys }: Offenders): string {
 }
 
 /** What to add to a plan file. Nothing for a mend that any export makes. */
-export function patchText({ patch, asks }: Mend): string | undefined {
+export function patchText({ patch, asks }: Fix): string | undefined {
   const members = toJson(patch as Value).slice(1, -1);
   return members === '' ? undefined : `${members}${asks ? `, with "${asks}"` : ''}`;
 }

@@ -9,7 +9,7 @@ import type { Migration } from '../migrate/planning.ts';
 import type { Effect } from '../migrate/log.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
-import type { Blocker, ExportReport, Finding, Mend, Report } from '../model/report.ts';
+import type { Blocker, ExportReport, Finding, Fix, Report } from '../model/report.ts';
 import type { ColumnChange } from '../migrate/sql/column-changes.ts';
 import { merged } from './edit-plan.ts';
 import { operatorId } from './steps.ts';
@@ -72,7 +72,7 @@ function withFindings(report: Report, findings: readonly Finding[]): Report {
   return { ...report, restores, byItself: restores, states, problems: [...report.problems, ...general] };
 }
 
-function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boolean {
+function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Fix): boolean {
   const next = merged(savepoint, plan, patch);
   const canonical = (one: Plan): string =>
     planText({ ...one, sources: [] })
@@ -97,8 +97,8 @@ function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Mend): boo
 }
 
 /** The draft's own findings that no step of the plan mends. */
-export function unmended(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {
-  return findings.filter(({ mends }) => !mends.some((mend) => isApplied(savepoint, plan, mend)));
+export function unfixed(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ mends }) => !mends.some((fix) => isApplied(savepoint, plan, fix)));
 }
 
 export function withDraftFindings(
@@ -107,7 +107,7 @@ export function withDraftFindings(
   exported: ExportReport,
   findings: readonly Finding[],
 ): ExportReport {
-  const left = unmended(savepoint, plan, findings);
+  const left = unfixed(savepoint, plan, findings);
   const blockers = [...exported.blockers, ...left.filter(({ severity }) => severity === 'failure')];
   const doubts = [...exported.doubts, ...left.filter(({ severity }) => severity === 'doubt')];
   return { ...exported, blockers, doubts, restores: allRestore([exported.restores, restoresOn(['heap'], left)]) };
@@ -123,12 +123,12 @@ export function assess(
   const whole = withFindings(checked, findings);
   // A class that many states hold brings the same mends in each.
   const applied = new Map<string, boolean>();
-  const isOpen = (mend: Mend): boolean => {
-    const id = toJson([mend.patch as Value, mend.asks ?? null]);
-    if (!applied.has(id)) applied.set(id, isApplied(savepoint, plan, mend));
+  const isOpen = (fix: Fix): boolean => {
+    const id = toJson([fix.patch as Value, fix.asks ?? null]);
+    if (!applied.has(id)) applied.set(id, isApplied(savepoint, plan, fix));
     return !applied.get(id);
   };
-  const open = <Item extends { readonly mends: readonly Mend[] }>(item: Item): Item => ({
+  const open = <Item extends { readonly mends: readonly Fix[] }>(item: Item): Item => ({
     ...item,
     mends: item.mends.filter(isOpen),
   });
@@ -142,13 +142,13 @@ export function assess(
         ...(finding.offenders ? [offendersText(finding.offenders)] : []),
       ],
     }));
-  const { blockers = [], tallies = [] } = migration instanceof InputError ? {} : migration.ledger;
-  const refused = unmended(savepoint, plan, findings).filter(({ severity }) => severity === 'failure');
+  const { blockers = [], countedEffects = [] } = migration instanceof InputError ? {} : migration.log;
+  const refused = unfixed(savepoint, plan, findings).filter(({ severity }) => severity === 'failure');
   return {
     report,
     notes,
     blockers: [...blockers, ...refused].map(open),
-    effects: tallies.map(({ count: _previewed, ...effect }) => effect),
+    effects: countedEffects.map(({ count: _previewed, ...effect }) => effect),
     planError: migration instanceof InputError ? migration.message : undefined,
   };
 }

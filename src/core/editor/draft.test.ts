@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { parseType } from '../java/type-text.ts';
 import { sourceDoubts } from '../check/source-doubts.ts';
-import { makeNewJob } from '../job/target-job.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { editPlan, type PlanEdit } from './edit-plan.ts';
 import { keyRefusals } from './field-tables.ts';
@@ -89,7 +89,7 @@ test('a source with code of its own is never written anew', async () => {
 
 test('a file that no longer declares its class is a doubt', async () => {
   const sources = [{ name: 'com/acme/Dog.java', text: 'package com.acme; public class Hound { public int age; }' }];
-  const doubts = async (plan: Plan) => sourceDoubts(dogs, await makeNewJob(dogs, { plan }));
+  const doubts = async (plan: Plan) => sourceDoubts(dogs, await makeTargetJob(dogs, { plan }));
   const [doubt] = await doubts({ ...EMPTY_PLAN, sources });
   expect(doubt?.mends.map(({ label }) => label)).toEqual(['It is now com.acme.Hound']);
   expect(
@@ -104,7 +104,7 @@ test('a dropped schema takes the place of the generated one, and one that no sta
     after([{ kind: 'add-sources', sources: [{ name, text: schema }] }], EMPTY_PLAN, orders);
   expect((await add('avro/Order.avsc', text)).sources).toEqual([{ name: 'com.acme.shop.Order.avsc', text }]);
   const plan = await add('Other.avsc', '{"type": "record", "name": "Other", "fields": []}');
-  expect(sourceDoubts(orders, await makeNewJob(orders, { plan }))).toMatchObject([{ code: 'schema-unused' }]);
+  expect(sourceDoubts(orders, await makeTargetJob(orders, { plan }))).toMatchObject([{ code: 'schema-unused' }]);
 });
 
 test("a key's class is refused", async () => {

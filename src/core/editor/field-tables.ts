@@ -4,18 +4,18 @@ import type { Savepoint, State } from '../savepoint/savepoint.ts';
 import { isStored } from '../extraction/class-hierarchy.ts';
 import { type HoldsNull, storedClasses } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import { classesNamed, type DraftSources, snapshotsIn } from './sources.ts';
 
 /** A field, or an enum's constant, whose type is then empty. */
-export interface SheetRow {
+export interface FieldTableRow {
   readonly name: string;
   readonly storedType: string | undefined;
   readonly newType: string | undefined;
 }
 
 /** A stored class beside its successor: one field table. */
-export interface ClassSheet {
+export interface FieldTableOfClass {
   readonly stored: string;
   readonly name: string;
   readonly kind: 'class' | 'enum';
@@ -25,7 +25,7 @@ export interface ClassSheet {
   readonly isGone: boolean;
   /** Why it may not be edited. */
   readonly refusal: string | undefined;
-  readonly rows: readonly SheetRow[];
+  readonly rows: readonly FieldTableRow[];
 }
 
 /** For each class that is part of a key or a namespace, why it cannot change. */
@@ -57,25 +57,25 @@ function interleaved(stored: readonly string[], next: readonly string[]): string
 }
 
 /** The POJOs and enums of a state, or of the whole savepoint. May throw `Pending`. */
-export function classSheets(
+export function fieldTables(
   savepoint: Savepoint,
   state: State | undefined,
-  job: NewJob,
+  job: TargetJob,
   { untouched }: DraftSources,
   holdsNull: HoldsNull,
-): ClassSheet[] {
+): FieldTableOfClass[] {
   const snapshots = state ? snapshotsIn(savepoint, state) : storedIndex(savepoint).snapshots;
   const stored = new Map(storedClasses(savepoint, holdsNull).map((model) => [model.name, model]));
   const refusals = keyRefusals(savepoint);
-  const successorOf = (name: string): JavaClass | undefined =>
+  const newSnapshotOf = (name: string): JavaClass | undefined =>
     job.complete || job.newSavepoint
       ? job.loader.find(name)
       : (job.classes.get(name) ?? untouched.find((model) => model.name === name));
-  return [...new Set(snapshots.flatMap(classesNamed))].flatMap((className): ClassSheet[] => {
+  return [...new Set(snapshots.flatMap(classesNamed))].flatMap((className): FieldTableOfClass[] => {
     const old = stored.get(className);
     if (!old) return [];
     const name = job.loader.rename(className);
-    const next = successorOf(name);
+    const next = newSnapshotOf(name);
     const [before, after] = [membersOf(old), membersOf(next)];
     const holders = snapshots.filter((snapshot) => classesNamed(snapshot).includes(className));
     const rows = interleaved([...before.keys()], [...after.keys()]).map((member) => ({

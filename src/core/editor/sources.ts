@@ -43,7 +43,7 @@ export function snapshotsIn(
   slots: readonly SchemaSlot[] = SCHEMA_SLOTS.toReversed(),
 ): Snapshot[] {
   const roots = storedIndex(savepoint)
-    .variants(state)
+    .schemaGroups(state)
     .flatMap(({ schema }) => slots.flatMap((slot) => schema[slot] ?? []));
   return roots.flatMap((root) => [...walkSnapshots(root)]);
 }

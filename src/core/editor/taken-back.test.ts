@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { readClassFiles } from '../../cli/classes.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { NewJobInput } from '../job/model.ts';
+import type { TargetJobInput } from '../job/model.ts';
 import type { PlanPatch } from '../plan/merge.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import type { ClassEdit } from './edit-class.ts';
@@ -16,11 +16,11 @@ const [DOG, SIZE] = ['com.acme.Dog', 'com.acme.Size'];
 const STATE = { operator: 'dog-operator', state: 'dog' };
 
 /** An edit of the plan, or a change to the draft that is none, such as typed source or a dropped jar. */
-type Change = PlanEdit | ((input: NewJobInput) => NewJobInput);
+type Change = PlanEdit | ((input: TargetJobInput) => TargetJobInput);
 
 /** Goes through the changes as the page does, and gives the steps that are left. */
 async function stepsAfter(changes: Change[], savepoint: Savepoint = dogs, opened: Plan = EMPTY_PLAN) {
-  let input: NewJobInput = { plan: opened };
+  let input: TargetJobInput = { plan: opened };
   let chosen = (await withoutTakenBack(savepoint, input, {}))?.chosen;
   for (const change of changes) {
     const isAdding = typeof change !== 'function' && ['merge', 'rename-class'].includes(change.kind);

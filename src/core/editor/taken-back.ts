@@ -1,8 +1,8 @@
 import { InputError } from '../io/errors.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { makeNewJob } from '../job/target-job.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { unknownLosses } from '../migrate/losses/accepted-names.ts';
-import type { NewJobInput } from '../job/model.ts';
+import type { TargetJobInput } from '../job/model.ts';
 import type { RuleUses } from '../plan/rule-uses.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planMigration } from '../migrate/planning.ts';
@@ -15,9 +15,9 @@ export const stepId = ({ operator, state, className, text }: PlanStep): string =
   [operator, state, className, text].join('\0');
 
 /** Nothing for a plan that cannot be run. */
-async function usesOf(savepoint: Savepoint, input: NewJobInput, plan: Plan): Promise<RuleUses | undefined> {
+async function usesOf(savepoint: Savepoint, input: TargetJobInput, plan: Plan): Promise<RuleUses | undefined> {
   try {
-    return (await planMigration(savepoint, await makeNewJob(savepoint, { ...input, plan }))).ledger.uses;
+    return (await planMigration(savepoint, await makeTargetJob(savepoint, { ...input, plan }))).log.uses;
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
@@ -32,7 +32,7 @@ function without(savepoint: Savepoint, plan: Plan, steps: readonly PlanStep[]): 
 }
 
 /** The steps that name a member which is not there any more, or give it a value that it cannot hold. */
-async function brokenSteps(savepoint: Savepoint, input: NewJobInput): Promise<PlanStep[] | undefined> {
+async function brokenSteps(savepoint: Savepoint, input: TargetJobInput): Promise<PlanStep[] | undefined> {
   const suspects = planSteps(savepoint, input.plan).filter(({ className, member }) => className && member);
   const runsWithout = (steps: readonly PlanStep[]): Promise<RuleUses | undefined> =>
     usesOf(savepoint, input, without(savepoint, input.plan, steps));
@@ -46,17 +46,17 @@ async function brokenSteps(savepoint: Savepoint, input: NewJobInput): Promise<Pl
 }
 
 /** The steps that accept a loss which the new job does not have. */
-async function pastLosses(savepoint: Savepoint, input: NewJobInput, plan: Plan): Promise<PlanStep[]> {
+async function pastLosses(savepoint: Savepoint, input: TargetJobInput, plan: Plan): Promise<PlanStep[]> {
   const { acceptLoss } = plan;
   if (!acceptLoss) return [];
-  const { unknown } = await unknownLosses(savepoint, await makeNewJob(savepoint, { ...input, plan }));
+  const { unknown } = await unknownLosses(savepoint, await makeTargetJob(savepoint, { ...input, plan }));
   return planSteps(savepoint, plan).filter(
     ({ at: [section, index] }) => section === 'acceptLoss' && unknown.includes(acceptLoss[index as number]!),
   );
 }
 
 /** The steps that nothing in the new job calls for. Nothing if that cannot be told, as for half-typed source. */
-export async function uncalledSteps(savepoint: Savepoint, input: NewJobInput): Promise<PlanStep[] | undefined> {
+export async function uncalledSteps(savepoint: Savepoint, input: TargetJobInput): Promise<PlanStep[] | undefined> {
   const whole = await usesOf(savepoint, input, input.plan);
   const broken = whole ? [] : await brokenSteps(savepoint, input);
   if (!broken) return undefined;
@@ -85,7 +85,7 @@ export interface Pruned {
 /** The plan without the steps whose edits were taken back. Nothing if that cannot be told yet. */
 export async function withoutTakenBack(
   savepoint: Savepoint,
-  input: NewJobInput,
+  input: TargetJobInput,
   earlier: Earlier,
 ): Promise<Pruned | undefined> {
   let { plan } = input;

@@ -7,14 +7,14 @@ import { type NamedType, named, reflect, type Type, variableName } from './types
 export type FindClass = (name: string) => JavaClass | undefined;
 
 /** A class and its superclasses, nearest first. */
-export interface Lineage {
+export interface ClassHierarchy {
   readonly types: readonly NamedType[];
   readonly models: readonly JavaClass[];
   /** The class at which the line breaks off, because it is not at hand. */
   readonly missing?: string | undefined;
 }
 
-export function lineageOf(type: NamedType | string, find: FindClass): Lineage {
+export function hierarchyOf(type: NamedType | string, find: FindClass): ClassHierarchy {
   const types: NamedType[] = [];
   const models: JavaClass[] = [];
   let current: NamedType | undefined = typeof type === 'string' ? named(type) : type;
@@ -39,7 +39,7 @@ export function interfacesOf(models: readonly JavaClass[], find: FindClass): str
 }
 
 export function extendsClass(subclass: string, base: string, find: FindClass): boolean {
-  const { models, missing } = lineageOf(subclass, find);
+  const { models, missing } = hierarchyOf(subclass, find);
   return missing === base || models.some(({ name }) => name === base);
 }
 
@@ -56,7 +56,7 @@ export function allFields(models: readonly JavaClass[]): OwnedField[] {
 
 /** Mirrors PojoFieldUtils: a field is looked for in the class and then upwards, whatever its modifiers. */
 export function findField(className: string, name: string, find: FindClass): OwnedField | undefined {
-  for (const owner of lineageOf(className, find).models) {
+  for (const owner of hierarchyOf(className, find).models) {
     const field = owner.fields.find((one) => one.name === name);
     if (field) return { owner, field };
   }

@@ -11,8 +11,8 @@ import {
   type FindClass,
   interfacesOf,
   isStored,
-  type Lineage,
-  lineageOf,
+  type ClassHierarchy,
+  hierarchyOf,
   materialize,
 } from './class-hierarchy.ts';
 import type { OwnedField } from './class-hierarchy.ts';
@@ -72,14 +72,14 @@ export class Extractor {
     return this.info(type, [...enclosing, type]);
   }
 
-  private info(declared: Type, hierarchy: readonly Type[]): TypeInfo {
-    if (--this.left < 0 || hierarchy.length > 4 * LIMITS.nesting)
-      throw new InputError(`The type ${erasure(hierarchy[0]!)} unfolds into too many nested types.`);
-    const type = materialize(declared, hierarchy, this.find);
-    return { type, typeClass: boxedErasure(type), ...this.shape(type, hierarchy) };
+  private info(declared: Type, outerTypes: readonly Type[]): TypeInfo {
+    if (--this.left < 0 || outerTypes.length > 4 * LIMITS.nesting)
+      throw new InputError(`The type ${erasure(outerTypes[0]!)} unfolds into too many nested types.`);
+    const type = materialize(declared, outerTypes, this.find);
+    return { type, typeClass: boxedErasure(type), ...this.shape(type, outerTypes) };
   }
 
-  private shape(type: Type, hierarchy: readonly Type[]): Shaped {
+  private shape(type: Type, outerTypes: readonly Type[]): Shaped {
     switch (type.kind) {
       case 'primitive':
         return { kind: 'basic', snapshot: BASIC_TYPES.get(boxedErasure(type))! };
@@ -88,29 +88,29 @@ export class Extractor {
           ? { kind: 'stored', snapshot: type.snapshot }
           : { kind: 'custom', reason: "It is a type variable, which only the new job's state descriptor fills in" };
       case 'array':
-        return this.array(type, hierarchy);
+        return this.array(type, outerTypes);
       case 'class':
-        return this.named(type, hierarchy);
+        return this.named(type, outerTypes);
       default:
         throw new InvalidType('its type is a wildcard or a type variable that nothing fills in');
     }
   }
 
   /** Flink counts a class twice if it is met again below itself, and then gives up on it. */
-  private recurs(type: Type, hierarchy: readonly Type[]): boolean {
+  private recurs(type: Type, outerTypes: readonly Type[]): boolean {
     const name = erasure(type);
     const isIt = (seen: Type): boolean => (seen.kind === 'class' || isPlainClass(seen)) && erasure(seen) === name;
-    return hierarchy.filter(isIt).length > 1;
+    return outerTypes.filter(isIt).length > 1;
   }
 
-  private array(type: Extract<Type, { kind: 'array' }>, hierarchy: readonly Type[]): Shaped {
+  private array(type: Extract<Type, { kind: 'array' }>, outerTypes: readonly Type[]): Shaped {
     const { component } = type;
-    if (isPlainClass(type) && this.recurs(type, hierarchy)) return RECURSIVE;
+    if (isPlainClass(type) && this.recurs(type, outerTypes)) return RECURSIVE;
     if (component.kind === 'primitive' && component.name !== 'void')
       return { kind: 'basic', snapshot: PRIMITIVE_ARRAYS[component.name] };
     if (isPlainClass(type) && erasure(component) === 'java.lang.String')
       return { kind: 'basic', snapshot: STRING_ARRAY };
-    const item = this.info(component, hierarchy);
+    const item = this.info(component, outerTypes);
     return {
       kind: 'array',
       parts: [item],
@@ -118,24 +118,25 @@ export class Extractor {
     };
   }
 
-  private named(type: NamedType, hierarchy: readonly Type[]): Shaped {
+  private named(type: NamedType, outerTypes: readonly Type[]): Shaped {
     const { name } = type;
     if (name === OBJECT) return kryo('nothing is known of an Object');
     const basic = BASIC_TYPES.get(name);
     if (basic && !flinkLacks(basic.className, this.flink)) return { kind: 'basic', snapshot: basic };
-    if (COLLECTIONS.has(name)) return this.collection(type, hierarchy);
+    if (COLLECTIONS.has(name)) return this.collection(type, outerTypes);
     if (isPlatformKryo(name)) return kryo('type extraction has no serializer for it');
 
-    const lineage = lineageOf(type, this.find);
-    const { types, models, missing } = lineage;
+    const hierarchy = hierarchyOf(type, this.find);
+    const { types, models, missing } = hierarchy;
     const [model] = models;
     const annotated = models.find(({ annotations }) => annotations?.includes(TYPE_INFO_ANNOTATION));
     if (annotated) return { kind: 'custom', reason: `${shortName(annotated.name)} has a @TypeInfo factory` };
     if (!model) return { kind: 'missing', className: name };
     const either = types.find((inherited) => inherited.name === EITHER_CLASS);
-    if (either) return { kind: 'either', typeClass: EITHER_CLASS, parts: this.parts(either, [...hierarchy, ...types]) };
-    if (types.at(-1)!.name === TUPLE_CLASS) return this.tuple(lineage, hierarchy);
-    if (this.recurs(type, hierarchy)) return RECURSIVE;
+    if (either)
+      return { kind: 'either', typeClass: EITHER_CLASS, parts: this.parts(either, [...outerTypes, ...types]) };
+    if (types.at(-1)!.name === TUPLE_CLASS) return this.tuple(hierarchy, outerTypes);
+    if (this.recurs(type, outerTypes)) return RECURSIVE;
     if (model.kind === 'enum') return { kind: 'enum', constants: model.constants ?? [] };
     const selfWriting = interfacesOf(models, this.find).find((inherited) => SELF_WRITING.has(inherited));
     if (selfWriting)
@@ -144,16 +145,16 @@ export class Extractor {
     if (missing === AVRO_RECORD_BASE || models.some((inherited) => inherited.name === AVRO_RECORD_BASE))
       return { kind: 'custom', reason: `The Avro schema of ${shortName(name)} is not in the class as a constant` };
     if (model.kind === 'interface') return kryo('it is an interface');
-    if (missing === undefined) return this.pojo(lineage, hierarchy);
+    if (missing === undefined) return this.pojo(hierarchy, outerTypes);
     return spoilsPojo(missing) ? kryo(`it extends ${missing}`) : { kind: 'missing', className: missing };
   }
 
-  private collection(type: NamedType, hierarchy: readonly Type[]): Shaped {
+  private collection(type: NamedType, outerTypes: readonly Type[]): Shaped {
     const [kind, typeClass, arity] = COLLECTIONS.get(type.name)!;
     if (this.flink.major === 1) return kryo('Flink 1 has no serializer for collections');
     if (type.args.length !== arity || !type.args.every(isPlainClass))
       return kryo('Flink 2 has a serializer for it only where each type argument is a plain class');
-    if (this.recurs(type, hierarchy)) return RECURSIVE;
+    if (this.recurs(type, outerTypes)) return RECURSIVE;
     return { kind, typeClass, parts: type.args.map((element) => this.element(element)) };
   }
 
@@ -173,21 +174,23 @@ export class Extractor {
     }
   }
 
-  private parts(generic: NamedType, hierarchy: readonly Type[]): TypeInfo[] {
+  private parts(generic: NamedType, outerTypes: readonly Type[]): TypeInfo[] {
     if (generic.args.length !== this.find(generic.name)!.typeParameters?.length)
       throw new InvalidType(`${shortName(generic.name)} lacks its type arguments`);
-    return generic.args.map((argument) => this.extract(materialize(argument, hierarchy, this.find), hierarchy));
+    return generic.args.map((argument) => this.extract(materialize(argument, outerTypes, this.find), outerTypes));
   }
 
-  private tuple(lineage: Lineage, hierarchy: readonly Type[]): Shaped {
-    const types = lineage.types.slice(0, -1);
+  private tuple(hierarchy: ClassHierarchy, outerTypes: readonly Type[]): Shaped {
+    const types = hierarchy.types.slice(0, -1);
     const base = types.at(-1);
     if (!base) throw new InvalidType('Tuple itself has no arity');
     if (base.name === `${TUPLE_CLASS}0`) return { kind: 'basic', typeClass: base.name, snapshot: TUPLE_0 };
-    const parts = this.parts(base, [...hierarchy, ...types]);
-    const publicFields = allFields(lineage.models).filter(({ field }) => isStored(field) && field.access === 'public');
+    const parts = this.parts(base, [...outerTypes, ...types]);
+    const publicFields = allFields(hierarchy.models).filter(
+      ({ field }) => isStored(field) && field.access === 'public',
+    );
     if (publicFields.length <= parts.length) return { kind: 'tuple', parts };
-    const pojo = this.pojo(lineage, hierarchy);
+    const pojo = this.pojo(hierarchy, outerTypes);
     if (pojo.kind !== 'kryo') return pojo;
     return {
       kind: 'custom',
@@ -195,25 +198,25 @@ export class Extractor {
     };
   }
 
-  private pojo({ types, models }: Lineage, enclosing: readonly Type[]): Shaped {
-    const hierarchy = [...enclosing, ...types];
+  private pojo({ types, models }: ClassHierarchy, enclosing: readonly Type[]): Shaped {
+    const outerTypes = [...enclosing, ...types];
     const isRecord = models[0]!.kind === 'record';
     if (isRecord && !isAtLeast(this.flink, 1, 19)) return kryo('records are POJOs only since Flink 1.19');
     const misshapen = flawOfShape(models);
     if (misshapen) return { kind: 'kryo', ...misshapen };
-    const flawOfAccessors = accessorRule(models, hierarchy, this.find, this.flink);
+    const flawOfAccessors = accessorRule(models, outerTypes, this.find, this.flink);
     const fields: PojoFieldInfo[] = [];
     for (const owned of allFields(models).filter(({ field }) => isStored(field))) {
       const flaw = isRecord ? undefined : flawOfAccessors(owned);
       if (flaw) return { kind: 'kryo', ...flaw };
-      fields.push({ name: owned.field.name, declaringClass: owned.owner.name, info: this.field(owned, hierarchy) });
+      fields.push({ name: owned.field.name, declaringClass: owned.owner.name, info: this.field(owned, outerTypes) });
     }
     const flaw = flawOfMethods(models, isRecord);
     if (flaw) return { kind: 'kryo', ...flaw };
     return { kind: 'pojo', fields: fields.sort((left, right) => (left.name < right.name ? -1 : 1)) };
   }
 
-  private field({ owner, field }: OwnedField, hierarchy: readonly Type[]): TypeInfo {
+  private field({ owner, field }: OwnedField, outerTypes: readonly Type[]): TypeInfo {
     const type = reflect(field.type, owner);
     if (field.annotations?.includes(TYPE_INFO_ANNOTATION))
       return {
@@ -223,7 +226,7 @@ export class Extractor {
         reason: `\`${field.name}\` has a @TypeInfo factory`,
       };
     try {
-      return this.extract(type, hierarchy);
+      return this.extract(type, outerTypes);
     } catch (error) {
       if (!(error instanceof InvalidType)) throw error;
       const typeClass = type.kind === 'class' || isPlainClass(type) ? erasure(type) : OBJECT;

@@ -6,7 +6,7 @@ import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { exported } from '../../../e2e/support/query.ts';
 import { loadPlugins } from '../../cli/plugins.ts';
 import { findField } from '../savepoint/conditions/field-path.ts';
-import { knowledgeOf } from '../job/decode-context.ts';
+import { decodeContextOf } from '../job/decode-context.ts';
 import { parseSources } from '../java/library.ts';
 import { avroDataType } from './avro/data-type.ts';
 import { parseSchema } from './avro/parse.ts';
@@ -43,8 +43,8 @@ test('a class under Kryo has the types of its source, with type arguments and su
 });
 
 test("a POJO's field under Kryo has the type arguments that its class declares", async () => {
-  const knowledge = knowledgeOf(await classesAt(fixture('kryo/club/old')), 1);
-  const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { knowledge });
+  const decoding = decodeContextOf(await classesAt(fixture('kryo/club/old')), 1);
+  const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { decoding });
   expect(await expectValuesConform(savepoint)).toBeGreaterThan(0);
   expect(await expectColumnsFilter(savepoint)).toBeGreaterThan(0);
   await expect(exported(savepoint, {}, { where: 'rewards.0.wroth > 1' })).rejects.toThrow('"rewards.0.worth"?');

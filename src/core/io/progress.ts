@@ -1,12 +1,12 @@
 /** How long work reports progress and is cancelled. The worker and the command line each implement it. */
-export interface Job {
+export interface Progress {
   /** Starts a phase of `total` units, usually bytes. */
   begin(label: string, total: number): void;
   /** Counts units as done, lets other tasks in when it is time, and throws `CancelledError` once cancelled. */
   advance(units: number): Promise<void>;
 }
 
-export const unwatched: Job = { begin: () => {}, advance: () => Promise.resolve() };
+export const unwatched: Progress = { begin: () => {}, advance: () => Promise.resolve() };
 
 /** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */
 function nextTask(): Promise<void> {

@@ -1,5 +1,5 @@
 import { WINDOW_BYTES } from './cursor.ts';
-import type { Job } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { type ByteSource, type FileSet, memorySource } from './source.ts';
 import { ByteWriter } from './writer.ts';
 
@@ -19,11 +19,11 @@ export interface Sink {
   discard(): Promise<void>;
 }
 
-export async function copyInto(file: FileSink, source: ByteSource, job: Job): Promise<void> {
+export async function copyInto(file: FileSink, source: ByteSource, progress: Progress): Promise<void> {
   for (let offset = 0; offset < source.size; offset += WINDOW_BYTES) {
     const bytes = await source.read(offset, Math.min(WINDOW_BYTES, source.size - offset));
     await file.write(bytes);
-    await job.advance(bytes.length);
+    await progress.advance(bytes.length);
   }
 }
 

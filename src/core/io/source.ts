@@ -1,5 +1,5 @@
 import { FormatError, InputError, type Place } from './errors.ts';
-import type { Job } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { LIMITS } from './limits.ts';
 import { ByteReader } from './reader.ts';
 
@@ -17,7 +17,7 @@ export interface ByteSource {
   /** Plain data with which another thread opens the same file, for a `readSync` of its own. */
   readonly origin?: unknown;
   /** Throws unless all of the file matches the checksum that is stored for it. */
-  readonly verify?: (job: Job) => Promise<void>;
+  readonly verify?: (progress: Progress) => Promise<void>;
 }
 
 /** All the files that a person gave. Nothing outside them is ever read. */
@@ -87,14 +87,14 @@ export async function readRange(source: ByteSource, offset = 0, length = source.
 // A chunk is inflated in one step, so its size bounds the memory that a thousandfold expansion takes.
 const CHUNK_BYTES = 256 * 1024;
 
-export function streamOf(source: ByteSource, job: Job): ReadableStream<Uint8Array<ArrayBuffer>> {
+export function streamOf(source: ByteSource, progress: Progress): ReadableStream<Uint8Array<ArrayBuffer>> {
   let offset = 0;
   return new ReadableStream({
     async pull(controller) {
       if (offset === source.size) return controller.close();
       const bytes = await source.read(offset, Math.min(CHUNK_BYTES, source.size - offset));
       offset += bytes.length;
-      await job.advance(bytes.length);
+      await progress.advance(bytes.length);
       controller.enqueue(bytes.slice());
     },
   });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
-import { newJob } from '../../../e2e/support/migration.ts';
+import { targetJob } from '../../../e2e/support/migration.ts';
 import { unwatched } from '../io/progress.ts';
 import { checkFully } from '../check/with-export.ts';
 import { isFlinksOwn } from '../extraction/platform.ts';
@@ -12,7 +12,7 @@ test("a copy of Flink's serializer among the job's classes changes no verdict", 
     'StringSerializer.java':
       'package org.apache.flink.api.common.typeutils.base; class StringSerializer { static class StringSerializerSnapshot {} }',
   };
-  expect((await checkFully(dogs, await newJob(dogs, {}, classes), undefined, unwatched)).restores).toBe(true);
+  expect((await checkFully(dogs, await targetJob(dogs, {}, classes), undefined, unwatched)).restores).toBe(true);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import type { ClassLibrary } from '../java/model.ts';
-import type { Knowledge, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { JobClasses } from './job-classes.ts';
 import { SnapshotMaker } from './snapshots.ts';
 import { named } from '../extraction/types.ts';
@@ -18,7 +18,7 @@ export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSeria
 }
 
 /** What the classes that wrote a savepoint add to its snapshots. */
-export function knowledgeOf(oldClasses: ClassLibrary, flinkMajor: 1 | 2): Knowledge {
+export function decodeContextOf(oldClasses: ClassLibrary, flinkMajor: 1 | 2): DecodeContext {
   const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 3 };
   return {
     classes: oldClasses,

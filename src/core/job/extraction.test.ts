@@ -63,7 +63,7 @@ test('a type factory leaves the stored serializer unjudged', async () => {
   const { maker } = await makerOf(
     '@org.apache.flink.api.common.typeinfo.TypeInfo(F.class) public static class D { public int age; }',
   );
-  maker.successor(stored);
+  maker.newSnapshot(stored);
   expect(maker.assumed).toMatchObject([{ message: expect.stringContaining('@TypeInfo') }]);
 });
 

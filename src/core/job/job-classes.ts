@@ -7,13 +7,13 @@ import { PojoSnapshot, type PojoSubclass } from '../families/pojo/snapshot.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
 import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
 import { avroName } from '../families/avro/names.ts';
-import { customSuccessor } from '../families/custom/new-snapshot.ts';
+import { newCustomSnapshot } from '../families/custom/new-snapshot.ts';
 import { flinkLacks } from './flink-classes.ts';
 import type { FlinkVersion } from '../model/flink-version.ts';
 import { fieldRule, renamedClass } from '../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { Extractor } from '../extraction/extractor.ts';
-import { extendsClass, lineageOf } from '../extraction/class-hierarchy.ts';
+import { extendsClass, hierarchyOf } from '../extraction/class-hierarchy.ts';
 import { isFlinksOwn, isProvided, platformClass } from '../extraction/platform.ts';
 import { named } from '../extraction/types.ts';
 
@@ -90,8 +90,8 @@ export class JobClasses {
     return pojo.fields.find(({ name }) => name === source)?.snapshot;
   };
 
-  customSuccessor(stored: Snapshot): Snapshot {
-    return this.input.registry ? customSuccessor(stored, this.input.registry) : stored;
+  newCustomSnapshot(stored: Snapshot): Snapshot {
+    return this.input.registry ? newCustomSnapshot(stored, this.input.registry) : stored;
   }
 
   renamed(snapshot: Snapshot): Snapshot {
@@ -113,12 +113,12 @@ export class JobClasses {
   /** Whether the class or one of its superclasses was given or edited. A bundled copy of Flink's own does not count. */
   isGiven(name: string): boolean {
     if (isFlinksOwn(name)) return false;
-    return lineageOf(name, this.find).models.some((model) => this.input.given.get(model.name) === model);
+    return hierarchyOf(name, this.find).models.some((model) => this.input.given.get(model.name) === model);
   }
 
   /** Whether a superclass of the class is not at hand. */
   isBrokenOff(name: string): boolean {
-    return lineageOf(name, this.find).missing !== undefined;
+    return hierarchyOf(name, this.find).missing !== undefined;
   }
 
   /** Whether a class that was given or edited is known not to extend `base`. */

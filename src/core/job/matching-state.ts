@@ -6,21 +6,21 @@ import type { Plan } from '../plan/schema.ts';
 
 // Finds what a savepoint of the new job has in the place of a stored operator or state, once the plan has renamed it.
 
-export function partnerOperator(newSavepoint: Savepoint, plan: Plan, operator: Operator): Operator | undefined {
+export function matchingOperator(newSavepoint: Savepoint, plan: Plan, operator: Operator): Operator | undefined {
   const { to } = operatorRule(plan, operator);
   const { id: newId } = to === undefined ? operator : operatorCalled(to);
   return newSavepoint.operators.find(({ id }) => id === newId);
 }
 
 /** A keyed state and an operator state may share a name, and never take each other's place. */
-export function partnerState(
+export function matchingState(
   newSavepoint: Savepoint,
   plan: Plan,
   operator: Operator,
   { name, kind }: { readonly name: string; readonly kind: StateKind },
 ): State | undefined {
   const newName = stateRule(plan, operator, name).to ?? name;
-  const namesakes = partnerOperator(newSavepoint, plan, operator)?.states.filter((state) => state.name === newName);
+  const namesakes = matchingOperator(newSavepoint, plan, operator)?.states.filter((state) => state.name === newName);
   return (
     namesakes?.find((state) => state.kind === kind) ?? namesakes?.find((state) => isKeyed(state.kind) === isKeyed(kind))
   );

@@ -1,8 +1,8 @@
 import type { FileSet } from '../io/source.ts';
 import type { ClassLibrary, Constant } from '../java/model.ts';
-import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import type { SchemaSlot, StateSchema } from '../savepoint/state-info.ts';
-import type { Knowledge, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { JobClasses } from './job-classes.ts';
 import type { FlinkVersion } from '../model/flink-version.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -16,20 +16,20 @@ export interface Remark {
 }
 
 /** Why the new job has no snapshot for a stored type. */
-export interface NoSuccessor extends Remark {
+export interface NoNewSchema extends Remark {
   /** `gone`: a class is not in the new job. `unknown`: it cannot be told. `invalid`: Flink cannot extract the type. */
   readonly cause: 'gone' | 'unknown' | 'invalid';
   readonly className: string;
 }
 
-export interface Successor {
+export interface NewSchema {
   /**
    * What the new job declares, with the plan's renames, TTL and type applied. A POJO keeps its unregistered
    * subclasses, each as its successor, so that an export describes itself; a subclass that is gone is left out.
    */
   readonly schema: StateSchema;
   /** If there are any, `schema` holds the stored snapshot in those places and must not be written. */
-  readonly missing: readonly NoSuccessor[];
+  readonly missing: readonly NoNewSchema[];
   /** Where code that is not run decides, such as a type factory, and `schema` keeps the stored serializer on trust. */
   readonly assumed: readonly Remark[];
   /** The plan's `type` is not the one that the new job's savepoint shows, which `schema` has. */
@@ -37,9 +37,9 @@ export interface Successor {
 }
 
 /** The job that will restore, however it was given. Its methods may throw `Pending`. */
-export interface NewJob {
+export interface TargetJob {
   /** What it was made from. */
-  readonly input: NewJobInput;
+  readonly input: TargetJobInput;
   readonly flink: FlinkVersion;
   readonly plan: Plan;
   /** The classes that were given or edited. */
@@ -52,7 +52,7 @@ export interface NewJob {
   readonly loader: JobClasses;
   /** A savepoint of the new job, whose snapshots take the place of extracted ones. */
   readonly newSavepoint?: Savepoint | undefined;
-  successor(operator: Operator, piece: StatePiece): Successor;
+  newSnapshot(operator: Operator, view: SubtaskStateView): NewSchema;
   /** By its name in the new job: for a subclass that only values name. */
   snapshotOfClass(name: string): TypeSerializerSnapshot | undefined;
   /** Whether the field is known to be declared with a primitive type, so that a null would fail the restore. */
@@ -61,7 +61,7 @@ export interface NewJob {
   initialValue(className: string, field: string): Constant;
 }
 
-export interface NewJobInput {
+export interface TargetJobInput {
   readonly plan: Plan;
   /** Without it, the plan's, or else the version that wrote the savepoint. */
   readonly flink?: FlinkVersion | undefined;
@@ -70,6 +70,6 @@ export interface NewJobInput {
   /** What `loadClasses` made of `classFiles`, so that a jar is opened once for many plans. */
   readonly classes?: ClassLibrary | undefined;
   /** Where an export is judged: what is known of the job that wrote its input. */
-  readonly writtenWith?: Knowledge | undefined;
+  readonly writtenWith?: DecodeContext | undefined;
   readonly newSavepoint?: Savepoint | undefined;
 }

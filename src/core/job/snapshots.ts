@@ -11,11 +11,11 @@ import { type PojoField, PojoSnapshot, type PojoSubclass } from '../families/poj
 import { TUPLE } from '../families/basic/tuple.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { UnknownSnapshot } from '../families/shared/unknown.ts';
-import { avroSnapshotOfClass, avroSuccessor } from '../families/avro/new-snapshot.ts';
-import type { NoSuccessor, Remark } from './model.ts';
+import { avroSnapshotOfClass, newAvroSnapshot } from '../families/avro/new-snapshot.ts';
+import type { NoNewSchema, Remark } from './model.ts';
 import { EndlessType, Extractor, InvalidType } from '../extraction/extractor.ts';
 import type { JobClasses } from './job-classes.ts';
-import { extendsClass, lineageOf } from '../extraction/class-hierarchy.ts';
+import { extendsClass, hierarchyOf } from '../extraction/class-hierarchy.ts';
 import { sameSnapshot } from '../families/shared/envelope.ts';
 import type { Flaw } from '../extraction/pojo-rules.ts';
 import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, elementsOf } from './stored-types.ts';
@@ -67,7 +67,7 @@ const COMPOSE: Readonly<
 
 /** Makes the new job's snapshots, and notes where it could not. One instance serves one attempt: any call may throw `Pending`. */
 export class SnapshotMaker {
-  readonly missing: NoSuccessor[] = [];
+  readonly missing: NoNewSchema[] = [];
   readonly assumed: Remark[] = [];
   private readonly extractor: Extractor;
 
@@ -90,13 +90,13 @@ export class SnapshotMaker {
   }
 
   /** For the place where the old job stored this snapshot. */
-  successor(stored: Snapshot, spot = ROOT): Snapshot {
+  newSnapshot(stored: Snapshot, spot = ROOT): Snapshot {
     const { job } = this;
     if (stored instanceof AvroSnapshot) {
-      const next = avroSuccessor(stored, job.avro);
+      const next = newAvroSnapshot(stored, job.avro);
       return 'cause' in next ? this.lack(next, stored, spot) : next;
     }
-    const custom = job.customSuccessor(stored);
+    const custom = job.newCustomSnapshot(stored);
     if (custom !== stored) return this.keep(custom, spot);
     const name = stored.userClass === undefined ? undefined : elementClass(job.rename(stored.userClass));
     if (name !== undefined && !job.has(name))
@@ -120,11 +120,11 @@ export class SnapshotMaker {
     }
     if (stored instanceof PojoSnapshot) {
       const className = job.rename(stored.userClass);
-      const holders = [named(className), ...lineageOf(className, job.find).types];
+      const holders = [named(className), ...hierarchyOf(className, job.find).types];
       const fields = stored.fields.map(({ name, declaringClass, snapshot }) => ({
         name,
         declaringClass: declaringClass && job.rename(declaringClass),
-        snapshot: this.successor(snapshot, within(spot, name, ...holders)),
+        snapshot: this.newSnapshot(snapshot, within(spot, name, ...holders)),
       }));
       return this.pojo(className, fields, stored, spot);
     }
@@ -134,7 +134,7 @@ export class SnapshotMaker {
     }
     const holders = OBJECT_ARRAY.is(stored) && job.wasDeclaredAsArrayClass(stored) ? [declaredType(stored, job)] : [];
     const parts = partsOf(stored).map((part, index) =>
-      this.successor(part, within(spot, partName(stored, index), ...holders)),
+      this.newSnapshot(part, within(spot, partName(stored, index), ...holders)),
     );
     if (!stored.withChildren && partsOf(stored).some((part, index) => !sameSnapshot(part, parts[index]!))) {
       const message = `A type within ${stored.describe().type} changes, and how that serializer takes it is not known.`;
@@ -145,7 +145,7 @@ export class SnapshotMaker {
     return renamed && renamed !== stored.userClass ? (kept.withUserClass?.(renamed) ?? kept) : kept;
   }
 
-  private lack(lack: Omit<NoSuccessor, 'path'>, stored: Snapshot | undefined, spot: Spot): Snapshot {
+  private lack(lack: Omit<NoNewSchema, 'path'>, stored: Snapshot | undefined, spot: Spot): Snapshot {
     this.missing.push({ ...lack, path: spot.path.join('.') });
     return stored ?? new UnknownSnapshot(lack.className, 0, new Uint8Array(0), [], lack.message);
   }
@@ -165,7 +165,7 @@ export class SnapshotMaker {
       case 'basic':
         return info.snapshot;
       case 'stored':
-        return this.successor(info.snapshot, spot);
+        return this.newSnapshot(info.snapshot, spot);
       case 'enum':
         return new EnumSnapshot(className, info.constants);
       case 'kryo':
@@ -216,10 +216,10 @@ export class SnapshotMaker {
     if (!isDeclaredOnly(stored) || info.kind === 'stored') return undefined;
     const was = reflect(typeOfSnapshot(job.renamed(stored)));
     if (stored instanceof AvroSnapshot && stored.userClass !== undefined)
-      return job.rename(stored.userClass) === info.typeClass ? this.successor(stored, spot) : undefined;
-    if (info.kind !== 'basic' && job.customSuccessor(stored) !== stored) return this.successor(stored, spot);
+      return job.rename(stored.userClass) === info.typeClass ? this.newSnapshot(stored, spot) : undefined;
+    if (info.kind !== 'basic' && job.newCustomSnapshot(stored) !== stored) return this.newSnapshot(stored, spot);
     if (info.kind === 'custom' || info.kind === 'avro') return undefined;
-    if (!job.complete) return sameType(was, info.type) ? this.successor(stored, spot) : undefined;
+    if (!job.complete) return sameType(was, info.type) ? this.newSnapshot(stored, spot) : undefined;
     const mayServe = erasure(was) === erasure(info.type) || (erasure(was) === OBJECT && info.kind !== 'basic');
     if (!mayServe) return undefined;
     return this.assume(
@@ -235,7 +235,7 @@ export class SnapshotMaker {
     const { className, typeClass } = info;
     if (className === typeClass && job.has(className)) {
       const known = stored?.userClass && job.rename(stored.userClass) === className ? stored : job.storedOf(className);
-      if (known) return known instanceof AvroSnapshot ? this.successor(known, spot) : this.keep(known, spot);
+      if (known) return known instanceof AvroSnapshot ? this.newSnapshot(known, spot) : this.keep(known, spot);
     }
     const what = className === typeClass ? className : `${className}, a superclass of ${shortName(typeClass)},`;
     const message = `${what} is not among the classes, so the serializer of ${shortName(typeClass)} is not known.`;
@@ -262,19 +262,19 @@ export class SnapshotMaker {
       className,
       ...(stored?.subclasses ?? []).map(({ name }) => name).filter((name) => job.rename(name) === name),
     ]);
-    const successors = (list: readonly PojoSubclass[] = []): PojoSubclass[] =>
+    const newSnapshots = (list: readonly PojoSubclass[] = []): PojoSubclass[] =>
       list.flatMap(({ name, snapshot }) => {
         const newName = job.rename(name);
         if (newName !== name && taken.has(newName)) return [];
         taken.add(newName);
         return subclass(newName, snapshot);
       });
-    const registered = successors(stored?.registered);
+    const registered = newSnapshots(stored?.registered);
     // Registrations belong to the job, so they also reach a class that held none of them before.
     const joined = job.registeredSubclasses
       .filter(({ name }) => name !== className && registered.every((known) => known.name !== name))
       .filter(({ name }) => (!stored || job.isGiven(name)) && extendsClass(name, className, job.find))
       .flatMap(({ name, snapshot }) => subclass(name, snapshot));
-    return new PojoSnapshot(className, fields, [...registered, ...joined], successors(stored?.unregistered));
+    return new PojoSnapshot(className, fields, [...registered, ...joined], newSnapshots(stored?.unregistered));
   }
 }

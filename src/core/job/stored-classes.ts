@@ -45,7 +45,7 @@ class PojoFamilies {
   }
 
   /** A class and its superclasses, nearest first. Snapshots do not record the order: more descendants mean higher up. */
-  lineage(name: string): string[] {
+  hierarchy(name: string): string[] {
     const line = (descendant: string): string[] => {
       const height = (ancestor: string): number =>
         ancestor === descendant
@@ -62,10 +62,10 @@ class PojoFamilies {
 
   /** The stored fields of a class, inherited ones too, once for each snapshot that has them. */
   fields(name: string): PojoField[] {
-    const lineage = this.lineage(name);
+    const hierarchy = this.hierarchy(name);
     return [...this.instances.get(name)!]
       .flatMap(({ fields }) => fields)
-      .filter(({ declaringClass }) => declaringClass !== undefined && lineage.includes(declaringClass));
+      .filter(({ declaringClass }) => declaringClass !== undefined && hierarchy.includes(declaringClass));
   }
 
   variablesOf(name: string): readonly string[] {
@@ -113,7 +113,7 @@ function pojoClass(name: string, families: PojoFamilies, holdsNull: HoldsNull): 
         type: primitive ? { kind: 'primitive', name: primitive } : typeOf(field),
       };
     });
-  const parent = families.lineage(name)[1];
+  const parent = families.hierarchy(name)[1];
   return {
     ...bareClass(name),
     fields,

@@ -1,5 +1,5 @@
 import { toBase64 } from '../io/text.ts';
-import type { Savepoint, State, StatePiece } from '../savepoint/savepoint.ts';
+import type { Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS } from '../savepoint/state-info.ts';
 import { snapshotBytes } from '../families/shared/envelope.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
@@ -10,21 +10,21 @@ export class StoredIndex {
   readonly snapshots: readonly TypeSerializerSnapshot[];
   private readonly ids = new Map<string, number>();
   private readonly idOfSnapshot = new WeakMap<TypeSerializerSnapshot, number>();
-  private readonly idOfPiece = new Map<StatePiece, string>();
-  private readonly variantsOfState = new Map<State, readonly StatePiece[]>();
+  private readonly idOfView = new Map<SubtaskStateView, string>();
+  private readonly groupsOfState = new Map<State, readonly SubtaskStateView[]>();
 
   constructor({ operators }: Savepoint) {
     for (const state of operators.flatMap(({ states }) => states)) {
-      const variants = new Map<string, StatePiece>();
-      for (const piece of state.pieces) {
-        const slots = SCHEMA_SLOTS.map((slot) => piece.schema[slot] && this.id(piece.schema[slot]));
-        const id = [...slots, piece.info.backendType, piece.part.layout, piece.part.defect].join();
-        this.idOfPiece.set(piece, id);
-        if (!variants.has(id)) variants.set(id, piece);
+      const schemaGroups = new Map<string, SubtaskStateView>();
+      for (const view of state.views) {
+        const slots = SCHEMA_SLOTS.map((slot) => view.schema[slot] && this.id(view.schema[slot]));
+        const id = [...slots, view.info.backendType, view.reader.layout, view.reader.defect].join();
+        this.idOfView.set(view, id);
+        if (!schemaGroups.has(id)) schemaGroups.set(id, view);
       }
-      this.variantsOfState.set(state, [...variants.values()]);
+      this.groupsOfState.set(state, [...schemaGroups.values()]);
     }
-    const roots = [...this.variantsOfState.values()]
+    const roots = [...this.groupsOfState.values()]
       .flat()
       .flatMap(({ schema }) => SCHEMA_SLOTS.flatMap((slot) => schema[slot] ?? []));
     const all = roots.flatMap((root) => [...walkSnapshots(root)]);
@@ -42,13 +42,13 @@ export class StoredIndex {
   }
 
   /** One piece for each way in which the state's subtasks declare it. */
-  variants(state: State): readonly StatePiece[] {
-    return this.variantsOfState.get(state)!;
+  schemaGroups(state: State): readonly SubtaskStateView[] {
+    return this.groupsOfState.get(state)!;
   }
 
   /** The one of `variants` that stands for this piece. */
-  variantOf(state: State, piece: StatePiece): StatePiece {
-    return this.variants(state).find((variant) => this.idOfPiece.get(variant) === this.idOfPiece.get(piece))!;
+  variantOf(state: State, view: SubtaskStateView): SubtaskStateView {
+    return this.schemaGroups(state).find((group) => this.idOfView.get(group) === this.idOfView.get(view))!;
   }
 }
 

@@ -3,20 +3,20 @@ import { readText } from '../io/source.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from '../java/library.ts';
 import type { ClassLibrary, Constant, JavaType } from '../java/model.ts';
 import { parseType } from '../java/type-text.ts';
-import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
 import { parseSchemas } from '../families/avro/parse.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { TTL, withoutTtl, withTtl } from '../families/basic/ttl.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
-import type { NewJob, NewJobInput, NoSuccessor, Remark, Successor } from './model.ts';
+import type { TargetJob, TargetJobInput, NoNewSchema, Remark, NewSchema } from './model.ts';
 import { renamedClass, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import { JobClasses, renameSnapshot } from './job-classes.ts';
 import { snapshotsOfClasses } from './decode-context.ts';
 import { findField } from '../extraction/class-hierarchy.ts';
-import { partnerState } from './matching-state.ts';
+import { matchingState } from './matching-state.ts';
 import { SnapshotMaker } from './snapshots.ts';
 import { isAvroFile } from './source-files.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
@@ -26,17 +26,17 @@ import { refuseUnmetNeeds } from '../plan/needs.ts';
 
 interface Made {
   readonly snapshot: Snapshot;
-  readonly missing: readonly NoSuccessor[];
+  readonly missing: readonly NoNewSchema[];
   readonly assumed: readonly Remark[];
 }
 
 /** A savepoint shows only the subclasses that its job happened to meet, so the stored ones are carried along. */
 function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
-  const partner = (label: string): Snapshot | undefined =>
+  const matching = (label: string): Snapshot | undefined =>
     carried.children.find((child) => child.label === label)?.snapshot;
   const merged =
     declared.withChildren?.(
-      declared.children.map(({ label, snapshot }) => withStoredSubclasses(snapshot, partner(label) ?? snapshot)),
+      declared.children.map(({ label, snapshot }) => withStoredSubclasses(snapshot, matching(label) ?? snapshot)),
     ) ?? declared;
   if (!(merged instanceof PojoSnapshot && carried instanceof PojoSnapshot) || merged.userClass !== carried.userClass)
     return merged;
@@ -44,7 +44,7 @@ function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
   return new PojoSnapshot(merged.userClass, merged.fields, merged.registered, [...merged.unregistered, ...added]);
 }
 
-class Job implements NewJob {
+class Progress implements TargetJob {
   readonly plan: Plan;
   readonly newSavepoint: Savepoint | undefined;
   readonly complete: boolean;
@@ -52,7 +52,7 @@ class Job implements NewJob {
   private readonly made = new Map<string, Made>();
 
   constructor(
-    readonly input: NewJobInput,
+    readonly input: TargetJobInput,
     readonly flink: FlinkVersion,
     readonly classes: ClassLibrary,
     readonly library: ClassLibrary,
@@ -65,12 +65,12 @@ class Job implements NewJob {
     this.snapshotOfClass = snapshotsOfClasses(loader);
   }
 
-  successor(operator: Operator, { info, schema: stored }: StatePiece): Successor {
+  newSnapshot(operator: Operator, { info, schema: stored }: SubtaskStateView): NewSchema {
     const rule = stateRule(this.plan, operator, info.name);
-    const partner = this.newSavepoint && partnerState(this.newSavepoint, this.plan, operator, info);
-    const declared = partner?.kind === info.kind ? partner.pieces[0]!.schema : undefined;
+    const matching = this.newSavepoint && matchingState(this.newSavepoint, this.plan, operator, info);
+    const declared = matching?.kind === info.kind ? matching.views[0]!.schema : undefined;
     const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
-    const missing: NoSuccessor[] = [];
+    const missing: NoNewSchema[] = [];
     const assumed: Remark[] = [];
     let overrulesType = false;
     for (const slot of SCHEMA_SLOTS) {
@@ -105,7 +105,7 @@ class Job implements NewJob {
     if (!this.made.has(id)) {
       const maker = new SnapshotMaker(this.loader);
       const snapshot =
-        typeText === undefined ? maker.successor(stored) : maker.ofType(reflect(this.parse(typeText)), stored);
+        typeText === undefined ? maker.newSnapshot(stored) : maker.ofType(reflect(this.parse(typeText)), stored);
       this.made.set(id, { snapshot, missing: maker.missing, assumed: maker.assumed });
     }
     return this.made.get(id)!;
@@ -126,7 +126,7 @@ export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?
   return overlay(
     libraryOf(classesOfSnapshots(shown)),
     libraryOf(classesOfSnapshots(renamed)),
-    savepoint.knowledge.classes ?? libraryOf([]),
+    savepoint.decoding.classes ?? libraryOf([]),
   );
 }
 
@@ -147,7 +147,7 @@ async function editedClasses(
   ];
 }
 
-export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Promise<NewJob> {
+export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput): Promise<TargetJob> {
   refuseUnmetNeeds(savepoint, input);
   const { plan, classFiles, newSavepoint } = input;
   const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
@@ -162,7 +162,7 @@ export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Prom
       : (plan.sources ?? []).filter(isAvroFile),
   );
   const index = storedIndex(savepoint);
-  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.knowledge;
+  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.decoding;
   const loader = new JobClasses({
     flink,
     given,
@@ -174,5 +174,5 @@ export async function makeNewJob(savepoint: Savepoint, input: NewJobInput): Prom
     oldClasses,
     registry: savepoint.registry,
   });
-  return new Job(input, flink, given, library, loader, index);
+  return new Progress(input, flink, given, library, loader, index);
 }

@@ -5,7 +5,7 @@ import { KryoSnapshot } from '../families/kryo/snapshot.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { TUPLE } from '../families/basic/tuple.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { allFields, type FindClass, isStored, lineageOf, materialize } from '../extraction/class-hierarchy.ts';
+import { allFields, type FindClass, isStored, hierarchyOf, materialize } from '../extraction/class-hierarchy.ts';
 import { elementsOf, isDeclaredOnly, typeOfSnapshot, withoutNullable } from './stored-types.ts';
 import { type NamedType, named, reflect, type Type, variableName } from '../extraction/types.ts';
 
@@ -50,7 +50,7 @@ function bind(declared: Type, actual: Type, bound: Map<string, Type>): void {
 }
 
 function argumentsOf(className: string, stored: TypeSerializerSnapshot, names: StoredNames): Type[] {
-  const { types, models } = lineageOf(className, names.find);
+  const { types, models } = hierarchyOf(className, names.find);
   const parameters = models[0]?.typeParameters ?? [];
   if (parameters.length === 0) return [];
   const bound = new Map<string, Type>();

@@ -5,12 +5,12 @@ import { AvroSnapshot } from '../families/avro/snapshot.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import { avroTypesOf } from '../families/avro/names.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import { renamedClass } from '../plan/rules.ts';
 
 function storedSnapshots({ operators }: Savepoint): TypeSerializerSnapshot[] {
   const roots = operators.flatMap(({ states }) =>
-    states.flatMap(({ pieces }) => pieces.flatMap(({ schema }) => Object.values(schema))),
+    states.flatMap(({ views }) => views.flatMap(({ schema }) => Object.values(schema))),
   );
   return [...new Set<TypeSerializerSnapshot | undefined>(roots)].flatMap((root) =>
     root ? [...walkSnapshots(root)] : [],
@@ -23,7 +23,7 @@ function refuseRepeats(names: readonly string[], what: string): void {
     throw new InputError(`The plan has two entries for ${what} ${repeated}. Join them into one.`);
 }
 
-function checkClasses(savepoint: Savepoint, { plan, classes }: NewJob): void {
+function checkClasses(savepoint: Savepoint, { plan, classes }: TargetJob): void {
   const snapshots = storedSnapshots(savepoint);
   const stored = new Set(
     snapshots.flatMap((snapshot) => [
@@ -34,7 +34,7 @@ function checkClasses(savepoint: Savepoint, { plan, classes }: NewJob): void {
         : []),
     ]),
   );
-  const known = [...stored, ...(savepoint.knowledge.classes?.names() ?? [])];
+  const known = [...stored, ...(savepoint.decoding.classes?.names() ?? [])];
   // A subclass, or a class under Kryo, may be named by values alone; then only the classes given can vouch for it.
   const exists = (name: string): boolean =>
     known.some((other) => other === name || other.startsWith(`${name}$`)) ||
@@ -58,7 +58,7 @@ function checkClasses(savepoint: Savepoint, { plan, classes }: NewJob): void {
 }
 
 /** Refuses a plan that names something absent, or says two things of one. Fields and constants are checked as they are used. */
-export function checkNames(savepoint: Savepoint, job: NewJob): void {
+export function checkNames(savepoint: Savepoint, job: TargetJob): void {
   const { operators = [], states = [], classes = [], packages = [] } = job.plan;
   const members = (rule: object, place: string): string[] =>
     Object.keys(rule)

@@ -8,13 +8,13 @@ import { EntryCodec, keyParts } from '../savepoint/entry-codec.ts';
 import { valueLayout } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, keyGroupPrefixBytes } from '../savepoint/part.ts';
 import type { Stage } from '../savepoint/rewrite.ts';
-import type { Operator, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { record } from '../families/shared/layouts.ts';
 import { plainContext, restoreSerializer, type TypeSerializer } from '../model/snapshot.ts';
 import { Undecodable } from '../model/undecodable.ts';
 import { inEntry } from './entry-error.ts';
-import type { Ledger } from './log.ts';
-import type { Site, Transcode } from '../families/shared/transcode.ts';
+import type { MigrationLog } from './log.ts';
+import type { TranscodeContext, Transcode } from '../families/shared/transcode.ts';
 import { splice } from '../families/shared/splice.ts';
 
 export interface EntryTranscoders {
@@ -31,7 +31,7 @@ function transcodeRange(
   start: number,
   end: number,
   out: ByteWriter,
-  site: Site,
+  context: TranscodeContext,
 ): void {
   if (!transcode) return out.copyFrom(input, start, end);
   const written = out.length;
@@ -42,7 +42,7 @@ function transcodeRange(
     input.expectEnd('the value');
   } catch (error) {
     if (!(error instanceof Undecodable && transcode.watchesOnly)) throw error;
-    site.note('doubt', `Copied as they are, without a check against the new classes. ${error.message}`).count++;
+    context.note('doubt', `Copied as they are, without a check against the new classes. ${error.message}`).count++;
     out.length = written;
     out.copy(input.bytes, start, end);
   }
@@ -88,27 +88,27 @@ class MergeGuard {
 /** Starts the stage that takes a state's raw entries through its transcoders, for any piece that is declared alike. */
 export function transcodingStage(
   operator: Operator,
-  { schema, info }: StatePiece,
+  { schema, info }: SubtaskStateView,
   transcoders: EntryTranscoders,
-  site: Site,
-  ledger: Ledger,
-): (piece: StatePiece) => Stage {
-  const codec = new EntryCodec(info.kind, schema, site.oldKnowledge);
-  const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(site.oldKnowledge)));
+  context: TranscodeContext,
+  log: MigrationLog,
+): (view: SubtaskStateView) => Stage {
+  const codec = new EntryCodec(info.kind, schema, context.oldDecoding);
+  const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(context.oldDecoding)));
   const { mapKey } = transcoders;
   const whole =
     transcoders.value && (info.kind === 'list' || info.kind === 'map')
       ? splice(
           ([part]) => valueLayout(info.kind, part!),
-          [{ stored: restoreSerializer(schema.value!, site.oldKnowledge), transcode: transcoders.value }],
+          [{ stored: restoreSerializer(schema.value!, context.oldDecoding), transcode: transcoders.value }],
         )
       : transcoders.value;
   const value =
     whole && transcoders.addsTtl && info.kind === 'map'
-      ? wrappingNulls(whole, restoreSerializer(schema.value!, site.oldKnowledge))
+      ? wrappingNulls(whole, restoreSerializer(schema.value!, context.oldDecoding))
       : whole;
 
-  function transcodeBatch(piece: StatePiece, batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
+  function transcodeBatch(view: SubtaskStateView, batch: EntryBatch): { result: EntryBatch; mapKeyStarts: number[] } {
     const { input, bounds } = batch;
     const builder = new BatchBuilder(batch, keyGroupPrefixBytes(operator.maxParallelism));
     const { out } = builder;
@@ -126,28 +126,28 @@ export function transcodingStage(
         out.copyFrom(input, bounds[at]!, copiedKeyEnd);
         if (mapKey) {
           mapKeyStarts.push(out.length);
-          transcodeRange(mapKey, input, copiedKeyEnd, bounds[at + 1]!, out, site);
+          transcodeRange(mapKey, input, copiedKeyEnd, bounds[at + 1]!, out, context);
         }
         builder.endKey();
-        transcodeRange(value, input, bounds[at + 2]!, bounds[at + 3]!, out, site);
+        transcodeRange(value, input, bounds[at + 2]!, bounds[at + 3]!, out, context);
         builder.endValue();
       }
     } catch (error) {
-      throw inEntry(error, operator, piece, codec, batch, at / BOUNDS_PER_ENTRY);
+      throw inEntry(error, operator, view, codec, batch, at / BOUNDS_PER_ENTRY);
     }
     return { result: builder.build(), mapKeyStarts };
   }
 
-  return (piece) => {
+  return (view) => {
     const guard = new MergeGuard();
     return async (batch) => {
       if (batch.unsplit !== undefined) {
         if ([mapKey, value].some((one) => one && !one.watchesOnly))
-          throw inEntry(new Undecodable(batch.unsplit), operator, piece, codec, batch, 0);
-        site.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
+          throw inEntry(new Undecodable(batch.unsplit), operator, view, codec, batch, 0);
+        context.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
         return batch;
       }
-      const { result, mapKeyStarts } = await ledger.settle(() => transcodeBatch(piece, batch));
+      const { result, mapKeyStarts } = await log.settle(() => transcodeBatch(view, batch));
       mapKeyStarts.forEach((start, index) => {
         const { bytes } = result.input;
         const at = index * BOUNDS_PER_ENTRY;
@@ -155,7 +155,7 @@ export function transcodingStage(
           if (!mapKey!.watchesOnly)
             guard.add(bytes.subarray(result.bounds[at], start), bytes.subarray(start, result.bounds[at + 1]));
         } catch (error) {
-          throw inEntry(error, operator, piece, codec, batch, index);
+          throw inEntry(error, operator, view, codec, batch, index);
         }
       });
       return result;

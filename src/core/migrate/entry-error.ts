@@ -1,7 +1,7 @@
 import { ExplorerError, FormatError, ValueError } from '../io/errors.ts';
 import type { EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
-import type { Operator, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { operatorLabel } from '../savepoint/select.ts';
 import { excerpt } from '../model/value.ts';
 
@@ -14,7 +14,7 @@ export class EntryError extends ExplorerError {
 export function inEntry(
   error: unknown,
   operator: Operator,
-  piece: StatePiece,
+  view: SubtaskStateView,
   codec: EntryCodec,
   batch: EntryBatch,
   index: number,
@@ -25,8 +25,8 @@ export function inEntry(
   );
   const place = [
     `Operator ${operatorLabel(operator)}`,
-    `state ${piece.info.name}`,
-    ...(piece.part.key ? names : [`subtask ${piece.subtask}`, ...names]),
+    `state ${view.info.name}`,
+    ...(view.reader.key ? names : [`subtask ${view.subtask}`, ...names]),
     ...(error instanceof ValueError && error.path.length > 0 ? [`field ${error.path.join('.')}`] : []),
   ];
   const message = `${place.join(', ')}: ${error.message.replace(/(?<![.?])$/, '.')}`;

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dump, expectedLines, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../e2e/support/json-lines.ts';
-import { migrated, newJob } from '../../../e2e/support/migration.ts';
+import { migrated, targetJob } from '../../../e2e/support/migration.ts';
 import { CancelledError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
 import { memorySink, type Sink } from '../io/sink.ts';
-import { replaceParts } from '../savepoint/rewrite.ts';
-import { readPiece } from '../savepoint/savepoint.ts';
+import { replaceReaders } from '../savepoint/rewrite.ts';
+import { readView } from '../savepoint/savepoint.ts';
 import { selectStates } from '../savepoint/select.ts';
 import { dryRun, exportSavepoint } from './export.ts';
 import { planMigration } from './planning.ts';
@@ -38,12 +38,12 @@ test('int to long is refused with its mend, and written with it', async () => {
 
 test("a plan's own sources stand for the classes, and a preview shows what is written", async () => {
   const savepoint = await dogs();
-  const job = await newJob(savepoint, { ...CONVERT, sources: [{ name: 'Dog.java', text: LONG_AGE['Dog.java'] }] });
+  const job = await targetJob(savepoint, { ...CONVERT, sources: [{ name: 'Dog.java', text: LONG_AGE['Dog.java'] }] });
   const { operator, state } = selectStates(savepoint, { state: 'dog' })[0]!;
   const ages = [];
-  for (const piece of state.pieces) {
-    for await (const batch of readPiece(piece)) {
-      const preview = await previewEntry(await planMigration(savepoint, job), operator.id, piece, batch, 0);
+  for (const view of state.views) {
+    for await (const batch of readView(view)) {
+      const preview = await previewEntry(await planMigration(savepoint, job), operator.id, view, batch, 0);
       ages.push(preview.outcome === 'written' && (preview.entry.value as { age: bigint }).age);
     }
   }
@@ -58,7 +58,7 @@ test('a value that does not fit stops the export, and is named', async () => {
 
 test('a dry run counts the values that a removed field loses', async () => {
   const savepoint = await dogs();
-  expect(await dryRun(savepoint, await newJob(savepoint, {}, dog('public int age;')), unwatched)).toMatchObject([
+  expect(await dryRun(savepoint, await targetJob(savepoint, {}, dog('public int age;')), unwatched)).toMatchObject([
     { kind: 'loss', path: 'name', count: 3 },
   ]);
 });
@@ -118,7 +118,7 @@ test("max parallelism is refused where the key's hash is the job's own code", as
 
 test('an export that fails or is cancelled at any write leaves nothing', async () => {
   const savepoint = await shop();
-  const job = await newJob(savepoint, { states: [{ operator: 'customers', state: 'cart', drop: true }] });
+  const job = await targetJob(savepoint, { states: [{ operator: 'customers', state: 'cart', drop: true }] });
   for (const [failure, writes] of [
     [new Error('The disk is full.'), 0],
     [new CancelledError(), 2],
@@ -142,7 +142,7 @@ test('a result that does not read back is discarded', async () => {
   const savepoint = await shop();
   const memory = memorySink();
   const sink: Sink = { ...memory, written: async () => (await memory.written()).slice(1) };
-  await expect(exportSavepoint(savepoint, await newJob(savepoint), sink, unwatched)).rejects.toThrow(
+  await expect(exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched)).rejects.toThrow(
     'cannot be read back',
   );
   expect(await memory.written()).toEqual([]);
@@ -155,15 +155,15 @@ test("an export of ForSt's asynchronous states says which backends restore it", 
 });
 
 test('key groups that come out of order are refused, and nothing is left', async () => {
-  const savepoint = replaceParts(await dogs(), (part) => ({
-    ...part,
+  const savepoint = replaceReaders(await dogs(), (reader) => ({
+    ...reader,
     layout: 'rewritten',
     async *read(query) {
-      for (let round = 0; round < 2; round++) yield* part.read(query);
+      for (let round = 0; round < 2; round++) yield* reader.read(query);
     },
   }));
   const sink = memorySink();
-  await expect(exportSavepoint(savepoint, await newJob(savepoint), sink, unwatched)).rejects.toThrow(
+  await expect(exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched)).rejects.toThrow(
     /Key group \d+ came out of order/,
   );
   expect(await sink.written()).toEqual([]);

@@ -1,17 +1,17 @@
 import { ExplorerError, FormatError, InputError } from '../io/errors.ts';
-import type { Job } from '../io/progress.ts';
+import type { Progress } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import { sizeOf } from '../io/sum.ts';
 import { SINCE } from '../savepoint/metadata/model.ts';
-import type { StatePart } from '../savepoint/part.ts';
-import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
-import { countPart } from '../savepoint/write/entry-counts.ts';
+import type { StateReader } from '../savepoint/part.ts';
+import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { countEntries } from '../savepoint/write/entry-counts.ts';
 import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
 import { isAtLeast, newestMetadata } from '../model/flink-version.ts';
-import type { Tally } from './log.ts';
+import type { CountedEffect } from './log.ts';
 import { checkAcceptedNames } from './losses/accepted-names.ts';
-import { lossesOfTallies, lossNames, undecided } from './losses/loss.ts';
-import type { NewJob } from '../job/model.ts';
+import { lossesOfEffects, lossNames, undecided } from './losses/loss.ts';
+import type { TargetJob } from '../job/model.ts';
 import { type Migration, planMigration } from './planning.ts';
 import type { Blocker, Loss } from '../model/report.ts';
 import { sharedResult } from './shared-stages.ts';
@@ -40,12 +40,12 @@ export class LossError extends BlockedError {
   }
 }
 
-function refuseLosses({ plan }: NewJob, tallies: readonly Tally[]): void {
-  const losses = undecided(lossesOfTallies(plan, tallies));
+function refuseLosses({ plan }: TargetJob, countedEffects: readonly CountedEffect[]): void {
+  const losses = undecided(lossesOfEffects(plan, countedEffects));
   if (losses.length > 0) throw new LossError(losses);
 }
 
-function refuseIfBlocked({ result, ledger }: Migration): void {
+function refuseIfBlocked({ result, log }: Migration): void {
   if (result.problems.length > 0) {
     throw new InputError(
       [
@@ -54,23 +54,23 @@ function refuseIfBlocked({ result, ledger }: Migration): void {
       ].join('\n'),
     );
   }
-  if (ledger.blockers.length > 0) throw new BlockedError(ledger.blockers);
+  if (log.blockers.length > 0) throw new BlockedError(log.blockers);
 }
 
 /** Reading the entries can show more: a subclass that needs a decision, or a correction that found no entry. */
-async function refuseAfterReading(savepoint: Savepoint, newJob: NewJob, migration: Migration): Promise<void> {
-  blockUnapplied(savepoint, newJob, migration.ledger, true);
+async function refuseAfterReading(savepoint: Savepoint, targetJob: TargetJob, migration: Migration): Promise<void> {
+  blockUnapplied(savepoint, targetJob, migration.log, true);
   refuseIfBlocked(migration);
-  const unused = migration.ledger.tallies.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
+  const unused = migration.log.countedEffects.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
   if (unused) throw new InputError(unused.ifUnused);
-  await checkAcceptedNames(savepoint, newJob, migration.ledger.tallies);
+  await checkAcceptedNames(savepoint, targetJob, migration.log.countedEffects);
 }
 
-async function whyUnsplit(part: StatePart, job: Job): Promise<string | undefined> {
+async function whyUnsplit(reader: StateReader, progress: Progress): Promise<string | undefined> {
   try {
-    for await (const batch of part.read()) {
+    for await (const batch of reader.read()) {
       if (batch.unsplit !== undefined) return batch.unsplit;
-      await job.advance(0);
+      await progress.advance(0);
     }
   } catch (error) {
     if (!(error instanceof ExplorerError) || (error instanceof FormatError && error.code !== 'unsupported'))
@@ -81,16 +81,16 @@ async function whyUnsplit(part: StatePart, job: Job): Promise<string | undefined
 }
 
 /** A heap snapshot has no lengths, so one with values that cannot be decoded can be copied, but not converted. */
-async function keptNative({ result, ledger }: Migration, job: Job): Promise<Set<string>> {
+async function keptNative({ result, log }: Migration, progress: Progress): Promise<Set<string>> {
   const kept = new Set<string>();
   const isUntouchedHeap = ({ subtasks }: Operator): boolean =>
-    subtasks.flatMap(partsOf).every(({ key, layout }) => !key || layout === 'heap' || layout === 'raw-timers');
+    subtasks.flatMap(readersOf).every(({ key, layout }) => !key || layout === 'heap' || layout === 'raw-timers');
   for (const operator of result.operators.filter(isUntouchedHeap)) {
-    for (const part of operator.subtasks.flatMap(partsOf).filter(({ layout }) => layout === 'heap')) {
-      const reason = kept.has(operator.id) ? undefined : await whyUnsplit(part, job);
+    for (const reader of operator.subtasks.flatMap(readersOf).filter(({ layout }) => layout === 'heap')) {
+      const reason = kept.has(operator.id) ? undefined : await whyUnsplit(reader, progress);
       if (reason === undefined) continue;
       kept.add(operator.id);
-      ledger.note({
+      log.note({
         kind: 'doubt',
         operator: operator.id,
         message: `Its keyed state is copied in the heap backend's own layout, which only that backend restores. ${reason}`,
@@ -101,38 +101,46 @@ async function keptNative({ result, ledger }: Migration, job: Job): Promise<Set<
 }
 
 // A job is made for one savepoint and one plan. The page's verdict and its export dialog both ask for its dry run.
-const dryRuns = new WeakMap<NewJob, readonly Tally[]>();
+const dryRuns = new WeakMap<TargetJob, readonly CountedEffect[]>();
 
 /** What an export changes and loses, with counts, and without writing. Throws as the export would, but for a loss. */
-export async function tryEntries(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
-  const known = dryRuns.get(newJob);
+export async function tryEntries(
+  savepoint: Savepoint,
+  targetJob: TargetJob,
+  progress: Progress,
+): Promise<readonly CountedEffect[]> {
+  const known = dryRuns.get(targetJob);
   if (known) return known;
-  const migration = await planMigration(savepoint, newJob);
+  const migration = await planMigration(savepoint, targetJob);
   refuseIfBlocked(migration);
-  await keptNative(migration, job);
-  const parts = sharedResult(savepoint, newJob, migration)
-    .operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf))
+  await keptNative(migration, progress);
+  const readers = sharedResult(savepoint, targetJob, migration)
+    .operators.flatMap(({ subtasks }) => subtasks.flatMap(readersOf))
     .filter(({ layout }) => layout === 'rewritten');
-  job.begin('Trying the changes on every entry', sizeOf(parts));
-  for (const part of parts) await countPart(part, () => {}, job);
-  await refuseAfterReading(savepoint, newJob, migration);
-  dryRuns.set(newJob, migration.ledger.tallies);
-  return migration.ledger.tallies;
+  progress.begin('Trying the changes on every entry', sizeOf(readers));
+  for (const reader of readers) await countEntries(reader, () => {}, progress);
+  await refuseAfterReading(savepoint, targetJob, migration);
+  dryRuns.set(targetJob, migration.log.countedEffects);
+  return migration.log.countedEffects;
 }
 
 /** The same, and throws for a loss that is not accepted. */
-export async function dryRun(savepoint: Savepoint, newJob: NewJob, job: Job): Promise<readonly Tally[]> {
-  const tallies = await tryEntries(savepoint, newJob, job);
-  refuseLosses(newJob, tallies);
-  return tallies;
+export async function dryRun(
+  savepoint: Savepoint,
+  targetJob: TargetJob,
+  progress: Progress,
+): Promise<readonly CountedEffect[]> {
+  const countedEffects = await tryEntries(savepoint, targetJob, progress);
+  refuseLosses(targetJob, countedEffects);
+  return countedEffects;
 }
 
 export interface ExportSummary extends Written {
-  readonly effects: readonly Tally[];
+  readonly effects: readonly CountedEffect[];
 }
 
 /** Kryo's version is told by that of `_metadata`, so it follows the Flink that the values were written for. */
-function metadataVersion({ metadata }: Savepoint, { flink }: NewJob): number {
+function metadataVersion({ metadata }: Savepoint, { flink }: TargetJob): number {
   const oldest = flink.major === 2 ? SINCE.operatorNames : SINCE.coordinators;
   return Math.min(Math.max(metadata.version, oldest), newestMetadata(flink));
 }
@@ -140,22 +148,22 @@ function metadataVersion({ metadata }: Savepoint, { flink }: NewJob): number {
 /** Writes the migrated savepoint and reads it back. Throws `BlockedError`, `EntryError` or `InputError`, and then leaves nothing. */
 export async function exportSavepoint(
   savepoint: Savepoint,
-  newJob: NewJob,
+  targetJob: TargetJob,
   sink: Sink,
-  job: Job,
+  progress: Progress,
 ): Promise<ExportSummary> {
-  const migration = await planMigration(savepoint, newJob);
+  const migration = await planMigration(savepoint, targetJob);
   refuseIfBlocked(migration);
   const options = {
-    version: metadataVersion(savepoint, newJob),
-    knowledge: migration.newKnowledge,
-    keptNative: await keptNative(migration, job),
-    unpacksOperatorState: !isAtLeast(newJob.flink, 1, 19),
+    version: metadataVersion(savepoint, targetJob),
+    decoding: migration.newDecoding,
+    keptNative: await keptNative(migration, progress),
+    unpacksOperatorState: !isAtLeast(targetJob.flink, 1, 19),
     async beforeMetadata() {
-      await refuseAfterReading(savepoint, newJob, migration);
-      refuseLosses(newJob, migration.ledger.tallies);
+      await refuseAfterReading(savepoint, targetJob, migration);
+      refuseLosses(targetJob, migration.log.countedEffects);
     },
   };
-  const written = await writeSavepoint(sharedResult(savepoint, newJob, migration), sink, options, job);
-  return { ...written, effects: migration.ledger.tallies };
+  const written = await writeSavepoint(sharedResult(savepoint, targetJob, migration), sink, options, progress);
+  return { ...written, effects: migration.log.countedEffects };
 }

@@ -2,16 +2,16 @@ import { settle } from '../io/pending.ts';
 import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { Knowledge } from '../model/snapshot.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
 import { placementDoubts } from '../check/placement.ts';
 import { sourceDoubts } from '../check/source-doubts.ts';
 import { operatorFindings } from '../check/whole-savepoint.ts';
 import { editKafka } from './kafka/step.ts';
-import { Ledger } from './log.ts';
+import { MigrationLog } from './log.ts';
 import { countUndeclared } from './losses/undeclared-states.ts';
-import { newKnowledgeOf } from './transcode-context.ts';
+import { newDecodeContext } from './transcode-context.ts';
 import { migrateSchemas } from './schemas.ts';
-import type { NewJob } from '../job/model.ts';
+import type { TargetJob } from '../job/model.ts';
 import { checkNames } from './check-names.ts';
 import { blockUnapplied } from './unapplied.ts';
 import { deleteKeys } from './repairs/delete-key.ts';
@@ -31,39 +31,39 @@ export const LEAVES_FORST =
 export const NEEDS_HEAP_TIMERS =
   'It looks written by ForSt, which restores an export only with state.backend.forst.timer-service.factory: HEAP';
 
-const noteBackends: Step = (savepoint, _job, ledger) => {
+const noteBackends: Step = (savepoint, _job, log) => {
   for (const { id, states } of savepoint.operators) {
-    if (states.some(({ pieces }) => isAsynchronous(pieces[0]!.info)))
-      ledger.note({ kind: 'change', operator: id, message: LEAVES_FORST });
+    if (states.some(({ views }) => isAsynchronous(views[0]!.info)))
+      log.note({ kind: 'change', operator: id, message: LEAVES_FORST });
     if (
       isSynchronousForSt(
-        states.flatMap(({ pieces }) => pieces),
-        savepoint.knowledge.flinkMajor,
+        states.flatMap(({ views }) => views),
+        savepoint.decoding.flinkMajor,
       )
     )
-      ledger.note({ kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
+      log.note({ kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
   }
   return savepoint;
 };
 
 /** Records in flight and raw state are copied as they are, whatever the new job makes of them, and no entry moves. */
-const noteUnjudged: Step = (savepoint, job, ledger) => {
+const noteUnjudged: Step = (savepoint, job, log) => {
   const findings = savepoint.operators.flatMap((one) => [
     ...operatorFindings(one, job),
     ...placementDoubts(savepoint, one, job),
   ]);
   for (const { severity, operator, message } of findings)
-    if (severity === 'doubt') ledger.note({ kind: 'doubt', operator, message });
+    if (severity === 'doubt') log.note({ kind: 'doubt', operator, message });
   return savepoint;
 };
 
 /** The savepoint does not show which operators a record in flight will reach, so one anywhere is enough. */
-const refuseDeletingInFlight: Step = (savepoint, { plan }, ledger) => {
+const refuseDeletingInFlight: Step = (savepoint, { plan }, log) => {
   const deletes = [...(plan.operators ?? []), ...(plan.states ?? [])].some((rule) => rule.delete?.length);
   if (deletes && savepoint.operators.some(hasRecordsInFlight)) {
     const message =
       'Entries cannot be deleted from this unaligned checkpoint. Its records in flight have no schema and stay as they are, so they may bring back what is deleted. Restore the job from it, take a savepoint, and delete from that.';
-    ledger.block({ message, mends: [] });
+    log.block({ message, mends: [] });
   }
   return savepoint;
 };
@@ -71,8 +71,8 @@ const refuseDeletingInFlight: Step = (savepoint, { plan }, ledger) => {
 /** Such a step visits every state of every subtask, which each edit of a class would otherwise wait for. */
 const forStateRules =
   (step: Step): Step =>
-  (savepoint, job, ledger) =>
-    job.plan.states?.length ? step(savepoint, job, ledger) : savepoint;
+  (savepoint, job, log) =>
+    job.plan.states?.length ? step(savepoint, job, log) : savepoint;
 
 // Names change last, because every rule of a plan names things as they are in the input.
 const ENTRY_STEPS: readonly Step[] = [
@@ -98,18 +98,18 @@ export interface Migration {
   readonly result: Savepoint;
   /** The result before entries move between key groups and operators get new ids, for previews. */
   readonly inPlace: Savepoint;
-  readonly ledger: Ledger;
+  readonly log: MigrationLog;
   /** What the result's values are decoded with. */
-  readonly newKnowledge: Knowledge;
+  readonly newDecoding: DecodeContext;
 }
 
 /** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
-export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<Migration> {
+export async function planMigration(savepoint: Savepoint, job: TargetJob): Promise<Migration> {
   await settle(() => checkNames(savepoint, job));
-  const ledger = new Ledger();
+  const log = new MigrationLog();
   const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
     let result = start;
-    for (const step of steps) result = await step(result, job, ledger);
+    for (const step of steps) result = await step(result, job, log);
     return result;
   };
   const inPlace = await apply(ENTRY_STEPS, savepoint);
@@ -117,14 +117,14 @@ export async function planMigration(savepoint: Savepoint, job: NewJob): Promise<
     // A class that the sources lost does no harm once the result no longer stores it.
     if (sourceDoubts(savepoint, job).length === 0) return;
     for (const { code, message, mends } of sourceDoubts(inPlace, job))
-      if (code === 'schema-unused') ledger.note({ kind: 'doubt', message });
-      else ledger.block({ message, mends });
+      if (code === 'schema-unused') log.note({ kind: 'doubt', message });
+      else log.block({ message, mends });
   });
-  blockUnapplied(savepoint, job, ledger, false);
+  blockUnapplied(savepoint, job, log, false);
   return {
     inPlace,
     result: await apply(LAYOUT_STEPS, inPlace),
-    ledger,
-    newKnowledge: newKnowledgeOf(job, savepoint.knowledge),
+    log,
+    newDecoding: newDecodeContext(job, savepoint.decoding),
   };
 }

@@ -3,8 +3,8 @@ import { settle } from '../io/pending.ts';
 import { filterBatch } from '../savepoint/batch-builder.ts';
 import { type Entry, EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
-import { RewrittenPart } from '../savepoint/rewrite.ts';
-import { partsOf, type StatePiece } from '../savepoint/savepoint.ts';
+import { RewrittenReader } from '../savepoint/rewrite.ts';
+import { readersOf, type SubtaskStateView } from '../savepoint/savepoint.ts';
 import { schemaOf } from '../savepoint/state-info.ts';
 import type { Migration } from './planning.ts';
 
@@ -21,28 +21,28 @@ export type Preview =
 export async function previewEntry(
   migration: Migration,
   operatorId: string,
-  piece: StatePiece,
+  view: SubtaskStateView,
   batch: EntryBatch,
   index: number,
   before: readonly EntryBatch[] = [],
 ): Promise<Preview> {
   const operator = migration.inPlace.operators.find(({ id }) => id === operatorId);
   if (!operator) return { outcome: 'removed' };
-  const blocker = migration.ledger.blockers.find((one) => one.operator === operatorId && one.state === piece.info.name);
+  const blocker = migration.log.blockers.find((one) => one.operator === operatorId && one.state === view.info.name);
   if (blocker) return { outcome: 'refused', message: blocker.message };
-  const views = operator.subtasks
-    .filter((subtask) => subtask.index === piece.subtask)
-    .flatMap(partsOf)
-    .map((part) => RewrittenPart.over(part));
-  const view = views.find(({ source }) => source === piece.part)!;
-  const pipeline = view.pipeline(piece.index);
+  const rewrittenReaders = operator.subtasks
+    .filter((subtask) => subtask.index === view.subtask)
+    .flatMap(readersOf)
+    .map((reader) => RewrittenReader.over(reader));
+  const rewritten = rewrittenReaders.find(({ source }) => source === view.reader)!;
+  const pipeline = rewritten.pipeline(view.index);
   try {
     for (const earlier of before) await pipeline(earlier);
     const result = await pipeline(filterBatch(batch, (place) => place === index));
     if (result.bounds.length === 0) return { outcome: 'removed' };
-    const info = view.states[result.state]!;
+    const info = rewritten.states[result.state]!;
     return await settle(() => {
-      const codec = new EntryCodec(info.kind, schemaOf(info, view.key), migration.newKnowledge);
+      const codec = new EntryCodec(info.kind, schemaOf(info, rewritten.key), migration.newDecoding);
       return { outcome: 'written', entry: codec.decode(result, 0), batch: result, codec };
     });
   } catch (error) {

@@ -2,19 +2,19 @@ import { timeSlicer } from '../io/progress.ts';
 import { settle } from '../io/pending.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import { rewriteStates, type Stage } from '../savepoint/rewrite.ts';
-import type { Operator, Savepoint, StatePiece } from '../savepoint/savepoint.ts';
+import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { type StateInfo, withSchema } from '../savepoint/state-info.ts';
 import { sameSnapshot } from '../families/shared/envelope.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import type { Ledger } from './log.ts';
-import type { NewJob, NoSuccessor } from '../job/model.ts';
+import type { MigrationLog } from './log.ts';
+import type { TargetJob, NoNewSchema } from '../job/model.ts';
 import { stateRule } from '../plan/rules.ts';
 import type { StateRule } from '../plan/schema.ts';
-import type { Mend } from '../model/report.ts';
+import type { Fix } from '../model/report.ts';
 import type { Step } from './step.ts';
 import { transcodingStage } from './entries.ts';
-import { changesBytes, type Site } from '../families/shared/transcode.ts';
-import { siteAt } from './transcode-context.ts';
+import { changesBytes, type TranscodeContext } from '../families/shared/transcode.ts';
+import { transcodeContextAt } from './transcode-context.ts';
 import { compileAcrossTtl } from './ttl.ts';
 import { noteKept, noteNames, noteStateRule } from '../families/shared/rule-notes.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
@@ -33,14 +33,14 @@ function checkUnchanged(
   slot: keyof typeof WHY_KEYS_STAY,
   old: TypeSerializerSnapshot | undefined,
   next: TypeSerializerSnapshot | undefined,
-  site: Site,
+  context: TranscodeContext,
 ): void {
   if (!old || !next) return;
   const verdict = next.resolveSchemaCompatibility(old);
   const usesKryo = [...walkSnapshots(old)].some((snapshot) => snapshot.describe().family === 'kryo');
-  const at = site.within({ field: slot });
-  noteKept(site, slot, old);
-  if (usesKryo && site.oldKnowledge.flinkMajor !== site.newKnowledge.flinkMajor) {
+  const at = context.within({ field: slot });
+  noteKept(context, slot, old);
+  if (usesKryo && context.oldDecoding.flinkMajor !== context.newDecoding.flinkMajor) {
     at.block(`The ${slot} is stored with a Kryo that this Flink misreads, and keys keep their bytes.`);
   } else if (!sameSnapshot(old, next) && verdict !== 'as-is' && verdict !== 'reconfigured') {
     at.block(WHY_KEYS_STAY[slot]);
@@ -50,15 +50,19 @@ function checkUnchanged(
   }
 }
 
-function blockMissing({ cause, className, message }: NoSuccessor, { operator, state }: StateRule, site: Site): void {
-  const renamed: Mend = { label: 'It has another name', patch: { classes: [{ from: className }] }, asks: 'to' };
-  const dropped: Mend = { label: 'Drop the state', patch: { states: [{ operator, state, drop: true }] } };
-  site.block(message, ...(cause === 'gone' ? [renamed, dropped] : []));
+function blockMissing(
+  { cause, className, message }: NoNewSchema,
+  { operator, state }: StateRule,
+  context: TranscodeContext,
+): void {
+  const renamed: Fix = { label: 'It has another name', patch: { classes: [{ from: className }] }, asks: 'to' };
+  const dropped: Fix = { label: 'Drop the state', patch: { states: [{ operator, state, drop: true }] } };
+  context.block(message, ...(cause === 'gone' ? [renamed, dropped] : []));
 }
 
 interface Migrated {
   readonly info: StateInfo;
-  readonly stage: ((piece: StatePiece) => Stage) | undefined;
+  readonly stage: ((view: SubtaskStateView) => Stage) | undefined;
   readonly isShareable: boolean;
 }
 
@@ -66,59 +70,60 @@ function migrateState(
   savepoint: Savepoint,
   isUnaligned: boolean,
   operator: Operator,
-  piece: StatePiece,
-  job: NewJob,
-  ledger: Ledger,
+  view: SubtaskStateView,
+  job: TargetJob,
+  log: MigrationLog,
 ): Migrated | undefined {
-  const { info, schema: old } = piece;
+  const { info, schema: old } = view;
   const rule = stateRule(job.plan, operator, info.name);
-  const convertMend = {
+  const convertFix = {
     label: 'Convert it',
     patch: { states: [{ operator: rule.operator, state: info.name, convert: true }] },
   };
   const settings = {
     job,
-    oldKnowledge: savepoint.knowledge,
+    oldDecoding: savepoint.decoding,
     convert: rule.convert === true,
-    convertMend,
+    convertFix,
     isLast: info.kind !== 'list',
   };
-  const site = siteAt({ operator: operator.id, state: info.name }, settings, ledger);
+  const context = transcodeContextAt({ operator: operator.id, state: info.name }, settings, log);
 
-  const { schema: next, missing, assumed, overrulesType } = job.successor(operator, piece);
-  for (const one of missing) blockMissing(one, rule, site);
+  const { schema: next, missing, assumed, overrulesType } = job.newSnapshot(operator, view);
+  for (const one of missing) blockMissing(one, rule, context);
   if (missing.length > 0) return undefined;
-  for (const { path, message } of assumed) (path ? site.within({ field: path }) : site).note('doubt', message, false);
-  checkUnchanged('key', old.key, next.key, site);
-  checkUnchanged('namespace', old.namespace, next.namespace, site);
-  const keySite = site.within({ field: 'mapKey', isLast: true });
-  const ofMapKey = site.observe(() => old.mapKey && keySite.compile(old.mapKey, next.mapKey!));
-  const ofValue = site.observe(() => old.value && compileAcrossTtl(old.value, next.value!, operator, rule, site));
+  for (const { path, message } of assumed)
+    (path ? context.within({ field: path }) : context).note('doubt', message, false);
+  checkUnchanged('key', old.key, next.key, context);
+  checkUnchanged('namespace', old.namespace, next.namespace, context);
+  const keySite = context.within({ field: 'mapKey', isLast: true });
+  const ofMapKey = context.observe(() => old.mapKey && keySite.compile(old.mapKey, next.mapKey!));
+  const ofValue = context.observe(() => old.value && compileAcrossTtl(old.value, next.value!, operator, rule, context));
   const [mapKey, value] = [ofMapKey.transcode, ofValue.transcode];
 
   // TTL comes and goes without a conversion.
   const keepsTtl = old.value !== undefined && TTL.is(old.value) === TTL.is(next.value!);
   let changes = ofMapKey.changes || (ofValue.changes && (keepsTtl || job.loader.changesMajor));
   for (const slot of (['mapKey', 'value'] as const).filter((one) => old[one])) {
-    noteNames(site, old[slot]!, next[slot]!);
+    noteNames(context, old[slot]!, next[slot]!);
     changes ||= !sameSnapshot(withoutTtl(old[slot]!), withoutTtl(next[slot]!));
   }
-  noteStateRule(site, operator, info, { old: old.value, next: next.value, changes, overrulesType }, rule);
+  noteStateRule(context, operator, info, { old: old.value, next: next.value, changes, overrulesType }, rule);
 
   const keepsTypes = (['mapKey', 'value'] as const).every((slot) => !old[slot] || sameSnapshot(old[slot], next[slot]!));
   if (keepsTypes && !mapKey && !value) return undefined;
-  if (([mapKey, value].some(changesBytes) || !keepsTypes) && isUnaligned) site.block(IN_FLIGHT);
+  if (([mapKey, value].some(changesBytes) || !keepsTypes) && isUnaligned) context.block(IN_FLIGHT);
   const addsTtl = old.value !== undefined && !keepsTtl && !TTL.is(old.value);
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
-    stage: (mapKey ?? value) && transcodingStage(operator, piece, { mapKey, value, addsTtl }, site, ledger),
+    stage: (mapKey ?? value) && transcodingStage(operator, view, { mapKey, value, addsTtl }, context, log),
     // Map keys that change are compared with those of earlier batches.
     isShareable: !changesBytes(mapKey),
   };
 }
 
 /** Gives every state the snapshots that the new job would make, and values to match. */
-export const migrateSchemas: Step = async (savepoint, job, ledger) => {
+export const migrateSchemas: Step = async (savepoint, job, log) => {
   const isUnaligned = savepoint.operators.some(hasRecordsInFlight);
   const letOthersIn = timeSlicer();
   const ofOperator = new Map<Operator, Map<StateInfo, Migrated | undefined>>();
@@ -126,14 +131,14 @@ export const migrateSchemas: Step = async (savepoint, job, ledger) => {
     // Subtasks with equal headers share the objects in them, and then share the work.
     const known = new Map<StateInfo, Migrated | undefined>();
     ofOperator.set(operator, known);
-    for (const piece of operator.states.flatMap(({ pieces }) => pieces)) {
-      if (known.has(piece.info)) continue;
-      known.set(piece.info, await settle(() => migrateState(savepoint, isUnaligned, operator, piece, job, ledger)));
+    for (const view of operator.states.flatMap(({ views }) => views)) {
+      if (known.has(view.info)) continue;
+      known.set(view.info, await settle(() => migrateState(savepoint, isUnaligned, operator, view, job, log)));
       await letOthersIn();
     }
   }
-  return rewriteStates(savepoint, (operator, piece) => {
-    const { info, stage, isShareable } = ofOperator.get(operator)!.get(piece.info) ?? {};
-    return info && { info, stage: stage && (() => stage(piece)), isShareable };
+  return rewriteStates(savepoint, (operator, view) => {
+    const { info, stage, isShareable } = ofOperator.get(operator)!.get(view.info) ?? {};
+    return info && { info, stage: stage && (() => stage(view)), isShareable };
   });
 };

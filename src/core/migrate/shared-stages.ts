@@ -1,5 +1,5 @@
-import { RewrittenPart, replaceParts } from '../savepoint/rewrite.ts';
-import { partsOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { RewrittenReader, replaceReaders } from '../savepoint/rewrite.ts';
+import { readersOf, type Savepoint } from '../savepoint/savepoint.ts';
 import {
   mapBatches,
   type PackedEntries,
@@ -8,46 +8,46 @@ import {
   type TaskRunner,
   unpackEntries,
 } from '../savepoint/shared-work.ts';
-import { makeNewJob } from '../job/target-job.ts';
-import type { Tally } from './log.ts';
-import type { NewJob, NewJobInput } from '../job/model.ts';
+import { makeTargetJob } from '../job/target-job.ts';
+import type { CountedEffect } from './log.ts';
+import type { TargetJob, TargetJobInput } from '../job/model.ts';
 import { type Migration, planMigration } from './planning.ts';
 import type { Blocker } from '../model/report.ts';
 import type { RuleUses } from '../plan/rule-uses.ts';
 
 // Each thread plans the same migration by itself. With a batch it sends back what that added to its ledger.
 
-type Settings = Pick<NewJobInput, 'plan' | 'flink'>;
+type Settings = Pick<TargetJobInput, 'plan' | 'flink'>;
 
 interface Reply extends PackedEntries {
   readonly state: number;
-  readonly tallies: readonly Tally[];
+  readonly countedEffects: readonly CountedEffect[];
   readonly blockers: readonly Blocker[];
   readonly uses: RuleUses['all'];
 }
 
 export const migrateRunner: TaskRunner<Settings, Reply> = async (savepoint, { settings, files }) => {
-  const newJob = await makeNewJob(savepoint, { ...settings, classFiles: files });
-  const { inPlace, ledger } = await planMigration(savepoint, newJob);
-  const planned = ledger.tallies.length;
-  const views = inPlace.operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf));
-  return (_selected, { part, index }) => {
-    const view = views.find((one): one is RewrittenPart => one instanceof RewrittenPart && one.source === part)!;
+  const targetJob = await makeTargetJob(savepoint, { ...settings, classFiles: files });
+  const { inPlace, log } = await planMigration(savepoint, targetJob);
+  const planned = log.countedEffects.length;
+  const views = inPlace.operators.flatMap(({ subtasks }) => subtasks.flatMap(readersOf));
+  return (_selected, { reader, index }) => {
+    const view = views.find((one): one is RewrittenReader => one instanceof RewrittenReader && one.source === reader)!;
     const pipeline = view.pipeline(index);
     return async (batch) => {
-      const reset = ledger.mark();
-      const before = ledger.tallies.map(({ count }) => count);
+      const reset = log.mark();
+      const before = log.countedEffects.map(({ count }) => count);
       try {
         const result = await pipeline(batch);
-        const tallies = ledger.tallies
-          .map((tally, at) => ({ ...tally, count: tally.count - (before[at] ?? 0) }))
+        const countedEffects = log.countedEffects
+          .map((counted, at) => ({ ...counted, count: counted.count - (before[at] ?? 0) }))
           .filter(({ count }, at) => count > 0 || at >= planned);
         return {
           ...packEntries(result),
           state: result.state,
-          tallies,
-          blockers: ledger.blockers,
-          uses: ledger.uses.all,
+          countedEffects,
+          blockers: log.blockers,
+          uses: log.uses.all,
         };
       } finally {
         reset();
@@ -57,24 +57,24 @@ export const migrateRunner: TaskRunner<Settings, Reply> = async (savepoint, { se
 };
 
 /** The migration's result, read with the help of the savepoint's pool. */
-export function sharedResult(savepoint: Savepoint, { input, flink }: NewJob, { result, ledger }: Migration): Savepoint {
+export function sharedResult(savepoint: Savepoint, { input, flink }: TargetJob, { result, log }: Migration): Savepoint {
   const { plan, classFiles, classes, newSavepoint } = input;
   // Only what files and plain data tell can be planned again elsewhere.
   if (!savepoint.pool || newSavepoint || (classes && !classFiles)) return result;
   const task: Task<Settings> = { kind: 'migrate', settings: { plan, flink }, files: classFiles };
-  return replaceParts(result, (part) => {
-    if (!(part instanceof RewrittenPart)) return part;
+  return replaceReaders(result, (reader) => {
+    if (!(reader instanceof RewrittenReader)) return reader;
     return {
-      ...part.header,
+      ...reader.header,
       read(query) {
-        const { sourceQuery, rewrite } = part.reading(query);
-        return mapBatches(savepoint, part.source, sourceQuery, {
-          task: ({ state }) => (part.isShareable(state) ? task : undefined),
+        const { sourceQuery, rewrite } = reader.reading(query);
+        return mapBatches(savepoint, reader.source, sourceQuery, {
+          task: ({ state }) => (reader.isShareable(state) ? task : undefined),
           here: rewrite,
-          adopt({ tallies, blockers, uses, state, ...entries }: Reply, batch) {
-            for (const { count, ...effect } of tallies) ledger.note(effect).count += count;
-            for (const blocker of blockers) ledger.block(blocker);
-            for (const [at, use] of uses) ledger.uses.note(at, use);
+          adopt({ countedEffects, blockers, uses, state, ...entries }: Reply, batch) {
+            for (const { count, ...effect } of countedEffects) log.note(effect).count += count;
+            for (const blocker of blockers) log.block(blocker);
+            for (const [at, use] of uses) log.uses.note(at, use);
             return { ...batch, ...unpackEntries(entries), state };
           },
         });

@@ -1,5 +1,5 @@
 import { settle } from '../io/pending.ts';
-import type { StatePiece } from '../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS } from '../savepoint/state-info.ts';
 import { walkSnapshots } from '../model/snapshot.ts';
 import { storedIndex } from '../job/stored-index.ts';
@@ -8,26 +8,26 @@ import { defaultTarget, versionText, whyUnknown } from '../model/flink-version.t
 import { classesOfSqlTypes } from '../families/sql/flink-classes.ts';
 import type { Step } from './step.ts';
 
-function classesNamedBy({ schema }: StatePiece): string[] {
+function classesNamedBy({ schema }: SubtaskStateView): string[] {
   return SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [...walkSnapshots(schema[slot])] : []))
     .flatMap((snapshot) => [snapshot.className, snapshot.userClass ?? [], classesOfSqlTypes(snapshot)])
     .flat();
 }
 
 /** An export for another version of Flink must not name a class that this version lacks. */
-export const refuseMissingSerializers: Step = async (savepoint, job, ledger) => {
+export const refuseMissingSerializers: Step = async (savepoint, job, log) => {
   const unknown = whyUnknown(job.flink);
-  if (unknown !== undefined) ledger.note({ kind: 'doubt', message: unknown });
+  if (unknown !== undefined) log.note({ kind: 'doubt', message: unknown });
   if (versionText(defaultTarget(savepoint.metadata)) === versionText(job.flink)) return savepoint;
   const isMissing = (name: string): boolean => flinkLacks(name, job.flink) && !job.loader.has(name);
   for (const operator of savepoint.operators) {
     for (const state of operator.states) {
       const missing = await settle(() =>
-        storedIndex(savepoint).variants(state).flatMap(classesNamedBy).find(isMissing),
+        storedIndex(savepoint).schemaGroups(state).flatMap(classesNamedBy).find(isMissing),
       );
       if (missing === undefined) continue;
       const patch = { states: [{ operator: operator.uid ?? operator.id, state: state.name, drop: true }] };
-      ledger.block({
+      log.block({
         operator: operator.id,
         state: state.name,
         message: `Flink ${versionText(job.flink)} does not have ${missing}, so it could not restore the export.`,

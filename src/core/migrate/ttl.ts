@@ -8,7 +8,7 @@ import { asInteger, type Value } from '../model/value.ts';
 import { stateLoss } from './losses/loss.ts';
 import type { StateRule } from '../plan/schema.ts';
 import { compileOrCopy } from '../families/basic/transcode.ts';
-import type { Site, Transcode } from '../families/shared/transcode.ts';
+import type { TranscodeContext, Transcode } from '../families/shared/transcode.ts';
 
 /** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
 export function planTime(time: Value, member: string): bigint {
@@ -26,12 +26,12 @@ export function compileAcrossTtl(
   next: TypeSerializerSnapshot,
   operator: Operator,
   rule: StateRule,
-  site: Site,
+  context: TranscodeContext,
 ): Transcode | undefined {
-  if (TTL.is(old) === TTL.is(next)) return site.compile(old, next);
-  const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), site);
+  if (TTL.is(old) === TTL.is(next)) return context.compile(old, next);
+  const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), context);
   if (TTL.is(old)) {
-    const tally = site.noteLoss(
+    const counted = context.noteLoss(
       'TTL is removed, so entries that had expired come back. The savepoint does not hold the length of the TTL, so any may have',
       { ...stateLoss('ttl-removed', operator, rule.state), mends: [] },
     );
@@ -39,22 +39,22 @@ export function compileAcrossTtl(
     return (input, out) => {
       lastAccess.skip(input);
       inner(input, out);
-      tally.count++;
+      counted.count++;
     };
   }
   if (rule.lastAccess === undefined) {
     const patch = { states: [{ operator: rule.operator, state: rule.state, ttl: true }] };
-    return site.block('TTL is added, so the plan must say which time of last access the entries get.', {
+    return context.block('TTL is added, so the plan must say which time of last access the entries get.', {
       label: 'Choose a time',
       patch,
       asks: 'lastAccess',
     });
   }
   const time = planTime(rule.lastAccess, 'lastAccess');
-  const tally = site.note('change', `TTL is added, with the last access at ${time}`);
+  const counted = context.note('change', `TTL is added, with the last access at ${time}`);
   return (input, out) => {
     out.i64(time);
     inner(input, out);
-    tally.count++;
+    counted.count++;
   };
 }

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { classesAt } from '../../../e2e/support/classes.ts';
 import { dump, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
-import { newJob } from '../../../e2e/support/migration.ts';
-import { knowledgeOf } from '../job/decode-context.ts';
+import { targetJob } from '../../../e2e/support/migration.ts';
+import { decodeContextOf } from '../job/decode-context.ts';
 import { parsePlan } from '../plan/text.ts';
 import { planMigration } from './planning.ts';
 
@@ -11,16 +11,16 @@ const text = (path: string) => readFileSync(fixture(path), 'utf8');
 
 async function feesOf(savepoint, from: string, digits: string, classes: Record<string, string>) {
   const json = `{"version":1,"classes":[{"from":"${from}","fields":[{"field":"fee","default":${digits}}]}]}`;
-  const job = await newJob(savepoint, parsePlan(json, 'plan.json'), classes);
-  const { result, newKnowledge } = await planMigration(savepoint, job);
-  const { lines } = await dump({ ...result, knowledge: newKnowledge });
+  const job = await targetJob(savepoint, parsePlan(json, 'plan.json'), classes);
+  const { result, newDecoding } = await planMigration(savepoint, job);
+  const { lines } = await dump({ ...result, decoding: newDecoding });
   return new Set(lines.flatMap((line) => /"fee":([^,}]+)/.exec(line)?.[1] ?? []));
 }
 
 describe.each(['12345678901234567.89', '12.50'])('the default %s keeps its digits', (digits) => {
   test.each(['Member', 'Wallet'])('in the class %s, of which only the first is a POJO', async (name) => {
-    const knowledge = knowledgeOf(await classesAt(fixture('kryo/club/old')), 1);
-    const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { knowledge });
+    const decoding = decodeContextOf(await classesAt(fixture('kryo/club/old')), 1);
+    const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { decoding });
     const sources = ['Coupon', 'Member', 'Reward', 'Wallet'].map((one) => [
       `${one}.java`,
       text(`kryo/club/old/${one}.java`).replace(`class ${name} {`, '$& public java.math.BigDecimal fee;'),

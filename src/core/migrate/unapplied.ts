@@ -1,7 +1,7 @@
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { type PlanStep, planSteps } from '../editor/steps.ts';
-import type { Ledger } from './log.ts';
-import type { NewJob } from '../job/model.ts';
+import type { MigrationLog } from './log.ts';
+import type { TargetJob } from '../job/model.ts';
 import type { Plan, StateRule } from '../plan/schema.ts';
 
 /**
@@ -53,11 +53,16 @@ const placeInPlan = ({ at }: PlanStep): string =>
  * Blocks the export for each step of the plan that it does not apply. Values can name classes that no snapshot does, so
  * a step that nothing has spoken of counts only once the entries are read.
  */
-export function blockUnapplied(savepoint: Savepoint, { plan }: NewJob, ledger: Ledger, areEntriesRead: boolean): void {
+export function blockUnapplied(
+  savepoint: Savepoint,
+  { plan }: TargetJob,
+  log: MigrationLog,
+  areEntriesRead: boolean,
+): void {
   const steps = planSteps(savepoint, plan);
   const drops = steps.filter((step) => step.operator && step.at[2] === 'drop' && !isSwitchedOff(plan, step));
   // What is blocked is not compiled, so its steps have had no chance yet.
-  const isComplete = ledger.blockers.length === 0;
+  const isComplete = log.blockers.length === 0;
 
   function whyNot(step: PlanStep): string | undefined {
     if (isSwitchedOff(plan, step)) return undefined;
@@ -67,7 +72,7 @@ export function blockUnapplied(savepoint: Savepoint, { plan }: NewJob, ledger: L
       return ['drop', 'type', 'ttl'].includes(step.at[2] as string) ? undefined : `The plan drops the ${dropped}.`;
     if (isOverruled(steps, step)) return 'A later rule declares the same column.';
     if (!needsNote(step)) return undefined;
-    const use = ledger.uses.of(step.at);
+    const use = log.uses.of(step.at);
     if (use) return 'reason' in use ? use.reason : undefined;
     if (!isComplete || !areEntriesRead) return undefined;
     if (step.at[0] === 'states') return 'The state has no values that it could apply to.';
@@ -80,6 +85,6 @@ export function blockUnapplied(savepoint: Savepoint, { plan }: NewJob, ledger: L
     if (reason === undefined) continue;
     const { at, text, operator, state } = step;
     const message = `The rule "${text}" (${placeInPlan(step)}) cannot be applied. ${reason}`;
-    ledger.block({ code: 'rule-not-applied', operator, state, message, mends: [], step: { at, text } });
+    log.block({ code: 'rule-not-applied', operator, state, message, mends: [], step: { at, text } });
   }
 }

@@ -4,7 +4,7 @@ import type { PlanPatch } from '../plan/merge.ts';
 import type { ValuePath } from './value.ts';
 
 /** A step that would mend a problem. It is offered, and never applied unasked. */
-export interface Mend {
+export interface Fix {
   /** What a button would say: "Convert it". */
   readonly label: string;
   readonly patch: PlanPatch;
@@ -13,7 +13,7 @@ export interface Mend {
 }
 
 /** Where in a savepoint something is found. */
-export interface Whereabouts {
+export interface StateLocation {
   /** The operator's id in the input. */
   readonly operator?: string | undefined;
   readonly state?: string | undefined;
@@ -22,12 +22,12 @@ export interface Whereabouts {
 }
 
 /** Something that an export will not decide by itself. */
-export interface Blocker extends Whereabouts {
+export interface Blocker extends StateLocation {
   readonly code?: string | undefined;
   /** For `rule-not-applied`: where that step is in the plan, and what it says. */
   readonly step?: { readonly at: ValuePath; readonly text: string } | undefined;
   readonly message: string;
-  readonly mends: readonly Mend[];
+  readonly mends: readonly Fix[];
 }
 
 /** `rocksdb` stands for ForSt too. */
@@ -105,7 +105,7 @@ export interface FieldReport {
   readonly newType?: string | undefined;
   /** Where the new field is declared, or for a removed one its class. */
   readonly source?: { readonly file: string; readonly line: number } | undefined;
-  readonly mends: readonly Mend[];
+  readonly mends: readonly Fix[];
 }
 
 /** A state, or a field in it, that is stored by Kryo. */
@@ -144,7 +144,7 @@ export interface ExportReport {
   readonly doubts: readonly Blocker[];
   /** The export is written only once each is accepted. Absent if a blocker ends it before that can be told. */
   readonly losses?: readonly Loss[] | undefined;
-  readonly effects: readonly (Whereabouts & {
+  readonly effects: readonly (StateLocation & {
     readonly kind: 'change' | 'loss';
     readonly message: string;
     readonly count?: number | undefined;

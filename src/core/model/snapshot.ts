@@ -63,7 +63,7 @@ export interface NestedSnapshot {
 }
 
 /** What is known beyond the snapshots when values are decoded. */
-export interface Knowledge {
+export interface DecodeContext {
   /** The classes that wrote the values, for those stored without a schema. */
   readonly classes?: ClassLibrary | undefined;
   /** The snapshot that Flink derives for a class that only a value names. */
@@ -73,7 +73,7 @@ export interface Knowledge {
 }
 
 /** Every nested serializer is restored through this, so that tracing can stand between a value and its parts. */
-export interface RestoreContext extends Knowledge {
+export interface RestoreContext extends DecodeContext {
   /** A part without a label is numbered by its place; one labelled `''` is its parent's own value. */
   nested(snapshot: TypeSerializerSnapshot, label?: string): TypeSerializer;
   /** The same for a part that has a serializer but no snapshot, such as a field of an Avro record. */
@@ -113,22 +113,22 @@ export interface SnapshotFamily {
   readSnapshot(input: ByteReader, version: number, nested: SnapshotReader): TypeSerializerSnapshot;
 }
 
-export function plainContext(knowledge: Knowledge): RestoreContext {
+export function plainContext(decoding: DecodeContext): RestoreContext {
   const context: RestoreContext = {
-    ...knowledge,
+    ...decoding,
     nested: (child) => child.restoreSerializer(context),
     part: (serializer) => serializer,
   };
   return context;
 }
 
-export function restoreSerializer(snapshot: TypeSerializerSnapshot, knowledge: Knowledge = {}): TypeSerializer {
-  return snapshot.restoreSerializer(plainContext(knowledge));
+export function restoreSerializer(snapshot: TypeSerializerSnapshot, decoding: DecodeContext = {}): TypeSerializer {
+  return snapshot.restoreSerializer(plainContext(decoding));
 }
 
 /** The type of a snapshot's values. With classes in `knowledge` it tells more, and may throw `Pending`. */
-export function dataTypeOf(snapshot: TypeSerializerSnapshot, knowledge: Knowledge = {}): DataType {
-  return typeOf(restoreSerializer(snapshot, knowledge));
+export function dataTypeOf(snapshot: TypeSerializerSnapshot, decoding: DecodeContext = {}): DataType {
+  return typeOf(restoreSerializer(snapshot, decoding));
 }
 
 /** A snapshot and all that it holds, parents first. */

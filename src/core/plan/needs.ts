@@ -1,6 +1,6 @@
 import { InputError } from '../io/errors.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { NewJobInput } from '../job/model.ts';
+import type { TargetJobInput } from '../job/model.ts';
 import type { Need } from './schema.ts';
 
 const NAMES: Readonly<Record<Need, string>> = {
@@ -10,10 +10,10 @@ const NAMES: Readonly<Record<Need, string>> = {
 };
 
 /** Without what a plan was made with, the new job would be taken for the old one. */
-export function refuseUnmetNeeds({ knowledge }: Savepoint, input: NewJobInput): void {
+export function refuseUnmetNeeds({ decoding }: Savepoint, input: TargetJobInput): void {
   const isGiven: Readonly<Record<Need, boolean>> = {
     classes: input.classes !== undefined || Boolean(input.classFiles?.length),
-    'old-classes': knowledge.classes !== undefined,
+    'old-classes': decoding.classes !== undefined,
     'new-savepoint': input.newSavepoint !== undefined,
   };
   const unmet = [...new Set(input.plan.needs)].filter((need) => !isGiven[need]);

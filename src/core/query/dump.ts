@@ -1,4 +1,4 @@
-import type { Job } from '../io/progress.ts';
+import type { Progress } from '../io/progress.ts';
 import { settle } from '../io/pending.ts';
 import { printable } from '../io/text.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
@@ -8,7 +8,7 @@ import type { SelectedState } from '../savepoint/select.ts';
 import type { TaskRunner } from '../savepoint/shared-work.ts';
 import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
 import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value.ts';
-import { mapStates, type ScannedPiece } from './scan.ts';
+import { mapStates, type ScannedView } from './scan.ts';
 
 /** What a line of a dump says beside its entry. */
 export interface EntryPlace {
@@ -18,8 +18,8 @@ export interface EntryPlace {
   readonly subtask?: number;
 }
 
-export function placeOf({ operator, state: { name, kind }, piece }: ScannedPiece): EntryPlace {
-  return { operator: operator.id, state: name, kind, ...(!isKeyed(kind) && { subtask: piece.subtask }) };
+export function placeOf({ operator, state: { name, kind }, view }: ScannedView): EntryPlace {
+  return { operator: operator.id, state: name, kind, ...(!isKeyed(kind) && { subtask: view.subtask }) };
 }
 
 interface Lines {
@@ -31,7 +31,7 @@ interface Lines {
 // Line by line, the test also joins each line's pieces while they are young, which saves most of the garbage collection.
 const UNESCAPED_BY_JSON = /[\x7f-\x9f\p{Bidi_Control}]/u;
 
-function linesOf(scanned: ScannedPiece, batch: EntryBatch): Promise<Lines> {
+function linesOf(scanned: ScannedView, batch: EntryBatch): Promise<Lines> {
   const prefix = toJson({ ...placeOf(scanned) }).slice(0, -1);
   return settle(() => {
     const lines: string[] = [];
@@ -47,9 +47,9 @@ function linesOf(scanned: ScannedPiece, batch: EntryBatch): Promise<Lines> {
 }
 
 export const dumpRunner: TaskRunner<undefined, Lines> =
-  async ({ knowledge }) =>
-  (selected, piece) => {
-    const scanned = { ...selected, piece, codec: new EntryCodec(piece.info.kind, piece.schema, knowledge) };
+  async ({ decoding }) =>
+  (selected, view) => {
+    const scanned = { ...selected, view, codec: new EntryCodec(view.info.kind, view.schema, decoding) };
     return (batch) => linesOf(scanned, batch);
   };
 
@@ -57,11 +57,11 @@ export const dumpRunner: TaskRunner<undefined, Lines> =
 export async function* dumpLines(
   savepoint: Savepoint,
   selected: readonly SelectedState[],
-  job: Job,
+  progress: Progress,
   onProblem: (problem: Problem) => void,
 ): AsyncGenerator<string> {
   const reported = new Set<State>();
-  const options = { job, label: 'Dumping', onProblem };
+  const options = { progress, label: 'Dumping', onProblem };
   const work = { task: { kind: 'dump', settings: undefined }, run: linesOf } as const;
   for await (const [{ operator, state }, { text, reason }] of mapStates(savepoint, selected, options, work)) {
     if (reason !== undefined && !reported.has(state)) {

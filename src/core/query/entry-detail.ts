@@ -4,7 +4,7 @@ import { typeAt } from '../savepoint/conditions/field-path.ts';
 import type { SchemaSlot } from '../savepoint/state-info.ts';
 import { type DataType, listOf, TYPES } from '../model/data-type.ts';
 import { type Span, Tracer } from '../families/shared/trace.ts';
-import type { Knowledge } from '../model/snapshot.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
 import { isArray, isObject, isRaw, type Value } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { isoTime, type Shown, show } from './display.ts';
@@ -138,14 +138,14 @@ export function valueTree(label: string, value: Value, items = DEFAULT_ITEMS): V
 
 /** An entry's parts with the bytes of each, and at most `items` members of any collection. May throw `Pending`. */
 export function entryDetail(
-  entry: Omit<LocatedEntry, 'piece'>,
-  knowledge: Knowledge,
+  entry: Omit<LocatedEntry, 'view'>,
+  decoding: DecodeContext,
   items = DEFAULT_ITEMS,
 ): EntryDetail {
   const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(entry.batch, entry.index);
-  const list = listHead(entry, knowledge, items);
+  const list = listHead(entry, decoding, items);
   const { codec, batch, index } = list?.head ?? entry;
-  const tracer = new Tracer(knowledge);
+  const tracer = new Tracer(decoding);
   const traced = new EntryCodec(codec.kind, codec.schema, tracer.context);
   const builder = (section: ByteRange['section'], from: number, to: number): TreeBuilder =>
     new TreeBuilder(items, ({ start, end }) =>
@@ -157,7 +157,7 @@ export function entryDetail(
     size: to - from,
   });
 
-  const { types } = new EntryFields(codec.kind, codec.schema, knowledge);
+  const { types } = new EntryFields(codec.kind, codec.schema, decoding);
   const keyParts = Object.entries(traced.key(batch, index)) as [string, Value][];
   const keySpans = new SpanPool(tracer.take());
   const keyBuilder = builder('key', keyStart, keyEnd);

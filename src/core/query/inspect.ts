@@ -1,7 +1,7 @@
 import { sizeOf } from '../io/sum.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout } from '../savepoint/part.ts';
-import { type Operator, partsOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../savepoint/state-info.ts';
 import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { operatorOverview } from './overview.ts';
@@ -52,9 +52,9 @@ function inspectOperator(operator: Operator): InspectedOperator {
     size,
     coordinatorBytes: coordinatorSize,
     inFlightBytes: inFlightSize,
-    layouts: [...new Set(subtasks.flatMap(partsOf).flatMap(({ key, layout }) => (key ? [layout] : [])))],
+    layouts: [...new Set(subtasks.flatMap(readersOf).flatMap(({ key, layout }) => (key ? [layout] : [])))],
     states: operator.states.map((state) => {
-      const { schema } = state.pieces[0]!;
+      const { schema } = state.views[0]!;
       const serializers = SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [[slot, treeOf(schema[slot])] as const] : []));
       return { name: state.name, kind: state.kind, serializers: Object.fromEntries(serializers) };
     }),

@@ -1,6 +1,6 @@
 import { ExplorerError } from '../io/errors.ts';
 import { ByteReader } from '../io/reader.ts';
-import { type Knowledge, restoreSerializer } from '../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer } from '../model/snapshot.ts';
 import { LIST_DELIMITER } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
 import type { LocatedEntry } from './filter/selection.ts';
@@ -21,15 +21,15 @@ export function valueSize({ batch, index }: Pick<LocatedEntry, 'batch' | 'index'
  * An entry of a list state cut to its first `limit` elements, and how many it has in all. The rest are stepped over,
  * not decoded. Gives nothing for another kind of state, or where the elements cannot be told apart.
  */
-export function listHead<Entry extends Omit<LocatedEntry, 'piece'>>(
+export function listHead<Entry extends Omit<LocatedEntry, 'view'>>(
   entry: Entry,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
   limit: number,
 ): { readonly head: Entry; readonly length: number } | undefined {
   const { codec, batch, index } = entry;
   if (codec.kind !== 'list' || batch.unsplit !== undefined) return undefined;
   const [keyStart, keyEnd, start, end] = boundsOf(batch, index);
-  const element = restoreSerializer(codec.schema.value!, knowledge);
+  const element = restoreSerializer(codec.schema.value!, decoding);
   const input = new ByteReader(batch.input.bytes, batch.input.origin, start, end);
   let headEnd = end;
   let length = 0;

@@ -1,5 +1,5 @@
 import { InputError } from '../io/errors.ts';
-import type { Job } from '../io/progress.ts';
+import type { Progress } from '../io/progress.ts';
 import { settle } from '../io/pending.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
@@ -59,7 +59,7 @@ export async function lookUp(
   savepoint: Savepoint,
   selected: readonly SelectedState[],
   key: string,
-  job: Job,
+  progress: Progress,
   onStart?: (soFar: () => Lookup) => void,
 ): Promise<Lookup> {
   const problems: Problem[] = [];
@@ -73,17 +73,17 @@ export async function lookUp(
   });
   onStart?.(result);
   for await (const [scanned, batch] of scanStates(savepoint, states, {
-    job,
+    progress,
     label: 'Looking for the key',
     onProblem,
   })) {
-    const { state, piece, codec } = scanned;
+    const { state, view, codec } = scanned;
     const { keyGroup } = batch;
-    const one = found.get(state) ?? { ...refOf(scanned), entries: 0, subtask: piece.subtask, keyGroup, first: [] };
+    const one = found.get(state) ?? { ...refOf(scanned), entries: 0, subtask: view.subtask, keyGroup, first: [] };
     found.set(state, one);
     one.entries += entryCount(batch);
     for (let index = 0; index < entryCount(batch) && one.first.length < ENTRIES_SHOWN; index++) {
-      const { nodes } = await settle(() => entryDetail({ codec, batch, index }, savepoint.knowledge, ITEMS_SHOWN));
+      const { nodes } = await settle(() => entryDetail({ codec, batch, index }, savepoint.decoding, ITEMS_SHOWN));
       one.first.push(nodes.filter(({ label }) => label !== 'key'));
     }
   }

@@ -3,7 +3,7 @@ import { sizeOf } from '../io/sum.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
-import { type Operator, partsOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
+import { type Operator, readersOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import type { StateKind } from '../savepoint/state-info.ts';
 
@@ -68,8 +68,8 @@ export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): Family
 const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
   [...new Set(items)].filter((item) => item !== undefined);
 
-export function stateType({ kind, pieces }: State): string {
-  const { value, mapKey } = pieces[0]!.schema;
+export function stateType({ kind, views }: State): string {
+  const { value, mapKey } = views[0]!.schema;
   const type = value?.describe().type ?? 'Timer';
   if (mapKey) return `Map<${mapKey.describe().type}, ${type}>`;
   return kind === 'list' || kind === 'operator-list' || kind === 'union' ? `List<${type}>` : type;
@@ -77,7 +77,7 @@ export function stateType({ kind, pieces }: State): string {
 
 export function operatorOverview(operator: Operator, problems: readonly Problem[]): OperatorOverview {
   const { id, uid, name, parallelism, maxParallelism, finished, subtasks } = operator;
-  const parts = subtasks.flatMap(partsOf);
+  const readers = subtasks.flatMap(readersOf);
   const channels = subtasks.flatMap(({ inputChannels, outputChannels }) => [...inputChannels, ...outputChannels]);
   return {
     id,
@@ -91,17 +91,17 @@ export function operatorOverview(operator: Operator, problems: readonly Problem[
     coordinatorSize: operator.coordinator?.size,
     inFlightSize: sizeOf(channels),
     rawSize: sizeOf(subtasks.map(({ rawOperator }) => rawOperator?.stream)),
-    layouts: distinct(parts.map(({ layout }) => layout)),
+    layouts: distinct(readers.map(({ layout }) => layout)),
     states: operator.states.map((state) => ({
       operator: id,
       name: state.name,
       kind: state.kind,
       type: stateType(state),
-      keyType: state.pieces[0]!.schema.key?.describe().type,
-      family: familiesOf(state.pieces[0]!.schema.value)[0]!,
+      keyType: state.views[0]!.schema.key?.describe().type,
+      family: familiesOf(state.views[0]!.schema.value)[0]!,
     })),
     problems,
-    defects: distinct(parts.map(({ defect }) => defect)),
+    defects: distinct(readers.map(({ defect }) => defect)),
   };
 }
 

@@ -19,12 +19,12 @@ test('the rows of every state are the entries that Flink wrote', async () => {
   const lines = [];
   for (const selected of selectStates(savepoint)) {
     const { name: state, kind } = selected.state;
-    for (const { codec, batch, index, piece } of await new Pager(savepoint, selected).read(unwatched, 0, 1000)) {
+    for (const { codec, batch, index, view } of await new Pager(savepoint, selected).read(unwatched, 0, 1000)) {
       const place = {
         operator: selected.operator.id,
         state,
         kind,
-        ...(isKeyed(kind) ? {} : { subtask: piece.subtask }),
+        ...(isKeyed(kind) ? {} : { subtask: view.subtask }),
       };
       lines.push(toJson({ ...place, ...codec.decode(batch, index) }));
     }
@@ -74,12 +74,12 @@ describe.each([
   });
 
   test('a damaged subtask is reported, and the others are still counted', async () => {
-    const [first] = selected.state.pieces;
+    const [first] = selected.state.views;
     const read = () => {
       throw new InputError('damaged');
     };
-    const pieces = [{ ...first!, subtask: 9, part: { ...first!.part, read } }, ...selected.state.pieces];
-    const counted = await new Pager(savepoint, { ...selected, state: { ...selected.state, pieces } }).count(unwatched);
+    const views = [{ ...first!, subtask: 9, reader: { ...first!.reader, read } }, ...selected.state.views];
+    const counted = await new Pager(savepoint, { ...selected, state: { ...selected.state, views } }).count(unwatched);
     expect(counted).toMatchObject({ rows: all.length, problems: [{ message: 'damaged', subtask: 9 }] });
   });
 });

@@ -22,7 +22,7 @@ export interface SlotTree {
 }
 
 /** The snapshots that some subtasks share. There is more than one variant only if they differ. */
-export interface SchemaVariant {
+export interface SchemaGroup {
   readonly subtasks: readonly number[];
   readonly slots: readonly SlotTree[];
 }
@@ -50,13 +50,13 @@ function slotTrees(schema: StateSchema): SlotTree[] {
   });
 }
 
-export function schemaVariants({ pieces }: State): SchemaVariant[] {
-  const variants = new Map<string, SchemaVariant & { subtasks: number[] }>();
-  for (const { schema, subtask } of pieces) {
+export function schemaGroups({ views }: State): SchemaGroup[] {
+  const schemaGroups = new Map<string, SchemaGroup & { subtasks: number[] }>();
+  for (const { schema, subtask } of views) {
     const snapshots = SCHEMA_SLOTS.flatMap((slot) => schema[slot] ?? []);
     const identity = toBase64(bytesOf((out) => out.list(snapshots, (one) => writeVersionedSnapshot(out, one))));
-    if (!variants.has(identity)) variants.set(identity, { subtasks: [], slots: slotTrees(schema) });
-    variants.get(identity)!.subtasks.push(subtask);
+    if (!schemaGroups.has(identity)) schemaGroups.set(identity, { subtasks: [], slots: slotTrees(schema) });
+    schemaGroups.get(identity)!.subtasks.push(subtask);
   }
-  return [...variants.values()];
+  return [...schemaGroups.values()];
 }

@@ -1,7 +1,7 @@
 import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
 import { typeAt } from '../savepoint/conditions/field-path.ts';
 import { type DataType, TYPES } from '../model/data-type.ts';
-import type { Column, Knowledge, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import type { Column, DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { isRaw, type Value, valueAt, type ValuePath } from '../model/value.ts';
 import type { State } from '../savepoint/savepoint.ts';
 import { isKeyed, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
@@ -73,9 +73,9 @@ function valueColumns({ value }: StateSchema, fields: EntryFields): TableColumn[
 }
 
 /** A column for each field that the state has in any subtask. A condition knows each by its label. May throw `Pending`. */
-export function tableColumns({ kind, pieces }: State, knowledge: Knowledge): TableColumn[] {
-  const schemas = [...new Set(pieces.map(({ schema }) => schema))];
-  const all = schemas.map((schema) => new EntryFields(kind, schema, knowledge));
+export function tableColumns({ kind, views }: State, decoding: DecodeContext): TableColumn[] {
+  const schemas = [...new Set(views.map(({ schema }) => schema))];
+  const all = schemas.map((schema) => new EntryFields(kind, schema, decoding));
   const ofFields = schemas.flatMap((schema, index) => [
     ...(['key', 'namespace', 'mapKey'] as const).flatMap((slot) => slotColumns(slot, schema[slot], all[index]!)),
     ...valueColumns(schema, all[index]!),
@@ -95,15 +95,15 @@ function memberAt(root: Value, path: ValuePath): Value | undefined {
 }
 
 /** May throw `Pending`. */
-export function tableRow(entry: LocatedEntry, columns: readonly TableColumn[], knowledge: Knowledge): TableRow {
-  const list = listHead(entry, knowledge, LIST_ELEMENTS_SHOWN);
-  const { codec, batch, index, piece } = list?.head ?? entry;
+export function tableRow(entry: LocatedEntry, columns: readonly TableColumn[], decoding: DecodeContext): TableRow {
+  const list = listHead(entry, decoding, LIST_ELEMENTS_SHOWN);
+  const { codec, batch, index, view } = list?.head ?? entry;
   const size = valueSize({ batch, index });
   const tooLarge = size > CELL_VALUE_BYTES;
   const members: Record<string, Value> = {
     ...(tooLarge ? codec.key(batch, index) : codec.decode(batch, index)),
     keyGroup: batch.keyGroup,
-    subtask: piece.subtask,
+    subtask: view.subtask,
   };
   if (list) members.length = list.length;
   const time = codec.kind === 'timer' && typeof members.value === 'bigint' ? isoTime(members.value) : undefined;

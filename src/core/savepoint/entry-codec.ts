@@ -3,7 +3,7 @@ import type { ByteReader } from '../io/reader.ts';
 import type { ByteWriter } from '../io/writer.ts';
 import { record } from '../families/shared/layouts.ts';
 import { TIMER_TIMESTAMP } from '../families/basic/timer.ts';
-import { type Knowledge, plainContext, type RestoreContext, type TypeSerializer } from '../model/snapshot.ts';
+import { type DecodeContext, plainContext, type RestoreContext, type TypeSerializer } from '../model/snapshot.ts';
 import { salvage, Undecodable } from '../model/undecodable.ts';
 import { isRaw, rawValue, type Value, type ValueObject } from '../model/value.ts';
 import { VOID_NAMESPACE } from '../families/basic/windows.ts';
@@ -65,9 +65,9 @@ export class EntryCodec {
   constructor(
     readonly kind: StateKind,
     readonly schema: StateSchema,
-    knowledge: Knowledge | RestoreContext,
+    decoding: DecodeContext | RestoreContext,
   ) {
-    const context = 'nested' in knowledge ? knowledge : plainContext(knowledge);
+    const context = 'nested' in decoding ? decoding : plainContext(decoding);
     this.keySerializer = record(keyParts(kind, schema, context));
     this.valueSerializer =
       schema.value && valueLayout(kind, context.nested(schema.value, kind === 'list' ? undefined : ''));

@@ -1,5 +1,5 @@
 import { ExplorerError } from '../io/errors.ts';
-import { type Job, unwatched } from '../io/progress.ts';
+import { type Progress, unwatched } from '../io/progress.ts';
 import { type ByteSource, type FileSet, readRange } from '../io/source.ts';
 import { sizeOf } from '../io/sum.ts';
 import { FileResolver, findMetadata, folderOf, MissingFileError, ofAnySize } from './file-resolver.ts';
@@ -154,13 +154,16 @@ function referencedFiles(metadata: Metadata, files: FileResolver): ReferencedFil
 }
 
 /** By file name, the folders of the other savepoints that need the file. One that cannot be read needs only its `_metadata`. */
-async function needsOfOthers({ files, metadata: own }: FileResolver, job: Job): Promise<Map<string, string[]>> {
+async function needsOfOthers(
+  { files, metadata: own }: FileResolver,
+  progress: Progress,
+): Promise<Map<string, string[]>> {
   const needs = new Map<string, string[]>();
   for (const { metadata, folder } of await listSavepoints(files)) {
     if (metadata.name === own.name) continue;
     const names: (string | undefined)[] = [metadata.name];
     try {
-      const referenced = referencedFiles(await readMetadata(metadata, job), new FileResolver(files, metadata));
+      const referenced = referencedFiles(await readMetadata(metadata, progress), new FileResolver(files, metadata));
       for (const { file } of referenced) names.push(file);
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
@@ -172,11 +175,11 @@ async function needsOfOthers({ files, metadata: own }: FileResolver, job: Job): 
 
 export async function listFiles(
   { metadata, files }: { readonly metadata: Metadata; readonly files: FileResolver },
-  job: Job = unwatched,
+  progress: Progress = unwatched,
 ): Promise<FileList> {
   const referenced = referencedFiles(metadata, files);
   const used = new Set([files.metadata.name, ...referenced.map(({ file }) => file)]);
-  const needs = await needsOfOthers(files, job);
+  const needs = await needsOfOthers(files, progress);
   const others = files.files
     .filter(({ name }) => !used.has(name))
     .map(({ name, size }) => ({ name, size, neededBy: needs.get(name) ?? [] }));

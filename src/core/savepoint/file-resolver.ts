@@ -1,5 +1,5 @@
 import { FormatError, InputError } from '../io/errors.ts';
-import type { Job } from '../io/progress.ts';
+import type { Progress } from '../io/progress.ts';
 import { type ByteSource, type FileSet, memorySource, placeIn, sliceSource } from '../io/source.ts';
 import { METADATA_FILE } from './metadata/model.ts';
 import type { FileHandle, SegmentHandle, StreamHandle } from './metadata/stream-handle.ts';
@@ -100,7 +100,7 @@ export class FileResolver {
   }
 
   /** Checks each file that has been opened against its archive's checksum. An export may have read only parts of it. */
-  async verify(job: Job): Promise<void> {
-    for (const file of [this.metadata, ...this.opened]) await file.verify?.(job);
+  async verify(progress: Progress): Promise<void> {
+    for (const file of [this.metadata, ...this.opened]) await file.verify?.(progress);
   }
 }

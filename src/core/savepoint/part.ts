@@ -1,7 +1,7 @@
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteSource } from '../io/source.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
-import type { Knowledge } from '../model/snapshot.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
 import type { Header } from './header.ts';
 import type { KeyGroupRange } from './metadata/keyed-handle.ts';
 import type { StreamHandle } from './metadata/stream-handle.ts';
@@ -56,7 +56,7 @@ export interface EntryQuery {
 export type Layout = 'canonical' | 'heap' | 'rocksdb' | 'raw-timers' | 'operator' | 'rewritten';
 
 /** The states that one handle of one subtask holds. Nothing but export's copy of unchanged bytes looks at `layout`. */
-export interface StatePart extends Header {
+export interface StateReader extends Header {
   readonly layout: Layout;
   readonly size: number;
   /** Absent for operator state. */
@@ -82,10 +82,10 @@ export interface Problem {
 }
 
 /** What a layout needs to open a handle. */
-export interface PartContext {
+export interface ReaderContext {
   readonly maxParallelism: number;
   readonly registry: SnapshotRegistry;
-  readonly knowledge: Knowledge;
+  readonly decoding: DecodeContext;
   /** Throws `MissingFileError`, or a `FormatError` for a file of the wrong size. */
   open(handle: StreamHandle): ByteSource;
   /** Notes a problem of this subtask that does not stop the part from opening. */

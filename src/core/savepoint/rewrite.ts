@@ -1,11 +1,11 @@
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
-import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
+import type { EntryBatch, EntryQuery, StateReader } from './part.ts';
 import {
   gatherStates,
   type Operator,
-  type PartSlot,
+  type ReaderSlot,
   type Savepoint,
-  type StatePiece,
+  type SubtaskStateView,
   type Subtask,
 } from './savepoint.ts';
 import { schemaOf, type StateInfo } from './state-info.ts';
@@ -34,17 +34,17 @@ interface Route {
 }
 
 /** A view of a stored part. However many rewrites were laid over it, the source is read once. */
-export class RewrittenPart implements StatePart {
+export class RewrittenReader implements StateReader {
   readonly layout = 'rewritten';
   readonly snappy = false;
   readonly size: number;
-  readonly keyGroups: StatePart['keyGroups'];
+  readonly keyGroups: StateReader['keyGroups'];
   readonly states: readonly StateInfo[];
   /** For each of `states`, its index in the source. */
   readonly sourceIndexes: readonly number[];
 
   constructor(
-    readonly source: StatePart,
+    readonly source: StateReader,
     readonly key: TypeSerializerSnapshot | undefined,
     /** By index in the source. */
     readonly routes: readonly Route[],
@@ -55,13 +55,13 @@ export class RewrittenPart implements StatePart {
     this.states = this.sourceIndexes.map((index) => routes[index]!.info);
   }
 
-  static over(part: StatePart): RewrittenPart {
-    return part instanceof RewrittenPart
-      ? part
-      : new RewrittenPart(
-          part,
-          part.key,
-          part.states.map((info) => ({ info, stages: [], isShareable: true, dropped: false })),
+  static over(reader: StateReader): RewrittenReader {
+    return reader instanceof RewrittenReader
+      ? reader
+      : new RewrittenReader(
+          reader,
+          reader.key,
+          reader.states.map((info) => ({ info, stages: [], isShareable: true, dropped: false })),
         );
   }
 
@@ -76,7 +76,7 @@ export class RewrittenPart implements StatePart {
     };
   }
 
-  get header(): Omit<StatePart, 'read'> {
+  get header(): Omit<StateReader, 'read'> {
     const { layout, snappy, size, keyGroups, key, states } = this;
     return { layout, snappy, size, keyGroups, key, states };
   }
@@ -100,16 +100,16 @@ export class RewrittenPart implements StatePart {
   }
 }
 
-function rewritePart(
-  part: StatePart,
+function rewriteReader(
+  reader: StateReader,
   subtask: number,
-  decide: (piece: StatePiece) => StateRewrite | undefined,
-): StatePart {
-  const rewrites = part.states.map((info, index) =>
-    decide({ subtask, part, index, info, schema: schemaOf(info, part.key) }),
+  decide: (view: SubtaskStateView) => StateRewrite | undefined,
+): StateReader {
+  const rewrites = reader.states.map((info, index) =>
+    decide({ subtask, reader, index, info, schema: schemaOf(info, reader.key) }),
   );
-  if (rewrites.every((rewrite) => rewrite === undefined)) return part;
-  const before = RewrittenPart.over(part);
+  if (rewrites.every((rewrite) => rewrite === undefined)) return reader;
+  const before = RewrittenReader.over(reader);
   const routes = before.routes.map((route, sourceIndex) => {
     const {
       info = route.info,
@@ -120,7 +120,7 @@ function rewritePart(
     const stages = stage ? [...route.stages, stage] : route.stages;
     return { info, stages, isShareable: route.isShareable && isShareable, dropped: drop };
   });
-  return new RewrittenPart(before.source, rewrites.find((rewrite) => rewrite?.key)?.key ?? part.key, routes);
+  return new RewrittenReader(before.source, rewrites.find((rewrite) => rewrite?.key)?.key ?? reader.key, routes);
 }
 
 export function withSubtasks(operator: Operator, subtasks: readonly Subtask[]): Operator {
@@ -128,18 +128,18 @@ export function withSubtasks(operator: Operator, subtasks: readonly Subtask[]): 
 }
 
 /** A view of the savepoint with other parts. Subtasks and operators that keep theirs stay the same objects. */
-export function replaceParts(
+export function replaceReaders(
   savepoint: Savepoint,
-  replace: (part: StatePart, operator: Operator, subtask: Subtask) => StatePart,
+  replace: (reader: StateReader, operator: Operator, subtask: Subtask) => StateReader,
 ): Savepoint {
   const operators = savepoint.operators.map((operator) => {
     const subtasks = operator.subtasks.map((subtask) => {
-      const parts = Object.entries(subtask.parts).map(([slot, part]) => [
+      const parts = Object.entries(subtask.readers).map(([slot, reader]) => [
         slot,
-        part && replace(part, operator, subtask),
+        reader && replace(reader, operator, subtask),
       ]);
-      const isSame = parts.every(([slot, part]) => part === subtask.parts[slot as PartSlot]);
-      return isSame ? subtask : { ...subtask, parts: Object.fromEntries(parts) as Subtask['parts'] };
+      const isSame = parts.every(([slot, part]) => part === subtask.readers[slot as ReaderSlot]);
+      return isSame ? subtask : { ...subtask, readers: Object.fromEntries(parts) as Subtask['readers'] };
     });
     return subtasks.every((one, at) => one === operator.subtasks[at]) ? operator : withSubtasks(operator, subtasks);
   });
@@ -149,9 +149,9 @@ export function replaceParts(
 /** A view of the savepoint in which each state that `decide` answers for is rewritten. Other parts stay the same objects. */
 export function rewriteStates(
   savepoint: Savepoint,
-  decide: (operator: Operator, piece: StatePiece) => StateRewrite | undefined,
+  decide: (operator: Operator, view: SubtaskStateView) => StateRewrite | undefined,
 ): Savepoint {
-  return replaceParts(savepoint, (part, operator, { index }) =>
-    rewritePart(part, index, (piece) => decide(operator, piece)),
+  return replaceReaders(savepoint, (reader, operator, { index }) =>
+    rewriteReader(reader, index, (view) => decide(operator, view)),
   );
 }

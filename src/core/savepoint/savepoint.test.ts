@@ -14,16 +14,16 @@ import { keyGroupOf, keyHashOf } from './key-group.ts';
 import { canonicalPart } from './layouts/canonical.ts';
 import type { KeyGroupsHandle } from './metadata/keyed-handle.ts';
 import { operatorIdOf } from './operator-id.ts';
-import { type EntryQuery, entryCount, type StatePart } from './part.ts';
-import { openSavepoint, readPiece } from './savepoint.ts';
+import { type EntryQuery, entryCount, type StateReader } from './part.ts';
+import { openSavepoint, readView } from './savepoint.ts';
 
 const CASES = ['1.20-shop-inline', '1.18-shop-rocksdb-compressed', '2.2-shop-rocksdb-compressed'];
 const folderOf = (name: string) => fixture(`savepoints/${name}`);
 const open = (name: string) => openFolder(`${folderOf(name)}/savepoint`);
 
-async function batchesOf(part: StatePart, query?: EntryQuery) {
+async function batchesOf(reader: StateReader, query?: EntryQuery) {
   const batches = [];
-  for await (const batch of part.read(query)) {
+  for await (const batch of reader.read(query)) {
     const entries = Array.from(
       { length: entryCount(batch) },
       (_, index) => `${batch.state} ${toHex(keyBytes(batch, index))} ${toHex(valueBytes(batch, index))}`,
@@ -33,8 +33,8 @@ async function batchesOf(part: StatePart, query?: EntryQuery) {
   return batches;
 }
 
-const entriesOf = async (part: StatePart, query?: EntryQuery) =>
-  (await batchesOf(part, query)).flatMap(({ entries }) => entries);
+const entriesOf = async (reader: StateReader, query?: EntryQuery) =>
+  (await batchesOf(reader, query)).flatMap(({ entries }) => entries);
 
 // The order of a Java map within a value is free, and these fixtures have one.
 const withoutMaps = (lines: string[]) => comparable(lines.filter((line) => !line.includes('"state":"doors"')));
@@ -52,11 +52,11 @@ describe.each(CASES)('%s', (name) => {
   test('reads the same through a 7-byte window, and from the position of any batch', async () => {
     const { operators, files } = await open(name);
     const operator = operators.find(({ id }) => id === operatorIdOf('customers'))!;
-    const { managedKeyed, parts } = operator.subtasks[0]!;
+    const { managedKeyed, readers } = operator.subtasks[0]!;
     const handle = managedKeyed as KeyGroupsHandle;
-    const narrow = canonicalPart(handle, files.open(handle.stream), parts.managedKeyed!, operator.maxParallelism, 7);
+    const narrow = canonicalPart(handle, files.open(handle.stream), readers.managedKeyed!, operator.maxParallelism, 7);
     const batches = await batchesOf(narrow);
-    expect(batches.flatMap(({ entries }) => entries)).toEqual(await entriesOf(parts.managedKeyed!));
+    expect(batches.flatMap(({ entries }) => entries)).toEqual(await entriesOf(readers.managedKeyed!));
     for (let first = 0; first < batches.length; first += 13) {
       expect(await entriesOf(narrow, { from: batches[first]!.position })).toEqual(
         batches.slice(first).flatMap(({ entries }) => entries),
@@ -67,9 +67,9 @@ describe.each(CASES)('%s', (name) => {
   test('finds each key in the key group that Flink put it in', async () => {
     let checked = 0;
     for (const { states, maxParallelism } of (await open(name)).operators) {
-      for (const piece of states.filter(({ kind }) => kind !== 'timer').flatMap(({ pieces }) => pieces)) {
-        const hash = piece.schema.key && keyHashOf(piece.schema.key);
-        for await (const { input, bounds, keyGroup } of hash ? readPiece(piece) : []) {
+      for (const view of states.filter(({ kind }) => kind !== 'timer').flatMap(({ views }) => views)) {
+        const hash = view.schema.key && keyHashOf(view.schema.key);
+        for await (const { input, bounds, keyGroup } of hash ? readView(view) : []) {
           for (let at = 0; at < bounds.length; at += 4, checked++) {
             input.pos = bounds[at]!;
             expect(keyGroupOf(hash!(input), maxParallelism)).toBe(keyGroup);
@@ -82,10 +82,10 @@ describe.each(CASES)('%s', (name) => {
 
   test('writes every keyed header back as Flink wrote it', async () => {
     const { operators, files } = await open(name);
-    for (const { managedKeyed, parts } of operators
+    for (const { managedKeyed, readers } of operators
       .flatMap(({ subtasks }) => subtasks)
       .filter(({ managedKeyed }) => managedKeyed)) {
-      const { key, states, snappy } = parts.managedKeyed!;
+      const { key, states, snappy } = readers.managedKeyed!;
       const written = bytesOf((out) => writeKeyedHeader(out, key!, states)).with(4, Number(snappy));
       const stored = await readRange(files.open((managedKeyed as KeyGroupsHandle).stream), 0, written.length);
       expect(toHex(written)).toBe(toHex(stored.bytes));
@@ -99,7 +99,7 @@ test('a uid gives the id that Flink gives it', () => {
 
 test('the compressed operator state that Flink 1.18.1 cannot restore is marked, and mended by a copy', async () => {
   const defects = ({ operators }: Awaited<ReturnType<typeof open>>) =>
-    operators.flatMap(({ subtasks }) => subtasks.flatMap(({ parts }) => parts.managedOperator?.defect ?? []));
+    operators.flatMap(({ subtasks }) => subtasks.flatMap(({ readers }) => readers.managedOperator?.defect ?? []));
   const savepoint = await open('1.18-shop-rocksdb-compressed');
   expect(defects(savepoint)[0]).toContain('1.18.1');
   expect(defects((await migrated(savepoint)).result)).toEqual([]);

@@ -1,23 +1,23 @@
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
-import { type Job, unwatched } from '../io/progress.ts';
+import { type Progress, unwatched } from '../io/progress.ts';
 import type { ByteSource, FileSet } from '../io/source.ts';
 import { sizeOf, sumOf } from '../io/sum.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
-import type { Knowledge } from '../model/snapshot.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
 import { openManagedKeyed, openRawKeyed } from './layouts/keyed.ts';
 import { openOperatorState } from './layouts/operator-state.ts';
 import { type Metadata, type OperatorState, SINCE, type SubtaskState } from './metadata/model.ts';
 import { readMetadata } from './metadata/read.ts';
-import type { EntryBatch, EntryQuery, PartContext, Problem, StatePart } from './part.ts';
+import type { EntryBatch, EntryQuery, ReaderContext, Problem, StateReader } from './part.ts';
 import type { Pool } from './shared-work.ts';
 import { schemaOf, type StateInfo, type StateKind, type StateSchema } from './state-info.ts';
 
 /** What one subtask holds of a state. Subtasks can differ in their snapshots. */
-export interface StatePiece {
+export interface SubtaskStateView {
   readonly subtask: number;
-  readonly part: StatePart;
+  readonly reader: StateReader;
   /** The index in `part.states`. */
   readonly index: number;
   readonly info: StateInfo;
@@ -28,14 +28,14 @@ export interface State {
   readonly name: string;
   readonly kind: StateKind;
   /** At least one. */
-  readonly pieces: readonly StatePiece[];
+  readonly views: readonly SubtaskStateView[];
 }
 
 /** The handles of a subtask that hold states. */
-export type PartSlot = 'managedKeyed' | 'rawKeyed' | 'managedOperator';
+export type ReaderSlot = 'managedKeyed' | 'rawKeyed' | 'managedOperator';
 
 export interface Subtask extends SubtaskState {
-  readonly parts: Readonly<Partial<Record<PartSlot, StatePart>>>;
+  readonly readers: Readonly<Partial<Record<ReaderSlot, StateReader>>>;
 }
 
 export interface Operator extends OperatorState {
@@ -51,17 +51,17 @@ export interface Savepoint {
   readonly problems: readonly Problem[];
   readonly files: FileResolver;
   readonly registry: SnapshotRegistry;
-  readonly knowledge: Knowledge;
+  readonly decoding: DecodeContext;
   readonly pool?: Pool | undefined;
 }
 
-export interface OpenOptions {
+export interface SavepointOptions {
   /** Which `_metadata` to open, where the files hold several. */
   readonly metadata?: ByteSource | undefined;
   readonly registry?: SnapshotRegistry | undefined;
   /** What is known beyond the snapshots, given the major version of Flink that wrote them. */
-  readonly knowledge?: Knowledge | ((flinkMajor: 1 | 2) => Knowledge) | undefined;
-  readonly job?: Job | undefined;
+  readonly decoding?: DecodeContext | ((flinkMajor: 1 | 2) => DecodeContext) | undefined;
+  readonly progress?: Progress | undefined;
 }
 
 // Reading a header is mostly waiting.
@@ -77,15 +77,15 @@ function onlyMetadata(files: FileSet): ByteSource {
   );
 }
 
-async function openSubtask(subtask: SubtaskState, context: PartContext): Promise<Subtask> {
+async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promise<Subtask> {
   const attempt = async <Handle>(
     handle: Handle | undefined,
-    open: (handle: Handle, context: PartContext) => Promise<StatePart | undefined>,
-  ): Promise<StatePart | undefined> => {
+    open: (handle: Handle, context: ReaderContext) => Promise<StateReader | undefined>,
+  ): Promise<StateReader | undefined> => {
     try {
-      const part = handle && (await open(handle, context));
-      if (part?.unreadable !== undefined) context.report({ message: part.unreadable });
-      return part;
+      const reader = handle && (await open(handle, context));
+      if (reader?.unreadable !== undefined) context.report({ message: reader.unreadable });
+      return reader;
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
       context.report({
@@ -95,42 +95,42 @@ async function openSubtask(subtask: SubtaskState, context: PartContext): Promise
       return undefined;
     }
   };
-  const parts = {
+  const readers = {
     managedKeyed: await attempt(subtask.managedKeyed, openManagedKeyed),
     rawKeyed: await attempt(subtask.rawKeyed, openRawKeyed),
     managedOperator: await attempt(subtask.managedOperator, openOperatorState),
   };
-  return { ...subtask, parts };
+  return { ...subtask, readers };
 }
 
-export function partsOf(subtask: Subtask): StatePart[] {
-  return Object.values(subtask.parts).filter((part) => part !== undefined);
+export function readersOf(subtask: Subtask): StateReader[] {
+  return Object.values(subtask.readers).filter((reader) => reader !== undefined);
 }
 
 export function gatherStates(subtasks: readonly Subtask[]): State[] {
-  const states = new Map<string, State & { pieces: StatePiece[] }>();
+  const states = new Map<string, State & { views: SubtaskStateView[] }>();
   for (const subtask of subtasks) {
-    for (const part of partsOf(subtask)) {
-      part.states.forEach((info, index) => {
+    for (const reader of readersOf(subtask)) {
+      reader.states.forEach((info, index) => {
         const id = `${info.name}\0${info.kind}`;
-        if (!states.has(id)) states.set(id, { name: info.name, kind: info.kind, pieces: [] });
-        states.get(id)!.pieces.push({ subtask: subtask.index, part, index, info, schema: schemaOf(info, part.key) });
+        if (!states.has(id)) states.set(id, { name: info.name, kind: info.kind, views: [] });
+        states.get(id)!.views.push({ subtask: subtask.index, reader, index, info, schema: schemaOf(info, reader.key) });
       });
     }
   }
   return [...states.keys()].sort().map((id) => states.get(id)!);
 }
 
-export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {}): Promise<Savepoint> {
-  const { registry = new SnapshotRegistry(), job = unwatched } = options;
+export async function openSavepoint(fileSet: FileSet, options: SavepointOptions = {}): Promise<Savepoint> {
+  const { registry = new SnapshotRegistry(), progress = unwatched } = options;
   const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
-  const metadata = await readMetadata(blockCached(files.metadata), job);
+  const metadata = await readMetadata(blockCached(files.metadata), progress);
   const flinkMajor = metadata.version >= SINCE.operatorNames ? 2 : 1;
-  const given = typeof options.knowledge === 'function' ? options.knowledge(flinkMajor) : options.knowledge;
-  const knowledge: Knowledge = { ...given, flinkMajor };
+  const given = typeof options.decoding === 'function' ? options.decoding(flinkMajor) : options.decoding;
+  const decoding: DecodeContext = { ...given, flinkMajor };
   const problems: Problem[] = [];
   const operators: Operator[] = [];
-  job.begin('Reading the headers of states', sumOf(metadata.operators.map(({ subtasks }) => subtasks.length)));
+  progress.begin('Reading the headers of states', sumOf(metadata.operators.map(({ subtasks }) => subtasks.length)));
   for (const operator of metadata.operators) {
     const subtasks: Subtask[] = [];
     const found: Problem[] = [];
@@ -138,7 +138,7 @@ export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {})
       openSubtask(subtask, {
         maxParallelism: operator.maxParallelism,
         registry,
-        knowledge,
+        decoding,
         open: (handle) => files.open(handle),
         report: (problem) => void found.push({ ...problem, operator: operator.id, subtask: subtask.index }),
       });
@@ -148,22 +148,22 @@ export async function openSavepoint(fileSet: FileSet, options: OpenOptions = {})
       subtasks.push(...(await Promise.all(some.map(open))));
       for (const problem of found.splice(0).sort((left, right) => left.subtask! - right.subtask!))
         problems.push(problem);
-      await job.advance(some.length);
+      await progress.advance(some.length);
     }
     operators.push({ ...operator, subtasks, states: gatherStates(subtasks) });
   }
-  return { metadata, operators, problems, files, registry, knowledge };
+  return { metadata, operators, problems, files, registry, decoding };
 }
 
 /** The batches of one state in one subtask. */
-export function readPiece(
-  { part, index }: StatePiece,
+export function readView(
+  { reader, index }: SubtaskStateView,
   query: Omit<EntryQuery, 'states'> = {},
 ): AsyncIterable<EntryBatch> {
-  return part.read({ ...query, states: new Set([index]) });
+  return reader.read({ ...query, states: new Set([index]) });
 }
 
 /** The bytes of all parts, as the total of a job that reads them. */
 export function totalSize({ operators }: Savepoint): number {
-  return sizeOf(operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)));
+  return sizeOf(operators.flatMap(({ subtasks }) => subtasks.flatMap(readersOf)));
 }

@@ -1,8 +1,8 @@
 import { timeSlicer } from '../io/progress.ts';
 import { ByteReader } from '../io/reader.ts';
 import type { FileSet } from '../io/source.ts';
-import type { EntryBatch, EntryQuery, StatePart } from './part.ts';
-import type { Savepoint, StatePiece } from './savepoint.ts';
+import type { EntryBatch, EntryQuery, StateReader } from './part.ts';
+import type { Savepoint, SubtaskStateView } from './savepoint.ts';
 import type { SelectedState } from './select.ts';
 
 /** All that another thread needs, beside the savepoint, to do to a batch what this one would. */
@@ -17,16 +17,16 @@ export interface Task<Settings = unknown> {
 export type TaskRunner<Settings, Reply> = (
   savepoint: Savepoint,
   task: Task<Settings>,
-) => Promise<(selected: SelectedState, piece: StatePiece) => (batch: EntryBatch) => Promise<Reply>>;
+) => Promise<(selected: SelectedState, view: SubtaskStateView) => (batch: EntryBatch) => Promise<Reply>>;
 
 /** Threads that have one savepoint open. */
 export interface Pool {
   /** A view of that savepoint has the same pool, but its threads know nothing of the view. */
-  serves(savepoint: Savepoint, part: StatePart): boolean;
+  serves(savepoint: Savepoint, reader: StateReader): boolean;
   /** Tells how long a batch took in the calling thread. */
   noteWork(task: Task, batch: EntryBatch, ms: number): void;
   /** Gives nothing if the task is too light to send, or no thread is free. The reply is undefined if the thread failed, for whatever reason. */
-  offer(task: Task, part: StatePart, batch: EntryBatch): Promise<unknown> | undefined;
+  offer(task: Task, reader: StateReader, batch: EntryBatch): Promise<unknown> | undefined;
   /** How many batches may wait behind the one that is due. */
   readonly backlog: number;
   readonly isAwake: boolean;
@@ -75,14 +75,14 @@ interface Started<Result> {
 
 async function* startEach<Result, Reply>(
   pool: Pool,
-  part: StatePart,
+  reader: StateReader,
   query: EntryQuery,
   work: BatchWork<Result, Reply>,
 ): AsyncGenerator<Started<Result>> {
   try {
-    for await (const batch of part.read(query)) {
+    for await (const batch of reader.read(query)) {
       const task = batch.bounds.length > 0 ? work.task(batch) : undefined;
-      const replied = task && pool.offer(task, part, batch);
+      const replied = task && pool.offer(task, reader, batch);
       if (replied) {
         // A batch that failed over there is done again here, so errors are those of one thread, and never cross.
         const finish = (): Promise<Result> =>
@@ -109,19 +109,19 @@ const LISTEN_MS = 1;
 /** The result for each batch of a stored part, in order. This thread reads them all, and does those that no other takes. */
 export async function* mapBatches<Result, Reply>(
   savepoint: Savepoint,
-  part: StatePart,
+  reader: StateReader,
   query: EntryQuery,
   work: BatchWork<Result, Reply>,
 ): AsyncGenerator<Result> {
   const { pool } = savepoint;
   // The search for one key is over before a thread has started.
-  if (!pool?.serves(savepoint, part) || query.keyPrefix) {
-    for await (const batch of part.read(query)) yield work.here(batch);
+  if (!pool?.serves(savepoint, reader) || query.keyPrefix) {
+    for await (const batch of reader.read(query)) yield work.here(batch);
     return;
   }
   const queue: Started<Result>[] = [];
   const listen = timeSlicer(LISTEN_MS);
-  for await (const started of startEach(pool, part, query, work)) {
+  for await (const started of startEach(pool, reader, query, work)) {
     queue.push(started);
     if (pool.isAwake) await listen();
     while (queue[0]?.isDone || queue.length > pool.backlog) yield queue.shift()!.finish();

@@ -1,6 +1,6 @@
 import { isLitter } from '../../core/io/archive/entry-name.ts';
 import { InputError } from '../../core/io/errors.ts';
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import type { FileSet } from '../../core/io/source.ts';
 import { CLASS_FILE, openAsGiven } from '../../core/api/open.ts';
 import type { Plan } from '../../core/plan/schema.ts';
@@ -42,13 +42,13 @@ function classFilesOf(picked: readonly PickedFile[] = []): FileSet | undefined {
   return files;
 }
 
-export async function openSource(job: Job, source: Source): Promise<Opened> {
-  const files = await savepointFiles(job, source.files);
+export async function openSource(progress: Progress, source: Source): Promise<Opened> {
+  const files = await savepointFiles(progress, source.files);
   const found = await listSavepoints(files);
   const choices = found.map(({ metadata, checkpointId }) => ({ path: metadata.name, checkpointId }));
   const metadata = found.find((choice) => choice.metadata.name === source.metadata)?.metadata;
   if (found.length > 1 && !metadata) return { choices };
-  const opening = { metadata, layouts: source.serializers, oldClasses: classFilesOf(source.classes), job };
+  const opening = { metadata, layouts: source.serializers, oldClasses: classFilesOf(source.classes), progress };
   const threads = defaultThreads(navigator.hardwareConcurrency) - 1;
   const savepoint = withPool(await openAsGiven(files, opening), files, opening, { threads, start: startThread });
   return { choices, savepoint };
@@ -56,22 +56,22 @@ export async function openSource(job: Job, source: Source): Promise<Opened> {
 
 export const openCalls = {
   /** If it fails or there is a choice to make, the savepoint that was open stays open. */
-  async open(job: Job, source: Source): Promise<{ choices: readonly MetadataChoice[]; overview?: Overview }> {
-    const { choices, savepoint } = await openSource(job, source);
+  async open(progress: Progress, source: Source): Promise<{ choices: readonly MetadataChoice[]; overview?: Overview }> {
+    const { choices, savepoint } = await openSource(progress, source);
     if (!savepoint) return { choices };
     const overview = overviewOf(savepoint);
-    await job.advance(0);
+    await progress.advance(0);
     setCurrentSavepoint(savepoint);
     await forgetArchives(source.files);
     return { choices, overview };
   },
 
-  close(_job: Job): Promise<void> {
+  close(_progress: Progress): Promise<void> {
     setCurrentSavepoint(undefined);
     return forgetArchives([]);
   },
 
-  listFiles(job: Job): Promise<FileList> {
-    return listFiles(currentSavepoint(), job);
+  listFiles(progress: Progress): Promise<FileList> {
+    return listFiles(currentSavepoint(), progress);
   },
 };

@@ -1,4 +1,4 @@
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import { settle } from '../../core/io/pending.ts';
 import type { Condition } from '../../core/plan/conditions.ts';
 import type { DataFormat } from '../../core/query/data/export-data.ts';
@@ -12,7 +12,7 @@ import type { OperatorSizes, Sizes } from '../../core/query/sizes/sizes.ts';
 import type { Problem } from '../../core/savepoint/part.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';
 import { selectStates } from '../../core/savepoint/select.ts';
-import type { WorkerJob } from '../jobs.ts';
+import type { WorkerProgress } from '../jobs.ts';
 import type { RowsRef } from '../pagers.ts';
 import { ScratchFile } from '../scratch.ts';
 import { currentSavepoint } from '../session.ts';
@@ -42,20 +42,24 @@ let lastData: ScratchFile | undefined;
 /** Filters, data export, sizes, key lookup and comparison. */
 export const queryCalls = {
   /** Throws what is wrong with the conditions, for this state. */
-  async checkConditions(_job: Job, state: StateRef, where: string): Promise<Condition[]> {
+  async checkConditions(_progress: Progress, state: StateRef, where: string): Promise<Condition[]> {
     const savepoint = currentSavepoint();
-    await settle(() => compileFilter(findState(savepoint, state), { where }, savepoint.knowledge));
+    await settle(() => compileFilter(findState(savepoint, state), { where }, savepoint.decoding));
     return parseConditions(where);
   },
 
-  async exportData(job: Job, rows: RowsRef, format: DataFormat): Promise<{ file: File; problems: Problem[] }> {
+  async exportData(
+    progress: Progress,
+    rows: RowsRef,
+    format: DataFormat,
+  ): Promise<{ file: File; problems: Problem[] }> {
     const { exportData } = await import('../../core/query/data/export-data.ts');
     const savepoint = currentSavepoint();
     const selected = findState(savepoint, rows.state);
     const problems = savepoint.problems.filter(
       ({ operator, states }) => operator === selected.operator.id && (states?.includes(rows.state.name) ?? true),
     );
-    const options = { format, filter: rows.filter ?? {}, job, onProblem: (one: Problem) => problems.push(one) };
+    const options = { format, filter: rows.filter ?? {}, progress, onProblem: (one: Problem) => problems.push(one) };
     await lastData?.remove();
     const scratch = (lastData = await ScratchFile.create());
     const encoder = new TextEncoder();
@@ -71,17 +75,17 @@ export const queryCalls = {
     }
   },
 
-  lookUp(job: WorkerJob<Lookup>, key: string, operator: string | undefined): Promise<Lookup> {
+  lookUp(progress: WorkerProgress<Lookup>, key: string, operator: string | undefined): Promise<Lookup> {
     const savepoint = currentSavepoint();
-    return lookUp(savepoint, selectStates(savepoint, { operator }), key, job, (soFar) => job.publish(soFar));
+    return lookUp(savepoint, selectStates(savepoint, { operator }), key, progress, (soFar) => progress.publish(soFar));
   },
 
-  async metadataShares(_job: Job): Promise<MetadataShare[]> {
+  async metadataShares(_progress: Progress): Promise<MetadataShare[]> {
     return (await import('../../core/query/sizes/metadata.ts')).metadataShares(currentSavepoint());
   },
 
   /** Of one operator, or of the largest ones. */
-  async sizes(job: WorkerJob<Sizes>, operator: string | undefined): Promise<Sizes> {
+  async sizes(progress: WorkerProgress<Sizes>, operator: string | undefined): Promise<Sizes> {
     const { SizeScan } = await import('../../core/query/sizes/sizes.ts');
     const savepoint = currentSavepoint();
     const known = measured.get(savepoint) ?? new Map<string, Sizes>();
@@ -99,9 +103,9 @@ export const queryCalls = {
         problems: all.flatMap(({ problems }) => problems),
       };
     };
-    job.publish(soFar);
+    progress.publish(soFar);
     try {
-      await scan.run(job);
+      await scan.run(progress);
       return soFar();
     } finally {
       const { operators, problems } = scan.soFar();
@@ -112,15 +116,15 @@ export const queryCalls = {
 
   /** Gives no `diff` until one of several `choices` is named. */
   async compare(
-    job: WorkerJob<Diff>,
+    progress: WorkerProgress<Diff>,
     { other, otherIsBefore, pairs }: CompareRequest,
   ): Promise<{ choices: readonly MetadataChoice[]; diff?: Diff }> {
     const { compareSavepoints } = await import('../../core/query/diff/diff.ts');
     const own = currentSavepoint();
-    const { choices, savepoint } = await openSource(job, other);
+    const { choices, savepoint } = await openSource(progress, other);
     if (!savepoint) return { choices };
     const [before, after] = otherIsBefore ? [savepoint, own] : [own, savepoint];
-    const onStart = (soFar: () => Diff): void => job.publish(soFar);
-    return { choices, diff: await compareSavepoints(before, after, { job, pairs, samples: SAMPLES, onStart }) };
+    const onStart = (soFar: () => Diff): void => progress.publish(soFar);
+    return { choices, diff: await compareSavepoints(before, after, { progress, pairs, samples: SAMPLES, onStart }) };
   },
 };

@@ -1,8 +1,8 @@
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import { settle } from '../../core/io/pending.ts';
 import { readText } from '../../core/io/source.ts';
 import { editPlan, type PlanEdit } from '../../core/editor/edit-plan.ts';
-import { type ClassSheet, classSheets } from '../../core/editor/field-tables.ts';
+import { type FieldTableOfClass, fieldTables } from '../../core/editor/field-tables.ts';
 import { classesNamed, type DraftFile, draftSources, snapshotsIn } from '../../core/editor/sources.ts';
 import { type PlanStep, planSteps } from '../../core/editor/steps.ts';
 import { avroTypesOf, renamedType } from '../../core/families/avro/names.ts';
@@ -19,59 +19,59 @@ import { fileSource } from '../files.ts';
 import type { PickedFile } from '../picked-file.ts';
 import { currentSavepoint } from '../session.ts';
 import type { Draft } from './what-if.ts';
-import { dataFacts, drafted, jobInput } from './what-if-job.ts';
+import { scanCache, drafted, jobInput } from './what-if-job.ts';
 import { type Earlier, type Pruned, withoutTakenBack } from '../../core/editor/taken-back.ts';
 
 export type DraftEdit = PlanEdit | { readonly kind: 'add-files'; readonly files: readonly PickedFile[] };
 
-export async function changePlan(_job: Job, plan: Plan, edit: DraftEdit): Promise<Plan> {
+export async function changePlan(_progress: Progress, plan: Plan, edit: DraftEdit): Promise<Plan> {
   const read = async (file: PickedFile): Promise<{ name: string; text: string }> => ({
     name: file.path,
     text: await readText(fileSource(file)),
   });
   const own: PlanEdit =
     edit.kind === 'add-files' ? { kind: 'add-sources', sources: await Promise.all(edit.files.map(read)) } : edit;
-  return editPlan(currentSavepoint(), plan, own, dataFacts().holdsNull);
+  return editPlan(currentSavepoint(), plan, own, scanCache().holdsNull);
 }
 
 /** The draft's plan without the steps whose edits were taken back. Null while that cannot be told. */
-export async function prunePlan(_job: Job, draft: Draft, earlier: Earlier): Promise<Pruned | null> {
+export async function prunePlan(_progress: Progress, draft: Draft, earlier: Earlier): Promise<Pruned | null> {
   if (draft.awaited) return null;
   return (await withoutTakenBack(currentSavepoint(), await jobInput(draft), earlier)) ?? null;
 }
 
-export async function readPlan(_job: Job, file: PickedFile): Promise<Plan> {
+export async function readPlan(_progress: Progress, file: PickedFile): Promise<Plan> {
   return parsePlan(await readText(fileSource(file)), file.path);
 }
 
-export function listSteps(_job: Job, plan: Plan): PlanStep[] {
+export function listSteps(_progress: Progress, plan: Plan): PlanStep[] {
   return planSteps(currentSavepoint(), plan);
 }
 
 /** `_knowsNulls` only tells the answer after `survey` from the one before it. */
-export async function listSheets(
-  _job: Job,
+export async function listFieldTables(
+  _progress: Progress,
   draft: Draft,
   ref: StateRef | undefined,
   _knowsNulls: boolean,
-): Promise<ClassSheet[]> {
-  const { holdsNull } = dataFacts();
-  const { savepoint, newJob } = await drafted(draft);
+): Promise<FieldTableOfClass[]> {
+  const { holdsNull } = scanCache();
+  const { savepoint, targetJob } = await drafted(draft);
   const sources = await draftSources(savepoint, draft.plan, holdsNull);
   // An edit follows, and the first would wait for the Java parser to load. If that fails, the edit says so.
   parseSources([{ name: 'Empty.java', text: 'class Empty { int field; }' }]).catch(() => {});
-  return settle(() => classSheets(savepoint, ref && findState(savepoint, ref).state, newJob, sources, holdsNull));
+  return settle(() => fieldTables(savepoint, ref && findState(savepoint, ref).state, targetJob, sources, holdsNull));
 }
 
 /** For a state, its own files, the outermost class first, and then the others that were edited. */
 export async function listSources(
-  _job: Job,
+  _progress: Progress,
   plan: Plan,
   ref: StateRef | undefined,
   _knowsNulls: boolean,
 ): Promise<{ files: readonly DraftFile[]; diagnostics: readonly Diagnostic[] }> {
   const savepoint = currentSavepoint();
-  const { files, diagnostics } = await draftSources(savepoint, plan, dataFacts().holdsNull);
+  const { files, diagnostics } = await draftSources(savepoint, plan, scanCache().holdsNull);
   if (!ref) return { files: files.toSorted((left, right) => left.name.localeCompare(right.name)), diagnostics };
   const names = snapshotsIn(savepoint, findState(savepoint, ref).state).flatMap((snapshot) =>
     snapshot instanceof AvroSnapshot
@@ -93,10 +93,10 @@ export interface StateTraits {
   readonly custom: readonly string[];
 }
 
-export function stateTraits(_job: Job, ref: StateRef): StateTraits {
+export function stateTraits(_progress: Progress, ref: StateRef): StateTraits {
   const savepoint = currentSavepoint();
   const { state } = findState(savepoint, ref);
-  const { value } = state.pieces[0]!.schema;
+  const { value } = state.views[0]!.schema;
   const custom = snapshotsIn(savepoint, state).filter((snapshot) => snapshot.describe().family === 'custom');
   return {
     hasTtl: value && isKeyed(state.kind) ? TTL.is(value) : undefined,

@@ -2,11 +2,11 @@ import { isLitter } from '../../core/io/archive/entry-name.ts';
 import { InputError } from '../../core/io/errors.ts';
 import { unwatched } from '../../core/io/progress.ts';
 import { settle } from '../../core/io/pending.ts';
-import { DataFacts } from '../../core/check/scan-cache.ts';
-import { draftFindings, unmended } from '../../core/editor/assessment.ts';
+import { ScanCache } from '../../core/check/scan-cache.ts';
+import { draftFindings, unfixed } from '../../core/editor/assessment.ts';
 import { type Migration, planMigration } from '../../core/migrate/planning.ts';
-import { makeNewJob } from '../../core/job/target-job.ts';
-import type { NewJob, NewJobInput } from '../../core/job/model.ts';
+import { makeTargetJob } from '../../core/job/target-job.ts';
+import type { TargetJob, TargetJobInput } from '../../core/job/model.ts';
 import { planText } from '../../core/plan/text.ts';
 import { loadClasses } from '../../core/java/library.ts';
 import type { Savepoint } from '../../core/savepoint/savepoint.ts';
@@ -30,15 +30,15 @@ function latest<Result>(): (key: string, make: () => Result) => Result {
 const filesKey = (files: readonly PickedFile[] = []): string =>
   JSON.stringify(files.map(({ path, file }) => [path, file.size, file.lastModified]));
 
-const latestFacts = latest<DataFacts>();
-const latestClasses = latest<Promise<Pick<NewJobInput, 'classes' | 'classFiles'>>>();
+const latestScans = latest<ScanCache>();
+const latestClasses = latest<Promise<Pick<TargetJobInput, 'classes' | 'classFiles'>>>();
 const latestSavepoint = latest<Promise<Savepoint>>();
 const latestJob = latest<Promise<Drafted>>();
 
 /** What scans of the open savepoint have found. */
-export const dataFacts = (): DataFacts => latestFacts('', () => new DataFacts());
+export const scanCache = (): ScanCache => latestScans('', () => new ScanCache());
 
-async function readClasses(picked: readonly PickedFile[]): Promise<Pick<NewJobInput, 'classes' | 'classFiles'>> {
+async function readClasses(picked: readonly PickedFile[]): Promise<Pick<TargetJobInput, 'classes' | 'classFiles'>> {
   const classFiles = picked.filter(({ path }) => !isLitter(path)).map(fileSource);
   return { classFiles, classes: await loadClasses(classFiles) };
 }
@@ -49,7 +49,7 @@ async function readNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint
   return savepoint;
 }
 
-export async function jobInput({ plan, classes, newSavepoint }: Draft): Promise<NewJobInput> {
+export async function jobInput({ plan, classes, newSavepoint }: Draft): Promise<TargetJobInput> {
   return {
     plan,
     ...(classes && (await latestClasses(filesKey(classes), () => readClasses(classes)))),
@@ -59,7 +59,7 @@ export async function jobInput({ plan, classes, newSavepoint }: Draft): Promise<
 
 export interface Drafted {
   readonly savepoint: Savepoint;
-  readonly newJob: NewJob;
+  readonly targetJob: TargetJob;
   /** For previews, or why the plan cannot be run. Its counts mean nothing. */
   readonly migration: () => Promise<Migration | InputError>;
 }
@@ -69,23 +69,23 @@ export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): 
     throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
   return latestJob([planText(plan), filesKey(classes), filesKey(newSavepoint)].join(), async () => {
     const savepoint = currentSavepoint();
-    const newJob = await makeNewJob(savepoint, await jobInput({ plan, classes, newSavepoint }));
+    const targetJob = await makeTargetJob(savepoint, await jobInput({ plan, classes, newSavepoint }));
     let planned: Promise<Migration | InputError> | undefined;
     const migration = (): Promise<Migration | InputError> =>
-      (planned ??= planMigration(savepoint, newJob).catch((error: unknown) => {
+      (planned ??= planMigration(savepoint, targetJob).catch((error: unknown) => {
         if (error instanceof InputError) return error;
         throw error;
       }));
-    return { savepoint, newJob, migration };
+    return { savepoint, targetJob, migration };
   });
 }
 
 /** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
-export async function jobToExportFor(draft: Draft): Promise<NewJob> {
-  const { savepoint, newJob } = await drafted(draft);
+export async function jobToExportFor(draft: Draft): Promise<TargetJob> {
+  const { savepoint, targetJob } = await drafted(draft);
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
-  const left = unmended(savepoint, draft.plan, findings);
-  if (left.length === 0) return newJob;
+  const left = unfixed(savepoint, draft.plan, findings);
+  if (left.length === 0) return targetJob;
   const lines = left.map(({ state, path, message }) => [state, path, message].filter(Boolean).join(': '));
   throw new InputError(`Settle this under What if first. ${lines.join(' ')}`);
 }

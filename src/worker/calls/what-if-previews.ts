@@ -1,11 +1,11 @@
 import { InputError } from '../../core/io/errors.ts';
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import { settle } from '../../core/io/pending.ts';
 import { EntryFields } from '../../core/savepoint/conditions/entry-fields.ts';
 import { nameOfPath } from '../../core/savepoint/conditions/field-path.ts';
 import { editPlan } from '../../core/editor/edit-plan.ts';
 import { dryRun } from '../../core/migrate/export.ts';
-import type { Tally } from '../../core/migrate/log.ts';
+import type { CountedEffect } from '../../core/migrate/log.ts';
 import type { PlanPatch } from '../../core/plan/merge.ts';
 import { type Correction, EMPTY_PLAN, type Plan } from '../../core/plan/schema.ts';
 import { parseJson, parsePlan, planText } from '../../core/plan/text.ts';
@@ -21,14 +21,14 @@ import { filterBatch } from '../../core/savepoint/batch-builder.ts';
 import { type Connectors, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
 import type { Entry } from '../../core/savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../core/savepoint/part.ts';
-import { readPiece } from '../../core/savepoint/savepoint.ts';
+import { readView } from '../../core/savepoint/savepoint.ts';
 import { findOperator } from '../../core/savepoint/select.ts';
 import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../../core/model/value.ts';
 import { type EntryRef, locateEntry, pagerOf } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';
 import { openSource, type Source } from './open.ts';
 import type { Draft } from './what-if.ts';
-import { type Drafted, dataFacts, drafted } from './what-if-job.ts';
+import { type Drafted, scanCache, drafted } from './what-if-job.ts';
 
 const SAMPLES = { searched: 300, shown: 5, decoded: 20 };
 const SHOWN_LENGTH = 300;
@@ -38,13 +38,13 @@ const MOST_BYTES = 1024 * 1024;
 
 const isLarge = (entry: LocatedEntry): boolean => valueSize(entry) > MOST_BYTES;
 
-const isOperatorList = ({ piece }: LocatedEntry): boolean => ['operator-list', 'union'].includes(piece.info.kind);
+const isOperatorList = ({ view }: LocatedEntry): boolean => ['operator-list', 'union'].includes(view.info.kind);
 
 /** The elements of an operator list before this one, in its subtask. */
 async function earlierElements(entry: LocatedEntry): Promise<EntryBatch[]> {
   if (!isOperatorList(entry)) return [];
   const batches: EntryBatch[] = [];
-  for await (const batch of readPiece(entry.piece)) {
+  for await (const batch of readView(entry.view)) {
     if (JSON.stringify(batch.position) === JSON.stringify(entry.batch.position)) break;
     batches.push(batch);
   }
@@ -52,28 +52,28 @@ async function earlierElements(entry: LocatedEntry): Promise<EntryBatch[]> {
 }
 
 async function preview(migration: Migration, { operator }: StateRef, entry: LocatedEntry): Promise<Preview> {
-  return previewEntry(migration, operator, entry.piece, entry.batch, entry.index, await earlierElements(entry));
+  return previewEntry(migration, operator, entry.view, entry.batch, entry.index, await earlierElements(entry));
 }
 
 /** The entry as an export would write it. Null where the draft leaves its state alone. */
 export async function migratedEntry(
-  job: Job,
+  progress: Progress,
   draft: Draft,
   ref: EntryRef,
   items: number,
 ): Promise<{ detail?: EntryDetail; note?: string } | null> {
   const migration = await (await drafted(draft)).migration();
-  if (migration instanceof InputError || (await pagerOf(ref).count(job, ref.row + 1)).rows <= ref.row) return null;
-  const isTouched = migration.ledger.tallies.some(
+  if (migration instanceof InputError || (await pagerOf(ref).count(progress, ref.row + 1)).rows <= ref.row) return null;
+  const isTouched = migration.log.countedEffects.some(
     ({ operator, state, kind }) => operator === ref.state.operator && state === ref.state.name && kind !== 'doubt',
   );
-  const entry = await locateEntry(job, ref);
+  const entry = await locateEntry(progress, ref);
   if (isLarge(entry)) return isTouched ? { note: 'The value is too large to preview.' } : null;
   const result = await preview(migration, ref.state, entry);
   if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
   if (result.outcome === 'refused') return { note: `An export stops here. ${result.message}` };
   if (!isTouched) return null;
-  return { detail: await settle(() => entryDetail({ ...result, index: 0 }, migration.newKnowledge, items)) };
+  return { detail: await settle(() => entryDetail({ ...result, index: 0 }, migration.newDecoding, items)) };
 }
 
 export interface SampleEntry {
@@ -83,21 +83,21 @@ export interface SampleEntry {
   readonly exported?: Shown | string | null;
 }
 
-function sampleOf({ value, ...key }: Entry, { piece }: LocatedEntry): SampleEntry {
+function sampleOf({ value, ...key }: Entry, { view }: LocatedEntry): SampleEntry {
   const parts = Object.values(key).map((part) => show(part, SHOWN_LENGTH).text);
-  return { key: parts.join(' · ') || `subtask ${piece.subtask}`, stored: show(value, SHOWN_LENGTH) };
+  return { key: parts.join(' · ') || `subtask ${view.subtask}`, stored: show(value, SHOWN_LENGTH) };
 }
 
 const decoded = ({ codec, batch, index }: LocatedEntry): Promise<Entry> => settle(() => codec.decode(batch, index));
 
 async function withStep(draft: Draft, patch: PlanPatch): Promise<Drafted> {
-  const plan = await editPlan(currentSavepoint(), draft.plan, { kind: 'merge', patch }, dataFacts().holdsNull);
+  const plan = await editPlan(currentSavepoint(), draft.plan, { kind: 'merge', patch }, scanCache().holdsNull);
   return drafted({ ...draft, plan });
 }
 
 /** The first entries from `from` on that a step changes. Throws for a step that cannot be taken. */
 export async function previewStep(
-  job: Job,
+  progress: Progress,
   draft: Draft,
   patch: PlanPatch,
   from: EntryRef | undefined,
@@ -107,14 +107,14 @@ export async function previewStep(
   const changed: SampleEntry[] = [];
   let searched = 0;
   let skipped = 0;
-  for (const entry of from ? await pagerOf(from).read(job, from.row, from.row + SAMPLES.searched) : []) {
+  for (const entry of from ? await pagerOf(from).read(progress, from.row, from.row + SAMPLES.searched) : []) {
     if (isLarge(entry)) {
       skipped++;
       continue;
     }
     const [stored, result] = [await decoded(entry), await preview(migration, from!.state, entry)];
     searched++;
-    await job.advance(0);
+    await progress.advance(0);
     if (result.outcome === 'written' && toJson(result.entry.value) === toJson(stored.value)) continue;
     const exported =
       result.outcome === 'written'
@@ -128,9 +128,9 @@ export async function previewStep(
 }
 
 /** What a repair alone changes and loses, counted over every entry. */
-export async function countStep(job: Job, patch: PlanPatch): Promise<readonly Tally[]> {
-  const { savepoint, newJob } = await withStep({ plan: EMPTY_PLAN }, patch);
-  return dryRun(savepoint, newJob, job);
+export async function countStep(progress: Progress, patch: PlanPatch): Promise<readonly CountedEffect[]> {
+  const { savepoint, targetJob } = await withStep({ plan: EMPTY_PLAN }, patch);
+  return dryRun(savepoint, targetJob, progress);
 }
 
 function* leaves(value: Value, path: ValuePath): Generator<{ path: ValuePath; text: string }> {
@@ -141,16 +141,16 @@ function* leaves(value: Value, path: ValuePath): Generator<{ path: ValuePath; te
 
 /** How a plan names an entry, and its first fields as JSON. The whole value has an empty name. */
 export async function correctable(
-  job: Job,
+  progress: Progress,
   ref: EntryRef,
 ): Promise<{ name: Omit<Correction, 'value'>; label: string; fields: { field: string; text: string }[] }> {
-  const located = await locateEntry(job, ref);
+  const located = await locateEntry(progress, ref);
   if (isLarge(located)) throw new InputError('The value is too large to correct here. A plan file can: see its "set".');
   const entry = await decoded(located);
   const { value, ...key } = entry;
   const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
-  const { info, schema } = located.piece;
-  const own = await settle(() => new EntryFields(info.kind, schema, currentSavepoint().knowledge));
+  const { info, schema } = located.view;
+  const own = await settle(() => new EntryFields(info.kind, schema, currentSavepoint().decoding));
   const type = info.kind === 'list' ? own.wholeList.type : own.types.value;
   const fields = [];
   for (const { path, text } of leaves(value, []))
@@ -158,13 +158,13 @@ export async function correctable(
   if (fields[0]?.field !== '' && !isRaw(value)) fields.push({ field: '', text: toJson(value) });
   if (fields.length === 0)
     throw new InputError(`The entry cannot be decoded, so it cannot be corrected. ${rawReason(value)}`);
-  const name = isOperatorList(located) ? { subtask: located.piece.subtask, element } : key;
+  const name = isOperatorList(located) ? { subtask: located.view.subtask, element } : key;
   return { name, label: sampleOf(entry, located).key, fields };
 }
 
-export function connectors(job: Job, operator: string): Promise<Connectors> {
+export function connectors(progress: Progress, operator: string): Promise<Connectors> {
   const savepoint = currentSavepoint();
-  return readConnectors(savepoint, [findOperator(savepoint, operator)], job);
+  return readConnectors(savepoint, [findOperator(savepoint, operator)], progress);
 }
 
 export interface LayoutTrial {
@@ -175,7 +175,7 @@ export interface LayoutTrial {
 
 /** Opens the savepoint a second time with a layout that is being typed, and decodes the first entries by it. */
 export async function tryLayout(
-  job: Job,
+  progress: Progress,
   source: Source,
   text: string,
   operatorId: string,
@@ -184,7 +184,7 @@ export async function tryLayout(
   const plan = { ...EMPTY_PLAN, serializers: [parseJson(text, 'The layout') as unknown] } as Plan;
   const layouts = parsePlan(planText(plan), 'The layout').serializers!;
   const others = source.serializers?.filter((other) => other.class !== layouts[0]!.class) ?? [];
-  const savepoint = (await openSource(job, { ...source, serializers: [...others, ...layouts] })).savepoint!;
+  const savepoint = (await openSource(progress, { ...source, serializers: [...others, ...layouts] })).savepoint!;
   const problems = savepoint.problems.filter(({ operator }) => operator === operatorId).map(({ message }) => message);
   const operator = findOperator(savepoint, operatorId);
   const isThere = ref && operator.states.some(({ name }) => name === ref.name);
@@ -192,7 +192,7 @@ export async function tryLayout(
   const entries: SampleEntry[] = [];
   for (const state of states) {
     const pager = new Pager(savepoint, { operator, state });
-    for (const entry of await pager.read(job, 0, Math.ceil(SAMPLES.decoded / states.length)))
+    for (const entry of await pager.read(progress, 0, Math.ceil(SAMPLES.decoded / states.length)))
       entries.push(sampleOf(await decoded(entry), entry));
     problems.push(...pager.counted.problems.map(({ message }) => message));
   }

@@ -1,49 +1,49 @@
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import { settle } from '../../core/io/pending.ts';
 import { checkSavepoint } from '../../core/check/check.ts';
 import { reportMarkdown } from '../../core/check/markdown.ts';
-import { scanForCheck, surveyEntries } from '../../core/check/scan.ts';
+import { scanForCheck, gatherStats } from '../../core/check/scan.ts';
 import { checkExport, withExport } from '../../core/check/with-export.ts';
 import { type Assessment, assess, draftFindings, withDraftFindings } from '../../core/editor/assessment.ts';
 import type { ExportReport, Report } from '../../core/model/report.ts';
 import { currentSavepoint } from '../session.ts';
 import type { Draft } from './what-if.ts';
-import { dataFacts, drafted } from './what-if-job.ts';
+import { scanCache, drafted } from './what-if-job.ts';
 
 /** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
-export async function assessDraft(job: Job, draft: Draft): Promise<Assessment> {
-  const facts = dataFacts();
-  const { savepoint, newJob, migration } = await drafted(draft);
-  const report = await checkSavepoint(savepoint, newJob, { backend: draft.backend, facts, job });
+export async function assessDraft(progress: Progress, draft: Draft): Promise<Assessment> {
+  const scans = scanCache();
+  const { savepoint, targetJob, migration } = await drafted(draft);
+  const report = await checkSavepoint(savepoint, targetJob, { backend: draft.backend, scans, progress });
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   return assess(savepoint, draft.plan, report, findings, await migration());
 }
 
-export async function scanDraft(job: Job, draft: Draft): Promise<Assessment> {
-  const facts = dataFacts();
-  const { savepoint, newJob } = await drafted(draft);
-  await scanForCheck(savepoint, newJob, facts, job);
-  return assessDraft(job, draft);
+export async function scanDraft(progress: Progress, draft: Draft): Promise<Assessment> {
+  const scans = scanCache();
+  const { savepoint, targetJob } = await drafted(draft);
+  await scanForCheck(savepoint, targetJob, scans, progress);
+  return assessDraft(progress, draft);
 }
 
 /** Tries the export on every entry, and judges its result. */
-export async function tryDraft(job: Job, draft: Draft): Promise<ExportReport> {
-  const { savepoint, newJob } = await drafted(draft);
+export async function tryDraft(progress: Progress, draft: Draft): Promise<ExportReport> {
+  const { savepoint, targetJob } = await drafted(draft);
   const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
   return withDraftFindings(
     savepoint,
     draft.plan,
-    await checkExport(savepoint, newJob, job, dataFacts(), draft.backend),
+    await checkExport(savepoint, targetJob, progress, scanCache(), draft.backend),
     findings,
   );
 }
 
 /** The one reading of all entries that every verdict needs, whatever the draft. */
-export async function survey(job: Job): Promise<true> {
-  await surveyEntries(currentSavepoint(), dataFacts(), job);
+export async function scanEntries(progress: Progress): Promise<true> {
+  await gatherStats(currentSavepoint(), scanCache(), progress);
   return true;
 }
 
-export function reportAsMarkdown(_job: Job, report: Report, exported: ExportReport | undefined): string {
+export function reportAsMarkdown(_progress: Progress, report: Report, exported: ExportReport | undefined): string {
   return reportMarkdown(exported ? withExport(report, exported) : report);
 }

@@ -1,6 +1,6 @@
-import type { Job } from '../../core/io/progress.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import type { DraftColumn } from '../../core/editor/assessment.ts';
-import type { NewJob } from '../../core/job/model.ts';
+import type { TargetJob } from '../../core/job/model.ts';
 import type { Plan } from '../../core/plan/schema.ts';
 import type { Backend } from '../../core/model/report.ts';
 import type { PickedFile } from '../picked-file.ts';
@@ -18,7 +18,7 @@ export interface Draft {
 }
 
 /** The job that will restore, as the draft describes it. Throws `InputError` where the draft does not tell. */
-export async function newJobOf(_job: Job, draft: Draft): Promise<NewJob> {
+export async function targetJobOf(_progress: Progress, draft: Draft): Promise<TargetJob> {
   return (await import('./what-if-job.ts')).jobToExportFor(draft);
 }
 
@@ -41,11 +41,11 @@ function lazily<Module, Name extends keyof Module>(load: () => Promise<Module>, 
 export const whatIfCalls = {
   ...lazily(
     () => import('./what-if-verdicts.ts'),
-    ['assessDraft', 'scanDraft', 'tryDraft', 'survey', 'reportAsMarkdown'],
+    ['assessDraft', 'scanDraft', 'tryDraft', 'scanEntries', 'reportAsMarkdown'],
   ),
   ...lazily(
     () => import('./what-if-edits.ts'),
-    ['changePlan', 'prunePlan', 'readPlan', 'listSteps', 'listSheets', 'listSources', 'stateTraits'],
+    ['changePlan', 'prunePlan', 'readPlan', 'listSteps', 'listFieldTables', 'listSources', 'stateTraits'],
   ),
   ...lazily(
     () => import('./what-if-previews.ts'),

@@ -1,8 +1,8 @@
 import { ByteReader } from '../../../../src/core/io/reader.ts';
-import { knowledgeOf } from '../../../../src/core/job/decode-context.ts';
+import { decodeContextOf } from '../../../../src/core/job/decode-context.ts';
 import { type FlinkVersion, newestMetadata } from '../../../../src/core/model/flink-version.ts';
 import type { ClassLibrary } from '../../../../src/core/java/model.ts';
-import type { StatePart } from '../../../../src/core/savepoint/part.ts';
+import type { StateReader } from '../../../../src/core/savepoint/part.ts';
 import type { Savepoint } from '../../../../src/core/savepoint/savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf } from '../../../../src/core/savepoint/state-info.ts';
 import { snapshotBytes } from '../../../../src/core/families/shared/envelope.ts';
@@ -15,10 +15,10 @@ export interface Stored {
 }
 
 const registry = new SnapshotRegistry();
-const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'differential', offset: 0 });
+const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'differential', offset: 0 });
 const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 
-export const readSnapshot = (text: string) => registry.read(reader(Buffer.from(text, 'base64')));
+export const readSnapshot = (text: string) => registry.read(readerOf(Buffer.from(text, 'base64')));
 
 /** An operator list state with these values, beside an empty state that shows the job's Kryo settings. */
 export function savepointOf(
@@ -27,7 +27,7 @@ export function savepointOf(
   classes: ClassLibrary,
   flink: FlinkVersion,
 ): Savepoint {
-  const knowledge = knowledgeOf(classes, flink.major);
+  const decoding = decodeContextOf(classes, flink.major);
   const infos = [snapshot, kryo].map((text, index) => ({
     name: `state${index}`,
     kind: 'operator-list' as const,
@@ -35,7 +35,7 @@ export function savepointOf(
     options: new Map(),
     serializers: new Map([[ROLE.value, readSnapshot(text)]]),
   }));
-  const part: StatePart = {
+  const reader: StateReader = {
     layout: 'operator',
     size: values.length,
     snappy: false,
@@ -46,7 +46,7 @@ export function savepointOf(
         yield {
           state: 0,
           keyGroup: -1,
-          input: reader(bytes),
+          input: readerOf(bytes),
           bounds: [0, 0, 0, bytes.length],
           position: [],
           progress: 1,
@@ -59,11 +59,11 @@ export function savepointOf(
     finished: false,
     inputChannels: [],
     outputChannels: [],
-    parts: { managedOperator: part },
+    parts: { managedOperator: reader },
   };
   const states = infos.map((info, index) => ({
     ...info,
-    pieces: [{ subtask: 0, part, index, info, schema: schemaOf(info, undefined) }],
+    views: [{ subtask: 0, reader, index, info, schema: schemaOf(info, undefined) }],
   }));
   const operators = [
     {
@@ -84,15 +84,15 @@ export function savepointOf(
     operators,
     trailer: new Uint8Array(),
   };
-  return { metadata, operators, problems: [], registry, knowledge } as unknown as Savepoint;
+  return { metadata, operators, problems: [], registry, decoding } as unknown as Savepoint;
 }
 
 /** The reverse of `savepointOf`. */
 export async function storedIn({ operators }: Savepoint): Promise<Stored> {
-  const [piece] = operators[0]!.states[0]!.pieces;
+  const [view] = operators[0]!.states[0]!.views;
   const values: string[] = [];
-  for await (const { input, bounds } of piece!.part.read({ states: new Set([0]) }))
+  for await (const { input, bounds } of view!.reader.read({ states: new Set([0]) }))
     for (let at = 0; at < bounds.length; at += 4)
       values.push(base64(input.bytes.subarray(bounds[at + 2], bounds[at + 3])));
-  return { snapshot: base64(snapshotBytes(piece!.schema.value!)), values };
+  return { snapshot: base64(snapshotBytes(view!.schema.value!)), values };
 }

@@ -1,9 +1,9 @@
 import { transfer } from 'comlink';
 import type { ByteSource, FileSet } from '../../io/source.ts';
-import { type Opening, openAsGiven } from '../open.ts';
+import { type OpenOptions, openAsGiven } from '../open.ts';
 import { filterRunner } from '../../query/filter/filter-batches.ts';
 import type { EntryBatch } from '../../savepoint/part.ts';
-import type { PartSlot, Savepoint } from '../../savepoint/savepoint.ts';
+import type { ReaderSlot, Savepoint } from '../../savepoint/savepoint.ts';
 import { type PackedEntries, type Task, type TaskRunner, unpackEntries } from '../../savepoint/shared-work.ts';
 
 /** A file that the pool's own thread reads on request, so archives and picked files need no second way in. */
@@ -17,7 +17,7 @@ export interface RemoteFile {
 
 export type ReadRemote = (id: number, offset: number, length: number) => Promise<Uint8Array>;
 
-export interface RemoteOpening extends Pick<Opening, 'layouts'> {
+export interface RemoteOpenOptions extends Pick<OpenOptions, 'layouts'> {
   readonly files: readonly RemoteFile[];
   /** The index in `files`. */
   readonly metadata: number;
@@ -27,7 +27,7 @@ export interface RemoteOpening extends Pick<Opening, 'layouts'> {
 }
 
 /** Indexes in `Savepoint.operators` and `Operator.subtasks`. */
-export type PartAddress = readonly [operator: number, subtask: number, slot: PartSlot];
+export type ReaderAddress = readonly [operator: number, subtask: number, slot: ReaderSlot];
 
 export interface SentBatch extends PackedEntries, Pick<EntryBatch, 'state' | 'keyGroup' | 'unsplit'> {}
 
@@ -54,7 +54,7 @@ export class Helper {
   /** `reopen` opens a file by its `origin`, so that this thread need not hold a jar in memory. */
   constructor(private readonly reopen?: (origin: never) => ByteSource) {}
 
-  async open({ files, metadata, oldClasses, layouts, problems }: RemoteOpening, read: ReadRemote): Promise<void> {
+  async open({ files, metadata, oldClasses, layouts, problems }: RemoteOpenOptions, read: ReadRemote): Promise<void> {
     this.read = read;
     const sources = this.sourcesOf(files);
     const opening = { metadata: sources[metadata], layouts, oldClasses: oldClasses && this.sourcesOf(oldClasses) };
@@ -68,7 +68,7 @@ export class Helper {
   }
 
   /** One batch at a time, because a migration counts into one ledger. */
-  run(id: number, address: PartAddress, sent: SentBatch): Promise<unknown> {
+  run(id: number, address: ReaderAddress, sent: SentBatch): Promise<unknown> {
     const batch = { ...sent, ...unpackEntries(sent), position: [], progress: 0 };
     const replied = this.last.then(async () => {
       const reply = (await this.runOf(id, address, sent.state)(batch)) as object;
@@ -78,15 +78,15 @@ export class Helper {
     return replied;
   }
 
-  private runOf(id: number, address: PartAddress, index: number): Run {
+  private runOf(id: number, address: ReaderAddress, index: number): Run {
     const { start, runs } = this.tasks.get(id)!;
     const key = [...address, index].join();
     if (!runs.has(key)) {
       const operator = this.savepoint.operators[address[0]]!;
-      const part = operator.subtasks[address[1]]!.parts[address[2]];
+      const reader = operator.subtasks[address[1]]!.readers[address[2]];
       for (const state of operator.states) {
-        const piece = state.pieces.find((one) => one.part === part && one.index === index);
-        if (piece) runs.set(key, start({ operator, state }, piece));
+        const view = state.views.find((one) => one.reader === reader && one.index === index);
+        if (view) runs.set(key, start({ operator, state }, view));
       }
     }
     return runs.get(key)!;

@@ -35,7 +35,7 @@ test('a filter gives the entries that Flink held, as lines and as rows', async (
   );
   expect(comparable((await exported(pooled, { state: 'profile' }, filter)).text)).toEqual(comparable(wanted));
   const selected = selectStates(pooled, { state: 'profile' })[0]!;
-  const pager = new Pager(pooled, selected, compileFilter(selected, filter, pooled.knowledge));
+  const pager = new Pager(pooled, selected, compileFilter(selected, filter, pooled.decoding));
   const helped = seen.helped;
   expect((await pager.count(unwatched)).rows).toBe(wanted.length);
   expect(await pager.read(unwatched, 0, Infinity)).toHaveLength(wanted.length);

@@ -1,10 +1,10 @@
 import { type Endpoint, proxy, type Remote, transfer, wrap } from 'comlink';
 import type { ByteSource, FileSet } from '../../io/source.ts';
-import type { Opening } from '../open.ts';
-import type { EntryBatch, StatePart } from '../../savepoint/part.ts';
-import type { PartSlot, Savepoint } from '../../savepoint/savepoint.ts';
+import type { OpenOptions } from '../open.ts';
+import type { EntryBatch, StateReader } from '../../savepoint/part.ts';
+import type { ReaderSlot, Savepoint } from '../../savepoint/savepoint.ts';
 import { type Pool, packEntries, spanOf, type Task } from '../../savepoint/shared-work.ts';
-import type { Helper, PartAddress, ReadRemote, RemoteFile, RemoteOpening } from './helper.ts';
+import type { Helper, ReaderAddress, ReadRemote, RemoteFile, RemoteOpenOptions } from './helper.ts';
 
 /** A thread that exposes a `Helper`. */
 export interface Thread {
@@ -68,7 +68,7 @@ class Member {
 
   constructor(
     private readonly thread: Thread,
-    opening: (files: SharedFiles) => RemoteOpening,
+    opening: (files: SharedFiles) => RemoteOpenOptions,
   ) {
     this.helper = wrap<Helper>(thread.endpoint);
     this.opened = this.helper.open(opening(this.files), proxy(this.files.read));
@@ -95,7 +95,7 @@ class Member {
     return !this.isStopped && this.taskIds.get(task) !== null && this.load < BATCHES_PER_THREAD;
   }
 
-  run(task: Task, address: PartAddress, batch: EntryBatch, span: readonly [number, number]): Promise<unknown> {
+  run(task: Task, address: ReaderAddress, batch: EntryBatch, span: readonly [number, number]): Promise<unknown> {
     const { state, keyGroup, unsplit } = batch;
     const sent = { ...packEntries(batch, span), state, keyGroup, unsplit };
     return new Promise((resolve) => {
@@ -136,12 +136,12 @@ class Pace {
   }
 }
 
-function addressesOf({ operators }: Savepoint): Map<StatePart, PartAddress> {
-  const addresses = new Map<StatePart, PartAddress>();
+function addressesOf({ operators }: Savepoint): Map<StateReader, ReaderAddress> {
+  const addresses = new Map<StateReader, ReaderAddress>();
   operators.forEach(({ subtasks }, operator) =>
-    subtasks.forEach(({ parts }, subtask) => {
-      for (const [slot, part] of Object.entries(parts))
-        if (part) addresses.set(part, [operator, subtask, slot as PartSlot]);
+    subtasks.forEach(({ readers }, subtask) => {
+      for (const [slot, reader] of Object.entries(readers))
+        if (reader) addresses.set(reader, [operator, subtask, slot as ReaderSlot]);
     }),
   );
   return addresses;
@@ -151,14 +151,14 @@ function addressesOf({ operators }: Savepoint): Map<StatePart, PartAddress> {
  * The savepoint that `openAsGiven` made of `files` and `opening`, with threads for its long scans. They start
  * when one needs them. Plugins are a person's code, and stay on one thread.
  */
-export function withPool(opened: Savepoint, files: FileSet, opening: Opening, options: PoolOptions): Savepoint {
+export function withPool(opened: Savepoint, files: FileSet, opening: OpenOptions, options: PoolOptions): Savepoint {
   const { threads, start, worthwhile = WORTHWHILE } = options;
   const { metadata } = opened.files;
   if (threads < 1 || metadata.size > worthwhile.mostMetadataBytes || opening.plugins?.length) return opened;
   const addresses = addressesOf(opened);
   const paces = new WeakMap<Task, Pace>();
   const paceOf = (task: Task): Pace => paces.get(task) ?? paces.set(task, new Pace(worthwhile)).get(task)!;
-  const remoteOpening = (shared: SharedFiles): RemoteOpening => ({
+  const remoteOpenOptions = (shared: SharedFiles): RemoteOpenOptions => ({
     files: shared.share(files),
     metadata: files.indexOf(metadata),
     oldClasses: opening.oldClasses && shared.share(opening.oldClasses),
@@ -168,17 +168,17 @@ export function withPool(opened: Savepoint, files: FileSet, opening: Opening, op
   let members: Member[] | undefined;
   const pool: Pool = {
     backlog: threads * BACKLOG_PER_THREAD,
-    serves: (asking, part) => asking === savepoint && addresses.has(part),
+    serves: (asking, reader) => asking === savepoint && addresses.has(reader),
     noteWork: (task, { bounds }, ms) => paceOf(task).add(Math.abs(bounds[bounds.length - 1]! - bounds[0]!), ms),
-    offer(task, part, batch) {
+    offer(task, reader, batch) {
       if (!paceOf(task).isHeavy) return undefined;
-      members ??= Array.from({ length: threads }, () => new Member(start(), remoteOpening));
+      members ??= Array.from({ length: threads }, () => new Member(start(), remoteOpenOptions));
       const [idlest] = members.filter((one) => one.isReadyFor(task)).sort((left, right) => left.load - right.load);
       if (!idlest) return undefined;
       const span = spanOf(batch);
       const { least, most } = worthwhile.batchBytes;
       const bytes = span[1] - span[0];
-      return bytes < least || bytes > most ? undefined : idlest.run(task, addresses.get(part)!, batch, span);
+      return bytes < least || bytes > most ? undefined : idlest.run(task, addresses.get(reader)!, batch, span);
     },
     get isAwake() {
       return members !== undefined;

@@ -5,7 +5,7 @@ import { nameInPlan } from './names.ts';
 import { type Resolution, resolutionsWithin } from './resolution.ts';
 import { sameSchema } from './compatibility.ts';
 import { type AvroType, isNamed } from './schema.ts';
-import type { Site } from '../shared/transcode.ts';
+import type { TranscodeContext } from '../shared/transcode.ts';
 import { noteConstants, noteFieldRule, noteRewrite } from '../shared/rule-notes.ts';
 import { changedMeaning } from './fixes.ts';
 
@@ -37,17 +37,17 @@ const holdsNull = (type: AvroType): boolean =>
   type.kind === 'null' || (type.kind === 'union' && type.branches.some(holdsNull));
 
 /** Says which of the plan's steps for a record or an enum the transcoder follows. */
-export function noteRule(resolution: Resolution, site: Site): void {
+export function noteRule(resolution: Resolution, context: TranscodeContext): void {
   const { writer, reader } = resolution;
   if (!isNamed(writer)) return;
-  const owner = nameInPlan(site.job.plan, writer);
-  noteRewrite(site, owner, !sameSchema(writer, reader));
-  if (resolution.kind === 'enum') noteConstants(site, owner, resolution.reader.symbols);
+  const owner = nameInPlan(context.job.plan, writer);
+  noteRewrite(context, owner, !sameSchema(writer, reader));
+  if (resolution.kind === 'enum') noteConstants(context, owner, resolution.reader.symbols);
   if (resolution.kind !== 'record') return;
   for (const { field, rule, source } of resolution.fields) {
     const stored = source?.field;
     const parts = source ? resolutionsWithin(source.resolution) : [];
-    noteFieldRule(site, rule, {
+    noteFieldRule(context, rule, {
       owner,
       isStored: stored !== undefined,
       sourceStays: resolution.fields.some((other) => other.field.name === stored?.name),

@@ -15,10 +15,10 @@ import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
 import { exportSavepoint } from '../../migrate/export.ts';
-import { makeNewJob } from '../../job/target-job.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
 import { type ClassRule, EMPTY_PLAN, type Plan } from '../../plan/schema.ts';
 import { explainAvro } from './explain.ts';
-import { avroSuccessor } from './new-snapshot.ts';
+import { newAvroSnapshot } from './new-snapshot.ts';
 
 const text = (path: string) => readFileSync(fixture(`avro/${path}`), 'utf8');
 const outcomes: Record<string, AvroOutcome> = JSON.parse(text('outcomes.json'));
@@ -30,8 +30,8 @@ const stamp = (unit: string) => ({ type: 'long', logicalType: `timestamp-${unit}
 
 function migrated(oldSchema: object, newSchema: object, plan: Plan, value: Value) {
   const [old, next] = [snapshot(oldSchema), snapshot(newSchema)];
-  const { ledger, apply } = migration(old, next, plan);
-  expect(ledger.blockers).toEqual([]);
+  const { log, apply } = migration(old, next, plan);
+  expect(log.blockers).toEqual([]);
   return restoreSerializer(next).read(readerOf(apply(bytesOf((out) => restoreSerializer(old).write(out, value)))));
 }
 
@@ -50,7 +50,7 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
   test('is exported for a new schema and a new reflected class', async () => {
     const [savepoint, sink] = [await open(), memorySink()];
     const plan = { ...EMPTY_PLAN, acceptLoss: ['field-renamed:com.acme.shop.Order.coupon'] };
-    const job = await makeNewJob(savepoint, { plan, classFiles: filesAt(fixture('avro/new')) });
+    const job = await makeTargetJob(savepoint, { plan, classFiles: filesAt(fixture('avro/new')) });
     await exportSavepoint(savepoint, job, sink, unwatched);
     const { lines } = await dump(await openSavepoint(await sink.written()));
     expect(comparable(lines)).toEqual(comparable(text('expected-new.jsonl')));
@@ -58,13 +58,13 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
 
   test('has the schemas that its own sources give', async () => {
     const savepoint = await open();
-    const job = await makeNewJob(savepoint, { plan: EMPTY_PLAN, classFiles: filesAt(fixture('avro/old')) });
+    const job = await makeTargetJob(savepoint, { plan: EMPTY_PLAN, classFiles: filesAt(fixture('avro/old')) });
     const operator = savepoint.operators.find(({ states }) => states.length > 0)!;
     const verdicts = operator.states
       .filter(({ kind }) => kind === 'value')
-      .map(({ name, pieces: [piece] }) => {
-        const { schema, missing } = job.successor(operator, piece!);
-        return [name, missing, schema.value!.resolveSchemaCompatibility(piece!.schema.value!)];
+      .map(({ name, views: [view] }) => {
+        const { schema, missing } = job.newSnapshot(operator, view!);
+        return [name, missing, schema.value!.resolveSchemaCompatibility(view!.schema.value!)];
       });
     // The generic record took its schema from the generated class, whose strings are marked, and those of the .avsc are not.
     expect(verdicts).toEqual([
@@ -147,7 +147,7 @@ describe('a plan', () => {
     ['a null that no longer fits', one(['null', 'int']), one('int'), 'Give nulls a value'],
     ['a lost symbol', one(size(['S', 'L'])), one(size(['S', 'XL'])), 'L becomes XL'],
   ])('is asked for by %s', (_, old, next, label) => {
-    expect(migration(snapshot(old), snapshot(next)).ledger.blockers).toMatchObject([
+    expect(migration(snapshot(old), snapshot(next)).log.blockers).toMatchObject([
       { path: 'x', mends: expect.arrayContaining([expect.objectContaining({ label })]) },
     ]);
   });
@@ -195,8 +195,8 @@ test('each field is explained', () => {
 
 describe('the successor', () => {
   const moved = record('b.Dog', [field('x', 'int')], { aliases: ['a.Dog'] });
-  const successor = (old: AvroSnapshot, schema: object, plan = EMPTY_PLAN, complete = true) =>
-    avroSuccessor(old, {
+  const newSnapshot = (old: AvroSnapshot, schema: object, plan = EMPTY_PLAN, complete = true) =>
+    newAvroSnapshot(old, {
       plan,
       classes: libraryOf([]),
       schemas: parseSchemas([{ name: 'x.avsc', text: json(schema) }]),
@@ -204,20 +204,20 @@ describe('the successor', () => {
     });
 
   test('of a generated class that moved is gone, unless the plan moves it', () => {
-    expect(successor(snapshot(one('int')), moved)).toMatchObject({ cause: 'gone', className: 'a.Dog' });
-    expect(successor(snapshot(one('int')), moved, planOf({ from: 'a.Dog', to: 'b.Dog' }))).toMatchObject({
+    expect(newSnapshot(snapshot(one('int')), moved)).toMatchObject({ cause: 'gone', className: 'a.Dog' });
+    expect(newSnapshot(snapshot(one('int')), moved, planOf({ from: 'a.Dog', to: 'b.Dog' }))).toMatchObject({
       runtimeClass: 'b.Dog',
     });
   });
 
   test('of a generic record is found by its alias, and is otherwise unknown', () => {
     const old = snapshot(one('int'), GENERIC_RECORD);
-    expect(successor(old, moved)).toMatchObject({ runtimeClass: GENERIC_RECORD, schema: { name: 'b.Dog' } });
-    expect(successor(old, record('a.Cat', []))).toMatchObject({ cause: 'unknown' });
+    expect(newSnapshot(old, moved)).toMatchObject({ runtimeClass: GENERIC_RECORD, schema: { name: 'b.Dog' } });
+    expect(newSnapshot(old, record('a.Cat', []))).toMatchObject({ cause: 'unknown' });
   });
 
   test('takes an edited inner type', () => {
-    const next = successor(snapshot(one(size(['S']))), size(['S', 'L']), EMPTY_PLAN, false);
+    const next = newSnapshot(snapshot(one(size(['S']))), size(['S', 'L']), EMPTY_PLAN, false);
     expect(next).toMatchObject({ schema: { fields: [{ type: { symbols: ['S', 'L'] } }] } });
   });
 });

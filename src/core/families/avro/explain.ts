@@ -8,7 +8,7 @@ import type { Verdict } from '../../model/snapshot.ts';
 import { under } from '../../check/issue.ts';
 import { classLoss } from '../../migrate/losses/loss.ts';
 import { EMPTY_PLAN } from '../../plan/schema.ts';
-import type { LossMark, Mend } from '../../model/report.ts';
+import type { LossMark, Fix } from '../../model/report.ts';
 import { genericWriteFailure } from './generic.ts';
 import { avroRename, scalarLoss, symbolRename } from './losses.ts';
 import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './fixes.ts';
@@ -29,7 +29,7 @@ export interface AvroFieldReport {
   readonly reason: string;
   readonly oldType?: string;
   readonly newType?: string;
-  readonly mends: readonly Mend[];
+  readonly mends: readonly Fix[];
 }
 
 export interface AvroFinding extends Obstacle {
@@ -68,7 +68,7 @@ class Explainer {
 
   constructor(
     private readonly isCompatible: boolean,
-    private readonly rewrite: Mend | undefined,
+    private readonly rewrite: Fix | undefined,
   ) {}
 
   /** What keeps a type from being read, short of the fields of the records in it. */
@@ -114,12 +114,12 @@ class Explainer {
   }
 
   private warnOf(part: Resolution, path: string, place: { owner: AvroNamed; field: string } | undefined): void {
-    const warn = (code: string, message: string, loss: LossMark | undefined, mends: readonly Mend[] = []): void =>
+    const warn = (code: string, message: string, loss: LossMark | undefined, mends: readonly Fix[] = []): void =>
       void this.result.warnings.push({ code, path, message, mends, loss });
     const meaning = changedMeaning(part);
     if (meaning) {
       const convert =
-        place && this.obstacles.fieldMend('Convert it', place.owner, { field: place.field, convert: true });
+        place && this.obstacles.fieldFix('Convert it', place.owner, { field: place.field, convert: true });
       warn('meaning-changed', meaning, scalarLoss('meaning-changed', part.writer, place), convert && [convert]);
     }
     if (part.kind === 'enum' && part.reader.default !== undefined && lostSymbols(part).length > 0) {
@@ -182,7 +182,7 @@ export function explainAvro(old: AvroSnapshot, next: AvroSnapshot): AvroExplanat
   const verdict = next.resolveSchemaCompatibility(old);
   const from = 'name' in old.schema ? old.schema.name : undefined;
   const isUnresolved = old.isGeneric && verdict === 'after-migration';
-  const rewrite: Mend = { label: 'Rewrite it', patch: from === undefined ? {} : { classes: [{ from }] } };
+  const rewrite: Fix = { label: 'Rewrite it', patch: from === undefined ? {} : { classes: [{ from }] } };
   const explainer = new Explainer(verdict !== 'incompatible', isUnresolved ? rewrite : undefined);
   const resolution = resolveSchemas(old.schema, next.schema, EMPTY_PLAN);
   const obstacle = explainer.obstacleIn(resolution, '');

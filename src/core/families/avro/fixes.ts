@@ -1,7 +1,7 @@
 import { logicalOf } from './logical.ts';
 import { type AvroNamed, typeText } from './schema.ts';
 import type { FieldRule, Plan } from '../../plan/schema.ts';
-import type { Mend } from '../../model/report.ts';
+import type { Fix } from '../../model/report.ts';
 import { nameInPlan } from './names.ts';
 import {
   droppedFields,
@@ -16,13 +16,13 @@ import { canConvert } from './scalars.ts';
 
 export interface Obstacle {
   readonly message: string;
-  readonly mends: readonly Mend[];
+  readonly mends: readonly Fix[];
 }
 
 export class Obstacles {
   constructor(private readonly plan: Plan) {}
 
-  fieldMend(label: string, owner: AvroNamed, rule: FieldRule, asks?: Mend['asks']): Mend {
+  fieldFix(label: string, owner: AvroNamed, rule: FieldRule, asks?: Fix['asks']): Fix {
     return {
       label,
       patch: { classes: [{ from: nameInPlan(this.plan, owner), fields: [rule] }] },
@@ -31,8 +31,8 @@ export class Obstacles {
   }
 
   /** For a new field: each dropped field that it could be. */
-  renames(record: RecordResolution, field: string, candidates = droppedFields(record).map(({ name }) => name)): Mend[] {
-    return candidates.map((from) => this.fieldMend(`Renamed from ${from}`, record.writer, { field, from }));
+  renames(record: RecordResolution, field: string, candidates = droppedFields(record).map(({ name }) => name)): Fix[] {
+    return candidates.map((from) => this.fieldFix(`Renamed from ${from}`, record.writer, { field, from }));
   }
 
   ofField(record: RecordResolution, { field, source, rivals, rule }: FieldResolution): Obstacle | undefined {
@@ -46,7 +46,7 @@ export class Obstacles {
     return {
       message: `The new field ${name} has no default in its schema.`,
       mends: [
-        this.fieldMend('Give it a value', record.writer, { field: name }, 'default'),
+        this.fieldFix('Give it a value', record.writer, { field: name }, 'default'),
         ...this.renames(record, name),
       ],
     };
@@ -75,11 +75,11 @@ export class Obstacles {
     }
     if (!place || !canConvert(writer, reader)) return { message: reason, mends: [] };
     const { owner, field } = place;
-    const mend =
+    const fix =
       writer.kind === 'null'
-        ? this.fieldMend('Give nulls a value', owner, { field }, 'whenNull')
-        : this.fieldMend('Convert it', owner, { field, convert: true });
-    return { message: reason, mends: [mend] };
+        ? this.fieldFix('Give nulls a value', owner, { field }, 'whenNull')
+        : this.fieldFix('Convert it', owner, { field, convert: true });
+    return { message: reason, mends: [fix] };
   }
 }
 

@@ -1,7 +1,7 @@
 import type { ClassLibrary, JavaClass } from '../../java/model.ts';
 import { type AvroField, type AvroNamed, type AvroType, isNamed, shortName, typesWithin } from './schema.ts';
 import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
-import type { NoSuccessor } from '../../job/model.ts';
+import type { NoNewSchema } from '../../job/model.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
 import { avroName, nameInPlan, renamedType } from './names.ts';
@@ -75,7 +75,7 @@ function overlaid(stored: AvroType, job: AvroJob): AvroType {
   return mapSchema(stored, rename, (type) => (isNamed(type) ? givenType(type, job, false) : undefined));
 }
 
-function genericSuccessor(old: AvroSnapshot, job: AvroJob): AvroType | NoSuccessor {
+function newGenericSnapshot(old: AvroSnapshot, job: AvroJob): AvroType | NoNewSchema {
   const { schema } = old;
   if (!isNamed(schema)) return overlaid(schema, job);
   const declared = job.classes.get(renamedType(job.plan, schema));
@@ -86,7 +86,7 @@ function genericSuccessor(old: AvroSnapshot, job: AvroJob): AvroType | NoSuccess
   return { cause: 'unknown', className: schema.name, message };
 }
 
-function classSuccessor(old: AvroSnapshot, className: string, job: AvroJob): AvroType | NoSuccessor {
+function newSnapshotOfClass(old: AvroSnapshot, className: string, job: AvroJob): AvroType | NoNewSchema {
   const declared = job.classes.get(className);
   const generated = declared && generatedSchema(declared);
   if (generated) return generated;
@@ -112,9 +112,9 @@ function classSuccessor(old: AvroSnapshot, className: string, job: AvroJob): Avr
 }
 
 /** The snapshot that the new job has where `old` was stored. May throw `Pending`, and `AvroSchemaError`. */
-export function avroSuccessor(old: AvroSnapshot, job: AvroJob): AvroSnapshot | NoSuccessor {
+export function newAvroSnapshot(old: AvroSnapshot, job: AvroJob): AvroSnapshot | NoNewSchema {
   const className = old.userClass && renamedClass(job.plan, old.userClass);
-  const schema = className === undefined ? genericSuccessor(old, job) : classSuccessor(old, className, job);
+  const schema = className === undefined ? newGenericSnapshot(old, job) : newSnapshotOfClass(old, className, job);
   if ('cause' in schema) return schema;
   const next = new AvroSnapshot(className ?? old.runtimeClass ?? GENERIC_RECORD, schema);
   const isUnchanged = className === old.userClass && next.text === new AvroSnapshot(className, old.schema).text;

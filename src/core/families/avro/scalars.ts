@@ -11,7 +11,7 @@ import { INSTANT } from '../basic/times.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { isRaw } from '../../model/value.ts';
 import { type Convert, converter } from '../basic/convert-value.ts';
-import type { Site, Transcode } from '../shared/transcode.ts';
+import type { TranscodeContext, Transcode } from '../shared/transcode.ts';
 import type { LossMark } from '../../model/report.ts';
 
 export const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
@@ -24,12 +24,17 @@ function toFloat(whole: bigint): number {
 }
 
 /** Avro's own widening of a number. Nothing where the bytes stay, as between a string and bytes. */
-export function promotion(writer: AvroType, reader: AvroType, site: Site, loss: LossMark): Transcode | undefined {
+export function promotion(
+  writer: AvroType,
+  reader: AvroType,
+  context: TranscodeContext,
+  loss: LossMark,
+): Transcode | undefined {
   if (writer.kind === reader.kind || !NUMBERS.includes(writer.kind)) return undefined;
-  const widened = site.note('change', `${writer.kind} becomes ${reader.kind}`);
+  const widened = context.note('change', `${writer.kind} becomes ${reader.kind}`);
   const mayRound = reader.kind === 'float' || writer.kind === 'long';
   const rounded = mayRound
-    ? site.noteLoss(`digits that a ${reader.kind} cannot hold are rounded, as Avro does`, { ...loss, mends: [] })
+    ? context.noteLoss(`digits that a ${reader.kind} cannot hold are rounded, as Avro does`, { ...loss, mends: [] })
     : undefined;
   return (input, out) => {
     widened.count++;
@@ -72,16 +77,16 @@ export function canConvert(writer: AvroType, reader: AvroType): boolean {
 }
 
 /** Keeps a value as people read it. One that the new type cannot hold, a null among them, is a `ValueError`. */
-export function conversion(writer: AvroType, reader: AvroType, site: Site): Transcode | undefined {
+export function conversion(writer: AvroType, reader: AvroType, context: TranscodeContext): Transcode | undefined {
   const change = `${typeText(writer)} becomes ${typeText(reader)}`;
   const convert = valueConverter(writer, reader);
-  if (!convert) return site.block(`${change}, and there is no conversion between them.`);
+  if (!convert) return context.block(`${change}, and there is no conversion between them.`);
   const [from, to] = [avroSerializer(writer), avroSerializer(reader)];
-  const tally = writer.kind === 'null' ? undefined : site.note('change', change);
+  const counted = writer.kind === 'null' ? undefined : context.note('change', change);
   return (input, out) => {
     const value = from.read(input);
     if (isRaw(value)) throw new ValueError(value['@reason']);
     to.write(out, convert(value));
-    if (tally) tally.count++;
+    if (counted) counted.count++;
   };
 }

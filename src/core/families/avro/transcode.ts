@@ -11,7 +11,7 @@ import { avroSerializer, takesBytes } from './values.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { excerpt, inField, misfit, type Value } from '../../model/value.ts';
 import { noteRemoved } from '../../migrate/losses/renamed-field.ts';
-import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
 import { copying } from '../shared/splice.ts';
 import type { FieldRule, Plan } from '../../plan/schema.ts';
 import { checkRule, noteRule } from './check-rule.ts';
@@ -39,22 +39,22 @@ interface Holder {
 
 const copyOf = (type: AvroType): Transcode => copying(avroSerializer(type));
 
-function refuse(site: Site, { message, mends }: Obstacle): undefined {
-  return site.block(message, ...mends);
+function refuse(context: TranscodeContext, { message, mends }: Obstacle): undefined {
+  return context.block(message, ...mends);
 }
 
 /** Writes the same bytes for every value, or refuses the export if they cannot be made. */
-function constant(site: Site, message: string, make: () => Uint8Array): Transcode | undefined {
+function constant(context: TranscodeContext, message: string, make: () => Uint8Array): Transcode | undefined {
   try {
     const bytes = make();
-    const tally = site.note('change', message);
+    const counted = context.note('change', message);
     return (_, out) => {
-      tally.count++;
+      counted.count++;
       out.copy(bytes);
     };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    return site.block(`The value for it does not fit: ${misfitText(error)}`);
+    return context.block(`The value for it does not fit: ${misfitText(error)}`);
   }
 }
 
@@ -78,54 +78,55 @@ class Transcoder {
     this.obstacles = new Obstacles(plan);
   }
 
-  compile(resolution: Resolution, site: Site, holder?: Holder): Transcode | undefined {
+  compile(resolution: Resolution, context: TranscodeContext, holder?: Holder): Transcode | undefined {
     const { writer, reader } = resolution;
     switch (resolution.kind) {
       case 'record':
-        return this.record(resolution, site);
+        return this.record(resolution, context);
       case 'enum':
-        return this.enum(resolution, site);
+        return this.enum(resolution, context);
       case 'items':
-        return this.items(resolution, this.compile(resolution.items, site, holder && { ...holder, isItem: true }));
+        return this.items(resolution, this.compile(resolution.items, context, holder && { ...holder, isItem: true }));
       case 'from-union':
-        return this.fromUnion(resolution, site, holder);
+        return this.fromUnion(resolution, context, holder);
       case 'into-union': {
-        const inner = this.compile(resolution.inner, site, holder) ?? copyOf(writer);
+        const inner = this.compile(resolution.inner, context, holder) ?? copyOf(writer);
         return (input, out) => {
           out.i32(resolution.index);
           inner(input, out);
         };
       }
       case 'mismatch':
-        if (site.convert || !(resolution.onlyByName || canConvert(writer, reader)))
-          return conversion(writer, reader, site);
-        return refuse(site, this.obstacles.ofMismatch(resolution, holder));
+        if (context.convert || !(resolution.onlyByName || canConvert(writer, reader)))
+          return conversion(writer, reader, context);
+        return refuse(context, this.obstacles.ofMismatch(resolution, holder));
       case 'scalar':
-        return this.scalar(resolution, site, holder);
+        return this.scalar(resolution, context, holder);
     }
   }
 
-  private scalar(resolution: Resolution, site: Site, holder: Holder | undefined): Transcode | undefined {
+  private scalar(resolution: Resolution, context: TranscodeContext, holder: Holder | undefined): Transcode | undefined {
     const { writer, reader } = resolution;
     const meaning = changedMeaning(resolution);
     if (meaning === undefined || holder?.rule?.convert === false)
-      return promotion(writer, reader, site, scalarLoss('value-rounded', writer, holder));
-    if (site.convert) return conversion(writer, reader, site);
+      return promotion(writer, reader, context, scalarLoss('value-rounded', writer, holder));
+    if (context.convert) return conversion(writer, reader, context);
     const keep =
-      holder && this.obstacles.fieldMend('Keep what is stored', holder.owner, { field: holder.field, convert: false });
-    return site.block(meaning, site.convertMend, ...(keep ? [keep] : []));
+      holder && this.obstacles.fieldFix('Keep what is stored', holder.owner, { field: holder.field, convert: false });
+    return context.block(meaning, context.convertFix, ...(keep ? [keep] : []));
   }
 
-  private enum(resolution: EnumResolution, site: Site): Transcode | undefined {
+  private enum(resolution: EnumResolution, context: TranscodeContext): Transcode | undefined {
     const { writer, reader, symbols } = resolution;
     const obstacle = this.obstacles.ofSymbols(resolution);
-    if (obstacle && !site.convert) return refuse(site, { ...obstacle, mends: [...obstacle.mends, site.convertMend] });
+    if (obstacle && !context.convert)
+      return refuse(context, { ...obstacle, mends: [...obstacle.mends, context.convertFix] });
     const indexes = symbols.map((symbol) => reader.symbols.indexOf(symbol ?? reader.default ?? ''));
     const lost = lostSymbols(resolution);
     if (lost.length === 0 && indexes.every((index, stored) => index === stored)) return undefined;
     const defaulted =
       lost.length > 0 && !obstacle
-        ? site.noteLoss(
+        ? context.noteLoss(
             `${lost.join(', ')} becomes the enum's default, ${reader.default}`,
             symbolRename(resolution, this.plan),
           )
@@ -160,7 +161,7 @@ class Transcoder {
 
   private fromUnion(
     { writer, reader, branches }: Extract<Resolution, { kind: 'from-union' }>,
-    site: Site,
+    context: TranscodeContext,
     holder: Holder | undefined,
   ): Transcode | undefined {
     const whenNull = holder?.isItem ? undefined : holder?.rule?.whenNull;
@@ -169,10 +170,11 @@ class Transcoder {
       const replacesNull = whenNull !== undefined && branch.writer.kind === 'null';
       if (replacesNull || branch.kind !== 'into-union') {
         staysInPlace = false;
-        if (replacesNull) return constant(site, `null becomes ${excerpt(whenNull)}`, () => encoded(reader, whenNull));
-        return this.compile(branch, site, holder) ?? copyOf(branch.writer);
+        if (replacesNull)
+          return constant(context, `null becomes ${excerpt(whenNull)}`, () => encoded(reader, whenNull));
+        return this.compile(branch, context, holder) ?? copyOf(branch.writer);
       }
-      const changed = this.compile(branch.inner, site, holder);
+      const changed = this.compile(branch.inner, context, holder);
       staysInPlace &&= !changed && branch.index === stored;
       const inner = changed ?? copyOf(branch.writer);
       return (input, out) => {
@@ -184,24 +186,26 @@ class Transcoder {
     return staysInPlace ? undefined : (input, out) => readChoice(input, compiled, type)?.(input, out);
   }
 
-  private field(record: RecordResolution, resolved: FieldResolution, outer: Site): Transcode | undefined {
+  private field(record: RecordResolution, resolved: FieldResolution, outer: TranscodeContext): Transcode | undefined {
     const { field, rule, source } = resolved;
     const holder = { owner: record.writer, field: field.name, rule };
-    const convertMend = this.obstacles.fieldMend('Convert it', record.writer, { field: field.name, convert: true });
-    const site = outer.within({ field: field.name, convert: rule?.convert === true, convertMend });
+    const convertFix = this.obstacles.fieldFix('Convert it', record.writer, { field: field.name, convert: true });
+    const context = outer.within({ field: field.name, convert: rule?.convert === true, convertFix });
     const obstacle = this.obstacles.ofField(record, resolved);
-    if (obstacle) return refuse(site, obstacle);
+    if (obstacle) return refuse(context, obstacle);
     if (!source) {
       const planned = rule?.default;
       if (planned === undefined)
-        return constant(site, `added as its schema's default, ${stringify(field.default)}`, () => defaultBytes(field));
-      return constant(site, `added as ${excerpt(planned)}`, () => encoded(field.type, planned));
+        return constant(context, `added as its schema's default, ${stringify(field.default)}`, () =>
+          defaultBytes(field),
+        );
+      return constant(context, `added as ${excerpt(planned)}`, () => encoded(field.type, planned));
     }
-    if (source.field.name !== field.name) site.note('change', `takes the values of ${source.field.name}`, false);
-    return this.compile(source.resolution, site, holder);
+    if (source.field.name !== field.name) context.note('change', `takes the values of ${source.field.name}`, false);
+    return this.compile(source.resolution, context, holder);
   }
 
-  private record(resolution: RecordResolution, site: Site): Transcode | undefined {
+  private record(resolution: RecordResolution, context: TranscodeContext): Transcode | undefined {
     if (this.records.has(resolution)) return this.records.get(resolution);
     const { writer, reader, fields } = resolution;
     if (sameSchema(writer, reader) && resolutionsWithin(resolution).every(isUnplanned)) return undefined;
@@ -211,7 +215,7 @@ class Transcoder {
       place: writer.fields.indexOf(field),
       branches: field.type.kind === 'union' ? field.type.branches : undefined,
       count: noteRemoved(
-        site.within({ field: field.name }),
+        context.within({ field: field.name }),
         'the field is removed',
         avroRename(resolution, field, this.plan),
       ),
@@ -241,29 +245,29 @@ class Transcoder {
     };
     // A record that holds itself finds this while its fields are compiled.
     this.records.set(resolution, transcode);
-    const parts = fields.map((field) => this.field(resolution, field, site));
+    const parts = fields.map((field) => this.field(resolution, field, context));
     const stays = places.length === stored.length && places.every((place, index) => place === index && !parts[index]);
     this.records.set(resolution, stays ? undefined : transcode);
     return this.records.get(resolution);
   }
 }
 
-export function avroTranscoder(resolution: Resolution, plan: Plan, site: Site): Transcode | undefined {
-  return new Transcoder(plan).compile(resolution, site);
+export function avroTranscoder(resolution: Resolution, plan: Plan, context: TranscodeContext): Transcode | undefined {
+  return new Transcoder(plan).compile(resolution, context);
 }
 
 export const AVRO_RULES: readonly MigrationRule[] = [
   {
     followsClassRules: true,
     applies: (old, next) => old instanceof AvroSnapshot && next instanceof AvroSnapshot,
-    compile(old, next, site) {
-      const { plan } = site.job;
+    compile(old, next, context) {
+      const { plan } = context.job;
       const resolution = resolveSchemas((old as AvroSnapshot).schema, (next as AvroSnapshot).schema, plan);
       for (const part of resolutionsWithin(resolution)) {
         checkRule(part, plan);
-        noteRule(part, site);
+        noteRule(part, context);
       }
-      return avroTranscoder(resolution, plan, site);
+      return avroTranscoder(resolution, plan, context);
     },
   },
 ];

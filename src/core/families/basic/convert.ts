@@ -4,7 +4,7 @@ import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snap
 import type { Value } from '../../model/value.ts';
 import { converter } from './convert-value.ts';
 import { renamedConstant } from '../enum/transcode.ts';
-import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
 import { noteConstants, noteRewrite } from '../shared/rule-notes.ts';
 import { absent } from '../../savepoint/select.ts';
 import { classRule } from '../../plan/rules.ts';
@@ -16,20 +16,24 @@ const intToLong: Transcode = (input, out) => {
   out.i32(int);
 };
 
-function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode {
+function convertValues(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  context: TranscodeContext,
+): Transcode {
   const convert = converter(old, next)!;
   const [reader, writer] = [restoreSerializer(old), restoreSerializer(next)];
   const enumClass = [old, next].find((snapshot) => snapshot instanceof EnumSnapshot)?.userClass;
   if (enumClass !== undefined) {
     // Stored text may be anything, but a stored enum lists what a rule can name.
-    for (const from of Object.keys(classRule(site.job.plan, enumClass)?.constants ?? {}))
+    for (const from of Object.keys(classRule(context.job.plan, enumClass)?.constants ?? {}))
       if (old instanceof EnumSnapshot && !old.constants.includes(from))
         throw absent(`stored constant of ${enumClass} named`, from, old.constants);
-    noteConstants(site, enumClass, next instanceof EnumSnapshot ? next.constants : []);
-    noteRewrite(site, enumClass, true);
+    noteConstants(context, enumClass, next instanceof EnumSnapshot ? next.constants : []);
+    noteRewrite(context, enumClass, true);
   }
   const renamed = (value: Value): Value =>
-    enumClass === undefined ? value : renamedConstant(site, enumClass, value as string);
+    enumClass === undefined ? value : renamedConstant(context, enumClass, value as string);
   return (input, out) => {
     const value = reader.read(input);
     writer.write(out, value === null ? null : convert(renamed(value)));
@@ -38,14 +42,17 @@ function convertValues(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot
 
 export const CONVERT_RULE: MigrationRule = {
   followsClassRules: true,
-  applies: (old, next, site) => site.convert && old.className !== next.className && converter(old, next) !== undefined,
-  compile(old, next, site) {
-    const tally = site.note('change', `${old.describe().type} becomes ${next.describe().type}`);
+  applies: (old, next, context) =>
+    context.convert && old.className !== next.className && converter(old, next) !== undefined,
+  compile(old, next, context) {
+    const counted = context.note('change', `${old.describe().type} becomes ${next.describe().type}`);
     const transcode =
-      old.className === INT.className && next.className === LONG.className ? intToLong : convertValues(old, next, site);
+      old.className === INT.className && next.className === LONG.className
+        ? intToLong
+        : convertValues(old, next, context);
     return (input, out) => {
       transcode(input, out);
-      tally.count++;
+      counted.count++;
     };
   },
 };

@@ -38,9 +38,9 @@ export function variableRecord(members: Members): TypeSerializer {
 }
 
 /** A byte that picks one of several records, counting from `firstTag`. Their members tell them apart. */
-export function taggedUnion(what: string, firstTag: number, variants: readonly Members[]): TypeSerializer {
-  const records = variants.map(variableRecord);
-  const shapes = variants.map((members) =>
+export function taggedUnion(what: string, firstTag: number, schemaGroups: readonly Members[]): TypeSerializer {
+  const records = schemaGroups.map(variableRecord);
+  const shapes = schemaGroups.map((members) =>
     members
       .map(([name]) => name)
       .toSorted()

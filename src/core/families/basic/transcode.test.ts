@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
-import { newJob } from '../../../../e2e/support/migration.ts';
+import { targetJob } from '../../../../e2e/support/migration.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { LIST, MAP } from './collections.ts';
@@ -11,20 +11,20 @@ import { ROW } from './row.ts';
 import { STRING } from './string.ts';
 import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import { Ledger } from '../../migrate/log.ts';
-import { siteAt } from '../../migrate/transcode-context.ts';
+import { MigrationLog } from '../../migrate/log.ts';
+import { transcodeContextAt } from '../../migrate/transcode-context.ts';
 
-const job = await newJob(await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0')));
+const job = await targetJob(await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0')));
 const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
 
 function convert(old: Snapshot, next: Snapshot, value: Value) {
-  const site = siteAt(
+  const context = transcodeContextAt(
     {},
-    { job, oldKnowledge: {}, convert: true, convertMend: { label: '', patch: {} }, isLast: true },
-    new Ledger(),
+    { job, oldDecoding: {}, convert: true, convertFix: { label: '', patch: {} }, isLast: true },
+    new MigrationLog(),
   );
   const stored = reader(bytesOf((out) => restoreSerializer(old).write(out, value)));
-  return restoreSerializer(next).read(reader(bytesOf((out) => site.compile(old, next)!(stored, out))));
+  return restoreSerializer(next).read(reader(bytesOf((out) => context.compile(old, next)!(stored, out))));
 }
 
 test('the parts of nested composites are converted in place', () => {

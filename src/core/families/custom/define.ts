@@ -147,7 +147,7 @@ export function freeFormSnapshot<Data, Item = Value>(options: FreeFormOptions<Da
         guarded(className, InputError, () => snapshot.read(input, version, nested));
       return create(version, readBody(input, snapshots, read));
     },
-    successorOf: (old) =>
+    newSnapshotOf: (old) =>
       guarded(className, InputError, () => {
         if (isReplaced(old)) return current(replaces!.data, []);
         if (!isOwn(old) || !snapshot.next) return undefined;
@@ -201,7 +201,7 @@ export function compositeSnapshot<Outer = void, Item = Value>(options: Composite
   return {
     className,
     readSnapshot: (input, version, snapshots) => family.readSnapshot(input, version, snapshots),
-    successorOf(old) {
+    newSnapshotOf(old) {
       if (!family.is(old) || !outer?.next) return undefined;
       const data = run(() => outer.next!(old.outer.data));
       return family.create(old.nested, { data, bytes: run(() => bytesOf((out) => outer.write(out, data))) });

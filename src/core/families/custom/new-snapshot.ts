@@ -3,12 +3,12 @@ import type { SnapshotFamily, TypeSerializerSnapshot } from '../../model/snapsho
 
 /** A family from a plugin, which may know what the new job has in the place of a stored snapshot. */
 export interface CustomFamily extends SnapshotFamily {
-  successorOf?(old: TypeSerializerSnapshot): TypeSerializerSnapshot | undefined;
+  newSnapshotOf?(old: TypeSerializerSnapshot): TypeSerializerSnapshot | undefined;
 }
 
 /** What plugins say the new job has where `old` was stored, or else `old`. Its children are still the stored ones. */
-export function customSuccessor(old: TypeSerializerSnapshot, registry: SnapshotRegistry): TypeSerializerSnapshot {
+export function newCustomSnapshot(old: TypeSerializerSnapshot, registry: SnapshotRegistry): TypeSerializerSnapshot {
   const families: readonly CustomFamily[] = registry.added;
-  const successors = families.flatMap((family) => family.successorOf?.(old) ?? []);
-  return successors.find(({ className }) => className !== old.className) ?? successors[0] ?? old;
+  const newSnapshots = families.flatMap((family) => family.newSnapshotOf?.(old) ?? []);
+  return newSnapshots.find(({ className }) => className !== old.className) ?? newSnapshots[0] ?? old;
 }

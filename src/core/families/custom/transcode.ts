@@ -4,32 +4,36 @@ import { FreeFormSnapshot } from './free-form.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
 
 /** As Flink migrates: each value is read by the stored serializer, and written by the new one. */
 function rewriting(
   old: TypeSerializerSnapshot,
   next: TypeSerializerSnapshot,
-  site: Site,
+  context: TranscodeContext,
   migrate = (value: Value): Value => value,
 ): Transcode {
-  const [from, to] = [restoreSerializer(old, site.oldKnowledge), restoreSerializer(next, site.newKnowledge)];
-  const tally = site.note('change', `a plugin migrates ${old.describe().type} to ${next.describe().type}`);
+  const [from, to] = [restoreSerializer(old, context.oldDecoding), restoreSerializer(next, context.newDecoding)];
+  const counted = context.note('change', `a plugin migrates ${old.describe().type} to ${next.describe().type}`);
   return (input, out) => {
     to.write(out, migrate(from.read(input)));
-    tally.count++;
+    counted.count++;
   };
 }
 
-function byVerdict(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined {
+function byVerdict(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  context: TranscodeContext,
+): Transcode | undefined {
   const verdict = next.resolveSchemaCompatibility(old);
   if (verdict === 'as-is') return undefined;
   if (verdict === 'unknown' || verdict === 'incompatible') {
-    return site.block(
+    return context.block(
       `The plugin for ${next.className} does not migrate from what is stored: its verdict is ${verdict}.`,
     );
   }
-  return rewriting(old, next, site, next instanceof FreeFormSnapshot ? next.behaviour.migration?.(old) : undefined);
+  return rewriting(old, next, context, next instanceof FreeFormSnapshot ? next.behaviour.migration?.(old) : undefined);
 }
 
 export const CUSTOM_RULES: readonly MigrationRule[] = [
@@ -40,11 +44,11 @@ export const CUSTOM_RULES: readonly MigrationRule[] = [
       next.describe().family === 'custom' &&
       next.matches(old) &&
       !sameBytes(old.outerBytes(), next.outerBytes()),
-    compile(old, next, site) {
+    compile(old, next, context) {
       if (old.children.every(({ snapshot }, index) => sameSnapshot(snapshot, next.children[index]!.snapshot))) {
-        return byVerdict(old, next, site);
+        return byVerdict(old, next, context);
       }
-      return site.block(
+      return context.block(
         `Both the outer data of ${next.className} and what it nests have changed. Export one change at a time.`,
       );
     },

@@ -4,57 +4,57 @@ import { absent } from '../../savepoint/select.ts';
 import { EnumSnapshot } from './snapshot.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
-import type { MigrationRule, Site } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext } from '../shared/transcode.ts';
 import { absentFromNew, noteConstants, noteRewrite } from '../shared/rule-notes.ts';
-import { constantMends } from '../../check/fixes.ts';
+import { constantFixes } from '../../check/fixes.ts';
 
 /** The name that the plan gives a stored constant. */
-export function renamedConstant(site: Site, enumClass: string, name: string): string {
-  const constants = classRule(site.job.plan, enumClass)?.constants;
+export function renamedConstant(context: TranscodeContext, enumClass: string, name: string): string {
+  const constants = classRule(context.job.plan, enumClass)?.constants;
   return constants && Object.hasOwn(constants, name) ? constants[name]! : name;
 }
 
 /** Checks the plan's constants against both enums, for a caller that goes on to `renamedConstant`. */
 export function takeConstants(
-  site: Site,
+  context: TranscodeContext,
   storedClass: string,
   before: readonly string[],
   newClass: string,
   after: readonly string[],
 ): void {
-  for (const [from, to] of Object.entries(classRule(site.job.plan, storedClass)?.constants ?? {})) {
+  for (const [from, to] of Object.entries(classRule(context.job.plan, storedClass)?.constants ?? {})) {
     if (!before.includes(from)) throw absent(`stored constant of ${storedClass} named`, from, before);
-    if (!after.includes(to)) throw absentFromNew(site.job, storedClass, `constant of ${newClass} named`, to, after);
+    if (!after.includes(to)) throw absentFromNew(context.job, storedClass, `constant of ${newClass} named`, to, after);
   }
-  noteConstants(site, storedClass, after);
+  noteConstants(context, storedClass, after);
 }
 
 export const ENUM_RULE: MigrationRule = {
   followsClassRules: true,
-  applies: (old, next, site) =>
+  applies: (old, next, context) =>
     old instanceof EnumSnapshot &&
     next instanceof EnumSnapshot &&
-    (site.convert || renamedClass(site.job.plan, old.userClass) === next.userClass),
-  compile(stored, successor, site) {
-    const [old, next] = [stored as EnumSnapshot, successor as EnumSnapshot];
+    (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass),
+  compile(stored, newSnapshot, context) {
+    const [old, next] = [stored as EnumSnapshot, newSnapshot as EnumSnapshot];
     const type = shortName(next.userClass);
-    const rule = classRule(site.job.plan, old.userClass);
-    takeConstants(site, old.userClass, old.constants, next.userClass, next.constants);
-    noteRewrite(site, old.userClass, old.constants.join() !== next.constants.join());
-    const names = old.constants.map((name) => renamedConstant(site, old.userClass, name));
+    const rule = classRule(context.job.plan, old.userClass);
+    takeConstants(context, old.userClass, old.constants, next.userClass, next.constants);
+    noteRewrite(context, old.userClass, old.constants.join() !== next.constants.join());
+    const names = old.constants.map((name) => renamedConstant(context, old.userClass, name));
     const indexes = names.map((name) => next.constants.indexOf(name));
     const gone = names.filter((_, index) => indexes[index]! < 0);
     if (gone.length > 0 && !rule) {
-      return site.block(
+      return context.block(
         `${type} no longer has ${gone.join(', ')}. The plan must say what takes its place, or only name the enum if no value has it.`,
-        ...constantMends(old, gone, next.constants),
+        ...constantFixes(old, gone, next.constants),
       );
     }
     if (indexes.every((index, storedIndex) => index === storedIndex) && names.join() === old.constants.join())
       return undefined;
 
-    const tallies = old.constants.map((name, index) =>
-      name === names[index] ? undefined : site.note('change', `${name} becomes ${names[index]}`),
+    const countedEffects = old.constants.map((name, index) =>
+      name === names[index] ? undefined : context.note('change', `${name} becomes ${names[index]}`),
     );
     const reader = restoreSerializer(old);
     return (input, out) => {
@@ -62,7 +62,7 @@ export const ENUM_RULE: MigrationRule = {
       const storedIndex = input.view.getInt32(input.pos - 4);
       if (indexes[storedIndex]! < 0)
         throw new ValueError(`${type} no longer has ${name}, and the plan does not say what takes its place`);
-      if (tallies[storedIndex]) tallies[storedIndex].count++;
+      if (countedEffects[storedIndex]) countedEffects[storedIndex].count++;
       out.i32(indexes[storedIndex]!);
     };
   },

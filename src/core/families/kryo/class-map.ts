@@ -10,12 +10,12 @@ import type { KryoSetup } from './setup.ts';
 import { parseValue } from '../../model/parse-value.ts';
 import { excerpt, type Value } from '../../model/value.ts';
 import { isProvided } from '../../extraction/platform.ts';
-import type { Tally } from '../../migrate/log.ts';
+import type { CountedEffect } from '../../migrate/log.ts';
 import { type CountRemoved, noteRemoved } from '../../migrate/losses/renamed-field.ts';
-import type { Site } from '../shared/transcode.ts';
+import type { TranscodeContext } from '../shared/transcode.ts';
 import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
 import type { FieldRule } from '../../plan/schema.ts';
-import type { Mend } from '../../model/report.ts';
+import type { Fix } from '../../model/report.ts';
 import { boxedText, differences } from './differences.ts';
 import { kryoRename } from './renamed-field.ts';
 import { takeConstants } from '../enum/transcode.ts';
@@ -25,7 +25,7 @@ import { absentFromNew, isCollection, noteFieldRule, noteRenamed, noteRewrite } 
 export class Undecided extends ValueError {
   constructor(
     message: string,
-    readonly mend: Mend,
+    readonly fix: Fix,
   ) {
     super(message);
   }
@@ -47,7 +47,7 @@ export interface ClassMapping {
   readonly form: Form;
   readonly sources: readonly FieldSource[];
   /** Counted for each object. */
-  readonly tallies: readonly Tally[];
+  readonly countedEffects: readonly CountedEffect[];
   /** By the index of each stored field that is left out. */
   readonly dropped: ReadonlyMap<number, CountRemoved>;
 }
@@ -62,29 +62,29 @@ export class ClassMap {
   constructor(
     readonly old: KryoSetup,
     readonly next: KryoSetup,
-    readonly site: Site,
+    readonly context: TranscodeContext,
   ) {}
 
   private readonly newNames = new Map<string, string>();
 
   readonly rename = (className: string): string => {
     if (!this.newNames.has(className)) {
-      noteRenamed(this.site, className);
-      this.newNames.set(className, renamedClass(this.site.job.plan, className));
+      noteRenamed(this.context, className);
+      this.newNames.set(className, renamedClass(this.context.job.plan, className));
     }
     return this.newNames.get(className)!;
   };
 
   isGone(className: string): boolean {
     const name = this.rename(elementOf(className));
-    return this.site.job.complete && !BOXES.has(name) && !isProvided(name) && !this.next.model(name);
+    return this.context.job.complete && !BOXES.has(name) && !isProvided(name) && !this.next.model(name);
   }
 
   /** Whether the plan or the new classes change anything about a stored class. */
   isAffected(className: string): boolean {
     const name = elementOf(className);
     if (!this.affected.has(name)) {
-      const isPlanned = [...this.old.supertypes(name)].some((each) => classRule(this.site.job.plan, each));
+      const isPlanned = [...this.old.supertypes(name)].some((each) => classRule(this.context.job.plan, each));
       const differs = this.isGone(name) || differences(name, this.old, this.next).length > 0;
       this.affected.set(name, isPlanned || differs || this.rename(name) !== name);
     }
@@ -100,28 +100,29 @@ export class ClassMap {
   private map(stored: string): ClassMapping {
     const className = this.rename(stored);
     if (this.isGone(stored)) {
-      const mend: Mend = {
+      const fix: Fix = {
         label: 'It has another name',
         patch: { classes: [{ from: elementOf(stored) }] },
         asks: 'to',
       };
-      throw new Undecided(`Kryo stored a ${elementOf(stored)}, which the new job does not have`, mend);
+      throw new Undecided(`Kryo stored a ${elementOf(stored)}, which the new job does not have`, fix);
     }
     const [before, form] = [this.old.formOf(stored), this.next.formOf(className)];
     if (!isProvided(stored) && kindOf(before) !== kindOf(form))
       throw new ValueError(`Kryo stored ${stored} as ${kindOf(before)}, and the new job reads it as ${kindOf(form)}`);
     if (before.kind === 'Java stream' && className !== stored)
       throw new ValueError(`${stored} is Java-serialized within Kryo, where it cannot be renamed`);
-    const tallies = className === stored ? [] : [this.site.note('change', `${stored} becomes ${className}`)];
+    const countedEffects = className === stored ? [] : [this.context.note('change', `${stored} becomes ${className}`)];
     const changes = this.old.version !== this.next.version || differences(stored, this.old, this.next).length > 0;
     for (const name of this.old.supertypes(stored)) {
-      noteRenamed(this.site, name);
-      noteRewrite(this.site, name, changes);
+      noteRenamed(this.context, name);
+      noteRewrite(this.context, name, changes);
     }
     if (before.kind === 'enum') this.checkConstants(stored, className);
-    const sources = before.fields && form.fields ? this.mapFields(stored, before.fields, form.fields, tallies) : [];
+    const sources =
+      before.fields && form.fields ? this.mapFields(stored, before.fields, form.fields, countedEffects) : [];
     const dropped = this.dropFields(stored, (form.fields && before.fields) ?? [], sources);
-    return { className, form, sources, tallies, dropped };
+    return { className, form, sources, countedEffects, dropped };
   }
 
   private dropFields(
@@ -137,7 +138,7 @@ export class ClassMap {
       const rename = staysInClass ? undefined : kryoRename(this, stored, removed, gained);
       dropped.set(
         index,
-        noteRemoved(this.site, `${stored}.${removed.label} is removed, and its values are lost`, rename),
+        noteRemoved(this.context, `${stored}.${removed.label} is removed, and its values are lost`, rename),
       );
     }
     return dropped;
@@ -145,34 +146,34 @@ export class ClassMap {
 
   private checkConstants(stored: string, className: string): void {
     const [before = [], after = []] = [this.old.model(stored)?.constants, this.next.model(className)?.constants];
-    takeConstants(this.site, stored, before, className, after);
+    takeConstants(this.context, stored, before, className, after);
   }
 
   private mapFields(
     stored: string,
     before: readonly StoredField[],
     after: readonly StoredField[],
-    tallies: Tally[],
+    countedEffects: CountedEffect[],
   ): FieldSource[] {
-    const { site } = this;
-    const { plan } = site.job;
+    const { context } = this;
+    const { plan } = context.job;
     const className = this.rename(stored);
     const [oldNames, newNames] = [before.map(({ label }) => label), after.map(({ label }) => label)];
     const owners = [stored, ...[...before, ...after].map(({ owner }) => owner)];
-    const mend = (label: string, rule: FieldRule): Mend => ({
+    const fix = (label: string, rule: FieldRule): Fix => ({
       label,
       patch: { classes: [{ from: stored, fields: [rule] }] },
     });
     for (const { field } of classRule(plan, stored)?.fields ?? [])
       if (!newNames.includes(field))
-        throw absentFromNew(site.job, stored, `field in the new ${className} named`, field, newNames);
+        throw absentFromNew(context.job, stored, `field in the new ${className} named`, field, newNames);
     const ruleOf = (label: string): FieldRule => fieldRule(plan, owners, label) ?? { field: label };
     const sourceOf = (label: string): StoredField | undefined => before[oldNames.indexOf(ruleOf(label).from ?? label)];
     const isRetyped = ({ label, type }: StoredField): boolean =>
       sourceOf(label) !== undefined && boxedText(sourceOf(label)!.type, this.rename) !== boxedText(type);
     for (const field of after) {
       const source = sourceOf(field.label);
-      noteFieldRule(site, ruleOf(field.label), {
+      noteFieldRule(context, ruleOf(field.label), {
         owner: stored,
         isStored: source !== undefined,
         sourceStays: source !== undefined && newNames.includes(source.label),
@@ -193,7 +194,7 @@ export class ClassMap {
         patch: { classes: [{ from: stored, fields }] },
       });
     }
-    const isAsked = site.convert || owners.some((owner) => classRule(plan, owner));
+    const isAsked = context.convert || owners.some((owner) => classRule(plan, owner));
     if (!isAsked && oldNames.join() !== newNames.join()) {
       throw new Undecided(
         `the fields of ${stored} changed, which Kryo cannot follow, so the plan must ask for a rewrite`,
@@ -214,19 +215,19 @@ export class ClassMap {
       if (from < 0) {
         const initial =
           rule.default === undefined
-            ? site.job.initialValue(className, field.name)
+            ? context.job.initialValue(className, field.name)
             : ({ known: true, value: rule.default, className: undefined } as const);
         if (initial.known)
           return { field, from, converts: false, fill: filler(initial.value, 'is new, and gets', initial.className) };
         const message = `the value of the new field ${className}.${label} is not known, so the plan must give a default`;
-        throw new Undecided(message, { ...mend('Give a default', { field: label }), asks: 'default' });
+        throw new Undecided(message, { ...fix('Give a default', { field: label }), asks: 'default' });
       }
       const oldType = before[from]!.type;
       const converts = isRetyped(field);
       const change = `${className}.${label} changes from ${typeText(oldType)} to ${typeText(type)}`;
-      if (converts) tallies.push(site.note('change', change));
+      if (converts) countedEffects.push(context.note('change', change));
       if (oldNames[from] !== label)
-        tallies.push(site.note('change', `${className}.${label} takes the values of ${oldNames[from]}`));
+        countedEffects.push(context.note('change', `${className}.${label} takes the values of ${oldNames[from]}`));
       return {
         field,
         from,
@@ -238,11 +239,11 @@ export class ClassMap {
 
   /** Each object gets a value of its own, which no other shares. */
   private filler(value: Value, type: JavaType, message: string, made: string | undefined): () => Part {
-    const tally = this.site.note('change', `${message} ${excerpt(value)}`);
+    const counted = this.context.note('change', `${message} ${excerpt(value)}`);
     let parsed: Value | undefined;
     return () => {
       parsed ??= withItsClass(parseValue(value, kryoDataType(this.next, type)), made);
-      tally.count++;
+      counted.count++;
       return nodeOfValue(this.next, parsed, type);
     };
   }

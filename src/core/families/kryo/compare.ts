@@ -6,12 +6,12 @@ import { BASIC_TYPES } from '../../extraction/platform.ts';
 import { elementClass } from '../../extraction/types.ts';
 import { scalarElements } from './convert-node.ts';
 import { judgeKryo } from './judge.ts';
-import { newKnowledgeOf } from '../../migrate/transcode-context.ts';
+import { newDecodeContext } from '../../migrate/transcode-context.ts';
 import type { KryoUse } from '../../model/report.ts';
 import { type Context, changesAnything, type Place } from '../../check/context.ts';
 import { MIGRATION_EXCEPTION, under } from '../../check/issue.ts';
 import { declarationMends, rewriteMends } from './fixes.ts';
-import type { KryoCensus } from './kryo-value-check.ts';
+import type { KryoValueCheck } from './kryo-value-check.ts';
 
 export function noteKryo(
   context: Context,
@@ -40,10 +40,10 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
       message: full,
     });
   } else {
-    const census = context.evidence.known && takeCensus(context, old);
+    const valueCheck = context.evidence.known && takeCensus(context, old);
     context.add({
       ...found,
-      mends: place.isValue ? declarationMends(context, old, place, census?.of(old.userClass)) : [],
+      mends: place.isValue ? declarationMends(context, old, place, valueCheck?.of(old.userClass)) : [],
       severity: 'doubt',
       message: `${message} The savepoint does not show how the job declares this one.`,
     });
@@ -72,14 +72,14 @@ function changedClasses({ job, evidence, savepoint }: Context, old: KryoSnapshot
   const isWhollySeen = usage !== undefined && evidence.known!.undecoded.count === 0;
   if (job.classes.names().length === 0 || (isWhollySeen && ![old.userClass, ...usage.kryoClasses].some(isEdited)))
     return undefined;
-  return newKnowledgeOf(job, savepoint.knowledge).classes;
+  return newDecodeContext(job, savepoint.decoding).classes;
 }
 
-function takeCensus(context: Context, old: KryoSnapshot): KryoCensus | undefined {
+function takeCensus(context: Context, old: KryoSnapshot): KryoValueCheck | undefined {
   const { job, evidence } = context;
   const newClasses = changedClasses(context, old);
-  return evidence.probe({ kind: 'kryo', newClasses, toMajor: job.flink.major, identity: newClasses && job.classes })
-    ?.census;
+  return evidence.dataCheck({ kind: 'kryo', newClasses, toMajor: job.flink.major, identity: newClasses && job.classes })
+    ?.valueCheck;
 }
 
 /** For a type that stays under Kryo, where Flink's verdict says nothing of the bytes. */
@@ -123,18 +123,18 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   }
   const newClasses = changedClasses(context, old);
   if (!newClasses && !changesMajor) return reads('None of the classes that it holds was edited.');
-  const census = takeCensus(context, old);
-  if (!census) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
-  const seen = census.of(old.userClass);
+  const valueCheck = takeCensus(context, old);
+  if (!valueCheck) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
+  const seen = valueCheck.of(old.userClass);
   const mayBeHidden = evidence.known.undecoded.count > 0 && seen.unread === undefined && seen.misread === undefined;
   const { outcome, findings } = judgeKryo({
     old,
-    oldClasses: savepoint.knowledge.classes,
+    oldClasses: savepoint.decoding.classes,
     newClasses,
     complete: job.complete,
-    fromMajor: savepoint.knowledge.flinkMajor,
+    fromMajor: savepoint.decoding.flinkMajor,
     toMajor: job.flink.major,
-    census: mayBeHidden ? undefined : census,
+    valueCheck: mayBeHidden ? undefined : valueCheck,
   });
   const decisive = findings.filter((finding) => finding.outcome === outcome);
   noteKryo(

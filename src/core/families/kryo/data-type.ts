@@ -75,7 +75,7 @@ export function kryoDataType(setup: KryoSetup, declared: JavaType): DataType {
     records.set(id, own);
     const bindings = new Map<string, Bindings>();
     let { args } = type;
-    for (const { name: owner, typeParameters = [], superclass } of setup.layout(name).lineage) {
+    for (const { name: owner, typeParameters = [], superclass } of setup.layout(name).hierarchy) {
       bindings.set(owner, new Map(typeParameters.map((variable, index) => [variable.name, args[index]])));
       args = superclass?.args.map((arg) => bound(arg, bindings.get(owner)!)) ?? [];
     }

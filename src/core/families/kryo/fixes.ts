@@ -7,29 +7,29 @@ import { BASIC_TYPES } from '../../extraction/platform.ts';
 import { SnapshotMaker } from '../../job/snapshots.ts';
 import type { Findings } from './kryo-value-check.ts';
 import { undecidedMends } from './transcode.ts';
-import { Ledger } from '../../migrate/log.ts';
-import { siteAt } from '../../migrate/transcode-context.ts';
-import type { Mend } from '../../model/report.ts';
+import { MigrationLog } from '../../migrate/log.ts';
+import { transcodeContextAt } from '../../migrate/transcode-context.ts';
+import type { Fix } from '../../model/report.ts';
 import type { Context, Place } from '../../check/context.ts';
 import { reflect } from '../../extraction/types.ts';
 
-const EXPORT: Mend = { label: 'Export it, which rewrites it', patch: {} };
+const EXPORT: Fix = { label: 'Export it, which rewrites it', patch: {} };
 
 /**
  * What an export asks for before it rewrites a type that stays under Kryo. The export's own code is asked, so nothing is
  * offered that it does without, or would refuse all the same.
  */
-export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSnapshot, place: Place): Mend[] {
-  const ledger = new Ledger();
-  const settings = { job, oldKnowledge: savepoint.knowledge, convert: false, convertMend: EXPORT, isLast: false };
-  const site = siteAt({}, { ...settings, declared: place.declared }, ledger);
+export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSnapshot, place: Place): Fix[] {
+  const log = new MigrationLog();
+  const settings = { job, oldDecoding: savepoint.decoding, convert: false, convertFix: EXPORT, isLast: false };
+  const context = transcodeContextAt({}, { ...settings, declared: place.declared }, log);
   try {
     const maker = new SnapshotMaker(job.loader);
-    site.compile(
+    context.compile(
       old,
-      place.declared && job.complete ? maker.ofType(reflect(place.declared), old) : maker.successor(old),
+      place.declared && job.complete ? maker.ofType(reflect(place.declared), old) : maker.newSnapshot(old),
     );
-    const asked = undecidedMends(old, evidence.usage(old)?.kryoClasses ?? [], site);
+    const asked = undecidedMends(old, evidence.usage(old)?.kryoClasses ?? [], context);
     if (!asked) return [];
     if (asked.length > 0) return asked;
   } catch (error) {
@@ -37,7 +37,7 @@ export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSna
     if (error instanceof InputError) return [];
     throw error;
   }
-  if (ledger.blockers.length > 0) return ledger.blockers.flatMap(({ mends }) => mends);
+  if (log.blockers.length > 0) return log.blockers.flatMap(({ mends }) => mends);
   return job.loader.changesMajor ? [EXPORT] : [];
 }
 
@@ -63,7 +63,7 @@ export function declarationMends(
   old: KryoSnapshot,
   { convert }: Place,
   seen: Findings | undefined,
-): Mend[] {
+): Fix[] {
   const rule = convert[0]!.patch.states![0]!;
   const type = seen && suggestedType(context, old, seen);
   return [

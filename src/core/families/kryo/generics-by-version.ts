@@ -20,8 +20,8 @@ function erasure(type: JavaType, owner: JavaClass | undefined, steps = 0): strin
   return bound && steps < parameters.length ? erasure(bound, owner, steps + 1) : (classOf(type) ?? OBJECT);
 }
 
-function plainSlot(field: StoredField, { lineage }: Layout): Slot & { readonly declared: string } {
-  const owner = lineage.find(({ name }) => name === field.owner);
+function plainSlot(field: StoredField, { hierarchy }: Layout): Slot & { readonly declared: string } {
+  const owner = hierarchy.find(({ name }) => name === field.owner);
   return { declared: erasure(field.type, owner), isNeverNull: field.annotations?.includes(NOT_NULL) ?? false };
 }
 
@@ -51,7 +51,7 @@ class Kryo2Generics implements Generics {
   }
 
   within(layout: Layout, given: Hint | undefined, visit: (slots: readonly Slot[]) => void): void {
-    const model = layout.lineage[0]!;
+    const model = layout.hierarchy[0]!;
     const parameters = typeParameters(model);
     if (parameters.length === 0) return visit(layout.fields.map((field) => this.slot(field, layout)));
     const outer = this.scope;
@@ -97,21 +97,21 @@ class Kryo2Generics implements Generics {
 }
 
 /** What the subclasses in a lineage make of a variable of `owner`. Like Kryo 5, it goes by the variable's name. */
-function inherited(variable: Hint, owner: string, lineage: readonly JavaClass[], level = 0): Hint {
-  const [current, parent] = [lineage[level]!, lineage[level + 1]];
+function inherited(variable: Hint, owner: string, hierarchy: readonly JavaClass[], level = 0): Hint {
+  const [current, parent] = [hierarchy[level]!, hierarchy[level + 1]];
   if (!parent || !current.superclass?.args.length) return variable;
-  const found = parent.name === owner ? variable : inherited(variable, owner, lineage, level + 1);
+  const found = parent.name === owner ? variable : inherited(variable, owner, hierarchy, level + 1);
   const given = found.owner && current.superclass.args[typeParameters(parent).indexOf(found.name!)];
   if (!given) return found;
   if (given.kind === 'variable') return level === 0 ? found : { name: given.name, owner: current.name };
   return classOf(given) === undefined ? found : { name: classOf(given) };
 }
 
-function hintOf(type: JavaType, owner: string, lineage: readonly JavaClass[]): Hint {
-  const of = (inner: JavaType): Hint => hintOf(inner, owner, lineage);
+function hintOf(type: JavaType, owner: string, hierarchy: readonly JavaClass[]): Hint {
+  const of = (inner: JavaType): Hint => hintOf(inner, owner, hierarchy);
   switch (type.kind) {
     case 'variable':
-      return inherited({ name: type.name, owner }, owner, lineage);
+      return inherited({ name: type.name, owner }, owner, hierarchy);
     case 'wildcard': {
       const bound = type.upper && classOf(type.upper) !== OBJECT ? type.upper : type.lower;
       return bound ? { ...of(bound), args: undefined } : { name: OBJECT };
@@ -126,14 +126,14 @@ function hintOf(type: JavaType, owner: string, lineage: readonly JavaClass[]): H
 }
 
 /** For each type parameter in a lineage: itself, and those of superclasses that it is passed to. */
-function parameterChains(lineage: readonly JavaClass[]): Hint[][] {
-  return lineage.flatMap((model, level) =>
+function parameterChains(hierarchy: readonly JavaClass[]): Hint[][] {
+  return hierarchy.flatMap((model, level) =>
     typeParameters(model).map((name) => {
       const chain: Hint[] = [{ name, owner: model.name }];
-      for (let at = level; lineage[at + 1] && lineage[at]!.superclass?.args.length; at++) {
-        const [last, parent] = [chain.at(-1)!, lineage[at + 1]!];
+      for (let at = level; hierarchy[at + 1] && hierarchy[at]!.superclass?.args.length; at++) {
+        const [last, parent] = [chain.at(-1)!, hierarchy[at + 1]!];
         const passes = (arg: JavaType): boolean => arg.kind === 'variable' && arg.name === last.name;
-        const index = last.owner === lineage[at]!.name ? lineage[at]!.superclass!.args.findIndex(passes) : -1;
+        const index = last.owner === hierarchy[at]!.name ? hierarchy[at]!.superclass!.args.findIndex(passes) : -1;
         if (index >= 0) chain.push({ name: typeParameters(parent)[index], owner: parent.name });
       }
       return chain;
@@ -163,13 +163,13 @@ class Kryo5Generics implements Generics {
   handOver(): void {}
 
   within(layout: Layout, hint: Hint | undefined, visit: (slots: readonly Slot[]) => void): void {
-    const { lineage, fields } = layout;
+    const { hierarchy, fields } = layout;
     const before = this.bound.length;
-    if (hint?.args) this.bind(lineage, hint.args);
+    if (hint?.args) this.bind(hierarchy, hint.args);
     if (!fieldSlots.has(layout)) {
       const slots = fields.map((field) => ({
         ...plainSlot(field, layout),
-        hint: hintOf(field.type, field.owner, lineage),
+        hint: hintOf(field.type, field.owner, hierarchy),
       }));
       fieldSlots.set(layout, slots);
     }
@@ -185,9 +185,9 @@ class Kryo5Generics implements Generics {
     this.bound.length = before;
   }
 
-  private bind(lineage: readonly JavaClass[], args: readonly Hint[]): void {
-    const chains = parameterChains(lineage);
-    if (typeParameters(lineage[0]!).length > args.length || args.length > chains.length) return;
+  private bind(hierarchy: readonly JavaClass[], args: readonly Hint[]): void {
+    const chains = parameterChains(hierarchy);
+    if (typeParameters(hierarchy[0]!).length > args.length || args.length > chains.length) return;
     // An argument that is not known takes no variables, so the next one gets them.
     const variables = chains.flat();
     args.forEach((arg, index) => {

@@ -29,7 +29,7 @@ export interface Slot {
 /** A class that is stored field by field. */
 export interface Layout {
   /** The class, then its superclasses. */
-  readonly lineage: readonly JavaClass[];
+  readonly hierarchy: readonly JavaClass[];
   readonly fields: readonly StoredField[];
 }
 

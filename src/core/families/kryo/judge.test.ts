@@ -5,7 +5,7 @@ import { readerOf, sample, zoo } from '../../../../e2e/support/kryo-samples.ts';
 import { libraryOf, parseSources } from '../../java/library.ts';
 import { readBounded } from '../../savepoint/entry-codec.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
-import { KryoCensus } from './kryo-value-check.ts';
+import { KryoValueCheck } from './kryo-value-check.ts';
 import { judgeKryo } from './judge.ts';
 
 const ZOO = readFileSync(fixture('../flink/src/common/kryo/Zoo.java'), 'utf8');
@@ -16,10 +16,10 @@ async function edited(from, to) {
 }
 
 function judge({ snapshot, bytes, flinkMajor }, oldClasses, newClasses, toMajor = flinkMajor) {
-  const census = new KryoCensus(newClasses, toMajor);
-  const serializer = restoreSerializer(snapshot, census.watch({ classes: oldClasses, flinkMajor }));
+  const valueCheck = new KryoValueCheck(newClasses, toMajor);
+  const serializer = restoreSerializer(snapshot, valueCheck.watch({ classes: oldClasses, flinkMajor }));
   readBounded(serializer, readerOf(bytes), 0, bytes.length);
-  return judgeKryo({ old: snapshot, oldClasses, newClasses, fromMajor: flinkMajor, toMajor, census });
+  return judgeKryo({ old: snapshot, oldClasses, newClasses, fromMajor: flinkMajor, toMajor, valueCheck });
 }
 
 describe.each([1, 2] as const)('within Flink %i', (major) => {

@@ -6,7 +6,7 @@ import { KryoSetup } from './setup.ts';
 import { AVRO_PLACEHOLDER, type KryoSnapshot } from './snapshot.ts';
 import { kryoOf } from './wire.ts';
 import { isProvided } from '../../extraction/platform.ts';
-import type { KryoCensus } from './kryo-value-check.ts';
+import type { KryoValueCheck } from './kryo-value-check.ts';
 import { type Difference, declaredClasses, differences } from './differences.ts';
 
 /** `fails`: Flink accepts the state, and then throws or gives other values. */
@@ -30,7 +30,7 @@ export interface KryoCase {
   readonly fromMajor?: 1 | 2 | undefined;
   readonly toMajor: 1 | 2;
   /** After all entries of the state were read with it. Without it, a subclass that only values name could be missed. */
-  readonly census?: KryoCensus | undefined;
+  readonly valueCheck?: KryoValueCheck | undefined;
 }
 
 export interface KryoJudgement {
@@ -70,7 +70,7 @@ function versionFindings({ old }: KryoCase, outcome: KryoOutcome): KryoFinding[]
 
 /** Judges what Flink does not: whether the new job reads the stored bytes of a Kryo type right. May throw `Pending`. */
 export function judgeKryo(given: KryoCase): KryoJudgement {
-  const { old, oldClasses, newClasses, complete = true, fromMajor, toMajor, census } = given;
+  const { old, oldClasses, newClasses, complete = true, fromMajor, toMajor, valueCheck } = given;
   if (fromMajor === undefined)
     return {
       outcome: 'unknown',
@@ -78,7 +78,7 @@ export function judgeKryo(given: KryoCase): KryoJudgement {
     };
   const before = new KryoSetup(kryoOf(fromMajor), old.settings, oldClasses);
   const after = new KryoSetup(kryoOf(toMajor), old.settings, newClasses ?? oldClasses);
-  const seen = census?.of(old.userClass);
+  const seen = valueCheck?.of(old.userClass);
   const held = seen ? [...new Set([...seen.met].map(elementOf))] : declaredClasses(before, old.userClass);
   const findings: KryoFinding[] = [];
 

@@ -3,11 +3,11 @@ import { ByteReader } from '../../io/reader.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { BOXES, type KryoNode, type Part } from './graph.ts';
 import { readGraph } from './reader.ts';
-import type { StoredGraph, WatchedKnowledge } from './serializer.ts';
+import type { StoredGraph, WatchedDecodeContext } from './serializer.ts';
 import type { KryoType } from './settings.ts';
 import { KryoSetup } from './setup.ts';
 import { kryoOf } from './wire.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { excerpt, toJson } from '../../model/value.ts';
 
 /** What the values of one class under Kryo showed. */
@@ -59,7 +59,7 @@ function mismatch(stored: Part, read: Part, reader: KryoSetup, paired: Map<KryoN
 }
 
 /** Reads each stored Kryo value a second time, as the new job would, and compares. Use one for each state. */
-export class KryoCensus {
+export class KryoValueCheck {
   private readonly findings = new Map<string, Findings>();
   private readonly readers = new WeakMap<KryoSetup, KryoSetup>();
 
@@ -69,8 +69,8 @@ export class KryoCensus {
   ) {}
 
   /** Serializers that are restored with the result report to this census when they `read`. */
-  watch<Given extends Knowledge>(knowledge: Given): Given & WatchedKnowledge {
-    return { ...knowledge, onKryoValue: (type, graph, input) => this.note(type, graph, input) };
+  watch<Given extends DecodeContext>(decoding: Given): Given & WatchedDecodeContext {
+    return { ...decoding, onKryoValue: (type, graph, input) => this.note(type, graph, input) };
   }
 
   of(userClass: string): Findings {

@@ -26,8 +26,8 @@ export function mapGraph(classes: ClassMap, root: Part): Part {
     if (stored === null) return null;
     if (mapped.has(stored)) return mapped.get(stored)!;
     if (depth > LIMITS.nesting) throw new ValueError(`it is nested more than ${LIMITS.nesting} levels deep`);
-    const { className, form, sources, tallies, dropped } = classes.of(stored.className);
-    for (const tally of tallies) tally.count++;
+    const { className, form, sources, countedEffects, dropped } = classes.of(stored.className);
+    for (const counted of countedEffects) counted.count++;
     for (const [index, count] of dropped) {
       const part = stored.parts[index];
       if (part) count(() => part.value);
@@ -35,7 +35,7 @@ export function mapGraph(classes: ClassMap, root: Part): Part {
     const node = Object.assign(new KryoNode(className), stored, { className });
     mapped.set(stored, node);
     if (form.kind === 'enum') {
-      node.value = node.data = renamedConstant(classes.site, stored.className, stored.value as string);
+      node.value = node.data = renamedConstant(classes.context, stored.className, stored.value as string);
     } else if (stored.shape === 'fields') {
       node.fields = sources.map(({ field }) => field);
       node.parts = sources.map((source) => fieldOf(stored, source, depth + 1));

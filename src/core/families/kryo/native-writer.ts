@@ -17,7 +17,7 @@ import { TUPLE } from '../basic/tuple.ts';
 import type { RestoreContext, TypeSerializer, TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import { inField, isObject, objectMaker, type Value, type ValueObject } from '../../model/value.ts';
 import { converter } from '../basic/convert-value.ts';
-import type { Site } from '../shared/transcode.ts';
+import type { TranscodeContext } from '../shared/transcode.ts';
 import { isCollectionOf, scalarSnapshot } from './convert-node.ts';
 
 const EXACT = '@exact';
@@ -38,19 +38,19 @@ export class NativeWriter {
   constructor(
     private readonly target: Snapshot,
     private readonly classes: KryoSetup,
-    private readonly site: Site,
+    private readonly context: TranscodeContext,
   ) {
-    const context: RestoreContext = {
-      ...site.newKnowledge,
+    const restoring: RestoreContext = {
+      ...context.newDecoding,
       part: (serializer) => serializer,
       nested: (snapshot) => {
-        const inner = snapshot.restoreSerializer(context);
+        const inner = snapshot.restoreSerializer(restoring);
         const write: TypeSerializer['write'] = (out, value) =>
           isObject(value) && EXACT in value ? this.exact[value[EXACT] as number]!(out) : inner.write(out, value);
         return snapshot.children.length === 0 ? { ...inner, write } : inner;
       },
     };
-    this.serializer = context.nested(target);
+    this.serializer = restoring.nested(target);
   }
 
   /** `size` is that of the stored bytes. Throws `ValueError`. */
@@ -75,7 +75,7 @@ export class NativeWriter {
       if ((this.budget -= weightOf(node)) < 0)
         throw new ValueError('it repeats its shared parts too often to write each out');
       if (node.shape !== 'scalar')
-        this.site.note('change', 'An object that several places shared is copied to each').count++;
+        this.context.note('change', 'An object that several places shared is copied to each').count++;
     }
     this.seen.add(node);
     if (snapshot instanceof KryoSnapshot) return this.underKryo(node, snapshot);
@@ -105,7 +105,7 @@ export class NativeWriter {
     if (!own) return undefined;
     if (own.className !== snapshot.className || own.userClass !== snapshot.userClass) {
       const convert = converter(own, snapshot);
-      if (convert) this.site.note('change', `${own.describe().type} becomes ${snapshot.describe().type}`).count++;
+      if (convert) this.context.note('change', `${own.describe().type} becomes ${snapshot.describe().type}`).count++;
       return convert?.(node.value);
     }
     if (own !== BIG_DECIMAL) return node.value;
@@ -154,7 +154,7 @@ export class NativeWriter {
     if (!PLAIN_COLLECTION.test(node.className)) {
       const [made, lost] =
         kind === 'Collection' ? ['ArrayList', 'class'] : [kind === 'Set' ? 'HashSet' : 'HashMap', 'class and order'];
-      this.site.note('loss', `Flink reads a ${node.className} back as a plain ${made}, without its ${lost}`).count++;
+      this.context.note('loss', `Flink reads a ${node.className} back as a plain ${made}, without its ${lost}`).count++;
     }
     return true;
   }
@@ -176,7 +176,7 @@ export class NativeWriter {
       className === declared.userClass
         ? declared
         : (declared.subclasses.find(({ name }) => name === className)?.snapshot ??
-          this.site.newKnowledge.snapshotOfClass?.(className));
+          this.context.newDecoding.snapshotOfClass?.(className));
     if (snapshot instanceof KryoSnapshot) return { '@class': className, ...this.underKryo(node, snapshot) };
     if (!(snapshot instanceof PojoSnapshot) || snapshot.fields.length !== node.fields.length) return undefined;
     const object = objectMaker(snapshot.fields.map(({ name }) => name))();

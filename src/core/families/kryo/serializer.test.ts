@@ -16,9 +16,9 @@ const name = (text) => toHex(bytesOf((out) => writeString(out, text, 2)));
 const ARRAY_LIST = `0100${name('java.util.ArrayList')}01`;
 const LIST = newKryoSnapshot('java.util.List', 1);
 
-function shown(snapshot, bytes, knowledge) {
+function shown(snapshot, bytes, decoding) {
   const input = readerOf(typeof bytes === 'string' ? fromHex(bytes) : bytes);
-  return readBounded(restoreSerializer(snapshot, knowledge), input, 0, input.end);
+  return readBounded(restoreSerializer(snapshot, decoding), input, 0, input.end);
 }
 
 function withRegistrations(snapshot, ...added) {

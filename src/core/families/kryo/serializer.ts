@@ -1,7 +1,7 @@
 import type { ByteReader } from '../../io/reader.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { classType, shortName } from '../../java/type-text.ts';
-import { type Knowledge, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
+import { type DecodeContext, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
 import { opaqueSerializer, Undecodable } from '../../model/undecodable.ts';
 import { lacksRegistrar } from './class-ids.ts';
 import { kryoDataType } from './data-type.ts';
@@ -32,7 +32,7 @@ export function graphReader(
 }
 
 /** Knowledge that is told of each Kryo value that is read with it. */
-export interface WatchedKnowledge extends Knowledge {
+export interface WatchedDecodeContext extends DecodeContext {
   readonly onKryoValue?: (type: KryoType, graph: StoredGraph, input: ByteReader) => void;
 }
 
@@ -52,7 +52,7 @@ function tracing(context: RestoreContext, input: ByteReader): Around {
   };
 }
 
-export function kryoSerializer(type: KryoType, context: RestoreContext & WatchedKnowledge): TypeSerializer {
+export function kryoSerializer(type: KryoType, context: RestoreContext & WatchedDecodeContext): TypeSerializer {
   const unknown = opaqueSerializer('The version of Flink, which decides that of Kryo, is not known.');
   if (context.flinkMajor === undefined) return unknown;
   const version = kryoOf(context.flinkMajor);

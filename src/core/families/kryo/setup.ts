@@ -111,13 +111,13 @@ export class KryoSetup implements ClassFacts {
   }
 
   layout(className: string): Layout {
-    const lineage: JavaClass[] = [];
-    for (let name: string | undefined = className; name !== undefined; name = lineage.at(-1)!.superclass?.name) {
+    const hierarchy: JavaClass[] = [];
+    for (let name: string | undefined = className; name !== undefined; name = hierarchy.at(-1)!.superclass?.name) {
       const model = this.model(name);
-      if (!model || lineage.length > LIMITS.nesting) throw new ClassNeeded(name);
-      lineage.push(model);
+      if (!model || hierarchy.length > LIMITS.nesting) throw new ClassNeeded(name);
+      hierarchy.push(model);
     }
-    return { lineage, fields: storedFields(lineage) };
+    return { hierarchy, fields: storedFields(hierarchy) };
   }
 
   private choose(className: string): Form {
@@ -168,7 +168,7 @@ export class KryoSetup implements ClassFacts {
     const layout = this.layout(className);
     if (layout.fields.some(({ annotations }) => annotations?.some((name) => name.startsWith(`${KRYO}.serializers.`))))
       throw new CustomForm(className, "Kryo's annotations on its fields");
-    if (this.version === 2 && layout.lineage.some(({ isInner }) => isInner))
+    if (this.version === 2 && layout.hierarchy.some(({ isInner }) => isInner))
       throw new Undecodable(
         `${className} is an inner class: Kryo 2 stores its outer object only if the job had Scala.`,
       );

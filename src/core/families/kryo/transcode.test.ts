@@ -15,8 +15,8 @@ import { KryoSetup } from './setup.ts';
 import { toHex } from '../../io/text.ts';
 import { dryRun } from '../../migrate/export.ts';
 import { planMigration } from '../../migrate/planning.ts';
-import { knowledgeOf } from '../../job/decode-context.ts';
-import { makeNewJob } from '../../job/target-job.ts';
+import { decodeContextOf } from '../../job/decode-context.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
 import { parseFlinkVersion } from '../../model/flink-version.ts';
 import { NativeWriter } from './native-writer.ts';
 
@@ -30,13 +30,13 @@ const [oldClasses, newClasses] = [await classesAt(club('old')), await classesAt(
 const PLAN = JSON.parse(text('plan.json'));
 
 async function migrate({ flink, classes, plan = { version: 1 }, old = oldClasses }) {
-  const savepoint = await openFolder(club('savepoint-1.20.1'), old ? { knowledge: knowledgeOf(old, 1) } : {});
-  const job = await makeNewJob(savepoint, { plan, classes, flink: parseFlinkVersion(flink) });
-  const { result, ledger, newKnowledge } = await planMigration(savepoint, job);
+  const savepoint = await openFolder(club('savepoint-1.20.1'), old ? { decoding: decodeContextOf(old, 1) } : {});
+  const job = await makeTargetJob(savepoint, { plan, classes, flink: parseFlinkVersion(flink) });
+  const { result, log, newDecoding } = await planMigration(savepoint, job);
   return {
-    blockers: ledger.blockers,
+    blockers: log.blockers,
     effects: async () => (await dryRun(savepoint, job, unwatched)).filter(({ count }) => count > 0),
-    values: async () => Object.fromEntries(valuesOf((await dump({ ...result, knowledge: newKnowledge })).lines)),
+    values: async () => Object.fromEntries(valuesOf((await dump({ ...result, decoding: newDecoding })).lines)),
   };
 }
 
@@ -123,7 +123,7 @@ describe('within Flink 1', () => {
 describe("into Flink's own serializers", () => {
   const write = (target, root) => {
     const setup = new KryoSetup(5, sample(2, 'null').snapshot.settings, zoo);
-    return bytesOf((out) => new NativeWriter(target, setup, { newKnowledge: {} }).write(out, root, 0));
+    return bytesOf((out) => new NativeWriter(target, setup, { newDecoding: {} }).write(out, root, 0));
   };
 
   test('a negative scale is kept', () => {

@@ -13,7 +13,7 @@ import { Undecodable } from '../../model/undecodable.ts';
 import { isCollectionInterface } from '../../extraction/extractor.ts';
 import { isProvided } from '../../extraction/platform.ts';
 import { KryoFallback } from '../../job/snapshots.ts';
-import type { MigrationRule, Site, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import { ClassMap, Undecided } from './class-map.ts';
 import { convertNode, scalarElements } from './convert-node.ts';
@@ -21,7 +21,7 @@ import { declaredClasses } from './differences.ts';
 import { mapGraph } from './map-graph.ts';
 import { NativeWriter } from './native-writer.ts';
 import { noteRewrite } from '../shared/rule-notes.ts';
-import type { Mend } from '../../model/report.ts';
+import type { Fix } from '../../model/report.ts';
 
 const OLD_CLASSES =
   'The new class is not taken in its place, since nothing shows that it is the same: give the classes that wrote the savepoint (--old-classes).';
@@ -40,22 +40,22 @@ class Source {
   constructor(
     private readonly old: KryoSnapshot,
     next: KryoSnapshot | undefined,
-    private readonly site: Site,
+    private readonly context: TranscodeContext,
   ) {
-    const { oldKnowledge, newKnowledge, job } = site;
-    const version = kryoOf(oldKnowledge.flinkMajor ?? job.flink.major);
+    const { oldDecoding, newDecoding, job } = context;
+    const version = kryoOf(oldDecoding.flinkMajor ?? job.flink.major);
     const { settings } = next ?? old.withClassNames((name) => renamedClass(job.plan, name));
-    this.read = graphReader(old, version, oldKnowledge.classes);
+    this.read = graphReader(old, version, oldDecoding.classes);
     this.classes = new ClassMap(
-      new KryoSetup(version, old.settings, oldKnowledge.classes),
-      new KryoSetup(kryoOf(job.flink.major), settings, newKnowledge.classes),
-      site,
+      new KryoSetup(version, old.settings, oldDecoding.classes),
+      new KryoSetup(kryoOf(job.flink.major), settings, newDecoding.classes),
+      context,
     );
   }
 
   /** Blocks the export for what the declared classes already show. Interfaces and their like are in no value. */
   private checkDeclared(): boolean {
-    const { classes, site } = this;
+    const { classes, context } = this;
     const own = elementOf(this.old.userClass);
     for (const name of declaredClasses(classes.old, own)) {
       const model = classes.old.model(name);
@@ -72,7 +72,7 @@ class Source {
         if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
         const message =
           error instanceof Undecodable ? reasonOf(error) : `${error.message.replace(/^(it|the)\b/, capitalised)}.`;
-        site.block(message, ...(error instanceof Undecided ? [error.mend] : []));
+        context.block(message, ...(error instanceof Undecided ? [error.fix] : []));
         return false;
       }
     }
@@ -94,10 +94,10 @@ class Source {
   /** Rewrites every value. */
   rewriting(message: string, write: Write): Transcode | undefined {
     if (!this.checkDeclared()) return undefined;
-    const tally = this.site.note('change', message);
+    const counted = this.context.note('change', message);
     return (input, out) => {
       this.transcode(this.read(input), input, out, write);
-      tally.count++;
+      counted.count++;
     };
   }
 }
@@ -116,35 +116,35 @@ function keepsRegistrations(old: KryoSnapshot, next: KryoSnapshot): boolean {
 }
 
 /** A snapshot of Kryo has no type arguments, and neither has the source that is generated from it. */
-function mayLeaveKryo(next: KryoSnapshot, { job, declared }: Site): boolean {
+function mayLeaveKryo(next: KryoSnapshot, { job, declared }: TranscodeContext): boolean {
   if (job.flink.major === 1 || job.newSavepoint || !isCollectionInterface(next.userClass)) return false;
   const isWrittenOut = job.complete || (declared?.kind === 'class' && declared.args.length > 0);
   return !(next instanceof KryoFallback && isWrittenOut);
 }
 
-function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): Transcode | undefined {
-  const source = new Source(old, next, site);
+function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, context: TranscodeContext): Transcode | undefined {
+  const source = new Source(old, next, context);
   const { classes } = source;
-  const { job } = site;
-  const converts = site.convert && scalarElements(site.declared, job.loader.find) !== undefined;
+  const { job } = context;
+  const converts = context.convert && scalarElements(context.declared, job.loader.find) !== undefined;
   const write: Write = (out, root) =>
-    writeGraph(classes.next, out, converts ? convertNode(classes.next, root, site.declared) : root);
+    writeGraph(classes.next, out, converts ? convertNode(classes.next, root, context.declared) : root);
   if (classes.old.version !== classes.next.version) {
     const { registrations, defaultInstances } = next.settings;
     const stale =
       registrations.find(({ value }) => isFlink1Instance(value?.serializerInstance)) ??
       defaultInstances.find(({ value }) => isFlink1Instance(value));
     if (stale && job.flink.major === 2)
-      return site.block(
+      return context.block(
         `The old job gave Kryo a serializer instance for ${stale.name}, which Flink 2 cannot load. A savepoint of the new job would show what takes its place.`,
       );
-    if (mayLeaveKryo(next, site)) {
+    if (mayLeaveKryo(next, context)) {
       const question = `Flink 2 gives a ${shortName(old.userClass)} of plain classes its own serializer, and leaves any other to Kryo.`;
-      if (site.declared && !job.complete)
-        return site.block(
+      if (context.declared && !job.complete)
+        return context.block(
           `${question} Give the new job's classes, even if they are the same, or write this field's type in full.`,
         );
-      site.note(
+      context.note(
         'doubt',
         `${question} This one is taken to stay under Kryo; if it does not, give its "type" in the plan.`,
         false,
@@ -175,14 +175,18 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, site: Site): T
 }
 
 /** What the plan must say before these classes, which values hold, can be rewritten. Nothing if no plan would do. */
-export function undecidedMends(old: KryoSnapshot, held: Iterable<string>, site: Site): Mend[] | undefined {
-  const { classes } = new Source(old, undefined, site);
-  const mends: Mend[] = [];
+export function undecidedMends(
+  old: KryoSnapshot,
+  held: Iterable<string>,
+  context: TranscodeContext,
+): Fix[] | undefined {
+  const { classes } = new Source(old, undefined, context);
+  const mends: Fix[] = [];
   for (const name of held) {
     try {
       classes.of(name);
     } catch (error) {
-      if (error instanceof Undecided) mends.push(error.mend);
+      if (error instanceof Undecided) mends.push(error.fix);
       else if (error instanceof ValueError || error instanceof Undecodable) return undefined;
       else throw error;
     }
@@ -196,7 +200,7 @@ const WITHIN_KRYO: MigrationRule = {
     old instanceof KryoSnapshot &&
     next instanceof KryoSnapshot &&
     renamedClass(job.plan, old.userClass) === next.userClass,
-  compile: (old, next, site) => compileWithinKryo(old as KryoSnapshot, next as KryoSnapshot, site),
+  compile: (old, next, context) => compileWithinKryo(old as KryoSnapshot, next as KryoSnapshot, context),
 };
 
 const OUT_OF_KRYO: MigrationRule = {
@@ -205,10 +209,10 @@ const OUT_OF_KRYO: MigrationRule = {
     old instanceof KryoSnapshot &&
     ['built-in', 'pojo', 'enum'].includes(next.describe().family) &&
     (convert || classRule(job.plan, old.userClass) !== undefined),
-  compile(old, next, site) {
-    const source = new Source(old as KryoSnapshot, undefined, site);
-    noteRewrite(site, old.userClass!, true);
-    const writer = new NativeWriter(next, source.classes.next, site);
+  compile(old, next, context) {
+    const source = new Source(old as KryoSnapshot, undefined, context);
+    noteRewrite(context, old.userClass!, true);
+    const writer = new NativeWriter(next, source.classes.next, context);
     const message = `${old.describe().type} leaves Kryo, and becomes Flink's own ${next.describe().type}`;
     return source.rewriting(message, (out, root, size) => writer.write(out, root, size));
   },

@@ -6,7 +6,7 @@ import { partsOf } from '../../job/stored-types.ts';
 import type { Offenders } from '../../model/report.ts';
 import { type Compare, type Context, changesAnything, type Place, within } from '../../check/context.ts';
 import { subclassStep } from '../../check/loading.ts';
-import { moveMends, rewriteMend } from '../../check/fixes.ts';
+import { moveFixes, rewriteFix } from '../../check/fixes.ts';
 
 /** Whether bytes written by `old` mean the same to `next`, with nothing to reconfigure it. */
 function readsAlike(old: Snapshot, next: Snapshot): boolean {
@@ -34,9 +34,9 @@ function compareWithoutSchema(
 ): void {
   const { job, savepoint } = context;
   const found = { path: place.path, offenders };
-  const old = savepoint.knowledge.snapshotOfClass?.(name);
+  const old = savepoint.decoding.snapshotOfClass?.(name);
   if (!job.loader.has(name)) {
-    const mends = job.loader.rename(name) === name ? moveMends(name, old, job) : [];
+    const mends = job.loader.rename(name) === name ? moveFixes(name, old, job) : [];
     const message = `Values are of the subclass ${name}, which the new job does not have.`;
     return context.add({
       ...found,
@@ -68,7 +68,7 @@ function compareWithoutSchema(
       severity: 'failure',
       stage: 'read',
       message,
-      mends: [rewriteMend(name)],
+      mends: [rewriteFix(name)],
     });
   } else if (!context.visited.has(old)) {
     context.visited.add(old);
@@ -87,7 +87,7 @@ export function compareSubclasses(
   const placeOf = (name: string, unchecked: boolean): Place => ({
     ...within(place, subclassStep(name)),
     unchecked,
-    convert: [rewriteMend(name)],
+    convert: [rewriteFix(name)],
   });
   const noteUnrelated = (name: string, offenders: Offenders | undefined): void =>
     context.add({
@@ -102,15 +102,15 @@ export function compareSubclasses(
   const met = changesAnything(job) ? evidence.usage(old)?.subclasses : undefined;
   for (const { name, snapshot } of old.subclasses) {
     const newName = job.loader.rename(name);
-    const partner = next.subclasses.find((subclass) => subclass.name === newName);
+    const matching = next.subclasses.find((subclass) => subclass.name === newName);
     const isCompared =
       !place.unchecked &&
       [old, next].every(({ registered }) => registered.some((one) => [name, newName].includes(one.name)));
     const offenders = met?.get(name);
     // A subclass that nothing compares matters only through its values.
     if (!isCompared && met && !offenders && evidence.known?.undecoded.count === 0) continue;
-    if (partner) {
-      compare(context, snapshot, partner.snapshot, placeOf(name, !isCompared));
+    if (matching) {
+      compare(context, snapshot, matching.snapshot, placeOf(name, !isCompared));
     } else if (job.loader.has(name) && newName !== next.userClass) {
       noteUnrelated(name, offenders);
     }

@@ -10,7 +10,7 @@ import { boxedErasure, reflect } from '../../extraction/types.ts';
 import { isAtLeast } from '../../model/flink-version.ts';
 import { type Context, type Place } from '../../check/context.ts';
 import { under } from '../../check/issue.ts';
-import { fieldMend, rewriteMend } from '../../check/fixes.ts';
+import { fieldFix, rewriteFix } from '../../check/fixes.ts';
 
 /** Reflection widens a number towards the right, when it sets a primitive field. */
 const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
@@ -40,7 +40,7 @@ export class FieldValues {
     const found = {
       path: under(this.place.path, name),
       offenders,
-      mends: [fieldMend('Give nulls a value', old.userClass, { field: name }, 'whenNull')],
+      mends: [fieldFix('Give nulls a value', old.userClass, { field: name }, 'whenNull')],
     };
     if (mayBePrimitive) {
       const message = `${name} is null in some entries. A savepoint does not show whether it became a primitive ${primitive}, which would fail. Give the classes as well.`;
@@ -142,7 +142,7 @@ export class FieldValues {
       exception: 'ArrayIndexOutOfBoundsException',
       path: this.place.path,
       message: `${shortName(next.userClass)} loses a component and declares the rest in alphabetical order, which crashes Flink. Declare them in another order.`,
-      mends: [rewriteMend(old.userClass)],
+      mends: [rewriteFix(old.userClass)],
     });
   }
 }

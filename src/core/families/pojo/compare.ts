@@ -13,7 +13,7 @@ import { changesAnything, type Compare, type Context, type Place } from '../../c
 import { FieldValues } from './compare-values.ts';
 import { type Issue, under } from '../../check/issue.ts';
 import { entriesWithField } from '../../check/loss-checks.ts';
-import { fieldMend, rewriteMend } from '../../check/fixes.ts';
+import { fieldFix, rewriteFix } from '../../check/fixes.ts';
 import { noteRecordConstructor } from './record-constructor.ts';
 import { compareSubclasses } from './compare-subclasses.ts';
 import { fieldRule } from '../../plan/rules.ts';
@@ -91,15 +91,15 @@ class PojoComparison {
   private kept(field: PojoField): void {
     const { context, old, next, place } = this;
     const { name, snapshot } = field;
-    const partner = next.fields.find((candidate) => candidate.name === name);
+    const matching = next.fields.find((candidate) => candidate.name === name);
     const boundTo =
       old.userClass === next.userClass ? context.loader.boundField(field.declaringClass, name) : undefined;
-    if (!partner || (boundTo && boundTo.owner.name !== partner.declaringClass)) return this.unserialized(field);
+    if (!matching || (boundTo && boundTo.owner.name !== matching.declaringClass)) return this.unserialized(field);
 
     const path = under(place.path, name);
-    const convert = [fieldMend('Convert it', old.userClass, { field: name, convert: true })];
+    const convert = [fieldFix('Convert it', old.userClass, { field: name, convert: true })];
     const before = context.issues.length;
-    this.compare(context, snapshot, partner.snapshot, {
+    this.compare(context, snapshot, matching.snapshot, {
       ...place,
       path,
       convert,
@@ -109,20 +109,20 @@ class PojoComparison {
     });
     this.values.nulls(field);
     if (boundTo) this.values.erasedArray(field, boundTo.field.type);
-    const verdict = context.loader.verdict(snapshot, partner.snapshot);
+    const verdict = context.loader.verdict(snapshot, matching.snapshot);
     if (verdict === 'incompatible' && boundTo && (!place.unchecked || place.discarded))
       this.values.assignment(field, boundTo.field.type);
     const found = context.issues.slice(before);
     const own = found.filter((issue) => issue.path === path);
     const isRetyped = own.some(({ code }) => code === 'type-changed');
-    const isSame = sameSnapshot(snapshot, partner.snapshot) && verdict !== 'incompatible';
+    const isSame = sameSnapshot(snapshot, matching.snapshot) && verdict !== 'incompatible';
     this.row(name, {
       change: isRetyped ? 'type-changed' : isSame ? 'unchanged' : 'changed-within',
       verdict: worstVerdict([
         verdict,
         ...found.filter(({ severity }) => severity === 'doubt').map(() => 'unknown' as const),
       ]),
-      reason: own[0]?.message ?? (isSame ? '' : whatChanged(snapshot, partner.snapshot)),
+      reason: own[0]?.message ?? (isSame ? '' : whatChanged(snapshot, matching.snapshot)),
       mends: own.flatMap(({ mends = [] }) => mends),
     });
   }
@@ -137,7 +137,7 @@ class PojoComparison {
     const issue = {
       code: 'field-not-serialized',
       message: `${name} ${how}. Flink does not take that for a removal: delete or rename the field.`,
-      mends: [rewriteMend(this.old.userClass, 'Rewrite it without the field')],
+      mends: [rewriteFix(this.old.userClass, 'Rewrite it without the field')],
     };
     const fault: Partial<Issue> = this.place.unchecked
       ? {
@@ -160,7 +160,7 @@ class PojoComparison {
     if (namesake) {
       const [from, to] = [field, namesake].map(({ declaringClass }) => shortName(declaringClass!));
       const message = `${name} moved from ${from} to ${to}. Flink looks for it only in ${from} and above, so its values are lost.`;
-      const mends = [fieldMend('Carry its values', old.userClass, { field: name, from: name })];
+      const mends = [fieldFix('Carry its values', old.userClass, { field: name, from: name })];
       const lost = { loss: classLoss('field-moved', old.userClass, name), offenders: this.entriesWith(field) };
       return this.note(
         name,
@@ -203,9 +203,9 @@ class PojoComparison {
     const { context, old, place } = this;
     if (!changesAnything(context.job) || !context.loader.faults(snapshot).next().done) return;
     const [issues, rows] = [context.issues.length, context.fields.length];
-    const convert = [rewriteMend(old.userClass, 'Rewrite it without the field')];
+    const convert = [rewriteFix(old.userClass, 'Rewrite it without the field')];
     const inner = { path: under(place.path, name), convert, unchecked: true, discarded: true };
-    this.compare(context, snapshot, new SnapshotMaker(context.job.loader).successor(snapshot), inner);
+    this.compare(context, snapshot, new SnapshotMaker(context.job.loader).newSnapshot(snapshot), inner);
     context.fields.length = rows;
     for (const issue of context.issues.splice(issues)) {
       // Nothing uses the value, so another type matters only where reflection cannot set it.
@@ -223,14 +223,14 @@ class PojoComparison {
       const message = `Flink goes on using the stored serializer of an unregistered subclass, so ${name} may never be saved.`;
       return this.note(
         name,
-        { code: 'field-never-saved', severity: 'warning', message, mends: [rewriteMend(old.userClass)] },
+        { code: 'field-never-saved', severity: 'warning', message, mends: [rewriteFix(old.userClass)] },
         row,
       );
     }
     const initial = context.job.initialValue(next.userClass, name);
     const owners = [old.userClass, ...old.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
     const isRenamed = fieldRule(context.job.plan, owners, name)?.from !== undefined;
-    const mends = isRenamed ? [] : [fieldMend('Give it a default', old.userClass, { field: name }, 'default')];
+    const mends = isRenamed ? [] : [fieldFix('Give it a default', old.userClass, { field: name }, 'default')];
     const underKryo = snapshot instanceof KryoFallback ? ` It goes to Kryo, because ${snapshot.flaw.reason}.` : '';
     const reason = initial.known
       ? `It starts as ${toJson(initial.value)}.`

@@ -8,7 +8,7 @@ import { PojoSnapshot } from './snapshot.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { isObject } from '../../model/value.ts';
 import { storedIndex } from '../../job/stored-index.ts';
-import type { NewJob } from '../../job/model.ts';
+import type { TargetJob } from '../../job/model.ts';
 import type { Context, Place } from '../../check/context.ts';
 import type { Answer } from '../../check/scan-cache.ts';
 
@@ -17,7 +17,7 @@ const identities = new WeakMap<ClassLibrary, number>();
 let identityCount = 0;
 
 /** Whether the new job has a stored record whose constructor does more than assign. */
-export function hasRecordCode(savepoint: Savepoint, { library, loader }: NewJob): boolean {
+export function hasRecordCode(savepoint: Savepoint, { library, loader }: TargetJob): boolean {
   return storedIndex(savepoint).snapshots.some(
     (stored) =>
       stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(library), loader.rename(stored.userClass)),
@@ -33,12 +33,12 @@ export function noteRecordConstructor(context: Context, old: PojoSnapshot, next:
   if (!record || context.loader.verdict(old, next) === 'incompatible' || evidence.isUnused(old)) return;
   if (!identities.has(job.classes)) identities.set(job.classes, identityCount++);
   const entriesWhere = (kinds: readonly Construction[]): Answer | undefined =>
-    evidence.probe({
+    evidence.dataCheck({
       kind: 'values',
       snapshot: old,
       id: `constructor ${identities.get(job.classes)} ${kinds.join()}`,
       start() {
-        const serializer = restoreSerializer(old, savepoint.knowledge);
+        const serializer = restoreSerializer(old, savepoint.decoding);
         return (input) => {
           const value = serializer.read(input);
           return isObject(value) && kinds.includes(record.construct(value));
@@ -69,7 +69,7 @@ export function noteRecordConstructor(context: Context, old: PojoSnapshot, next:
   }
   if (!unknown && !any.isPartial) return;
   // What the same code once let through is taken to pass again.
-  const { classes: oldClasses } = job.input.writtenWith ?? savepoint.knowledge;
+  const { classes: oldClasses } = job.input.writtenWith ?? savepoint.decoding;
   if (oldClasses && isSameCode(definitionsOf(oldClasses), definitions, next.userClass, '<init>')) return;
   const message = `${name} has code that is not followed, and may refuse or change stored values. If it is unchanged, give the old classes (--old-classes), as source or compiled like the new ones.`;
   context.add({ code: 'record-constructor-unknown', severity: 'doubt', path, offenders: unknown, message });

@@ -84,7 +84,7 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
    * The field that Flink pairs with a stored one. It looks the name up in the class that declared it and then
    * upwards, so a field that moved down into this class is a new field.
    */
-  successorOf(old: PojoField): PojoField | undefined {
+  newSnapshotOf(old: PojoField): PojoField | undefined {
     const field = this.fields.find(({ name }) => name === old.name);
     const movedDown = field?.declaringClass === this.userClass && old.declaringClass !== this.userClass;
     return old.declaringClass === undefined || movedDown ? undefined : field;
@@ -93,7 +93,7 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
   resolveSchemaCompatibility(old: TypeSerializerSnapshot): Verdict {
     if (!(old instanceof PojoSnapshot) || old.userClass !== this.userClass) return 'incompatible';
     const verdicts = old.fields.map(
-      (field) => this.successorOf(field)?.snapshot.resolveSchemaCompatibility(field.snapshot) ?? 'after-migration',
+      (field) => this.newSnapshotOf(field)?.snapshot.resolveSchemaCompatibility(field.snapshot) ?? 'after-migration',
     );
     if (this.fields.length !== old.fields.length) verdicts.push('after-migration');
     old.registered.forEach(({ name, snapshot }, index) => {

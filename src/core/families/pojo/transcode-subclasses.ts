@@ -6,7 +6,7 @@ import { missingSubclassReason, readSubclassName, writeSubclassName } from './va
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
-import type { Site, Transcode } from '../shared/transcode.ts';
+import type { TranscodeContext, Transcode } from '../shared/transcode.ts';
 import { copying } from '../shared/splice.ts';
 import { noteRenamed } from '../shared/rule-notes.ts';
 
@@ -19,8 +19,8 @@ export interface SubclassMapping {
   readonly renames: boolean;
 }
 
-export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, site: Site): SubclassMapping {
-  const { job } = site;
+export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, context: TranscodeContext): SubclassMapping {
+  const { job } = context;
   const transcoders = new Map<string, Transcode>();
 
   const isGone = (name: string): boolean => job.complete && !job.classes.get(renamedClass(job.plan, name));
@@ -36,24 +36,25 @@ export function mapSubclasses(old: PojoSnapshot, next: PojoSnapshot, site: Site)
   function compile(name: string): Transcode | undefined {
     const newName = renamedClass(job.plan, name);
     const stored =
-      old.subclasses.find((subclass) => subclass.name === name)?.snapshot ?? site.oldKnowledge.snapshotOfClass?.(name);
+      old.subclasses.find((subclass) => subclass.name === name)?.snapshot ??
+      context.oldDecoding.snapshotOfClass?.(name);
     if (isGone(name))
       return refuse(name, () => new ValueError(`the value is a ${name}, which the new job does not have`));
     if (job.loader.isUnrelated(newName, next.userClass))
       return refuse(name, () => new ValueError(`the value is a ${newName}, which does not extend ${next.userClass}`));
     if (!stored) return refuse(name, () => new Undecodable(missingSubclassReason(name)));
-    const successor =
+    const newSnapshot =
       next.subclasses.find((subclass) => subclass.name === newName)?.snapshot ?? job.snapshotOfClass(newName);
-    noteRenamed(site, name);
-    const within = site.within({ convert: false, isLast: site.isLast });
-    const transcode = within.compile(stored, successor ?? stored.withUserClass?.(newName) ?? stored);
-    transcoders.set(name, transcode ?? copying(restoreSerializer(stored, site.oldKnowledge)));
+    noteRenamed(context, name);
+    const within = context.within({ convert: false, isLast: context.isLast });
+    const transcode = within.compile(stored, newSnapshot ?? stored.withUserClass?.(newName) ?? stored);
+    transcoders.set(name, transcode ?? copying(restoreSerializer(stored, context.oldDecoding)));
     return transcode;
   }
 
   const known = old.subclasses.map(({ name }) => {
     if (isGone(name) && !classRule(job.plan, name)) {
-      site.block(
+      context.block(
         `The subclass ${name} is not in the new job. The plan must say which class takes its place, or only name it if no value is of it.`,
         { label: 'It has another name', patch: { classes: [{ from: name }] }, asks: 'to' },
       );

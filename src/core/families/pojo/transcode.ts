@@ -9,7 +9,7 @@ import { inField, type Value } from '../../model/value.ts';
 import { renamedClass } from '../../plan/rules.ts';
 import { FieldMapper, type FieldMapping, type FieldSource } from './transcode-fields.ts';
 import { mapSubclasses } from './transcode-subclasses.ts';
-import { changesBytes, type MigrationRule, type Site, type Transcode } from '../shared/transcode.ts';
+import { changesBytes, type MigrationRule, type TranscodeContext, type Transcode } from '../shared/transcode.ts';
 import { watchingIf } from '../shared/splice.ts';
 import { noteRewrite } from '../shared/rule-notes.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
@@ -41,8 +41,12 @@ function runsOf(sources: readonly FieldSource[]): Run[] {
 }
 
 /** Finds where each stored field starts, then writes the new fields from those ranges. */
-function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: FieldMapping, site: Site): Transcode {
-  const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, site.oldKnowledge));
+function transcodeFields(
+  old: PojoSnapshot,
+  { sources, dropped, countedEffects }: FieldMapping,
+  context: TranscodeContext,
+): Transcode {
+  const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, context.oldDecoding));
   const skipper = new FieldSkipper(stored);
   const runs = runsOf(sources);
   const primitives = sources
@@ -73,9 +77,9 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
   }
 
   function expectHarmless(error: unknown, failed: number): void {
-    if (!(error instanceof Undecodable && site.isLast && failed >= tail)) throw error;
+    if (!(error instanceof Undecodable && context.isLast && failed >= tail)) throw error;
     if (primitives.some(({ from }) => from > failed)) {
-      site.note(
+      context.note(
         'doubt',
         `The fields after ${old.fields[failed]!.name} are copied without a check for nulls. ${error.message}`,
       ).count++;
@@ -93,13 +97,13 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
       if (from >= located) count(() => undefined);
       else if (bytes[starts[from]!] === 0) count(() => readField(input, from));
     }
-    for (const tally of tallies) tally.count++;
+    for (const counted of countedEffects) counted.count++;
     for (let index = 0; index < runs.length; index++) {
       const { from, end, filler, transcode, name } = runs[index]!;
       const isNull = from < 0 || bytes[starts[from]!] === 1;
       if (isNull && filler) {
         out.copy(filler.bytes);
-        filler.tally.count++;
+        filler.counted.count++;
       } else if (isNull && from < 0) {
         throw inField(new ValueError('the new field has no value'), name);
       } else if (isNull || !transcode) {
@@ -120,30 +124,30 @@ function transcodeFields(old: PojoSnapshot, { sources, dropped, tallies }: Field
 
 export const POJO_RULE: MigrationRule = {
   followsClassRules: true,
-  applies: (old, next, site) =>
+  applies: (old, next, context) =>
     old instanceof PojoSnapshot &&
     next instanceof PojoSnapshot &&
-    (site.convert || renamedClass(site.job.plan, old.userClass) === next.userClass),
-  compile(stored, successor, site) {
-    const [old, next] = [stored as PojoSnapshot, successor as PojoSnapshot];
-    if (old.userClass !== next.userClass) site.note('change', `${old.userClass} becomes ${next.userClass}`, false);
-    const mapper = new FieldMapper(old, next, site);
+    (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass),
+  compile(stored, newSnapshot, context) {
+    const [old, next] = [stored as PojoSnapshot, newSnapshot as PojoSnapshot];
+    if (old.userClass !== next.userClass) context.note('change', `${old.userClass} becomes ${next.userClass}`, false);
+    const mapper = new FieldMapper(old, next, context);
     const mapping = mapper.map();
-    const subclasses = mapSubclasses(old, next, site);
+    const subclasses = mapSubclasses(old, next, context);
     const inner = [...mapping.sources.map(({ transcode }) => transcode), ...subclasses.known];
     const keepsLayout =
       !subclasses.renames &&
       mapping.sources.length === old.fields.length &&
       mapping.sources.every(({ from, filler }, index) => from === index && !filler);
     const changes = !keepsLayout || inner.some(changesBytes) || !sameSnapshot(old, next);
-    for (const name of mapper.ruleClasses) noteRewrite(site, name, changes);
-    const { plan, complete, classes } = site.job;
+    for (const name of mapper.ruleClasses) noteRewrite(context, name, changes);
+    const { plan, complete, classes } = context.job;
     // Values can name subclasses that no snapshot does, and any class that was given, edited or moved may be one.
     const mayHoldSurprises =
       complete || classes.names().length > 0 || Boolean(plan.classes?.length || plan.packages?.length);
     if (keepsLayout && !mayHoldSurprises && inner.every((transcode) => !transcode)) return undefined;
 
-    const fields = transcodeFields(old, mapping, site);
+    const fields = transcodeFields(old, mapping, context);
     const run: Transcode = (input, out) => {
       const flag = input.u8();
       if (flag !== POJO_FLAG.exact && flag !== POJO_FLAG.null) return subclasses.transcode(input, out, flag);

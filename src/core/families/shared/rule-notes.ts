@@ -12,7 +12,7 @@ import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../mo
 import type { ValuePath } from '../../model/value.ts';
 import { avroName, avroTypesOf } from '../avro/names.ts';
 import { fileOfClass } from '../../job/source-files.ts';
-import type { NewJob } from '../../job/model.ts';
+import type { TargetJob } from '../../job/model.ts';
 import {
   classStep,
   fieldStep,
@@ -26,7 +26,7 @@ import {
 } from '../../plan/rule-uses.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import type { FieldRule, StateRule } from '../../plan/schema.ts';
-import type { Site } from './transcode.ts';
+import type { TranscodeContext } from './transcode.ts';
 import type { JavaType } from '../../java/model.ts';
 import { isCollectionInterface } from '../../extraction/extractor.ts';
 
@@ -35,7 +35,7 @@ import { isCollectionInterface } from '../../extraction/extractor.ts';
 const GIVE_CLASSES = "Give the new job's classes (--classes): without them a class is taken to be as it is stored.";
 
 /** Whether anything shows the class as the new job has it. Otherwise the stored one stands in. */
-function isShown({ complete, newSavepoint, loader }: NewJob, storedClass: string): boolean {
+function isShown({ complete, newSavepoint, loader }: TargetJob, storedClass: string): boolean {
   if (complete || newSavepoint) return true;
   const name = loader.rename(storedClass);
   return loader.isGiven(name) || loader.avro.schemas.has(avroName(name));
@@ -44,12 +44,12 @@ function isShown({ complete, newSavepoint, loader }: NewJob, storedClass: string
 const notShown = (storedClass: string): RuleUse =>
   idle(`Nothing shows how ${shortName(storedClass)} changes. ${GIVE_CLASSES}`);
 
-const unchanged = (job: NewJob, storedClass: string, reason: string): RuleUse =>
+const unchanged = (job: TargetJob, storedClass: string, reason: string): RuleUse =>
   isShown(job, storedClass) ? idle(reason) : notShown(storedClass);
 
 /** The error for a rule that names a member which the new class lacks. */
 export function absentFromNew(
-  job: NewJob,
+  job: TargetJob,
   storedClass: string,
   ...[what, name, known]: Parameters<typeof absent>
 ): InputError {
@@ -76,7 +76,7 @@ export interface FieldFacts {
   readonly nulls?: 'refused' | 'allowed' | 'never-stored';
 }
 
-export function noteFieldRule({ job, uses }: Site, rule: FieldRule | undefined, facts: FieldFacts): void {
+export function noteFieldRule({ job, uses }: TranscodeContext, rule: FieldRule | undefined, facts: FieldFacts): void {
   if (!rule) return;
   const { owner, isStored, sourceStays, changes, nulls } = facts;
   const { field, from = field } = rule;
@@ -108,7 +108,7 @@ export function noteFieldRule({ job, uses }: Site, rule: FieldRule | undefined, 
 }
 
 /** `kept` are the constants of the new enum. An Avro enum that nothing shows follows the rule, and so cannot call for it. */
-export function noteConstants({ job, uses }: Site, storedClass: string, kept: readonly string[]): void {
+export function noteConstants({ job, uses }: TranscodeContext, storedClass: string, kept: readonly string[]): void {
   for (const name of Object.keys(classRule(job.plan, storedClass)?.constants ?? {}))
     uses.note(
       classStep(job.plan, storedClass, 'constants', name),
@@ -117,13 +117,13 @@ export function noteConstants({ job, uses }: Site, storedClass: string, kept: re
 }
 
 /** For a rule that only names its class. */
-export function noteRewrite({ job, uses }: Site, storedClass: string, changes: boolean): void {
+export function noteRewrite({ job, uses }: TranscodeContext, storedClass: string, changes: boolean): void {
   const at = classStep(job.plan, storedClass);
   if (at) uses.note(at, changes ? NEEDED : isShown(job, storedClass) ? OPTIONAL : notShown(storedClass));
 }
 
 /** A value of the class, or a snapshot that names it, is written under the name that the plan gives it. */
-export function noteRenamed({ job, uses }: Site, storedClass: string): void {
+export function noteRenamed({ job, uses }: TranscodeContext, storedClass: string): void {
   const steps = renamingSteps(job.plan, storedClass);
   if (steps.length === 0) return;
   const name = renamedClass(job.plan, storedClass);
@@ -134,7 +134,7 @@ export function noteRenamed({ job, uses }: Site, storedClass: string): void {
   for (const at of steps) uses.note(at, isNamedSo ? NEEDED : OPTIONAL);
 }
 
-function namesIn(root: Snapshot, { plan }: NewJob): string[] {
+function namesIn(root: Snapshot, { plan }: TargetJob): string[] {
   return [...walkSnapshots(root)].flatMap((snapshot) => [
     ...(snapshot.userClass === undefined ? [] : [snapshot.userClass]),
     ...(snapshot instanceof PojoSnapshot ? snapshot.fields.flatMap(({ declaringClass }) => declaringClass ?? []) : []),
@@ -144,23 +144,23 @@ function namesIn(root: Snapshot, { plan }: NewJob): string[] {
 }
 
 /** For the classes that a stored snapshot names, by what is written in its place. */
-export function noteNames(site: Site, old: Snapshot, written: Snapshot): void {
-  const { job, uses } = site;
+export function noteNames(context: TranscodeContext, old: Snapshot, written: Snapshot): void {
+  const { job, uses } = context;
   if (!job.plan.classes?.length && !job.plan.packages?.length) return;
   const after = new Set(namesIn(written, job));
   for (const name of new Set(namesIn(old, job))) {
-    if (after.has(renamedClass(job.plan, name)) || !after.has(name)) noteRenamed(site, name);
+    if (after.has(renamedClass(job.plan, name)) || !after.has(name)) noteRenamed(context, name);
     else
       for (const at of renamingSteps(job.plan, name))
         uses.note(at, impossible(`${name} would keep its name within a stored ${old.describe().type}.`));
     if (after.has(name) || after.has(renamedClass(job.plan, name))) continue;
     // A class that is left out altogether needs no other rewrite.
-    noteRewrite(site, name, true);
-    noteMembers(site, name, idle(`The new job no longer stores a ${name} there.`));
+    noteRewrite(context, name, true);
+    noteMembers(context, name, idle(`The new job no longer stores a ${name} there.`));
   }
 }
 
-function noteMembers({ job: { plan }, uses }: Site, storedClass: string, use: RuleUse): void {
+function noteMembers({ job: { plan }, uses }: TranscodeContext, storedClass: string, use: RuleUse): void {
   const { fields = [], constants = {} } = classRule(plan, storedClass) ?? {};
   const steps: (ValuePath | undefined)[] = [
     ...fields.flatMap((rule) => Object.keys(rule).map((member) => fieldStep(plan, rule, member as keyof FieldRule))),
@@ -170,30 +170,30 @@ function noteMembers({ job: { plan }, uses }: Site, storedClass: string, use: Ru
 }
 
 /** For a stored class that no family's mapping of fields and constants looks at. */
-export function noteUnmapped(site: Site, old: Snapshot, changes: boolean): void {
+export function noteUnmapped(context: TranscodeContext, old: Snapshot, changes: boolean): void {
   const name = old.userClass;
   // An array goes by the class of its elements, which are compiled by themselves.
   if (name === undefined || old.children.some(({ snapshot }) => snapshot.userClass === name)) return;
   const reason = `${name} is stored by ${shortName(old.className).replace(/Snapshot$/, '')}, whose fields and constants an export cannot change.`;
-  noteMembers(site, name, impossible(reason));
-  site.uses.note(classStep(site.job.plan, name), changes ? NEEDED : idle(reason));
+  noteMembers(context, name, impossible(reason));
+  context.uses.note(classStep(context.job.plan, name), changes ? NEEDED : idle(reason));
 }
 
 /** Keys and namespaces keep their bytes, so no rule reaches a value in them. */
-export function noteKept(site: Site, slot: 'key' | 'namespace', old: Snapshot): void {
-  if (!site.job.plan.classes?.length && !site.job.plan.packages?.length) return;
-  for (const name of namesIn(old, site.job))
+export function noteKept(context: TranscodeContext, slot: 'key' | 'namespace', old: Snapshot): void {
+  if (!context.job.plan.classes?.length && !context.job.plan.packages?.length) return;
+  for (const name of namesIn(old, context.job))
     noteMembers(
-      site,
+      context,
       name,
       impossible(`${name} is a part of a ${slot}, and an export keeps the bytes of every ${slot}.`),
     );
-  noteNames(site, old, old);
+  noteNames(context, old, old);
 }
 
 /** For what a state's rule says of its values. */
 export function noteStateRule(
-  { job, uses }: Site,
+  { job, uses }: TranscodeContext,
   operator: Operator,
   { name, kind }: StateInfo,
   slots: {

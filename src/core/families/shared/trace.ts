@@ -1,5 +1,5 @@
 import type { ByteReader } from '../../io/reader.ts';
-import type { Knowledge, RestoreContext, TypeSerializer } from '../../model/snapshot.ts';
+import type { DecodeContext, RestoreContext, TypeSerializer } from '../../model/snapshot.ts';
 import { salvage, Undecodable } from '../../model/undecodable.ts';
 import type { Value } from '../../model/value.ts';
 
@@ -19,9 +19,9 @@ export class Tracer {
   readonly context: RestoreContext;
   private siblings: Span[] = [];
 
-  constructor(knowledge: Knowledge) {
+  constructor(decoding: DecodeContext) {
     this.context = {
-      ...knowledge,
+      ...decoding,
       nested: (snapshot, label) =>
         this.traced(snapshot.restoreSerializer(this.context), snapshot.describe().type, label),
       part: (serializer, type, label) => this.traced(serializer, type, label),

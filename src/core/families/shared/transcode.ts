@@ -1,10 +1,10 @@
 import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import type { JavaType } from '../../java/model.ts';
-import type { Knowledge, TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { Effect, Tally } from '../../migrate/log.ts';
-import type { NewJob } from '../../job/model.ts';
-import type { Mend } from '../../model/report.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import type { Effect, CountedEffect } from '../../migrate/log.ts';
+import type { TargetJob } from '../../job/model.ts';
+import type { Fix } from '../../model/report.ts';
 import type { RuleUses } from '../../plan/rule-uses.ts';
 
 /** Reads one stored value and writes it as the new job would. Throws `ValueError` for one that does not fit. */
@@ -19,35 +19,37 @@ export function changesBytes(transcode: Transcode | undefined): boolean {
 }
 
 /** One place in a state's type. */
-export interface Site {
-  readonly job: NewJob;
+export interface TranscodeContext {
+  readonly job: TargetJob;
   /** Where the code that applies a step of the plan says so. */
   readonly uses: RuleUses;
   /** For `restoreSerializer` on stored snapshots, and on new ones. */
-  readonly oldKnowledge: Knowledge;
-  readonly newKnowledge: Knowledge;
+  readonly oldDecoding: DecodeContext;
+  readonly newDecoding: DecodeContext;
   /** The plan lets the value here change its type or serializer. */
   readonly convert: boolean;
   /** The mend that would set `convert` here. */
-  readonly convertMend: Mend;
+  readonly convertFix: Fix;
   /** For the whole of a POJO's field: its type in the new job, whose arguments no snapshot of Kryo shows. */
   readonly declared?: JavaType | undefined;
   /** Nothing follows the value before the reader's end. */
   readonly isLast: boolean;
   /** The site of a part of this value. `field` adds to the path; a part is not last unless it says so. */
   within(
-    changes: Partial<Pick<Site, 'convert' | 'convertMend' | 'isLast' | 'declared'>> & { readonly field?: string },
-  ): Site;
+    changes: Partial<Pick<TranscodeContext, 'convert' | 'convertFix' | 'isLast' | 'declared'>> & {
+      readonly field?: string;
+    },
+  ): TranscodeContext;
   /** The transcoder for this site, by whichever rule applies. Undefined if the bytes stay as they are. */
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
   /** Runs a compilation, and tells whether it changes the bytes or would once it is not blocked. */
   observe(compile: () => Transcode | undefined): { transcode: Transcode | undefined; changes: boolean };
   /** Refuses the export until the plan says more. */
-  block(message: string, ...mends: readonly Mend[]): undefined;
+  block(message: string, ...mends: readonly Fix[]): undefined;
   /** Add to the tally's `count` for each value concerned, unless `counted` is false. */
-  note(kind: Effect['kind'], message: string, counted?: boolean): Tally;
+  note(kind: Effect['kind'], message: string, counted?: boolean): CountedEffect;
   /** Notes a loss that needs a decision once it counts a value. Without `loss`, it is meant. */
-  noteLoss(message: string, loss: Effect['loss']): Tally;
+  noteLoss(message: string, loss: Effect['loss']): CountedEffect;
 }
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */
@@ -55,6 +57,6 @@ export interface MigrationRule {
   /** It follows the plan's rules for the fields and constants of the stored class, and notes them in `site.uses`. */
   readonly followsClassRules?: true;
   /** Also asked for equal snapshots: they can hide a change, such as another version of Kryo. */
-  applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): boolean;
-  compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, site: Site): Transcode | undefined;
+  applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, context: TranscodeContext): boolean;
+  compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, context: TranscodeContext): Transcode | undefined;
 }

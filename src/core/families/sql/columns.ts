@@ -9,7 +9,7 @@ import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { isTyped, withFieldType, withTypes } from './retype.ts';
 
 /** A column, or a part of one, within some whole that can be made again with another type there. */
-export interface Site<Whole> {
+export interface TranscodeContext<Whole> {
   readonly path: readonly string[];
   readonly type: SqlType;
   /** 0 for a column, 1 for a field or an element of one, and so on. */
@@ -22,37 +22,37 @@ export interface Site<Whole> {
 const UNCOMPARED = new Set([SORTED_MAP.className, ROW_KEY.className]);
 
 function within<Part, Whole>(
-  sites: readonly Site<Part>[],
+  sites: readonly TranscodeContext<Part>[],
   steps: readonly string[],
   wrap: (part: Part) => Whole,
-): Site<Whole>[] {
-  return sites.map((site) => ({
-    ...site,
-    path: [...steps, ...site.path],
-    replace: (type) => wrap(site.replace(type)),
+): TranscodeContext<Whole>[] {
+  return sites.map((context) => ({
+    ...context,
+    path: [...steps, ...context.path],
+    replace: (type) => wrap(context.replace(type)),
   }));
 }
 
-function sitesOfFields<Whole>(
+function placesOfFields<Whole>(
   fields: readonly SqlField[],
   depth: number,
   wrap: (index: number, type: SqlType) => Whole,
-): Site<Whole>[] {
+): TranscodeContext<Whole>[] {
   return fields.flatMap(({ name, type }, index) => {
-    const own: Site<SqlType> = { path: [], type, depth, compared: true, replace: (next) => next };
-    const inner = sitesOfFields(type.fields, depth + 1, (at, next) => withFieldType(type, at, next));
+    const own: TranscodeContext<SqlType> = { path: [], type, depth, compared: true, replace: (next) => next };
+    const inner = placesOfFields(type.fields, depth + 1, (at, next) => withFieldType(type, at, next));
     return within([own, ...inner], [name], (next) => wrap(index, next));
   });
 }
 
 /** `names` are those of a row's columns, where the snapshot around it stores them. */
-function sitesOfSnapshot(
+function placesOfSnapshot(
   snapshot: TypeSerializerSnapshot,
   names: readonly string[] = [],
-): Site<TypeSerializerSnapshot>[] {
+): TranscodeContext<TypeSerializerSnapshot>[] {
   if (isTyped(snapshot)) {
     const fields = snapshot.fields.map((field, index) => ({ ...field, name: names[index] ?? field.name }));
-    return sitesOfFields(fields, 0, (index, type) => withTypes(snapshot, snapshot.types.with(index, type)));
+    return placesOfFields(fields, 0, (index, type) => withTypes(snapshot, snapshot.types.with(index, type)));
   }
   if (!snapshot.withChildren) return [];
   const children = snapshot.children.map((child) => child.snapshot);
@@ -62,7 +62,7 @@ function sitesOfSnapshot(
   return snapshot.children
     .flatMap(({ label, snapshot: child }, index) =>
       within(
-        sitesOfSnapshot(
+        placesOfSnapshot(
           child,
           declared.map(({ name }) => name),
         ),
@@ -70,23 +70,23 @@ function sitesOfSnapshot(
         (next) => snapshot.withChildren!(children.with(index, next)),
       ),
     )
-    .map((site) => (UNCOMPARED.has(snapshot.className) ? { ...site, compared: false } : site));
+    .map((context) => (UNCOMPARED.has(snapshot.className) ? { ...context, compared: false } : context));
 }
 
-export interface ColumnSite extends Site<StateSchema> {
+export interface ColumnPlace extends TranscodeContext<StateSchema> {
   /** The path, joined by dots: `value.f3.city`. */
   readonly column: string;
   readonly slot: SchemaSlot;
 }
 
 /** Every place in a state's entries that has a SQL type, parents first. */
-export function columnSites(schema: StateSchema): ColumnSite[] {
+export function columnPlaces(schema: StateSchema): ColumnPlace[] {
   return SCHEMA_SLOTS.flatMap((slot) => {
-    const sites = schema[slot] ? sitesOfSnapshot(schema[slot]) : [];
-    return within(sites, [slot], (next) => ({ ...schema, [slot]: next })).map((site) => ({
-      ...site,
+    const sites = schema[slot] ? placesOfSnapshot(schema[slot]) : [];
+    return within(sites, [slot], (next) => ({ ...schema, [slot]: next })).map((context) => ({
+      ...context,
       slot,
-      column: site.path.join('.'),
+      column: context.path.join('.'),
     }));
   });
 }

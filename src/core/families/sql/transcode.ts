@@ -17,6 +17,6 @@ export const KRYO_COLUMN_MESSAGE =
 
 /** Equal snapshots hide the change of Kryo's version, and copying such rows would let the new job misread them. */
 export const KRYO_COLUMN_RULE: MigrationRule = {
-  applies: (old, _, { oldKnowledge, job }) => oldKnowledge.flinkMajor !== job.flink.major && hasKryoColumn(old),
-  compile: (_old, _next, site) => site.block(KRYO_COLUMN_MESSAGE),
+  applies: (old, _, { oldDecoding, job }) => oldDecoding.flinkMajor !== job.flink.major && hasKryoColumn(old),
+  compile: (_old, _next, context) => context.block(KRYO_COLUMN_MESSAGE),
 };

@@ -1,11 +1,16 @@
 import { createTarDecoder } from 'modern-tar';
-import type { Job } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { type ByteSource, streamOf } from '../source.ts';
 import { entryName } from './entry-name.ts';
 import type { Spool } from './spool.ts';
 
-export async function unpackTar(archive: ByteSource, spool: Spool, job: Job, gzip: boolean): Promise<ByteSource[]> {
-  const stored = streamOf(archive, job);
+export async function unpackTar(
+  archive: ByteSource,
+  spool: Spool,
+  progress: Progress,
+  gzip: boolean,
+): Promise<ByteSource[]> {
+  const stored = streamOf(archive, progress);
   const plain = gzip ? stored.pipeThrough(new DecompressionStream('gzip')) : stored;
   // As with tar itself, a later entry replaces an earlier one of the same name.
   const files = new Map<string, ByteSource>();

@@ -19,8 +19,8 @@ async function zip(entries: Entries, options: ZipWriterConstructorOptions = {}) 
 const tar = (entries: Entries) =>
   packTar(Object.entries(entries).map(([name, body]) => ({ header: { name, size: body.length }, body })));
 
-async function unpacked(bytes: Uint8Array, storage: TemporaryStorage = memoryStorage, job = unwatched) {
-  const files = await unpackArchives([memorySource('in', bytes)], storage, job);
+async function unpacked(bytes: Uint8Array, storage: TemporaryStorage = memoryStorage, progress = unwatched) {
+  const files = await unpackArchives([memorySource('in', bytes)], storage, progress);
   return Object.fromEntries(await Promise.all(files.map(async (file) => [file.name, await readText(file)])));
 }
 
@@ -122,6 +122,6 @@ test('an archive that expands without measure is refused', async () => {
 });
 
 test.each([zip, tar])('unpacking can be cancelled', async (pack) => {
-  const job = { ...unwatched, advance: () => Promise.reject(new CancelledError()) };
-  await expect(unpacked(await pack({ a: 'text'.repeat(99) }), memoryStorage, job)).rejects.toThrow(CancelledError);
+  const progress = { ...unwatched, advance: () => Promise.reject(new CancelledError()) };
+  await expect(unpacked(await pack({ a: 'text'.repeat(99) }), memoryStorage, progress)).rejects.toThrow(CancelledError);
 });

@@ -1,5 +1,5 @@
 import { CancelledError, ExplorerError, InputError } from '../errors.ts';
-import { type Job, unwatched } from '../progress.ts';
+import { type Progress, unwatched } from '../progress.ts';
 import { type ByteSource, type FileSet, readRange } from '../source.ts';
 import { fromCharCodes } from '../text.ts';
 import { isLitter } from './entry-name.ts';
@@ -17,12 +17,17 @@ async function kindOf(file: ByteSource): Promise<ArchiveKind | undefined> {
   return head.startsWith('ustar', TAR_MAGIC_AT) ? 'tar' : undefined;
 }
 
-async function unpack(archive: ByteSource, kind: ArchiveKind, storage: TemporaryStorage, job: Job): Promise<FileSet> {
+async function unpack(
+  archive: ByteSource,
+  kind: ArchiveKind,
+  storage: TemporaryStorage,
+  progress: Progress,
+): Promise<FileSet> {
   const spool = new Spool(archive, storage);
   const read = kind === 'zip' ? (await import('./zip.ts')).unpackZip : (await import('./tar.ts')).unpackTar;
-  job.begin(`Unpacking ${archive.name}`, archive.size);
+  progress.begin(`Unpacking ${archive.name}`, archive.size);
   try {
-    const files = await read(archive, spool, job, kind === 'tar.gz');
+    const files = await read(archive, spool, progress, kind === 'tar.gz');
     await spool.finish();
     return files;
   } catch (error) {
@@ -41,13 +46,13 @@ async function unpack(archive: ByteSource, kind: ArchiveKind, storage: Temporary
 export async function unpackArchives(
   files: FileSet,
   storage: TemporaryStorage,
-  job: Job = unwatched,
+  progress: Progress = unwatched,
 ): Promise<FileSet> {
   const unpacked: FileSet[] = [];
   for (const file of files) {
     if (isLitter(file.name)) continue;
     const kind = files.length === 1 || ARCHIVE_NAME.test(file.name) ? await kindOf(file) : undefined;
-    unpacked.push(kind ? await unpack(file, kind, storage, job) : [file]);
+    unpacked.push(kind ? await unpack(file, kind, storage, progress) : [file]);
   }
   return unpacked.flat();
 }

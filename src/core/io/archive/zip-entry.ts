@@ -1,7 +1,7 @@
 import { type Crc32, crc32 } from '../checksum.ts';
 import { WINDOW_BYTES } from '../cursor.ts';
 import { CancelledError, ExplorerError, InputError } from '../errors.ts';
-import type { Job } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { type ByteSource, sliceSource, streamOf } from '../source.ts';
 import { damagedEntry, dataStart, LOCAL_HEADER_BYTES, METHOD, type ZipEntry } from './zip-directory.ts';
 
@@ -35,12 +35,12 @@ export function storedEntry(archive: ByteSource, entry: ZipEntry, name: string):
     summed = offset + bytes.length;
   }
 
-  async function sumUpTo(end: number, job?: Job): Promise<void> {
+  async function sumUpTo(end: number, progress?: Progress): Promise<void> {
     const [data, sum] = await open();
     for (let offset = summed; offset < end; offset = summed) {
       const bytes = await data.read(offset, Math.min(WINDOW_BYTES, end - offset));
       add(sum, offset, bytes);
-      await job?.advance(0);
+      await progress?.advance(0);
     }
     if (end === size) checkEntry(archive, entry, size, sum.value());
   }
@@ -56,18 +56,23 @@ export function storedEntry(archive: ByteSource, entry: ZipEntry, name: string):
       if (size - summed <= WINDOW_BYTES) await sumUpTo(size);
       return bytes;
     },
-    verify: (job) => sumUpTo(size, job),
+    verify: (progress) => sumUpTo(size, progress),
   };
 }
 
 /** Windows packs large files with Deflate64. Only zip.js inflates that, and only in an archive that it has opened. */
-async function inflate64(archive: ByteSource, entry: ZipEntry, into: WritableStream, job: Job): Promise<void> {
+async function inflate64(
+  archive: ByteSource,
+  entry: ZipEntry,
+  into: WritableStream,
+  progress: Progress,
+): Promise<void> {
   const { Reader, ZipReader } = await import('@zip.js/zip.js/lib/zip-core-native.js');
   const reader = Object.assign(new Reader(archive), {
     size: archive.size,
     async readUint8Array(offset: number, length: number): Promise<Uint8Array> {
       const available = Math.max(0, Math.min(length, archive.size - offset));
-      await job.advance(available);
+      await progress.advance(available);
       return (await archive.read(offset, available)).slice();
     },
   });
@@ -81,7 +86,7 @@ export async function inflateEntry(
   archive: ByteSource,
   entry: ZipEntry,
   write: (bytes: Uint8Array) => Promise<void> | void,
-  job: Job,
+  progress: Progress,
 ): Promise<void> {
   if (entry.method !== METHOD.deflate && entry.method !== METHOD.deflate64) {
     throw new InputError(
@@ -104,9 +109,9 @@ export async function inflateEntry(
     },
   });
   try {
-    if (entry.method === METHOD.deflate64) await inflate64(archive, entry, into, job);
+    if (entry.method === METHOD.deflate64) await inflate64(archive, entry, into, progress);
     else {
-      const packed = streamOf(await packedData(archive, entry), job);
+      const packed = streamOf(await packedData(archive, entry), progress);
       await packed.pipeThrough(new DecompressionStream('deflate-raw')).pipeTo(into);
     }
   } catch (error) {

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.ts';
-import type { Job } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import type { ByteSource } from '../source.ts';
 import { sizeOf } from '../sum.ts';
 import { entryName } from './entry-name.ts';
@@ -7,7 +7,7 @@ import type { Spool } from './spool.ts';
 import { METHOD, zipDirectory } from './zip-directory.ts';
 import { inflateEntry, storedEntry } from './zip-entry.ts';
 
-export async function unpackZip(archive: ByteSource, spool: Spool, job: Job): Promise<ByteSource[]> {
+export async function unpackZip(archive: ByteSource, spool: Spool, progress: Progress): Promise<ByteSource[]> {
   const entries = await zipDirectory(archive);
   spool.checkRoom(sizeOf(entries));
   const files = new Map<string, ByteSource>();
@@ -19,7 +19,7 @@ export async function unpackZip(archive: ByteSource, spool: Spool, job: Job): Pr
     const file =
       entry.method === METHOD.stored
         ? storedEntry(archive, entry, name)
-        : await spool.add(name, (write) => inflateEntry(archive, entry, write, job));
+        : await spool.add(name, (write) => inflateEntry(archive, entry, write, progress));
     files.set(name, file);
   }
   return [...files.values()];

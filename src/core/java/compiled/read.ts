@@ -46,9 +46,9 @@ function releaseFolders(jar: Jar): string[] {
 
 /** Which variant a job loads depends on its JDK, so they must be stored alike. */
 function variantIn(jar: Jar, folders: readonly string[], name: string): Definition | undefined {
-  const variants = ['', ...folders].flatMap((folder) => classIn(jar, folder, name) ?? []);
+  const schemaGroups = ['', ...folders].flatMap((folder) => classIn(jar, folder, name) ?? []);
   return agreed(
-    variants,
+    schemaGroups,
     'Which of them Flink loads depends on its JDK. Unpack the jar and give the classes for that JDK.',
   );
 }

@@ -24,7 +24,7 @@ import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
 import { findOperator, operatorLabel } from '../../savepoint/select.ts';
-import type { Ledger } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
 import { KafkaEdits } from './edits.ts';
 
@@ -72,14 +72,14 @@ function editEnumerator(operator: Operator, { source: { enumerator }, edits }: E
 }
 
 function noteEffects(
-  ledger: Ledger,
+  log: MigrationLog,
   place: { operator: string; state: string },
   partitions: readonly KafkaPartition[],
   edits: KafkaEdits,
 ): void {
   for (const topic of edits.removed) {
     const message = `The offsets of the topic ${topic} are removed. A job that still subscribes to it takes its partitions for new ones.`;
-    ledger.note({ ...place, kind: 'loss', message });
+    log.note({ ...place, kind: 'loss', message });
   }
   for (const stored of partitions) {
     const offset = edits.offsetOf(stored);
@@ -92,12 +92,12 @@ function noteEffects(
     const fallback =
       offset === OFFSET_MARKERS.committed ? " If the group has none, the job's auto.offset.reset decides." : '';
     const message = `The next offset of ${partitionName(stored)} is ${offsetOf(offset)} in place of ${stored.offset ?? 'none'}.${ends}${fallback}`;
-    ledger.note({ ...place, kind: 'change', message });
+    log.note({ ...place, kind: 'change', message });
   }
 }
 
 /** Sets offsets and removes topics, in the readers and the enumerator together. */
-export const editKafka: Step = async (savepoint, { plan }, ledger): Promise<Savepoint> => {
+export const editKafka: Step = async (savepoint, { plan }, log): Promise<Savepoint> => {
   const rules = (plan.kafka ?? []).map((rule) => ({ rule, operator: findOperator(savepoint, rule.operator) }));
   const edited = new Map<string, EditedSource>();
   for (const operator of new Set(rules.map((named) => named.operator))) {
@@ -110,7 +110,7 @@ export const editKafka: Step = async (savepoint, { plan }, ledger): Promise<Save
       source.api,
       rules.filter((named) => named.operator === operator).map(({ rule }) => rule),
     );
-    noteEffects(ledger, { operator: operator.id, state: source.state }, partitions, edits);
+    noteEffects(log, { operator: operator.id, state: source.state }, partitions, edits);
     edited.set(operator.id, { source, edits });
   }
   if (edited.size === 0) return savepoint;
@@ -120,7 +120,7 @@ export const editKafka: Step = async (savepoint, { plan }, ledger): Promise<Save
   return rewriteStates({ ...savepoint, operators }, ({ id }, { info, schema }) => {
     const found = edited.get(id);
     if (found?.source.state !== info.name || !isOperatorList(info)) return undefined;
-    const codec = new EntryCodec(info.kind, schema, savepoint.knowledge);
+    const codec = new EntryCodec(info.kind, schema, savepoint.decoding);
     return { stage: () => (batch) => settle(() => editReaders(batch, codec, found)) };
   });
 };

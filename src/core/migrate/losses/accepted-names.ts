@@ -2,7 +2,7 @@ import { InputError } from '../../io/errors.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { absent } from '../../savepoint/select.ts';
 import { checkSavepoint } from '../../check/check.ts';
-import type { NewJob } from '../../job/model.ts';
+import type { TargetJob } from '../../job/model.ts';
 import { planMigration } from '../planning.ts';
 import type { Finding, LossMark, Report } from '../../model/report.ts';
 import { EVERY_LOSS } from './loss.ts';
@@ -19,19 +19,23 @@ const namesOf = (marked: readonly Marked[]): string[] => marked.flatMap(({ loss 
  */
 export async function unknownLosses(
   savepoint: Savepoint,
-  job: NewJob,
+  job: TargetJob,
   found: readonly Marked[] = [],
 ): Promise<{ unknown: string[]; known: string[] }> {
   const known = namesOf(found);
   const unknown = (): string[] =>
     job.plan.acceptLoss?.filter((name) => name !== EVERY_LOSS && !known.includes(name)) ?? [];
   if (unknown().length > 0) known.push(...namesOf(warningsOf(await checkSavepoint(savepoint, job))));
-  if (unknown().length > 0) known.push(...namesOf((await planMigration(savepoint, job)).ledger.tallies));
+  if (unknown().length > 0) known.push(...namesOf((await planMigration(savepoint, job)).log.countedEffects));
   return { unknown: unknown(), known };
 }
 
 /** Throws `InputError` for an accepted name that is no loss. */
-export async function checkAcceptedNames(savepoint: Savepoint, job: NewJob, found: readonly Marked[]): Promise<void> {
+export async function checkAcceptedNames(
+  savepoint: Savepoint,
+  job: TargetJob,
+  found: readonly Marked[],
+): Promise<void> {
   const {
     unknown: [name],
     known,

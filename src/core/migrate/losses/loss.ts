@@ -1,6 +1,6 @@
 import type { Operator } from '../../savepoint/savepoint.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
-import type { Tally } from '../log.ts';
+import type { CountedEffect } from '../log.ts';
 import type { Plan } from '../../plan/schema.ts';
 import type { Finding, Loss, LossMark } from '../../model/report.ts';
 
@@ -58,10 +58,10 @@ export function lossesOfFindings(plan: Plan, findings: readonly Finding[]): Loss
 }
 
 /** What an export loses, once all of its entries were read. */
-export function lossesOfTallies(plan: Plan, tallies: readonly Tally[]): Loss[] {
+export function lossesOfEffects(plan: Plan, countedEffects: readonly CountedEffect[]): Loss[] {
   return decided(
     plan,
-    tallies.flatMap(({ loss, operator, state, path, message, unit, count }) =>
+    countedEffects.flatMap(({ loss, operator, state, path, message, unit, count }) =>
       loss
         ? [{ ...loss, operator, state, path, message, count: unit ? count : undefined, unit: unit ?? 'values' }]
         : [],

@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { oldKnowledge } from '../../../../e2e/support/check.ts';
+import { oldDecoding } from '../../../../e2e/support/check.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
-import { migrated, newJob } from '../../../../e2e/support/migration.ts';
+import { migrated, targetJob } from '../../../../e2e/support/migration.ts';
 import { unwatched } from '../../io/progress.ts';
 import { reportMarkdown } from '../../check/markdown.ts';
 import { reportText } from '../../check/plain-text.ts';
 import { checkExport, checkFully } from '../../check/with-export.ts';
 import { LossError } from '../export.ts';
-import { makeNewJob } from '../../job/target-job.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
 import { stateLoss } from './loss.ts';
 
 const evolved = (name) => openFolder(fixture(`evolution/${name}/savepoint-1.20.1`));
@@ -23,7 +23,7 @@ async function judged(savepoint, job) {
   ];
   return { report: own, own: counts(own), exported: exported.losses && counts(exported) };
 }
-const judge = async (savepoint, plan, classes?) => judged(savepoint, await newJob(savepoint, plan, classes));
+const judge = async (savepoint, plan, classes?) => judged(savepoint, await targetJob(savepoint, plan, classes));
 const both = (...losses) => ({ own: losses, exported: losses });
 
 async function valuesOf(savepoint, state, field) {
@@ -77,7 +77,7 @@ describe('a removed field', () => {
 
   test('under Kryo is a loss of the export', async () => {
     const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), {
-      knowledge: await oldKnowledge(fixture('kryo/club/old')),
+      decoding: await oldDecoding(fixture('kryo/club/old')),
     });
     const names = ['Wallet', 'Coupon', 'Reward', 'Member'].map((name) => `${name}.java`);
     const classes = Object.fromEntries(names.map((name) => [name, text(`kryo/club/old/${name}`)]));
@@ -147,7 +147,7 @@ describe('a state', async () => {
   const rule = { operator: 'dog-operator', state: 'dog' };
   const renamed = (await migrated(dogs, { states: [{ ...rule, to: 'hound' }] })).result;
   const against = async (savepoint, plan = {}) =>
-    judged(savepoint, await makeNewJob(savepoint, { plan: { version: 1, ...plan }, newSavepoint: renamed }));
+    judged(savepoint, await makeTargetJob(savepoint, { plan: { version: 1, ...plan }, newSavepoint: renamed }));
   const operator = dogs.operators.find(({ states }) => states.some(({ name }) => name === 'dog'));
 
   test('that the new job does not declare is lost, unless the plan renames or drops it', async () => {

@@ -7,12 +7,12 @@ import { type PojoField, PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { STRING } from '../../families/basic/string.ts';
 import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import { fieldMend, nearest } from '../../check/fixes.ts';
+import { fieldFix, nearest } from '../../check/fixes.ts';
 import { isCollectionInterface } from '../../extraction/extractor.ts';
 import { partsOf } from '../../job/stored-types.ts';
 import type { Effect } from '../log.ts';
 import { converter } from '../../families/basic/convert-value.ts';
-import type { Site } from '../../families/shared/transcode.ts';
+import type { TranscodeContext } from '../../families/shared/transcode.ts';
 import { classLoss } from './loss.ts';
 
 // A field that is removed while its class gains one that its values could fill looks like a rename.
@@ -63,12 +63,12 @@ function isAlike(old: Snapshot, next: Snapshot): boolean {
       side.userClass === undefined ? partsOf(side).length > 0 : isCollectionInterface(side.userClass);
     return isCollection(old) && isCollection(next);
   }
-  const [parts, partners] = [partsOf(old), partsOf(next)];
+  const [parts, matchingParts] = [partsOf(old), partsOf(next)];
   return (
     old.className === next.className &&
     parts.length > 0 &&
-    parts.length === partners.length &&
-    parts.every((part, index) => fitOf(part, partners[index]!))
+    parts.length === matchingParts.length &&
+    parts.every((part, index) => fitOf(part, matchingParts[index]!))
   );
 }
 
@@ -89,7 +89,7 @@ export function renameAmong(
   if (heirs.length === 0) return undefined;
   const likely = heirs.filter(({ isFarFetched }) => !isFarFetched);
   const mends = nearest(removed, likely.length > 0 ? likely : heirs, ({ name }) => name).map(({ name, converts }) =>
-    fieldMend(`Renamed to ${name}`, planName, { field: name, from: removed, ...(converts && { convert: true }) }),
+    fieldFix(`Renamed to ${name}`, planName, { field: name, from: removed, ...(converts && { convert: true }) }),
   );
   return {
     loss: { ...classLoss('field-renamed', storedClass, removed), mends },
@@ -100,10 +100,10 @@ export function renameAmong(
 /** Counts one value of a removed field that is not null. `read` is called only if the value decides, and gives nothing for one out of reach. */
 export type CountRemoved = (read: () => Value | undefined) => void;
 
-export function noteRemoved(site: Site, message: string, rename: Rename | undefined): CountRemoved {
+export function noteRemoved(context: TranscodeContext, message: string, rename: Rename | undefined): CountRemoved {
   const { loss, takes } = rename ?? {};
-  const all = site.noteLoss(message, takes ? undefined : loss);
-  const fitting = takes && site.noteLoss(`${message}, though a new field could hold some`, loss);
+  const all = context.noteLoss(message, takes ? undefined : loss);
+  const fitting = takes && context.noteLoss(`${message}, though a new field could hold some`, loss);
   return (read) => {
     all.count++;
     if (!fitting) return;

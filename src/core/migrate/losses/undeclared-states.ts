@@ -1,18 +1,18 @@
 import { entryCount } from '../../savepoint/part.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { UNDECLARED, undeclaredMends } from '../../check/matching.ts';
-import { partnerOperator, partnerState } from '../../job/matching-state.ts';
+import { matchingOperator, matchingState } from '../../job/matching-state.ts';
 import type { Step } from '../step.ts';
 import { stateLoss } from './loss.ts';
 
 /** Counts the entries of states that the export still holds, and that the new job will never read. */
-export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, ledger) => {
+export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, log) => {
   if (!newSavepoint) return savepoint;
   return rewriteStates(savepoint, (operator, { info }) => {
-    const newOperator = partnerOperator(newSavepoint, plan, operator);
-    if (!newOperator || partnerState(newSavepoint, plan, operator, info)) return undefined;
+    const newOperator = matchingOperator(newSavepoint, plan, operator);
+    if (!newOperator || matchingState(newSavepoint, plan, operator, info)) return undefined;
     const state = operator.states.find(({ name, kind }) => name === info.name && kind === info.kind)!;
-    const tally = ledger.note({
+    const counted = log.note({
       kind: 'loss',
       operator: operator.id,
       state: info.name,
@@ -25,7 +25,7 @@ export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, ledger)
     });
     return {
       stage: () => (batch) => {
-        tally.count += entryCount(batch);
+        counted.count += entryCount(batch);
         return batch;
       },
     };

@@ -4,16 +4,16 @@ import { bytesOf } from '../../io/writer.ts';
 import { valueBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch } from '../../savepoint/part.ts';
-import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { listOf } from '../../model/data-type.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { TTL } from '../../families/basic/ttl.ts';
-import { dataTypeOf, type Knowledge, walkSnapshots } from '../../model/snapshot.ts';
+import { dataTypeOf, type DecodeContext, walkSnapshots } from '../../model/snapshot.ts';
 import { excerpt, isArray, isObject, rawReason, type Value, valueAt, type ValuePath } from '../../model/value.ts';
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { findField, storedValue } from '../../savepoint/conditions/field-path.ts';
-import type { Ledger } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 import type { Correction } from '../../plan/schema.ts';
 import type { Fate } from './delete.ts';
 import { compileName, nameText } from './entry-name.ts';
@@ -28,7 +28,7 @@ function withValueAt(root: Value, [step, ...rest]: ValuePath, value: Value): Val
 }
 
 /** A correction is of one entry, so it must name all that tells it from the others. */
-function checkNamesOne(correction: Correction, { info, schema }: StatePiece): void {
+function checkNamesOne(correction: Correction, { info, schema }: SubtaskStateView): void {
   if (!schema.value) throw new InputError(`The state ${info.name} holds timers, which have no value to correct.`);
   const hasNamespace = schema.namespace && schema.namespace.className !== VOID_NAMESPACE.className;
   const isList = info.kind === 'operator-list' || info.kind === 'union';
@@ -44,10 +44,10 @@ function checkNamesOne(correction: Correction, { info, schema }: StatePiece): vo
 /** Where a correction goes within the stored value, and what it puts there. */
 function placed(
   { field, value }: Correction,
-  { info, schema }: StatePiece,
-  knowledge: Knowledge,
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
 ): { readonly path: ValuePath; readonly value: Value } {
-  const own = dataTypeOf(schema.value!, knowledge);
+  const own = dataTypeOf(schema.value!, decoding);
   const whole = info.kind === 'list' ? listOf(own) : own;
   try {
     // Under TTL, a value that does not bring a last access keeps the one that is stored.
@@ -76,20 +76,20 @@ export function compileCorrector(
   corrections: readonly Correction[],
   deletedKeys: readonly Value[],
   operator: Operator,
-  piece: StatePiece,
-  knowledge: Knowledge,
-  ledger: Ledger,
+  view: SubtaskStateView,
+  decoding: DecodeContext,
+  log: MigrationLog,
 ): Corrector {
   if (corrections.length === 0) return valueBytes;
-  const where = { operator: operator.id, state: piece.info.name };
-  const codec = new EntryCodec(piece.info.kind, piece.schema, knowledge);
+  const where = { operator: operator.id, state: view.info.name };
+  const codec = new EntryCodec(view.info.kind, view.schema, decoding);
   const encode = (value: Value): Uint8Array => bytesOf((out) => codec.valueSerializer!.write(out, value));
   const compiled = corrections.map((correction) => {
-    checkNamesOne(correction, piece);
+    checkNamesOne(correction, view);
     const name = [nameText(correction), correction.element === undefined ? '' : `element ${correction.element}`]
       .filter(Boolean)
       .join(', ');
-    const tally = ledger.note({
+    const counted = log.note({
       ...where,
       path: correction.field,
       kind: 'change',
@@ -97,17 +97,17 @@ export function compileCorrector(
       unit: 'values',
       ifUnused: `The plan corrects the entry with ${name} in the state ${where.state}, which has none.`,
     });
-    const holdsPojo = [...walkSnapshots(piece.schema.value!)].some((snapshot) => snapshot instanceof PojoSnapshot);
+    const holdsPojo = [...walkSnapshots(view.schema.value!)].some((snapshot) => snapshot instanceof PojoSnapshot);
     return {
       ...correction,
-      tally,
+      counted,
       holdsPojo,
-      ...placed(correction, piece, knowledge),
-      hasName: compileName(correction, piece, knowledge),
+      ...placed(correction, view, decoding),
+      hasName: compileName(correction, view, decoding),
     };
   });
 
-  const keysThatGo = piece.schema.key ? deletedKeys.map((key) => compileName({ key }, piece, knowledge)) : [];
+  const keysThatGo = view.schema.key ? deletedKeys.map((key) => compileName({ key }, view, decoding)) : [];
 
   return (batch, index, element, fate) => {
     const key = codec.key(batch, index);
@@ -122,7 +122,7 @@ export function compileCorrector(
     if (unreadable !== undefined)
       throw new ValueError(`a value that is not wholly decoded cannot be corrected in part. ${unreadable}`);
     if (mine[0]!.path.length > 0 && !sameBytes(encode(value), valueBytes(batch, index))) {
-      ledger.note({
+      log.note({
         ...where,
         kind: 'change',
         message: 'The rest of a corrected value is written anew, with equal values in other bytes',
@@ -135,7 +135,7 @@ export function compileCorrector(
         one.holdsPojo &&
         ['number', 'bigint', 'boolean'].includes(typeof valueAt(value, one.path))
       ) {
-        ledger.note({
+        log.note({
           ...where,
           path: one.field,
           kind: 'doubt',
@@ -143,7 +143,7 @@ export function compileCorrector(
         });
       }
       value = withValueAt(value, one.path, one.value);
-      one.tally.count++;
+      one.counted.count++;
     }
     return encode(value);
   };

@@ -6,31 +6,31 @@ import { record } from '../../families/shared/layouts.ts';
 import { namesOperator } from '../../savepoint/operator-id.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
-import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
 import { misfitText } from '../../model/parse-value.ts';
-import { type Knowledge, plainContext } from '../../model/snapshot.ts';
+import { type DecodeContext, plainContext } from '../../model/snapshot.ts';
 import { rawReason, toJson, type Value, type ValueObject } from '../../model/value.ts';
 import { inEntry } from '../entry-error.ts';
-import type { Ledger, Tally } from '../log.ts';
+import type { MigrationLog, CountedEffect } from '../log.ts';
 import type { Step } from '../step.ts';
 import { asStored } from './entry-name.ts';
 
 /** A tally for each key, by its JSON as it would be decoded. */
-type Wanted = ReadonlyMap<string, Tally>;
+type Wanted = ReadonlyMap<string, CountedEffect>;
 
-function wantedKeys(keys: readonly Value[], operator: Operator, knowledge: Knowledge, ledger: Ledger): Wanted {
+function wantedKeys(keys: readonly Value[], operator: Operator, decoding: DecodeContext, log: MigrationLog): Wanted {
   const label = operatorLabel(operator);
-  const snapshot = operator.states.map(({ pieces }) => pieces[0]!.schema.key).find(Boolean);
+  const snapshot = operator.states.map(({ views }) => views[0]!.schema.key).find(Boolean);
   if (!snapshot) throw new InputError(`The plan deletes a key from the operator ${label}, which has no keyed state.`);
-  if (operator.subtasks.some(({ rawKeyed, parts }) => rawKeyed && !parts.rawKeyed)) {
+  if (operator.subtasks.some(({ rawKeyed, readers }) => rawKeyed && !readers.rawKeyed)) {
     const message =
       'It has raw keyed state, which only its own code can read, so a key cannot be deleted from all of it.';
-    ledger.block({ operator: operator.id, message, mends: [] });
+    log.block({ operator: operator.id, message, mends: [] });
   }
   const stored = (key: Value): string => {
     try {
-      return toJson(asStored(key, snapshot, knowledge));
+      return toJson(asStored(key, snapshot, decoding));
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       throw new InputError(`The plan deletes a key that the operator ${label} cannot have: ${misfitText(error)}`);
@@ -39,7 +39,7 @@ function wantedKeys(keys: readonly Value[], operator: Operator, knowledge: Knowl
   return new Map(
     keys.map(stored).map((key) => [
       key,
-      ledger.note({
+      log.note({
         kind: 'loss',
         operator: operator.id,
         message: `The key ${key} is deleted from every state and timer`,
@@ -53,12 +53,12 @@ function wantedKeys(keys: readonly Value[], operator: Operator, knowledge: Knowl
 function deletingStage(
   wanted: Wanted,
   operator: Operator,
-  piece: StatePiece,
-  knowledge: Knowledge,
-  ledger: Ledger,
+  view: SubtaskStateView,
+  decoding: DecodeContext,
+  log: MigrationLog,
 ): Stage {
-  const { info, schema } = piece;
-  const parts = keyParts(info.kind, schema, plainContext(knowledge));
+  const { info, schema } = view;
+  const parts = keyParts(info.kind, schema, plainContext(decoding));
   // A namespace or a map key that cannot be decoded is no obstacle.
   const upToKey = record(parts.slice(0, parts.findIndex(([name]) => name === 'key') + 1));
 
@@ -72,32 +72,32 @@ function deletingStage(
   }
 
   return (batch) =>
-    ledger.settle(() =>
+    log.settle(() =>
       filterBatch(batch, (index) => {
         try {
-          const tally = wanted.get(toJson(keyAt(batch, index)));
-          if (tally) tally.count++;
-          return !tally;
+          const counted = wanted.get(toJson(keyAt(batch, index)));
+          if (counted) counted.count++;
+          return !counted;
         } catch (error) {
-          throw inEntry(error, operator, piece, new EntryCodec(info.kind, schema, knowledge), batch, index);
+          throw inEntry(error, operator, view, new EntryCodec(info.kind, schema, decoding), batch, index);
         }
       }),
     );
 }
 
 /** Deletes keys from every keyed state and timer of an operator, in all their namespaces. */
-export const deleteKeys: Step = (savepoint, { plan }, ledger) =>
+export const deleteKeys: Step = (savepoint, { plan }, log) =>
   settle(() => {
-    const { knowledge } = savepoint;
+    const { decoding } = savepoint;
     const ofOperator = new Map<Operator, Wanted>();
     for (const operator of savepoint.operators) {
       const rules = plan.operators?.filter(({ from }) => namesOperator(from, operator)) ?? [];
       const keys = rules.flatMap((rule) => rule.delete ?? []).map(({ key }) => key);
-      if (keys.length > 0) ofOperator.set(operator, wantedKeys(keys, operator, knowledge, ledger));
+      if (keys.length > 0) ofOperator.set(operator, wantedKeys(keys, operator, decoding, log));
     }
     if (ofOperator.size === 0) return savepoint;
-    return rewriteStates(savepoint, (operator, piece) => {
-      const wanted = piece.schema.key && ofOperator.get(operator);
-      return wanted && { stage: () => deletingStage(wanted, operator, piece, knowledge, ledger), isShareable: true };
+    return rewriteStates(savepoint, (operator, view) => {
+      const wanted = view.schema.key && ofOperator.get(operator);
+      return wanted && { stage: () => deletingStage(wanted, operator, view, decoding, log), isShareable: true };
     });
   });

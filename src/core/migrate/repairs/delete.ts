@@ -4,14 +4,14 @@ import { type BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { type Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
 import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
 import { type EntryBatch } from '../../savepoint/part.ts';
-import type { Operator, StatePiece } from '../../savepoint/savepoint.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { TTL } from '../../families/basic/ttl.ts';
-import { type Knowledge, type TypeSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, type TypeSerializer } from '../../model/snapshot.ts';
 import { isArray, literalJson, rawReason } from '../../model/value.ts';
 import { checkConditions, subjectTest } from '../../savepoint/conditions/compile.ts';
 import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
 import { type Condition, conditionsText } from '../../plan/conditions.ts';
-import type { Ledger, Tally } from '../log.ts';
+import type { MigrationLog, CountedEffect } from '../log.ts';
 import { planTime } from '../ttl.ts';
 import type { Deletion } from '../../plan/schema.ts';
 import { compileName, nameText } from './entry-name.ts';
@@ -23,7 +23,7 @@ export type Fate = boolean | readonly boolean[];
 export type Deleter = (batch: EntryBatch, index: number) => Fate;
 
 interface Matcher {
-  readonly tally: Tally;
+  readonly counted: CountedEffect;
   readonly looksAtValue: boolean;
   readonly hasName: (entry: Partial<Entry>) => boolean;
   readonly holds: (subject: Subject) => boolean;
@@ -32,15 +32,15 @@ interface Matcher {
 function compileDeletion(
   deletion: Deletion,
   operator: Operator,
-  piece: StatePiece,
-  knowledge: Knowledge,
-  ledger: Ledger,
+  view: SubtaskStateView,
+  decoding: DecodeContext,
+  log: MigrationLog,
 ): Matcher {
-  const { name: state, kind } = piece.info;
+  const { name: state, kind } = view.info;
   const { where = [], lastAccessBefore } = deletion;
   const conditions: Condition[] = [...where];
   if (lastAccessBefore !== undefined) {
-    if (!piece.schema.value || !TTL.is(piece.schema.value))
+    if (!view.schema.value || !TTL.is(view.schema.value))
       throw new InputError(`The plan deletes by age in the state ${state}, which has no TTL.`);
     conditions.push({ field: '@lastAccess', is: '<', value: planTime(lastAccessBefore, 'lastAccessBefore') });
   }
@@ -50,7 +50,7 @@ function compileDeletion(
   if (text === '')
     throw new InputError(`A deletion in the state ${state} names no entries. To lose them all, drop the state.`);
   const looksAtValue = conditions.length > 0;
-  const tally = ledger.note({
+  const counted = log.note({
     kind: 'loss',
     operator: operator.id,
     state,
@@ -60,10 +60,10 @@ function compileDeletion(
       ? undefined
       : `The plan deletes the entries with ${name} from the state ${state}, which has none.`,
   });
-  const hasName = compileName(deletion, piece, knowledge);
-  const pieces = operator.states.find((one) => one.name === state)?.pieces ?? [];
+  const hasName = compileName(deletion, view, decoding);
+  const views = operator.states.find((one) => one.name === state)?.views ?? [];
   try {
-    return { tally, looksAtValue, hasName, holds: subjectTest(checkConditions(conditions, piece, pieces, knowledge)) };
+    return { counted, looksAtValue, hasName, holds: subjectTest(checkConditions(conditions, view, views, decoding)) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(`A deletion in the state ${state}: ${error.message}`) : error;
   }
@@ -72,17 +72,17 @@ function compileDeletion(
 export function compileDeleter(
   deletions: readonly Deletion[],
   operator: Operator,
-  piece: StatePiece,
-  knowledge: Knowledge,
-  ledger: Ledger,
+  view: SubtaskStateView,
+  decoding: DecodeContext,
+  log: MigrationLog,
 ): Deleter {
-  const matchers = deletions.map((deletion) => compileDeletion(deletion, operator, piece, knowledge, ledger));
+  const matchers = deletions.map((deletion) => compileDeletion(deletion, operator, view, decoding, log));
   if (matchers.length === 0) return () => true;
-  const codec = new EntryCodec(piece.info.kind, piece.schema, knowledge);
+  const codec = new EntryCodec(view.info.kind, view.schema, decoding);
 
   function stays(candidates: readonly Matcher[], subject: Subject): boolean {
     const matches = candidates.filter(({ holds }) => holds(subject));
-    for (const { tally } of matches) tally.count++;
+    for (const { counted } of matches) counted.count++;
     return matches.length === 0;
   }
 
@@ -96,8 +96,8 @@ export function compileDeleter(
     const byName = named.filter(({ looksAtValue }) => !looksAtValue);
     if (!stays(byName, key)) return false;
     const entry = codec.decode(batch, index);
-    const subject = { ...entry, list: entry.value, keyGroup: batch.keyGroup, subtask: piece.subtask };
-    if (piece.info.kind !== 'list' || !isArray(entry.value)) return stays(named, subject);
+    const subject = { ...entry, list: entry.value, keyGroup: batch.keyGroup, subtask: view.subtask };
+    if (view.info.kind !== 'list' || !isArray(entry.value)) return stays(named, subject);
     const { value: _list, ...withoutElement } = subject;
     return entry.value.length === 0
       ? stays(named, withoutElement)

@@ -6,7 +6,7 @@ import { stateRule } from '../../plan/rules.ts';
 import type { Step } from '../step.ts';
 
 /** Every subtask restores all of a union, so a job that stores it again unfiltered multiplies it at each restore. */
-export const removeRepeats: Step = (savepoint, { plan }, ledger) => {
+export const removeRepeats: Step = (savepoint, { plan }, log) => {
   // For each union and each element: the subtask that keeps it. It is the same whenever that subtask is read again.
   const keepers = new Map<string, Map<string, number>>();
   return rewriteStates(savepoint, (operator, { info, subtask }) => {
@@ -16,7 +16,7 @@ export const removeRepeats: Step = (savepoint, { plan }, ledger) => {
     const id = `${operator.id}\0${info.name}`;
     if (!keepers.has(id)) keepers.set(id, new Map());
     const keeperOf = keepers.get(id)!;
-    const tally = ledger.note({
+    const counted = log.note({
       kind: 'loss',
       operator: operator.id,
       state: info.name,
@@ -31,7 +31,7 @@ export const removeRepeats: Step = (savepoint, { plan }, ledger) => {
             const element = toBase64(valueBytes(batch, index));
             if (!keeperOf.has(element)) keeperOf.set(element, subtask);
             const isFirst = keeperOf.get(element) === subtask && seen.size < seen.add(element).size;
-            if (!isFirst) tally.count++;
+            if (!isFirst) counted.count++;
             return isFirst;
           });
       },

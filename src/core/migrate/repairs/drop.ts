@@ -3,11 +3,11 @@ import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { operatorRule, stateRule } from '../../plan/rules.ts';
 import type { Step } from '../step.ts';
 
-export const dropOperators: Step = (savepoint, { plan }, ledger) => {
+export const dropOperators: Step = (savepoint, { plan }, log) => {
   const dropped = savepoint.operators.filter((operator) => operatorRule(plan, operator).drop);
   for (const { id, states } of dropped) {
     const names = states.map(({ name }) => name).join(', ');
-    ledger.note({
+    log.note({
       kind: 'loss',
       operator: id,
       message: `The operator is dropped with all its state${names && `: ${names}`}`,
@@ -21,10 +21,10 @@ export const dropOperators: Step = (savepoint, { plan }, ledger) => {
   };
 };
 
-export const dropStates: Step = (savepoint, { plan }, ledger) =>
+export const dropStates: Step = (savepoint, { plan }, log) =>
   rewriteStates(savepoint, (operator, { info }) => {
     if (!stateRule(plan, operator, info.name).drop) return undefined;
-    const tally = ledger.note({
+    const counted = log.note({
       kind: 'loss',
       operator: operator.id,
       state: info.name,
@@ -34,7 +34,7 @@ export const dropStates: Step = (savepoint, { plan }, ledger) =>
     return {
       drop: true,
       stage: () => (batch) => {
-        tally.count += entryCount(batch);
+        counted.count += entryCount(batch);
         return batch;
       },
     };

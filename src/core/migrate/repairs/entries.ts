@@ -12,24 +12,24 @@ import { compileCorrector } from './correct.ts';
 import { addSurvivors, compileDeleter } from './delete.ts';
 
 /** Deletions and corrections are one step, so that each sees the entries as they are stored. */
-export const repairEntries: Step = (savepoint, { plan }, ledger) =>
+export const repairEntries: Step = (savepoint, { plan }, log) =>
   settle(() =>
-    rewriteStates(savepoint, (operator, piece) => {
-      const { knowledge } = savepoint;
-      const { info, schema } = piece;
+    rewriteStates(savepoint, (operator, view) => {
+      const { decoding } = savepoint;
+      const { info, schema } = view;
       const { set: corrections = [], delete: deletions = [] } = stateRule(plan, operator, info.name);
       if (corrections.length + deletions.length === 0) return undefined;
       const deletedKeys = (plan.operators ?? [])
         .filter(({ from }) => namesOperator(from, operator))
         .flatMap((rule) => rule.delete?.map(({ key }) => key) ?? []);
-      const corrected = compileCorrector(corrections, deletedKeys, operator, piece, knowledge, ledger);
-      const fateOf = compileDeleter(deletions, operator, piece, knowledge, ledger);
-      const element = info.kind === 'list' ? restoreSerializer(schema.value!, knowledge) : undefined;
+      const corrected = compileCorrector(corrections, deletedKeys, operator, view, decoding, log);
+      const fateOf = compileDeleter(deletions, operator, view, decoding, log);
+      const element = info.kind === 'list' ? restoreSerializer(schema.value!, decoding) : undefined;
 
       function stage(): Stage {
         let passed = 0;
         return async (batch) => {
-          const result = await ledger.settle(() => {
+          const result = await log.settle(() => {
             const builder = new BatchBuilder(batch);
             for (let index = 0; index < entryCount(batch); index++) {
               try {
@@ -37,7 +37,7 @@ export const repairEntries: Step = (savepoint, { plan }, ledger) =>
                 const value = corrected(batch, index, passed + index, fate);
                 addSurvivors(builder, keyBytes(batch, index), value, fate, element);
               } catch (error) {
-                throw inEntry(error, operator, piece, new EntryCodec(info.kind, schema, knowledge), batch, index);
+                throw inEntry(error, operator, view, new EntryCodec(info.kind, schema, decoding), batch, index);
               }
             }
             return builder.build();

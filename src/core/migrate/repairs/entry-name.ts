@@ -2,10 +2,10 @@ import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
 import type { EntryKey } from '../../savepoint/entry-codec.ts';
-import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { sameValue } from '../../model/compare-values.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
-import { type Knowledge, restoreSerializer, typeOf, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer, typeOf, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { excerpt, type Value } from '../../model/value.ts';
 
@@ -20,8 +20,8 @@ export interface EntryName {
 }
 
 /** A literal as it would be decoded after being stored, so that other spellings of it match. */
-export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
-  const serializer = restoreSerializer(snapshot, knowledge);
+export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, decoding: DecodeContext): Value {
+  const serializer = restoreSerializer(snapshot, decoding);
   const value = parseValue(literal, typeOf(serializer));
   try {
     return serializer.read(
@@ -45,15 +45,15 @@ export function nameText(name: EntryName): string {
 /** Checks the name against the state's types, and returns whether an entry of this piece has it. */
 export function compileName(
   name: EntryName,
-  { info, schema, subtask }: StatePiece,
-  knowledge: Knowledge,
+  { info, schema, subtask }: SubtaskStateView,
+  decoding: DecodeContext,
 ): (key: EntryKey) => boolean {
   const wanted = KEY_PARTS.flatMap((part) => {
     if (name[part] === undefined) return [];
     if (!schema[part])
       throw new InputError(`The plan names a ${part} in the state ${info.name}, whose entries have none.`);
     try {
-      return [{ part, value: asStored(name[part], schema[part], knowledge) }];
+      return [{ part, value: asStored(name[part], schema[part], decoding) }];
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       throw new InputError(`The plan names a ${part} that the state ${info.name} cannot have: ${misfitText(error)}`);

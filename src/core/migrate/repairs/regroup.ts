@@ -2,13 +2,13 @@ import { ExplorerError, InputError } from '../../io/errors.ts';
 import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
 import { keyGroupsOfSubtask, keyHashOf } from '../../savepoint/key-group.ts';
 import { withSubtasks } from '../../savepoint/rewrite.ts';
-import { type Operator, partsOf, type Subtask } from '../../savepoint/savepoint.ts';
+import { type Operator, readersOf, type Subtask } from '../../savepoint/savepoint.ts';
 import { operatorLabel } from '../../savepoint/select.ts';
 import { isKeyed, SCHEMA_SLOTS, type StateInfo, type StateSchema, withSchema } from '../../savepoint/state-info.ts';
 import { sameSnapshot } from '../../families/shared/envelope.ts';
 import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { Ledger } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 import { operatorRule } from '../../plan/rules.ts';
 import type { Step } from '../step.ts';
 import { Regrouping } from './regrouping.ts';
@@ -42,7 +42,7 @@ function unifiedStates({ states }: Operator): StateInfo[] {
     Object.fromEntries(SCHEMA_SLOTS.map((slot) => [slot, left[slot] && unify(left[slot], right[slot]!)]));
   return states
     .filter(({ kind }) => isKeyed(kind))
-    .map(({ pieces }) => withSchema(pieces[0]!.info, pieces.map(({ schema }) => schema).reduce(unifySchemas)));
+    .map(({ views }) => withSchema(views[0]!.info, views.map(({ schema }) => schema).reduce(unifySchemas)));
 }
 
 /** Why the operator's entries cannot move, if they cannot. */
@@ -51,7 +51,7 @@ function obstacle(operator: Operator, key: TypeSerializerSnapshot): string | und
     return `the hash of its key, a ${key.describe().type}, is computed by code that only the job has`;
   if (hasRecordsInFlight(operator)) return 'it has records in flight';
   if (operator.subtasks.some(({ finished }) => finished)) return 'some of its subtasks have finished';
-  if (operator.subtasks.some(({ rawKeyed, parts }) => rawKeyed && !parts.rawKeyed))
+  if (operator.subtasks.some(({ rawKeyed, readers }) => rawKeyed && !readers.rawKeyed))
     return 'it has raw keyed state in a layout of its own';
   try {
     unifiedStates(operator);
@@ -62,7 +62,7 @@ function obstacle(operator: Operator, key: TypeSerializerSnapshot): string | und
   return undefined;
 }
 
-function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Operator {
+function regroup(operator: Operator, maxParallelism: number, log: MigrationLog): Operator {
   const { parallelism } = operator;
   if (maxParallelism < parallelism) {
     throw new InputError(
@@ -70,7 +70,7 @@ function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Op
     );
   }
   const message = `Max parallelism changes from ${operator.maxParallelism} to ${maxParallelism}`;
-  const sources = operator.subtasks.flatMap(partsOf).filter(({ key }) => key);
+  const sources = operator.subtasks.flatMap(readersOf).filter(({ key }) => key);
   const key = sources[0]?.key;
   const hasRawKeyed = operator.subtasks.some(({ rawKeyed }) => rawKeyed);
   const reason = key
@@ -79,8 +79,8 @@ function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Op
       ? 'it has raw keyed state in a layout of its own'
       : undefined;
   if (reason !== undefined)
-    ledger.block({ operator: operator.id, message: `Its max parallelism cannot change: ${reason}.`, mends: [] });
-  else ledger.note({ kind: 'change', operator: operator.id, message });
+    log.block({ operator: operator.id, message: `Its max parallelism cannot change: ${reason}.`, mends: [] });
+  else log.note({ kind: 'change', operator: operator.id, message });
   if (!key || reason !== undefined) return { ...operator, maxParallelism };
 
   const regrouping = new Regrouping(
@@ -88,13 +88,13 @@ function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Op
     { key, states: unifiedStates(operator) },
     operator.maxParallelism,
     maxParallelism,
-    ledger,
+    log,
   );
   const subtasks = Array.from({ length: parallelism }, (_, index): Subtask => {
     const stored = operator.subtasks.find((subtask) => subtask.index === index);
-    const parts = {
+    const readers = {
       managedKeyed: regrouping.part(keyGroupsOfSubtask(index, parallelism, maxParallelism)),
-      managedOperator: stored?.parts.managedOperator,
+      managedOperator: stored?.readers.managedOperator,
     };
     return {
       index,
@@ -104,16 +104,16 @@ function regroup(operator: Operator, maxParallelism: number, ledger: Ledger): Op
       ...stored,
       managedKeyed: undefined,
       rawKeyed: undefined,
-      parts,
+      readers,
     };
   });
   return withSubtasks({ ...operator, maxParallelism }, subtasks);
 }
 
-export const changeMaxParallelism: Step = (savepoint, { plan }, ledger) => ({
+export const changeMaxParallelism: Step = (savepoint, { plan }, log) => ({
   ...savepoint,
   operators: savepoint.operators.map((operator) => {
     const { maxParallelism = operator.maxParallelism } = operatorRule(plan, operator);
-    return maxParallelism === operator.maxParallelism ? operator : regroup(operator, maxParallelism, ledger);
+    return maxParallelism === operator.maxParallelism ? operator : regroup(operator, maxParallelism, log);
   }),
 });

@@ -8,14 +8,14 @@ import {
   BOUNDS_PER_ENTRY,
   type EntryBatch,
   type EntryQuery,
-  type StatePart,
+  type StateReader,
   wantedKeyGroups,
 } from '../../savepoint/part.ts';
 import type { StateInfo } from '../../savepoint/state-info.ts';
 import { refuseUnsplit } from '../../savepoint/write/keyed.ts';
 import { TIMER_TIMESTAMP } from '../../families/basic/timer.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { Ledger } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 
 /** Entries are gathered in memory for this many bytes' worth of new key groups at a time. */
 const PASS_BYTES = 64 * 1024 * 1024;
@@ -46,18 +46,18 @@ export class Regrouping {
   private sizes: Float64Array | undefined;
 
   constructor(
-    private readonly sources: readonly StatePart[],
+    private readonly sources: readonly StateReader[],
     private readonly header: { readonly key: TypeSerializerSnapshot; readonly states: readonly StateInfo[] },
     private readonly oldMax: number,
     private readonly newMax: number,
-    private readonly ledger: Ledger,
+    private readonly log: MigrationLog,
     private readonly passBytes = PASS_BYTES,
   ) {
     this.hash = keyHashOf(header.key)!;
     this.ids = new Map(header.states.map(({ name }, id) => [name, id]));
   }
 
-  part(keyGroups: KeyGroupRange): StatePart {
+  part(keyGroups: KeyGroupRange): StateReader {
     const total = sizeOf(this.sources);
     const size = Math.ceil((total * keyGroups.count) / this.newMax);
     return {
@@ -94,7 +94,7 @@ export class Regrouping {
       for (let bytes = this.sizes[end++]!; end < first + count && bytes + this.sizes[end]! <= this.passBytes; end++)
         bytes += this.sizes[end]!;
       // The first pass has counted every entry for the ledger.
-      const resetCounts = this.ledger.mark();
+      const resetCounts = this.log.mark();
       yield* this.pass(start, end, this.sizes);
       resetCounts();
     }
@@ -124,12 +124,12 @@ export class Regrouping {
     nextGroup: number,
     onEntry: (keyGroup: number, state: number, batch: EntryBatch, at: number) => void,
   ): AsyncGenerator<EntryBatch> {
-    for (const part of this.sources) {
-      for (const keyGroups of wantedRuns(part.keyGroups!, isWanted)) {
-        for await (const batch of part.read({ keyGroups })) {
+    for (const reader of this.sources) {
+      for (const keyGroups of wantedRuns(reader.keyGroups!, isWanted)) {
+        for await (const batch of reader.read({ keyGroups })) {
           const { input, bounds } = batch;
           for (let at = 0; at < bounds.length; at += BOUNDS_PER_ENTRY) {
-            const info = part.states[batch.state]!;
+            const info = reader.states[batch.state]!;
             refuseUnsplit(batch, info);
             input.pos = bounds[at]! + (info.kind === 'timer' ? TIMER_TIMESTAMP.length : 0);
             input.end = bounds[at + 1]!;

@@ -28,7 +28,7 @@ function unconfirmedSpaces(
   };
 }
 
-export const renameStates: Step = (savepoint, { plan }, ledger) => {
+export const renameStates: Step = (savepoint, { plan }, log) => {
   for (const operator of savepoint.operators) {
     for (const keyed of [true, false]) {
       const states = operator.states.filter(({ kind }) => isKeyed(kind) === keyed);
@@ -45,20 +45,20 @@ export const renameStates: Step = (savepoint, { plan }, ledger) => {
     const unconfirmed = unconfirmedSpaces('name', rule, (members) => ({
       states: [{ operator: rule.operator, state: info.name, ...members }],
     }));
-    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id, state: info.name });
-    ledger.note({ kind: 'change', operator: operator.id, state: info.name, message: `The state is renamed to ${to}` });
+    if (unconfirmed) log.block({ ...unconfirmed, operator: operator.id, state: info.name });
+    log.note({ kind: 'change', operator: operator.id, state: info.name, message: `The state is renamed to ${to}` });
     return { info: { ...info, name: to } };
   });
 };
 
-export const renameOperators: Step = (savepoint, { plan }, ledger) => {
+export const renameOperators: Step = (savepoint, { plan }, log) => {
   const operators = savepoint.operators.map((operator) => {
     const rule = operatorRule(plan, operator);
     if (rule.to === undefined) return operator;
     const unconfirmed = unconfirmedSpaces('uid', rule, (members) => ({ operators: [{ from: rule.from, ...members }] }));
-    if (unconfirmed) ledger.block({ ...unconfirmed, operator: operator.id });
+    if (unconfirmed) log.block({ ...unconfirmed, operator: operator.id });
     const { id, uid } = operatorCalled(rule.to);
-    ledger.note({
+    log.note({
       kind: 'change',
       operator: operator.id,
       message:

@@ -4,8 +4,8 @@ import { absent } from '../../savepoint/select.ts';
 import type { SchemaSlot } from '../../savepoint/state-info.ts';
 import { typeText } from '../../families/sql/sql-type.ts';
 import type { Verdict } from '../../model/snapshot.ts';
-import type { Mend } from '../../model/report.ts';
-import { type ColumnSite, columnSites } from '../../families/sql/columns.ts';
+import type { Fix } from '../../model/report.ts';
+import { type ColumnPlace, columnPlaces } from '../../families/sql/columns.ts';
 import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
 
 /** A column of a SQL state, or a field or element within one. */
@@ -34,12 +34,12 @@ export interface ColumnVerdict {
   readonly verdict: Extract<Verdict, 'as-is' | 'incompatible' | 'unknown'>;
   readonly reason: string;
   /** The step with which an export restores. */
-  readonly mend?: Mend | undefined;
+  readonly fix?: Fix | undefined;
 }
 
 /** Empty for a state that has no SQL types. Every subtask of a SQL operator stores the same ones. */
 export function sqlColumns(state: State): SqlColumn[] {
-  return columnSites(state.pieces[0]!.schema).map(({ column, slot, depth, type }) => ({
+  return columnPlaces(state.views[0]!.schema).map(({ column, slot, depth, type }) => ({
     column,
     slot,
     depth,
@@ -47,7 +47,7 @@ export function sqlColumns(state: State): SqlColumn[] {
   }));
 }
 
-export function findColumn(sites: readonly ColumnSite[], column: string): ColumnSite {
+export function findColumn(sites: readonly ColumnPlace[], column: string): ColumnPlace {
   const [found, rival] = sites.filter((site) => site.column === column);
   if (!found)
     throw absent(
@@ -63,7 +63,7 @@ const ANY_CHANGE = 'Flink restores a row only if all its types are exactly the s
 const UNCOMPARED = 'Flink does not compare the types here, and would read the stored bytes as the new type.';
 
 function judgeType(
-  site: ColumnSite,
+  site: ColumnPlace,
   text: string,
   rule: { operator: string; state?: string },
 ): Omit<ColumnVerdict, 'column' | 'stored'> {
@@ -81,13 +81,13 @@ function judgeType(
     wanted,
     verdict: 'incompatible',
     reason: `${change} ${ANY_CHANGE} The stored values fit the new type, so an export can declare it.`,
-    mend: { label: 'Widen it', patch: { sql: [{ ...rule, column: site.column, type: wanted }] } },
+    fix: { label: 'Widen it', patch: { sql: [{ ...rule, column: site.column, type: wanted }] } },
   };
 }
 
 /** Which of these changes to a state's columns break the restore, and why. Throws for a column that is not stored. */
 export function judgeColumns(operator: Operator, state: State, changes: readonly ColumnChange[]): ColumnVerdict[] {
-  const sites = columnSites(state.pieces[0]!.schema);
+  const sites = columnPlaces(state.views[0]!.schema);
   return changes.map(({ column, type, added }) => {
     if (added)
       return {

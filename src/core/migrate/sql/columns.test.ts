@@ -4,7 +4,7 @@ import { sample } from '../../../../e2e/support/flink-values.ts';
 import { migrated } from '../../../../e2e/support/migration.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { typeText } from '../../families/sql/sql-type.ts';
-import { columnSites } from '../../families/sql/columns.ts';
+import { columnPlaces } from '../../families/sql/columns.ts';
 import { flinkLacks } from '../../job/flink-classes.ts';
 import { classesOfSqlTypes } from '../../families/sql/flink-classes.ts';
 import { hasKryoColumn } from '../../families/sql/transcode.ts';
@@ -44,7 +44,7 @@ test.each([
   ['ROW<a MAP<INT, ARRAY<VARCHAR(5)>>>', 'value.f0.value.element', 'STRING', 'ROW<a MAP<INT, ARRAY<STRING>>>'],
   ['ROW<a MULTISET<VARCHAR(5)>>', 'value.f0', 'MULTISET<STRING>', 'ROW<a MULTISET<STRING>>'],
 ])("%s, with %s made %s, is restored by Flink's snapshot of %s", (from, column, type, to) => {
-  const site = findColumn(columnSites({ value: sample(from).snapshot }), column);
+  const site = findColumn(columnPlaces({ value: sample(from).snapshot }), column);
   const { value } = site.replace(widened(site.type, wantedShape(site.type, type)));
   expect(sample(to).snapshot.resolveSchemaCompatibility(value!)).toBe('as-is');
   expect(sample(from).snapshot.resolveSchemaCompatibility(value!)).toBe('incompatible');
@@ -60,10 +60,10 @@ test.each([
   ['value.f2', 'ROW<town STRING, zip INT>', 'incompatible', /renamed/, false],
   ['value.f1', null, 'incompatible', /removed/, false],
   ['value.f1', 'INT NOT', 'unknown', /not a SQL type/, false],
-])('what if %s were %s', (column, type, verdict, reason, mendable) => {
+])('what if %s were %s', (column, type, verdict, reason, fixable) => {
   const [judged] = judgeColumns(latest.operator, latest.state, [{ column, type }]);
   expect(judged).toMatchObject({ verdict, reason: expect.stringMatching(reason) });
-  expect(judged.mend !== undefined).toBe(mendable);
+  expect(judged.fix !== undefined).toBe(fixable);
 });
 
 test("a key's column changes in every state and timer of its operator alone, and no entry changes", async () => {

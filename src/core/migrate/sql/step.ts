@@ -4,14 +4,14 @@ import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { findOperator, operatorLabel, selectStates } from '../../savepoint/select.ts';
 import { isKeyed, type StateSchema, withSchema } from '../../savepoint/state-info.ts';
 import { typeText } from '../../families/sql/sql-type.ts';
-import type { Ledger } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
-import { columnSites } from '../../families/sql/columns.ts';
+import { columnPlaces } from '../../families/sql/columns.ts';
 import type { SqlRule } from '../../plan/sql-rule.ts';
 import { findColumn } from './column-changes.ts';
 import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
 
-function applyRule(savepoint: Savepoint, rule: SqlRule, ledger: Ledger): Savepoint {
+function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Savepoint {
   const operator = findOperator(savepoint, rule.operator);
   const named = selectStates(savepoint, rule).map(({ state }) => state);
   // An operator has one key, which each of its timers stores again.
@@ -24,11 +24,11 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, ledger: Ledger): Savepoi
   const place = { operator: operator.id, state: inKey ? undefined : rule.state, path: rule.column };
 
   const change = (schema: StateSchema): StateSchema => {
-    const site = findColumn(columnSites(schema), rule.column);
+    const site = findColumn(columnPlaces(schema), rule.column);
     const wanted = wantedShape(site.type, rule.type);
     const [from, to, why] = [typeText(site.type), typeText(wanted), obstacle(site.type, wanted)];
     if (why) {
-      ledger.block({
+      log.block({
         ...place,
         message: `The column ${rule.column} cannot go from ${from} to ${to}: ${why}.`,
         mends: [],
@@ -37,7 +37,7 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, ledger: Ledger): Savepoi
     }
     const type = widened(site.type, wanted);
     if (type === site.type) return schema;
-    ledger.note({
+    log.note({
       ...place,
       kind: 'change',
       message: `The column ${rule.column} is declared ${to} in place of ${from}. Its values keep their bytes.`,
@@ -45,19 +45,19 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, ledger: Ledger): Savepoi
     return site.replace(type);
   };
 
-  return rewriteStates(savepoint, ({ id }, { part, info, schema }) => {
+  return rewriteStates(savepoint, ({ id }, { reader, info, schema }) => {
     if (id !== operator.id || !states.some(({ name, kind }) => name === info.name && kind === info.kind))
       return undefined;
-    const key = inKey && part.key ? change({ key: part.key }).key : undefined;
+    const key = inKey && reader.key ? change({ key: reader.key }).key : undefined;
     return { key, info: withSchema(info, change(schema)) };
   });
 }
 
 /** Declares columns wider than they were stored. Only snapshots change: every key keeps its bytes and its key group. */
-export const changeColumns: Step = (savepoint, { plan }, ledger) => {
+export const changeColumns: Step = (savepoint, { plan }, log) => {
   // Of two rules for one column, the later counts.
   const rules = new Map(
     plan.sql?.map((rule) => [[findOperator(savepoint, rule.operator).id, rule.state, rule.column].join('\0'), rule]),
   );
-  return [...rules.values()].reduce((view, rule) => applyRule(view, rule, ledger), savepoint);
+  return [...rules.values()].reduce((view, rule) => applyRule(view, rule, log), savepoint);
 };

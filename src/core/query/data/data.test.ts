@@ -73,7 +73,7 @@ test('a table takes one state', async () => {
 
 test('a list that comes in portions keeps every element in its place', async () => {
   const lists = new Map(entriesOf('cart').map(({ key }) => [key, []]));
-  const options = { job: unwatched, label: '', onProblem: ({ message }) => expect.fail(message) };
+  const options = { progress: unwatched, label: '', onProblem: ({ message }) => expect.fail(message) };
   for await (const [{ codec }, batch] of scanStates(savepoint, selectStates(savepoint, { state: 'cart' }), options)) {
     for await (const portions of portionsOf(codec, batch, {}, 30)) {
       for (const { entry, firstElement } of portions) {

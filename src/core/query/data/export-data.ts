@@ -1,5 +1,5 @@
 import { InputError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
@@ -18,7 +18,7 @@ export type DataFormat = (typeof DATA_FORMATS)[number];
 export interface DataOptions {
   readonly format: DataFormat;
   readonly filter: EntryFilter;
-  readonly job: Job;
+  readonly progress: Progress;
   readonly onProblem: (problem: Problem) => void;
 }
 
@@ -26,7 +26,7 @@ export interface DataOptions {
 export async function* exportData(
   savepoint: Savepoint,
   selected: readonly SelectedState[],
-  { format, filter, job, onProblem }: DataOptions,
+  { format, filter, progress, onProblem }: DataOptions,
 ): AsyncGenerator<string | Uint8Array> {
   if (format !== 'jsonl' && selected.length !== 1) {
     throw new InputError(
@@ -35,22 +35,26 @@ export async function* exportData(
   }
   const { states } = await narrowStates(savepoint, selected, filter, onProblem);
   if (format === 'jsonl') {
-    yield* dumpLines(savepoint, states, job, onProblem);
-    return savepoint.files.verify(job);
+    yield* dumpLines(savepoint, states, progress, onProblem);
+    return savepoint.files.verify(progress);
   }
   const { operator, state } = selected[0]!;
   const maker = new RowMaker(state);
   const writer =
     format === 'csv' ? csvWriter(maker.columns) : (await import('./parquet.ts')).parquetWriter(maker.columns);
   let reason: string | undefined;
-  for await (const [{ piece, codec }, batch] of scanStates(savepoint, states, { job, label: 'Writing', onProblem })) {
-    for await (const portions of portionsOf(codec, batch, savepoint.knowledge)) {
+  for await (const [{ view, codec }, batch] of scanStates(savepoint, states, {
+    progress,
+    label: 'Writing',
+    onProblem,
+  })) {
+    for await (const portions of portionsOf(codec, batch, savepoint.decoding)) {
       reason ??= rawReason(portions.map(({ entry }) => entry as unknown as ValueObject));
-      yield await writer.write(portions.flatMap((portion) => maker.rows(portion, piece.subtask)));
-      await job.advance(0);
+      yield await writer.write(portions.flatMap((portion) => maker.rows(portion, view.subtask)));
+      await progress.advance(0);
     }
   }
-  await savepoint.files.verify(job);
+  await savepoint.files.verify(progress);
   yield await writer.finish();
   if (reason !== undefined) {
     const message = `Some values are raw, in their column or in ${OTHER_COLUMN}. ${reason}`;

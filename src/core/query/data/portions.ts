@@ -2,7 +2,7 @@ import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import type { Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
-import { type Knowledge, restoreSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer } from '../../model/snapshot.ts';
 import { boundsOf, listHead, valueSize } from '../large-value.ts';
 
 /** An entry, or some elements of its list. */
@@ -17,12 +17,12 @@ const PORTION_BYTES = 256 * 1024;
 export async function* portionsOf(
   codec: EntryCodec,
   batch: EntryBatch,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
   portionBytes = PORTION_BYTES,
 ): AsyncGenerator<Portion[]> {
   const indexes = Array.from({ length: entryCount(batch) }, (_, index) => index);
   const isLongList = (index: number): boolean =>
-    valueSize({ batch, index }) > portionBytes && listHead({ codec, batch, index }, knowledge, 1) !== undefined;
+    valueSize({ batch, index }) > portionBytes && listHead({ codec, batch, index }, decoding, 1) !== undefined;
   const long = new Set(await settle(() => indexes.filter(isLongList)));
   yield await settle(() =>
     indexes
@@ -30,7 +30,7 @@ export async function* portionsOf(
       .map((index) => ({ entry: codec.decode(batch, index), firstElement: 0 })),
   );
   for (const index of long) {
-    const element = restoreSerializer(codec.schema.value!, knowledge);
+    const element = restoreSerializer(codec.schema.value!, decoding);
     const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(batch, index);
     const input = new ByteReader(batch.input.bytes, batch.input.origin, valueStart, valueEnd);
     for (let passed = 0; input.pos < valueEnd; ) {

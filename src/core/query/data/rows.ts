@@ -53,12 +53,12 @@ interface PathColumn extends DataColumn {
   readonly path: ValuePath;
 }
 
-function columnsOf({ kind, pieces }: State): PathColumn[] {
+function columnsOf({ kind, views }: State): PathColumn[] {
   const own = (name: string, type: CellType, member = name): PathColumn => ({ name, type, path: [member] });
   const byPath = new Map<string, PathColumn>();
   const names = new Set<string>([...SCHEMA_SLOTS, 'subtask', 'element', OTHER_COLUMN]);
   for (const slot of SCHEMA_SLOTS) {
-    for (const snapshot of new Set(pieces.map(({ schema }) => schema[slot]))) {
+    for (const snapshot of new Set(views.map(({ schema }) => schema[slot]))) {
       if (!snapshot || snapshot.className === VOID_NAMESPACE.className) continue;
       const { columns } = snapshot.describe();
       const dataType = dataTypeOf(snapshot);

@@ -9,7 +9,7 @@ import { toJson } from '../../model/value.ts';
 import { compareSavepoints } from './diff.ts';
 import { changesBetween } from './values.ts';
 
-const compare = (before, after, options = {}) => compareSavepoints(before, after, { job: unwatched, ...options });
+const compare = (before, after, options = {}) => compareSavepoints(before, after, { progress: unwatched, ...options });
 const statesOf = ({ operators }) => operators.flatMap(({ states }) => states);
 
 const DOG = 'evolution/int-to-long';

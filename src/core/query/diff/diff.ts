@@ -1,7 +1,7 @@
 import { sameBytes } from '../../io/compare.ts';
 import { WINDOW_BYTES } from '../../io/cursor.ts';
 import { ExplorerError, InputError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';
 import type { Problem } from '../../savepoint/part.ts';
@@ -34,7 +34,7 @@ export interface Diff {
 }
 
 export interface CompareOptions extends Partial<Omit<DiffOptions, 'job'>> {
-  readonly job: Job;
+  readonly progress: Progress;
   /** Operators whose uid changed, each by its uid or id before and after. */
   readonly pairs?: readonly (readonly [before: string, after: string])[] | undefined;
   /** Is given the result as it fills. */
@@ -48,9 +48,9 @@ const DEFAULTS = { samples: 5, memoryBytes: 48_000_000 };
 const OTHER_STREAMS: Readonly<Record<string, (operator: Operator) => StreamHandle[]>> = {
   "the coordinator's state": ({ coordinator }) => (coordinator ? [coordinator] : []),
   'raw state': ({ subtasks }) =>
-    subtasks.flatMap(({ rawOperator, rawKeyed, parts }) => [
+    subtasks.flatMap(({ rawOperator, rawKeyed, readers }) => [
       ...(rawOperator ? [rawOperator.stream] : []),
-      ...(rawKeyed && !parts.rawKeyed ? streamsOfKeyed(rawKeyed) : []),
+      ...(rawKeyed && !readers.rawKeyed ? streamsOfKeyed(rawKeyed) : []),
     ]),
   'records in flight': ({ subtasks }) =>
     subtasks.flatMap(({ inputChannels, outputChannels }) =>
@@ -59,16 +59,16 @@ const OTHER_STREAMS: Readonly<Record<string, (operator: Operator) => StreamHandl
 };
 
 function pairOperators(before: Savepoint, after: Savepoint, named: CompareOptions['pairs'] = []): Pair[] {
-  const partners = new Map<Operator, Operator>();
+  const matchingParts = new Map<Operator, Operator>();
   const unpaired = new Map(after.operators.map((operator) => [operator.id, operator]));
   for (const names of named) {
     const [old, next] = [findOperator(before, names[0]), findOperator(after, names[1])];
-    if (partners.has(old) || !unpaired.delete(next.id))
+    if (matchingParts.has(old) || !unpaired.delete(next.id))
       throw new InputError(`${operatorLabel(old)} or ${operatorLabel(next)} is in more than one pair.`);
-    partners.set(old, next);
+    matchingParts.set(old, next);
   }
   const pairs = before.operators.map((old): Pair => {
-    const next = partners.get(old) ?? unpaired.get(old.id);
+    const next = matchingParts.get(old) ?? unpaired.get(old.id);
     if (next) unpaired.delete(next.id);
     return [old, next];
   });
@@ -81,14 +81,14 @@ function sideOf(operator: Operator | undefined): OperatorSide | undefined {
   return { id, uid, name, parallelism, maxParallelism, storedBytes: storedBytesOf(operator) };
 }
 
-function statesOf({ knowledge }: Savepoint, operator: Operator | undefined): Map<string, StateSide> {
-  return new Map(operator?.states.map((state) => [`${state.name}\0${state.kind}`, { operator, state, knowledge }]));
+function statesOf({ decoding }: Savepoint, operator: Operator | undefined): Map<string, StateSide> {
+  return new Map(operator?.states.map((state) => [`${state.name}\0${state.kind}`, { operator, state, decoding }]));
 }
 
 async function sameStreams(
   savepoints: readonly Savepoint[],
   handles: readonly StreamHandle[][],
-  job: Job,
+  progress: Progress,
 ): Promise<boolean> {
   const [left, right] = handles.map((streams, side) =>
     streams.filter(({ size }) => size > 0).map((stream) => savepoints[side]!.files.open(stream)),
@@ -98,7 +98,7 @@ async function sameStreams(
     for (let offset = 0; offset < source.size; offset += WINDOW_BYTES) {
       const length = Math.min(WINDOW_BYTES, source.size - offset);
       if (!sameBytes(await source.read(offset, length), await right![at]!.read(offset, length))) return false;
-      await job.advance(0);
+      await progress.advance(0);
     }
   }
   return true;
@@ -142,7 +142,7 @@ export async function compareSavepoints(before: Savepoint, after: Savepoint, giv
     for (const [what, streamsOf] of Object.entries(OTHER_STREAMS)) {
       try {
         const handles = pair.map((operator) => (operator ? streamsOf(operator) : []));
-        if (!(await sameStreams([before, after], handles, given.job))) diff.others.push(what);
+        if (!(await sameStreams([before, after], handles, given.progress))) diff.others.push(what);
       } catch (error) {
         if (!(error instanceof ExplorerError)) throw error;
         problems.push({ message: error.message, operator: (pair[1] ?? pair[0])!.id });

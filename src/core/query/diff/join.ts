@@ -1,11 +1,11 @@
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { ByteWriter } from '../../io/writer.ts';
 import type { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import { entryCount } from '../../savepoint/part.ts';
-import { readPiece, type StatePiece } from '../../savepoint/savepoint.ts';
+import { readView, type SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { boundsOf } from '../large-value.ts';
 import type { LocatedEntry } from '../filter/selection.ts';
 
@@ -13,7 +13,7 @@ import type { LocatedEntry } from '../filter/selection.ts';
 // other streams by. A stretch that does not fit in memory is split by key group, and a single group by a hash.
 
 /** One side's pieces of a state. */
-export type Side = ReadonlyMap<StatePiece, EntryCodec>;
+export type Side = ReadonlyMap<SubtaskStateView, EntryCodec>;
 
 export interface Join {
   readonly before: Side;
@@ -26,13 +26,13 @@ export interface Join {
   readonly visit: (before: HeldEntry | undefined, after: LocatedEntry | undefined) => void;
   /** For entries that cannot be told apart, which are not visited. */
   readonly onUnsplit: (reason: string) => void;
-  readonly job: Job;
+  readonly progress: Progress;
   readonly memoryBytes: number;
 }
 
 /** An entry copied to the end of `store`, so that the window that it came in can go. */
 export class HeldEntry {
-  readonly piece: StatePiece;
+  readonly view: SubtaskStateView;
   readonly keyGroup: number;
   readonly size: number;
   private readonly codec: EntryCodec;
@@ -40,13 +40,13 @@ export class HeldEntry {
   private readonly keySize: number;
 
   constructor(
-    { piece, codec, batch, index }: LocatedEntry,
+    { view, codec, batch, index }: LocatedEntry,
     private readonly store: ByteWriter,
     /** An earlier entry of the same identity, as a list of an operator may hold. */
     readonly twin?: HeldEntry,
   ) {
     const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(batch, index);
-    this.piece = piece;
+    this.view = view;
     this.codec = codec;
     this.keyGroup = batch.keyGroup;
     this.start = store.length;
@@ -66,15 +66,15 @@ export class HeldEntry {
   }
 
   locate(): LocatedEntry {
-    const { piece, codec, keyGroup, start, keySize, size } = this;
-    const origin = { file: piece.info.name, offset: 0, unpacked: true };
+    const { view, codec, keyGroup, start, keySize, size } = this;
+    const origin = { file: view.info.name, offset: 0, unpacked: true };
     const input = new ByteReader(this.store.bytes.subarray(start, start + size), origin);
     const bounds = [0, keySize, keySize, size];
     return {
-      piece,
+      view,
       codec,
       index: 0,
-      batch: { state: piece.index, keyGroup, input, bounds, position: [], progress: 0 },
+      batch: { state: view.index, keyGroup, input, bounds, position: [], progress: 0 },
     };
   }
 }
@@ -120,7 +120,7 @@ class Joiner {
     isWanted: (identity: string) => boolean,
     limit: number,
   ): Promise<number> {
-    const { before, after, identify, visit, job } = this.join;
+    const { before, after, identify, visit, progress } = this.join;
     const held = new Map<string, HeldEntry>();
     const store = new ByteWriter();
     let weight = 0;
@@ -138,16 +138,16 @@ class Joiner {
     await this.each(after, keyGroups, true, (entry) => {
       const identity = identify(entry);
       if (!isWanted(identity)) return;
-      const partner = held.get(identity);
-      visit(partner, entry);
-      if (partner?.twin) held.set(identity, partner.twin);
+      const matching = held.get(identity);
+      visit(matching, entry);
+      if (matching?.twin) held.set(identity, matching.twin);
       else held.delete(identity);
     });
     let visits = 0;
     for (const first of held.values()) {
       for (let entry: HeldEntry | undefined = first; entry; entry = entry.twin) {
         await settle(() => visit(entry, undefined));
-        if (++visits % VISITS_PER_TURN === 0) await job.advance(0);
+        if (++visits % VISITS_PER_TURN === 0) await progress.advance(0);
       }
     }
     return weight;
@@ -159,17 +159,17 @@ class Joiner {
     isProgress: boolean,
     take: (entry: LocatedEntry) => void,
   ): Promise<void> {
-    for (const [piece, codec] of side) {
-      for await (const batch of readPiece(piece, { keyGroups })) {
+    for (const [view, codec] of side) {
+      for await (const batch of readView(view, { keyGroups })) {
         let index = 0;
         if (batch.unsplit === undefined) {
           await settle(() => {
-            for (; index < entryCount(batch); index++) take({ piece, codec, batch, index });
+            for (; index < entryCount(batch); index++) take({ view, codec, batch, index });
           });
         } else if (entryCount(batch) > 0) {
           this.join.onUnsplit(batch.unsplit);
         }
-        await this.join.job.advance(isProgress ? batch.progress : 0);
+        await this.join.progress.advance(isProgress ? batch.progress : 0);
       }
     }
   }

@@ -12,7 +12,7 @@ import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { compareSavepoints } from './diff.ts';
 
 async function compared(before, after) {
-  const { operators, outcome } = await compareSavepoints(before, after, { job: unwatched });
+  const { operators, outcome } = await compareSavepoints(before, after, { progress: unwatched });
   return { outcome, ...operators[0].states[0] };
 }
 

@@ -56,5 +56,5 @@ function changesOf(path: string, before: Snapshot, after: Snapshot): SchemaChang
 
 /** Between the first subtask of each side. */
 export function schemaChanges(before: State, after: State): SchemaChange[] {
-  return SCHEMA_SLOTS.flatMap((slot) => changesOf(slot, before.pieces[0]!.schema[slot], after.pieces[0]!.schema[slot]));
+  return SCHEMA_SLOTS.flatMap((slot) => changesOf(slot, before.views[0]!.schema[slot], after.views[0]!.schema[slot]));
 }

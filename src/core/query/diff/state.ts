@@ -1,16 +1,16 @@
 import { ExplorerError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { settle } from '../../io/pending.ts';
 import { sumOf } from '../../io/sum.ts';
 import { fromCharCodes } from '../../io/text.ts';
 import { keyBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { Problem } from '../../savepoint/part.ts';
-import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../savepoint/state-info.ts';
 import { sameSnapshot } from '../../families/shared/envelope.ts';
-import type { Knowledge, TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { findingUnordered } from '../../model/unordered.ts';
 import { rawReason, type Value, type ValueObject } from '../../model/value.ts';
 import { type Shown, show } from '../display.ts';
@@ -53,17 +53,17 @@ export interface StateDiff extends Record<Difference, number> {
 }
 
 export interface StateSide extends SelectedState {
-  readonly knowledge: Knowledge;
+  readonly decoding: DecodeContext;
 }
 
 export interface DiffOptions {
-  readonly job: Job;
+  readonly progress: Progress;
   /** For each state and kind of difference. */
   readonly samples: number;
   readonly memoryBytes: number;
 }
 
-type Sides = readonly [before: readonly StatePiece[], after: readonly StatePiece[]];
+type Sides = readonly [before: readonly SubtaskStateView[], after: readonly SubtaskStateView[]];
 
 const KEY_SLOTS = ['key', 'namespace', 'mapKey'] as const;
 const CHANGES_PER_ENTRY = 200;
@@ -91,7 +91,7 @@ export class StateComparison {
   private readonly isAligned: boolean;
   private readonly isRescaledBroadcast: boolean;
   /** A copy may be compared with several others, and its size counts once. */
-  private readonly measured = { before: new Set<StatePiece>(), after: new Set<StatePiece>() };
+  private readonly measured = { before: new Set<SubtaskStateView>(), after: new Set<SubtaskStateView>() };
   private readonly sampled = { added: 0, removed: 0, changed: 0 };
 
   constructor(
@@ -100,12 +100,12 @@ export class StateComparison {
     private readonly options: DiffOptions,
   ) {
     const { name, kind } = (after ?? before)!.state;
-    this.sides = [before?.state.pieces ?? [], after?.state.pieces ?? []];
+    this.sides = [before?.state.views ?? [], after?.state.views ?? []];
     this.isRescaledBroadcast =
       kind === 'broadcast' && !!before && !!after && before.operator.parallelism !== after.operator.parallelism;
-    const pieces = this.sides.flat();
+    const views = this.sides.flat();
     const agree = (slot: SchemaSlot): boolean =>
-      pieces.every(({ schema }) => same(schema[slot], pieces[0]!.schema[slot]));
+      views.every(({ schema }) => same(schema[slot], views[0]!.schema[slot]));
     this.hasSameKeys = KEY_SLOTS.every(agree);
     this.hasSameValues = SCHEMA_SLOTS.every(agree);
     this.isAligned =
@@ -142,10 +142,10 @@ export class StateComparison {
       if (diff.status !== 'in part') onProblem({ message, operator: operator.id, states: [diff.name] });
       diff.status = 'in part';
     };
-    const codecs = (side: StateSide | undefined, pieces: readonly StatePiece[]): Promise<Side> =>
-      settle(() => new Map(pieces.map((piece) => [piece, new EntryCodec(diff.kind, piece.schema, side!.knowledge)])));
+    const codecs = (side: StateSide | undefined, views: readonly SubtaskStateView[]): Promise<Side> =>
+      settle(() => new Map(views.map((view) => [view, new EntryCodec(diff.kind, view.schema, side!.decoding)])));
     diff.status = 'running';
-    options.job.begin(`Comparing ${diff.name}`, sumOf(this.sides[1].map(({ part }) => part.size)));
+    options.progress.begin(`Comparing ${diff.name}`, sumOf(this.sides[1].map(({ reader }) => reader.size)));
     try {
       for (const [before, after] of this.rounds()) {
         await joinEntries({
@@ -157,8 +157,8 @@ export class StateComparison {
           visit: (before, after) => this.visit(before, after, giveUp),
           onUnsplit: (reason) => giveUp(`Entries that cannot be told apart were not compared. ${reason}`),
         });
-        for (const piece of before) this.measured.before.add(piece);
-        for (const piece of after) this.measured.after.add(piece);
+        for (const view of before) this.measured.before.add(view);
+        for (const view of after) this.measured.after.add(view);
       }
       if (diff.status === 'running') diff.status = 'done';
     } catch (error) {
@@ -177,13 +177,13 @@ export class StateComparison {
 
   /** The elements of an operator's list have no keys, and move between subtasks. They are paired by their values. */
   private identify(entry: LocatedEntry): string {
-    const { piece, codec, batch, index } = entry;
+    const { view, codec, batch, index } = entry;
     const { kind } = this.diff;
     if (kind === 'operator-list' || kind === 'union') return fingerprintOf(() => codec.value(batch, index)!);
     const key = this.hasSameKeys
       ? fromCharCodes(keyBytes(batch, index))
       : fingerprintOf(() => codec.key(batch, index) as ValueObject);
-    return kind === 'broadcast' && !this.isRescaledBroadcast ? `${piece.subtask} ${key}` : key;
+    return kind === 'broadcast' && !this.isRescaledBroadcast ? `${view.subtask} ${key}` : key;
   }
 
   /** Nothing is counted until all that may throw `Pending` is done. */
@@ -206,11 +206,11 @@ export class StateComparison {
       if (reason !== undefined)
         giveUp(`The schemas differ, and some values could only be compared as bytes. ${reason}`);
     }
-    if (before && !this.measured.before.has(before.piece)) {
+    if (before && !this.measured.before.has(before.view)) {
       diff.before!.entries++;
       diff.before!.bytes += before.size;
     }
-    if (after && !this.measured.after.has(after.piece)) {
+    if (after && !this.measured.after.has(after.view)) {
       diff.after!.entries++;
       diff.after!.bytes += entrySize(after);
     }
@@ -243,7 +243,7 @@ export class StateComparison {
 
 function sampleOf(
   is: Difference,
-  { piece, codec, batch, index }: LocatedEntry,
+  { view, codec, batch, index }: LocatedEntry,
   changes: readonly FieldChange[],
 ): SampleDifference {
   const parts = codec.key(batch, index);
@@ -253,8 +253,8 @@ function sampleOf(
   const hasKey = parts.key !== undefined && rawReason(parts.key) === undefined;
   return {
     is,
-    entry: [...(isKeyed(codec.kind) ? [] : [`subtask ${piece.subtask}`]), ...names].join(' · '),
-    key: hasKey ? keyText(parts.key!, piece.schema.key!) : undefined,
+    entry: [...(isKeyed(codec.kind) ? [] : [`subtask ${view.subtask}`]), ...names].join(' · '),
+    key: hasKey ? keyText(parts.key!, view.schema.key!) : undefined,
     fields: changes
       .slice(0, FIELDS_SHOWN)
       .map(({ path, before, after }) => ({ path, before: shown(before), after: shown(after) })),

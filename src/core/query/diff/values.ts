@@ -46,8 +46,8 @@ function differing(before: readonly Value[], after: readonly Value[], unordered:
   const gone = new Set(unmatched(old, next));
   const goneByKey = new Map(Array.from(gone, (at) => [keyOf(before[at]!), at]));
   const changed = unmatched(next, old).map((at): Places => {
-    const partner = goneByKey.get(keyOf(after[at]!));
-    return [partner !== undefined && gone.delete(partner) ? partner : undefined, at];
+    const matching = goneByKey.get(keyOf(after[at]!));
+    return [matching !== undefined && gone.delete(matching) ? matching : undefined, at];
   });
   return [...changed, ...Array.from(gone, (at): Places => [at, undefined])];
 }

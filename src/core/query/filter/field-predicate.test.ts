@@ -7,14 +7,14 @@ import { selectStates } from '../../savepoint/select.ts';
 import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { isArray, type Value, valueAt } from '../../model/value.ts';
 import { scanStates } from '../scan.ts';
-import { fieldTest } from './field-predicate.ts';
+import { fieldPredicate } from './field-predicate.ts';
 
 test('decides as the decoded value does, for every field of every POJO in the shop', async () => {
   const savepoint = await openFolder(fixture('savepoints/1.20-shop-inline/savepoint'));
-  const options = { job: unwatched, label: '', onProblem: () => expect.unreachable() };
+  const options = { progress: unwatched, label: '', onProblem: () => expect.unreachable() };
   const decided = new Set<string>();
-  for await (const [{ piece, codec }, batch] of scanStates(savepoint, selectStates(savepoint, {}), options)) {
-    const { schema, info } = piece;
+  for await (const [{ view, codec }, batch] of scanStates(savepoint, selectStates(savepoint, {}), options)) {
+    const { schema, info } = view;
     if (!(schema.value instanceof PojoSnapshot)) continue;
     const elements = Array.from({ length: entryCount(batch) }, (_, index): readonly Value[] => {
       const value = codec.value(batch, index)!;
@@ -24,8 +24,8 @@ test('decides as the decoded value does, for every field of every POJO in the sh
       for (const is of ['=', '!=', '>'] as const) {
         const value = elements.map(([one]) => valueAt(one, [name]) ?? null).find((one) => one !== null) ?? null;
         if (is === '>' && typeof value !== 'number' && typeof value !== 'bigint') continue;
-        const logic = checkConditions([{ field: `value.${name}`, is, value }], piece, [], savepoint.knowledge);
-        const [quick, whole] = [fieldTest(logic, piece, savepoint.knowledge)!, subjectTest(logic)];
+        const logic = checkConditions([{ field: `value.${name}`, is, value }], view, [], savepoint.decoding);
+        const [quick, whole] = [fieldPredicate(logic, view, savepoint.decoding)!, subjectTest(logic)];
         elements.forEach((values, index) => {
           const answer = quick(batch, index);
           if (answer === undefined) return;

@@ -3,23 +3,27 @@ import type { ByteReader } from '../../io/reader.ts';
 import { type Check, checksOf, compileLogic, holdsAt, type Logic } from '../../savepoint/conditions/compile.ts';
 import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
-import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { FieldSkipper } from '../../families/basic/field-skipper.ts';
 import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { POJO_FLAG } from '../../families/pojo/values.ts';
-import { type Knowledge, restoreSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer } from '../../model/snapshot.ts';
 
 /** Undefined for an entry that has to be decoded whole: a null, a subclass, or bytes that are not sound. */
-export type FieldTest = (batch: EntryBatch, index: number) => boolean | undefined;
+export type FieldPredicate = (batch: EntryBatch, index: number) => boolean | undefined;
 
 /**
  * Decides conditions on a POJO's fields without making the object. It steps over the whole value, and decodes a field
  * only when its condition is reached. Undefined unless the values are POJOs and each condition is on their fields.
  */
-export function fieldTest(logic: Logic, { info, schema }: StatePiece, knowledge: Knowledge): FieldTest | undefined {
+export function fieldPredicate(
+  logic: Logic,
+  { info, schema }: SubtaskStateView,
+  decoding: DecodeContext,
+): FieldPredicate | undefined {
   const pojo = schema.value;
   if (!(pojo instanceof PojoSnapshot)) return undefined;
-  const fields = pojo.fields.map(({ snapshot }) => restoreSerializer(snapshot, knowledge));
+  const fields = pojo.fields.map(({ snapshot }) => restoreSerializer(snapshot, decoding));
   const fieldOf = ({ member, path }: Check): number =>
     member === 'value'
       ? pojo.fields.findIndex(({ name, declaringClass }) => name === path[0] && declaringClass !== undefined)

@@ -1,9 +1,9 @@
 import { settle } from '../../io/pending.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
-import type { State, StatePiece } from '../../savepoint/savepoint.ts';
+import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { TaskRunner } from '../../savepoint/shared-work.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { compileFilter, type EntryFilter } from './filter.ts';
 import type { EntryTest } from './selection.ts';
 
@@ -12,28 +12,28 @@ export interface Passed {
   readonly indexes: Int32Array;
 }
 
-export function sieveOf(
-  piece: StatePiece,
+export function batchFilterOf(
+  view: SubtaskStateView,
   test: EntryTest,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
 ): (batch: EntryBatch) => Promise<Passed> {
   let codec: EntryCodec | undefined;
   return (batch) =>
     settle(() => {
-      codec ??= new EntryCodec(piece.info.kind, piece.schema, knowledge);
+      codec ??= new EntryCodec(view.info.kind, view.schema, decoding);
       const indexes: number[] = [];
       for (let index = 0, count = entryCount(batch); index < count; index++)
-        if (test({ piece, codec, batch, index })) indexes.push(index);
+        if (test({ view, codec, batch, index })) indexes.push(index);
       return { indexes: new Int32Array(indexes) };
     });
 }
 
-export const filterRunner: TaskRunner<EntryFilter, Passed> = async ({ knowledge }, { settings }) => {
+export const filterRunner: TaskRunner<EntryFilter, Passed> = async ({ decoding }, { settings }) => {
   const tests = new Map<State, Promise<EntryTest>>();
-  return (selected, piece) => {
-    const test = tests.get(selected.state) ?? settle(() => compileFilter(selected, settings, knowledge).test!);
+  return (selected, view) => {
+    const test = tests.get(selected.state) ?? settle(() => compileFilter(selected, settings, decoding).test!);
     tests.set(selected.state, test);
-    const sieve = test.then((compiled) => sieveOf(piece, compiled, knowledge));
-    return async (batch) => (await sieve)(batch);
+    const batchFilter = test.then((compiled) => batchFilterOf(view, compiled, decoding));
+    return async (batch) => (await batchFilter)(batch);
   };
 };

@@ -2,15 +2,15 @@ import { checkConditions, checksOf, type Logic, subjectTest } from '../../savepo
 import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
 import type { Condition } from '../../plan/conditions.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
-import type { State, StatePiece } from '../../savepoint/savepoint.ts';
+import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { isArray } from '../../model/value.ts';
 import { parseConditions } from './condition-text.ts';
-import { fieldTest } from './field-predicate.ts';
+import { fieldPredicate } from './field-predicate.ts';
 import { selectKey } from './key.ts';
 import type { EntryTest, RowSelection } from './selection.ts';
-import { textTest } from './text-predicate.ts';
+import { textPredicate } from './text-predicate.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
 export interface EntryFilter {
@@ -24,7 +24,7 @@ export interface EntryFilter {
 }
 
 /** Decodes only the side of an entry that the conditions look at. A list matches if one of its elements does. */
-function pieceTest(logic: Logic, { info, subtask }: StatePiece): EntryTest {
+function viewPredicate(logic: Logic, { info, subtask }: SubtaskStateView): EntryTest {
   const members = new Set(checksOf(logic).map(({ member }) => member));
   const holds = subjectTest(logic);
   const isTimer = info.kind === 'timer';
@@ -43,16 +43,16 @@ function pieceTest(logic: Logic, { info, subtask }: StatePiece): EntryTest {
   };
 }
 
-function conditionTest(conditions: readonly Condition[], { pieces }: State, knowledge: Knowledge): EntryTest {
+function conditionTest(conditions: readonly Condition[], { views }: State, decoding: DecodeContext): EntryTest {
   const tests = new Map(
-    pieces.map((piece) => {
-      const logic = checkConditions(conditions, piece, pieces, knowledge);
-      return [piece, { whole: pieceTest(logic, piece), quick: fieldTest(logic, piece, knowledge) }];
+    views.map((view) => {
+      const logic = checkConditions(conditions, view, views, decoding);
+      return [view, { whole: viewPredicate(logic, view), quick: fieldPredicate(logic, view, decoding) }];
     }),
   );
-  let current = { piece: pieces[0], ...tests.get(pieces[0]!)! };
+  let current = { view: views[0], ...tests.get(views[0]!)! };
   return (entry) => {
-    if (entry.piece !== current.piece) current = { piece: entry.piece, ...tests.get(entry.piece)! };
+    if (entry.view !== current.view) current = { view: entry.view, ...tests.get(entry.view)! };
     return current.quick?.(entry.batch, entry.index) ?? current.whole(entry);
   };
 }
@@ -67,13 +67,13 @@ function overlap(left: KeyGroupRange | undefined, right: KeyGroupRange | undefin
  * Throws `InputError` for a filter that does not fit the state. The result's `test` throws `ValueError` for an entry
  * that cannot be decided because it is not decoded.
  */
-export function compileFilter(selected: SelectedState, filter: EntryFilter, knowledge: Knowledge): RowSelection {
+export function compileFilter(selected: SelectedState, filter: EntryFilter, decoding: DecodeContext): RowSelection {
   const { where, text, key, subtask, keyGroups } = filter;
-  const ofKey = key === undefined ? {} : selectKey(selected, key, knowledge);
+  const ofKey = key === undefined ? {} : selectKey(selected, key, decoding);
   const tests = [
     ofKey.test,
-    where === undefined ? undefined : conditionTest(parseConditions(where), selected.state, knowledge),
-    text === undefined ? undefined : textTest(text, selected.state, knowledge),
+    where === undefined ? undefined : conditionTest(parseConditions(where), selected.state, decoding),
+    text === undefined ? undefined : textPredicate(text, selected.state, decoding),
   ].filter((test) => test !== undefined);
   return {
     subtask,

@@ -10,7 +10,12 @@ import { sameValue } from '../../model/compare-values.ts';
 import { misfitText } from '../../model/parse-value.ts';
 import { CHAR } from '../../families/basic/primitives.ts';
 import { STRING } from '../../families/basic/string.ts';
-import { dataTypeOf, type Knowledge, restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import {
+  dataTypeOf,
+  type DecodeContext,
+  restoreSerializer,
+  type TypeSerializerSnapshot,
+} from '../../model/snapshot.ts';
 import { rawReason, toJson, type Value } from '../../model/value.ts';
 import { jsonLiteral } from './condition-text.ts';
 import type { RowSelection } from './selection.ts';
@@ -26,14 +31,14 @@ export function keyText(key: Value, snapshot: TypeSerializerSnapshot): string {
 }
 
 /** Text is taken letter for letter. Other keys are JSON, where the quotes around an enum or a time may be left out. */
-function parseKey(text: string, snapshot: TypeSerializerSnapshot, knowledge: Knowledge): Value {
-  const type = dataTypeOf(snapshot, knowledge);
+function parseKey(text: string, snapshot: TypeSerializerSnapshot, decoding: DecodeContext): Value {
+  const type = dataTypeOf(snapshot, decoding);
   const isJson = type.kind === 'opaque' ? /^\s*([[{"]|(-?\d+(\.\d+)?([eE][-+]?\d+)?|true|false)\s*$)/ : /^\s*"/;
   const readings = !isText(snapshot) && isJson.test(text) ? [jsonLiteral(text), text] : [text];
   let misfit: ValueError | undefined;
   for (const reading of readings) {
     try {
-      return asStored(reading, snapshot, knowledge);
+      return asStored(reading, snapshot, decoding);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       misfit ??= error;
@@ -53,10 +58,10 @@ export function keyStartsWith({ input, bounds }: EntryBatch, index: number, pref
 const undecided = (reason: string): ValueError => new ValueError(`keys that are not decoded are left out. ${reason}`);
 
 /** The entries of one key. It has `keyGroups` where the key's Java hash is known. */
-export function selectKey({ operator, state }: SelectedState, text: string, knowledge: Knowledge): RowSelection {
-  const snapshot = state.pieces[0]!.schema.key;
+export function selectKey({ operator, state }: SelectedState, text: string, decoding: DecodeContext): RowSelection {
+  const snapshot = state.views[0]!.schema.key;
   if (!isKeyed(state.kind) || !snapshot) throw new InputError(`The state ${state.name} has no keys.`);
-  const wanted = parseKey(text, snapshot, knowledge);
+  const wanted = parseKey(text, snapshot, decoding);
   const hash = keyHashOf(snapshot);
   if (!hash) {
     return {
@@ -68,7 +73,7 @@ export function selectKey({ operator, state }: SelectedState, text: string, know
       },
     };
   }
-  const bytes = bytesOf((out) => restoreSerializer(snapshot, knowledge).write(out, wanted));
+  const bytes = bytesOf((out) => restoreSerializer(snapshot, decoding).write(out, wanted));
   const isTimer = state.kind === 'timer';
   const hashCode = hash(new ByteReader(bytes, { file: 'the key', offset: 0 }));
   return {

@@ -1,13 +1,13 @@
 import { InputError, ValueError } from '../../io/errors.ts';
 import { settle } from '../../io/pending.ts';
 import { pickEntries } from '../../savepoint/batch-builder.ts';
-import type { EntryBatch, Problem, StatePart } from '../../savepoint/part.ts';
+import type { EntryBatch, Problem, StateReader } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { mapBatches } from '../../savepoint/shared-work.ts';
 import { compileFilter, type EntryFilter } from './filter.ts';
 import type { EntryTest, RowSelection } from './selection.ts';
-import { type Passed, sieveOf } from './filter-batches.ts';
+import { type Passed, batchFilterOf } from './filter-batches.ts';
 
 export interface NarrowedState extends SelectedState {
   readonly selection: RowSelection;
@@ -20,7 +20,7 @@ export interface Narrowing {
   readonly misfits: readonly (SelectedState & { readonly reason: string })[];
 }
 
-type Sieve = (batch: EntryBatch) => Promise<Passed>;
+type BatchFilter = (batch: EntryBatch) => Promise<Passed>;
 
 /** Passes over the entries that cannot be decided, and tells of each. */
 export function lenient(test: EntryTest, undecided: (why: string) => void): EntryTest {
@@ -37,20 +37,20 @@ export function lenient(test: EntryTest, undecided: (why: string) => void): Entr
 
 function narrowPart(
   savepoint: Savepoint,
-  part: StatePart,
+  reader: StateReader,
   { keyGroups, keyPrefix, task }: RowSelection,
-  sieves: Map<number, Sieve>,
-): StatePart {
+  batchFilters: Map<number, BatchFilter>,
+): StateReader {
   const adopt = ({ indexes }: Passed, batch: EntryBatch): EntryBatch => pickEntries(batch, indexes);
   const work = {
-    task: ({ state }: EntryBatch) => (sieves.has(state) ? task : undefined),
+    task: ({ state }: EntryBatch) => (batchFilters.has(state) ? task : undefined),
     async here(batch: EntryBatch): Promise<EntryBatch> {
-      const sieve = sieves.get(batch.state);
-      return sieve ? adopt(await sieve(batch), batch) : batch;
+      const batchFilter = batchFilters.get(batch.state);
+      return batchFilter ? adopt(await batchFilter(batch), batch) : batch;
     },
     adopt,
   };
-  return { ...part, read: (query) => mapBatches(savepoint, part, { ...query, keyGroups, keyPrefix }, work) };
+  return { ...reader, read: (query) => mapBatches(savepoint, reader, { ...query, keyGroups, keyPrefix }, work) };
 }
 
 /** Throws `InputError` if the filter fits none of the states. Entries that cannot be decided are left out, and reported. */
@@ -60,15 +60,15 @@ export async function narrowStates(
   filter: EntryFilter,
   onProblem: (problem: Problem) => void,
 ): Promise<Narrowing> {
-  const { knowledge } = savepoint;
+  const { decoding } = savepoint;
   const states: NarrowedState[] = [];
   const misfits: Narrowing['misfits'][number][] = [];
   // States of a part share its narrowed form, so that a scan still reads it once. Timers cannot share a key prefix.
-  const parts = new Map<StatePart, { part: StatePart; sieves: Map<number, Sieve> }[]>();
+  const parts = new Map<StateReader, { reader: StateReader; batchFilters: Map<number, BatchFilter> }[]>();
   for (const { operator, state } of selected) {
     let selection: RowSelection;
     try {
-      selection = await settle(() => compileFilter({ operator, state }, filter, knowledge));
+      selection = await settle(() => compileFilter({ operator, state }, filter, decoding));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       misfits.push({ operator, state, reason: error.message });
@@ -80,21 +80,22 @@ export async function narrowStates(
         onProblem({ message: `Not all was searched: ${why}`, operator: operator.id, states: [state.name] });
       isReported = true;
     };
-    const pieces = state.pieces
+    const views = state.views
       .filter(({ subtask }) => subtask === (selection.subtask ?? subtask))
-      .map((piece) => {
-        if (!selection.test && !selection.keyGroups) return piece;
-        const forms = parts.get(piece.part) ?? [];
-        parts.set(piece.part, forms);
-        const sieves = new Map<number, Sieve>();
+      .map((view) => {
+        if (!selection.test && !selection.keyGroups) return view;
+        const forms = parts.get(view.reader) ?? [];
+        parts.set(view.reader, forms);
+        const batchFilters = new Map<number, BatchFilter>();
         const form = (forms[selection.keyPrefix ? 1 : 0] ??= {
-          part: narrowPart(savepoint, piece.part, selection, sieves),
-          sieves,
+          reader: narrowPart(savepoint, view.reader, selection, batchFilters),
+          batchFilters,
         });
-        if (selection.test) form.sieves.set(piece.index, sieveOf(piece, lenient(selection.test, undecided), knowledge));
-        return { ...piece, part: form.part };
+        if (selection.test)
+          form.batchFilters.set(view.index, batchFilterOf(view, lenient(selection.test, undecided), decoding));
+        return { ...view, reader: form.reader };
       });
-    states.push({ operator, state: { ...state, pieces }, selection });
+    states.push({ operator, state: { ...state, views }, selection });
   }
   if (states.length === 0 && misfits.length > 0)
     throw new InputError([...new Set(misfits.map(({ reason }) => reason))].slice(0, 5).join('\n'));

@@ -1,11 +1,11 @@
 import type { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { EntryBatch, EntryQuery } from '../../savepoint/part.ts';
-import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { Task } from '../../savepoint/shared-work.ts';
 
 /** One entry, still as bytes. */
 export interface LocatedEntry {
-  readonly piece: StatePiece;
+  readonly view: SubtaskStateView;
   readonly codec: EntryCodec;
   readonly batch: EntryBatch;
   readonly index: number;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { oldKnowledge } from '../../../../e2e/support/check.ts';
+import { oldDecoding } from '../../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { exported } from '../../../../e2e/support/query.ts';
 import { unwatched } from '../../io/progress.ts';
@@ -14,13 +14,13 @@ test('a search for a text tells of the entries that it could not decode', async 
   const filter = { text: 'no such text' };
   const bare = await openFolder(`${folder}/savepoint-1.20.1`);
   expect((await exported(bare, {}, filter)).messages).toEqual([notSearched]);
-  const known = await openFolder(`${folder}/savepoint-1.20.1`, { knowledge: await oldKnowledge(`${folder}/old`) });
+  const known = await openFolder(`${folder}/savepoint-1.20.1`, { decoding: await oldDecoding(`${folder}/old`) });
   expect((await exported(known, {}, filter)).messages).toEqual([]);
 });
 
 test.each(['k1', 'k2', 'k3'])('the table finds %s beside entries that it could not search', async (text) => {
   const savepoint = await openFolder(`${folder}/savepoint-1.20.1`);
   const [selected] = selectStates(savepoint, { state: 'animal' });
-  const pager = new Pager(savepoint, selected!, compileFilter(selected!, { text }, savepoint.knowledge));
+  const pager = new Pager(savepoint, selected!, compileFilter(selected!, { text }, savepoint.decoding));
   expect(await pager.count(unwatched)).toMatchObject({ rows: 1, problems: [{ message: notSearched }] });
 });

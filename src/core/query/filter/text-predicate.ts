@@ -9,7 +9,7 @@ import { BOOLEAN, BYTE, DOUBLE, FLOAT, INT, LONG, SHORT } from '../../families/b
 import { STRING } from '../../families/basic/string.ts';
 import { TTL } from '../../families/basic/ttl.ts';
 import { TUPLE } from '../../families/basic/tuple.ts';
-import { type Knowledge, type TypeSerializerSnapshot, walkSnapshots } from '../../model/snapshot.ts';
+import { type DecodeContext, type TypeSerializerSnapshot, walkSnapshots } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { isArray, isRaw, rawReason, type Value, type ValueObject } from '../../model/value.ts';
 import { TIME_WINDOW, VOID_NAMESPACE } from '../../families/basic/windows.ts';
@@ -73,7 +73,7 @@ function isDecodable({ codec, batch: { input, bounds, unsplit }, index }: Locate
 }
 
 /** Whether a text is in any key or value, in any case. Where the bytes can tell, only entries that hold it are decoded. */
-export function textTest(text: string, { pieces }: State, knowledge: Knowledge): EntryTest {
+export function textPredicate(text: string, { views }: State, decoding: DecodeContext): EntryTest {
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
   const mayBeInNumber = IN_A_NUMBER.test(text);
   function mentions(value: Value): boolean {
@@ -93,13 +93,13 @@ export function textTest(text: string, { pieces }: State, knowledge: Knowledge):
     return false;
   };
 
-  const roots = new Set(pieces.flatMap(({ schema }) => Object.values(schema).filter((root) => root !== undefined)));
+  const roots = new Set(views.flatMap(({ schema }) => Object.values(schema).filter((root) => root !== undefined)));
   const bytesTell =
     ASCII.test(text) &&
     !mayBeInNumber &&
     !SCALAR_WORDS.some((word) => pattern.test(word)) &&
     // With the old classes, a value may be of a subclass that no snapshot shows.
-    !knowledge.snapshotOfClass &&
+    !decoding.snapshotOfClass &&
     [...roots].every((root) => [...walkSnapshots(root)].every((snapshot) => isLiteral(snapshot, pattern)));
   if (!bytesTell) return decoded;
   const mayHold = inBytes(text);

@@ -3,7 +3,7 @@ import type { EntryBatch } from '../../savepoint/part.ts';
 import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
 import { type Span, Tracer } from '../../families/shared/trace.ts';
 import { TTL } from '../../families/basic/ttl.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { listHead, valueSize } from '../large-value.ts';
 
 const LIST_ELEMENTS = 200;
@@ -19,11 +19,11 @@ export class FieldTracer {
   constructor(
     kind: StateKind,
     private readonly schema: StateSchema,
-    private readonly knowledge: Knowledge,
+    private readonly decoding: DecodeContext,
   ) {
-    this.tracer = new Tracer(knowledge);
+    this.tracer = new Tracer(decoding);
     this.codec = new EntryCodec(kind, schema, this.tracer.context);
-    this.plain = new EntryCodec(kind, schema, knowledge);
+    this.plain = new EntryCodec(kind, schema, decoding);
     this.labels = new Set(schema.value?.describe().columns?.map(({ label }) => label));
   }
 
@@ -32,7 +32,7 @@ export class FieldTracer {
     const fields = new Map<string, number>();
     if (this.labels.size === 0) return { fields, isExact: true };
     const entry = { codec: this.plain, batch: whole, index: at };
-    const { batch, index } = listHead(entry, this.knowledge, LIST_ELEMENTS)?.head ?? entry;
+    const { batch, index } = listHead(entry, this.decoding, LIST_ELEMENTS)?.head ?? entry;
     const size = valueSize({ batch, index });
     if (size > TRACED_BYTES) return { fields, isExact: false };
     const scale = valueSize(entry) / size;

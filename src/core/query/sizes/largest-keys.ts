@@ -4,7 +4,7 @@ import { fromCharCodes } from '../../io/text.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
 import { readBounded } from '../../savepoint/entry-codec.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
 import { rawReason } from '../../model/value.ts';
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { type Shown, show } from '../display.ts';
@@ -41,10 +41,10 @@ export class KeyRanking {
   constructor(
     kind: StateKind,
     private readonly schema: StateSchema,
-    knowledge: Knowledge,
+    decoding: DecodeContext,
     private readonly top: LargeKey[],
   ) {
-    this.serializer = restoreSerializer(schema.key!, knowledge);
+    this.serializer = restoreSerializer(schema.key!, decoding);
     if (kind === 'map' || schema.namespace?.className !== VOID_NAMESPACE.className) this.gathered = new Map();
   }
 

@@ -1,8 +1,8 @@
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { sumOf } from '../../io/sum.ts';
 import type { RocksDbBatch } from '../../savepoint/layouts/rocksdb/part.ts';
 import { streamsOfOperator } from '../../savepoint/metadata/model.ts';
-import type { Problem, StatePart } from '../../savepoint/part.ts';
+import type { Problem, StateReader } from '../../savepoint/part.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { scanStates } from '../scan.ts';
@@ -33,22 +33,22 @@ class OperatorMeter {
   constructor(
     private readonly operator: Operator,
     states: readonly State[],
-    { knowledge }: Savepoint,
+    { decoding }: Savepoint,
     expiredBy: number | undefined,
   ) {
     this.spread = new SpreadMeter(operator.maxParallelism);
     // Dead bytes also come with batches that have no entries, which a scan does not pass on.
-    const watched = new Map<StatePart, { part: StatePart; meters: Map<number, StateMeter> }>();
+    const watched = new Map<StateReader, { reader: StateReader; meters: Map<number, StateMeter> }>();
     for (const original of states) {
-      const meter = new StateMeter({ operator, state: original }, knowledge, expiredBy);
-      const pieces = original.pieces.map((piece) => {
-        if (piece.part.layout !== 'rocksdb') return piece;
-        if (!watched.has(piece.part)) watched.set(piece.part, watchDeadBytes(piece.part));
-        const { part, meters } = watched.get(piece.part)!;
-        meters.set(piece.index, meter);
-        return { ...piece, part };
+      const meter = new StateMeter({ operator, state: original }, decoding, expiredBy);
+      const views = original.views.map((view) => {
+        if (view.reader.layout !== 'rocksdb') return view;
+        if (!watched.has(view.reader)) watched.set(view.reader, watchDeadBytes(view.reader));
+        const { reader, meters } = watched.get(view.reader)!;
+        meters.set(view.index, meter);
+        return { ...view, reader };
       });
-      this.meters.set({ ...original, pieces }, meter);
+      this.meters.set({ ...original, views }, meter);
     }
   }
 
@@ -71,9 +71,9 @@ class OperatorMeter {
 
 export const storedBytesOf = (operator: Operator): number => sumOf(streamsOfOperator(operator).map(({ size }) => size));
 
-function watchDeadBytes(original: StatePart): { part: StatePart; meters: Map<number, StateMeter> } {
+function watchDeadBytes(original: StateReader): { reader: StateReader; meters: Map<number, StateMeter> } {
   const meters = new Map<number, StateMeter>();
-  const part: StatePart = {
+  const reader: StateReader = {
     ...original,
     async *read(query) {
       for await (const batch of original.read(query) as AsyncIterable<RocksDbBatch>) {
@@ -82,7 +82,7 @@ function watchDeadBytes(original: StatePart): { part: StatePart; meters: Map<num
       }
     },
   };
-  return { part, meters };
+  return { reader, meters };
 }
 
 /** One pass over the selected states, largest operator first. */
@@ -110,23 +110,27 @@ export class SizeScan {
   }
 
   /** Only one run may be under way. */
-  async run(job: Job): Promise<Sizes> {
+  async run(progress: Progress): Promise<Sizes> {
     const { savepoint, waiting } = this;
     const label = 'Measuring';
     const parts = new Set(
-      waiting.flatMap(([, states]) => states.flatMap(({ pieces }) => pieces.map(({ part }) => part))),
+      waiting.flatMap(([, states]) => states.flatMap(({ views }) => views.map(({ reader }) => reader))),
     );
-    job.begin(label, sumOf(Array.from(parts, ({ size }) => size)));
-    const whole: Job = { begin: () => {}, advance: (units) => job.advance(units) };
+    progress.begin(label, sumOf(Array.from(parts, ({ size }) => size)));
+    const whole: Progress = { begin: () => {}, advance: (units) => progress.advance(units) };
     for (; waiting.length > 0; waiting.shift()) {
       const [operator, states] = waiting[0]!;
       const { meters, spread } = (this.current = new OperatorMeter(operator, states, savepoint, this.expiredBy));
       const selected = Array.from(meters.keys(), (state) => ({ operator, state }));
       const problems: Problem[] = [];
       const onProblem = (problem: Problem): void => void problems.push(problem);
-      for await (const [{ state, piece }, batch] of scanStates(savepoint, selected, { job: whole, label, onProblem }))
-        spread.add(piece.subtask, batch.keyGroup, await meters.get(state)!.add(piece, batch));
-      for (const meter of meters.values()) await meter.endPiece();
+      for await (const [{ state, view }, batch] of scanStates(savepoint, selected, {
+        progress: whole,
+        label,
+        onProblem,
+      }))
+        spread.add(view.subtask, batch.keyGroup, await meters.get(state)!.add(view, batch));
+      for (const meter of meters.values()) await meter.endView();
       const summary = this.current.summary(true);
       const uncounted = summary.states.filter(({ hasUncounted }) => hasUncounted).map(({ name }) => name);
       if (uncounted.length > 0) {

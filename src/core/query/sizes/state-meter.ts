@@ -2,11 +2,11 @@ import { ExplorerError } from '../../io/errors.ts';
 import { settle } from '../../io/pending.ts';
 import { sumOf } from '../../io/sum.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../savepoint/part.ts';
-import type { StatePiece } from '../../savepoint/savepoint.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { isKeyed } from '../../savepoint/state-info.ts';
 import { TTL } from '../../families/basic/ttl.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
 import type { StateRef } from '../overview.ts';
 import { refOf } from '../state-ref.ts';
 import { FieldTracer } from './fields.ts';
@@ -36,8 +36,8 @@ const TRACED_FIRST = 1000;
 const STRIDE_SHARE = 1 / 500;
 const TIME_BYTES = 8;
 
-interface PieceTools {
-  readonly piece: StatePiece;
+interface ViewTools {
+  readonly view: SubtaskStateView;
   readonly tracer: FieldTracer;
   readonly ranking: KeyRanking | undefined;
   /** Of the values, if they have a TTL. */
@@ -51,7 +51,7 @@ export class StateMeter {
   private readonly timeline = new TimelineMeter();
   private readonly largestKeys: LargeKey[] = [];
   private readonly fields = new Map<string, number>();
-  private tools: PieceTools | undefined;
+  private tools: ViewTools | undefined;
   private entries = 0;
   private keyBytes = 0;
   private valueBytes = 0;
@@ -65,16 +65,16 @@ export class StateMeter {
 
   constructor(
     private readonly selected: SelectedState,
-    private readonly knowledge: Knowledge,
+    private readonly decoding: DecodeContext,
     private readonly expiredBy: number | undefined,
   ) {
     this.spread = new SpreadMeter(selected.operator.maxParallelism);
   }
 
-  async add(piece: StatePiece, batch: EntryBatch): Promise<Amount> {
-    if (this.tools?.piece !== piece) {
-      await this.endPiece();
-      this.tools = await settle(() => this.toolsOf(piece));
+  async add(view: SubtaskStateView, batch: EntryBatch): Promise<Amount> {
+    if (this.tools?.view !== view) {
+      await this.endView();
+      this.tools = await settle(() => this.toolsOf(view));
     }
     const before = this.keyBytes + this.valueBytes;
     const entries = entryCount(batch);
@@ -84,21 +84,21 @@ export class StateMeter {
     });
     const bytes = this.keyBytes + this.valueBytes - before;
     const amount = batch.unsplit === undefined ? { entries, bytes } : { entries: 0, bytes, hasUncounted: true };
-    this.spread.add(piece.subtask, batch.keyGroup, amount);
+    this.spread.add(view.subtask, batch.keyGroup, amount);
     return amount;
   }
 
-  endPiece(): Promise<void> {
+  endView(): Promise<void> {
     return settle(() => this.tools?.ranking?.flush());
   }
 
   summary(): StateSizes {
-    const { kind, pieces } = this.selected.state;
+    const { kind, views } = this.selected.state;
     const scale = this.sampledBytes && this.valueBytes / this.sampledBytes;
     const ofValue = Array.from(this.fields, ([name, bytes]) => ({ name, bytes: Math.round(bytes * scale) }));
     const rest = this.valueBytes - sumOf(ofValue.map(({ bytes }) => bytes));
-    const hasTtl = pieces.some(({ schema }) => schema.value && TTL.is(schema.value));
-    const stored = pieces.flatMap(({ part, index }) => part.storedBytes?.[index] ?? []);
+    const hasTtl = views.some(({ schema }) => schema.value && TTL.is(schema.value));
+    const stored = views.flatMap(({ reader, index }) => reader.storedBytes?.[index] ?? []);
     return {
       ...refOf(this.selected),
       entries: this.entries,
@@ -111,7 +111,7 @@ export class StateMeter {
         .filter(({ bytes }) => bytes > 0)
         .sort((left, right) => right.bytes - left.bytes),
       isSampled: ofValue.length > 0 && (this.isSampled || this.lastSample < this.entries),
-      spread: this.spread.summary(pieces.map(({ subtask }) => subtask)),
+      spread: this.spread.summary(views.map(({ subtask }) => subtask)),
       largestKeys: [...this.largestKeys],
       times:
         hasTtl || kind === 'timer' ? { of: hasTtl ? 'lastAccess' : 'timers', ...this.timeline.summary() } : undefined,
@@ -122,20 +122,20 @@ export class StateMeter {
     };
   }
 
-  private toolsOf(piece: StatePiece): PieceTools {
-    const { knowledge } = this;
-    const { schema, info } = piece;
+  private toolsOf(view: SubtaskStateView): ViewTools {
+    const { decoding } = this;
+    const { schema, info } = view;
     const ranksKeys = isKeyed(info.kind) && info.kind !== 'timer' && schema.key;
     return {
-      piece,
-      tracer: new FieldTracer(info.kind, schema, knowledge),
-      ranking: ranksKeys ? new KeyRanking(info.kind, schema, knowledge, this.largestKeys) : undefined,
-      withTtl: schema.value && TTL.is(schema.value) ? restoreSerializer(schema.value, knowledge) : undefined,
+      view,
+      tracer: new FieldTracer(info.kind, schema, decoding),
+      ranking: ranksKeys ? new KeyRanking(info.kind, schema, decoding, this.largestKeys) : undefined,
+      withTtl: schema.value && TTL.is(schema.value) ? restoreSerializer(schema.value, decoding) : undefined,
     };
   }
 
   /** Nothing is counted until all that may throw `Pending` is done. */
-  private addEntry(tools: PieceTools, batch: EntryBatch, index: number): void {
+  private addEntry(tools: ViewTools, batch: EntryBatch, index: number): void {
     const at = index * BOUNDS_PER_ENTRY;
     const { bounds } = batch;
     const keyBytes = bounds[at + 1]! - bounds[at]!;
@@ -147,7 +147,7 @@ export class StateMeter {
       if (traced) this.addSample(traced, valueBytes);
       if (times === null) this.unreadable++;
       else if (times) this.addAccessTimes(times);
-      if (tools.piece.info.kind === 'timer') this.addTimer(batch, bounds[at]!, keyBytes);
+      if (tools.view.info.kind === 'timer') this.addTimer(batch, bounds[at]!, keyBytes);
       this.entries++;
     } else {
       this.hasUncounted = true;
@@ -180,12 +180,12 @@ export class StateMeter {
 
   /** A value with a TTL starts with its time. Null if the times cannot be found. */
   private accessTimes(
-    { piece, withTtl }: PieceTools,
+    { view, withTtl }: ViewTools,
     { input }: EntryBatch,
     start: number,
     end: number,
   ): number[] | null {
-    const { kind } = piece.info;
+    const { kind } = view.info;
     const times: number[] = [];
     input.pos = start;
     input.end = end;

@@ -1,8 +1,8 @@
 import { InputError, ValueError } from '../../io/errors.ts';
-import type { StatePiece } from '../savepoint.ts';
+import type { SubtaskStateView } from '../savepoint.ts';
 import { undecided } from '../../model/compare-values.ts';
 import { misfitText } from '../../model/parse-value.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { isArray, isRaw, type Value, type ValuePath } from '../../model/value.ts';
 import { type EntryField, EntryFields, type Subject } from './entry-fields.ts';
 import { compilePredicate, type Predicate } from './predicate.ts';
@@ -56,17 +56,17 @@ function logicOf(condition: Condition, check: (comparison: Comparison) => Logic)
  */
 export function checkConditions(
   conditions: readonly Condition[],
-  piece: StatePiece,
-  others: readonly StatePiece[],
-  knowledge: Knowledge,
+  view: SubtaskStateView,
+  others: readonly SubtaskStateView[],
+  decoding: DecodeContext,
 ): Logic {
-  const fieldsOf = ({ info, schema }: StatePiece): EntryFields => new EntryFields(info.kind, schema, knowledge);
-  const own = fieldsOf(piece);
+  const fieldsOf = ({ info, schema }: SubtaskStateView): EntryFields => new EntryFields(info.kind, schema, decoding);
+  const own = fieldsOf(view);
   return logicOf({ and: conditions }, (comparison) => {
     let first: InputError | undefined;
-    for (const one of [piece, ...others]) {
+    for (const one of [view, ...others]) {
       try {
-        return checkOf(comparison, one === piece ? own : fieldsOf(one));
+        return checkOf(comparison, one === view ? own : fieldsOf(one));
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         first ??= error;

@@ -2,7 +2,7 @@ import { InputError } from '../../io/errors.ts';
 import type { Entry } from '../entry-codec.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind, type StateSchema } from '../state-info.ts';
 import { type DataType, listOf, TYPES } from '../../model/data-type.ts';
-import { dataTypeOf, type Knowledge } from '../../model/snapshot.ts';
+import { dataTypeOf, type DecodeContext } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { type Field, FieldSearch, storedValue } from './field-path.ts';
@@ -29,12 +29,12 @@ export class EntryFields {
   constructor(
     readonly kind: StateKind,
     schema: StateSchema,
-    knowledge: Knowledge,
+    decoding: DecodeContext,
   ) {
     const slots = SCHEMA_SLOTS.filter((slot) => schema[slot] && schema[slot].className !== VOID_NAMESPACE.className);
     this.types = {
       value: TYPES.epochMillis,
-      ...Object.fromEntries(slots.map((slot) => [slot, dataTypeOf(schema[slot]!, knowledge)])),
+      ...Object.fromEntries(slots.map((slot) => [slot, dataTypeOf(schema[slot]!, decoding)])),
     };
     const add = (names: readonly string[], member: keyof Subject, type: DataType, ...path: string[]): void =>
       names.forEach((name) => this.others.set(name, { member, path, type }));

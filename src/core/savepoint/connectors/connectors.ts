@@ -1,5 +1,5 @@
 import { ExplorerError } from '../../io/errors.ts';
-import { type Job, unwatched } from '../../io/progress.ts';
+import { type Progress, unwatched } from '../../io/progress.ts';
 import type { Problem } from '../part.ts';
 import type { Operator, Savepoint } from '../savepoint.ts';
 import { byteElements, holdsBytes, listNamed } from './elements.ts';
@@ -74,11 +74,11 @@ async function readOperator(savepoint: Savepoint, operator: Operator): Promise<C
 export async function readConnectors(
   savepoint: Savepoint,
   operators = savepoint.operators,
-  job: Job = unwatched,
+  progress: Progress = unwatched,
 ): Promise<Connectors> {
   const found: ConnectorState[] = [];
   const problems: Problem[] = [];
-  job.begin('Reading the state of connectors', operators.length);
+  progress.begin('Reading the state of connectors', operators.length);
   for (const operator of operators) {
     try {
       const state = await readOperator(savepoint, operator);
@@ -87,7 +87,7 @@ export async function readConnectors(
       if (!(error instanceof ExplorerError)) throw error;
       problems.push({ message: error.message, operator: operator.id });
     }
-    await job.advance(1);
+    await progress.advance(1);
   }
   return { operators: found, problems };
 }

@@ -1,11 +1,11 @@
 import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { BYTE_ARRAY } from '../../families/basic/arrays.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
 import { EntryCodec } from '../entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../part.ts';
-import { type Operator, readPiece, type State, type StatePiece } from '../savepoint.ts';
+import { type Operator, readView, type State, type SubtaskStateView } from '../savepoint.ts';
 
 /** One element of an operator's list state. */
 export interface Element<T> {
@@ -20,19 +20,19 @@ export function listNamed(operator: Operator, name: string): State | undefined {
 }
 
 export function holdsBytes(state: State): boolean {
-  return state.pieces.every(({ schema }) => schema.value?.className === BYTE_ARRAY.className);
+  return state.views.every(({ schema }) => schema.value?.className === BYTE_ARRAY.className);
 }
 
 async function collect<T>(
   state: State,
-  reader: (piece: StatePiece) => (batch: EntryBatch, index: number) => T,
+  reader: (view: SubtaskStateView) => (batch: EntryBatch, index: number) => T,
 ): Promise<Element<T>[]> {
   const elements: Element<T>[] = [];
-  for (const piece of state.pieces) {
-    const read = reader(piece);
-    for await (const batch of readPiece(piece)) {
+  for (const view of state.views) {
+    const read = reader(view);
+    for await (const batch of readView(view)) {
       for (let index = 0; index < entryCount(batch); index++)
-        elements.push({ subtask: piece.subtask, value: await settle(() => read(batch, index)) });
+        elements.push({ subtask: view.subtask, value: await settle(() => read(batch, index)) });
     }
   }
   return elements;
@@ -51,9 +51,9 @@ export function byteElements(state: State): Promise<Element<Uint8Array>[]> {
   return collect(state, () => byteArrayAt);
 }
 
-export function decodedElements(state: State, knowledge: Knowledge): Promise<Element<Value>[]> {
+export function decodedElements(state: State, decoding: DecodeContext): Promise<Element<Value>[]> {
   return collect(state, ({ schema }) => {
-    const codec = new EntryCodec(state.kind, schema, knowledge);
+    const codec = new EntryCodec(state.kind, schema, decoding);
     return (batch, index) => codec.decode(batch, index).value;
   });
 }

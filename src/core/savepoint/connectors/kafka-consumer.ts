@@ -17,8 +17,8 @@ const SENTINELS = [
   [-915623761773n, OFFSET_MARKERS.committed],
 ] as const;
 
-export function holdsConsumerOffsets({ pieces }: State): boolean {
-  return pieces.every(
+export function holdsConsumerOffsets({ views }: State): boolean {
+  return views.every(
     ({ schema: { value } }) =>
       value &&
       TUPLE.is(value) &&

@@ -121,7 +121,7 @@ async function parsed<T>(
 function isProducerState(state: State): boolean {
   return (
     isOperatorList(state) &&
-    state.pieces.every(
+    state.views.every(
       ({ schema: { value } }) =>
         value &&
         TWO_PHASE_COMMIT_FAMILIES.some((family) => family.is(value)) &&
@@ -130,8 +130,8 @@ function isProducerState(state: State): boolean {
   );
 }
 
-async function readProducer(state: State, { knowledge }: Savepoint): Promise<KafkaSink | undefined> {
-  const elements = await decodedElements(state, knowledge);
+async function readProducer(state: State, { decoding }: Savepoint): Promise<KafkaSink | undefined> {
+  const elements = await decodedElements(state, decoding);
   if (elements.some(({ value }) => rawReason(value) !== undefined)) return undefined;
   const transactions = elements.flatMap(({ subtask, value }) => {
     const one = (holder: Value | undefined, status: KafkaTransaction['status']): KafkaTransaction[] =>

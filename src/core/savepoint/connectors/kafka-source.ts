@@ -69,7 +69,7 @@ export async function readKafkaSource(
 ): Promise<StoredKafkaSource | undefined> {
   const consumer = listNamed(operator, CONSUMER_STATE);
   if (consumer && holdsConsumerOffsets(consumer)) {
-    const readers = splitsOf(await decodedElements(consumer, savepoint.knowledge), consumerSplit);
+    const readers = splitsOf(await decodedElements(consumer, savepoint.decoding), consumerSplit);
     return readers && { api: 'FlinkKafkaConsumer', state: CONSUMER_STATE, readers };
   }
   const state = listNamed(operator, READER_STATE);

@@ -10,7 +10,7 @@ import {
   type EntryBatch,
   type EntryQuery,
   keyGroupPrefixBytes,
-  type StatePart,
+  type StateReader,
   wantedKeyGroups,
 } from '../part.ts';
 
@@ -138,7 +138,7 @@ export function canonicalPart(
   header: Header,
   maxParallelism: number,
   windowBytes?: number,
-): StatePart {
+): StateReader {
   const { keyGroups, offsets } = handle;
   checkOffsets(offsets, source);
   let ends: number[] | undefined;

@@ -1,10 +1,10 @@
 import { type Cursor, SourceCursor } from '../../io/cursor.ts';
 import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../io/snappy.ts';
 import type { ByteSource } from '../../io/source.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import type { Header } from '../header.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { type EntryBatch, type EntryQuery, type StatePart, wantedKeyGroups } from '../part.ts';
+import { type EntryBatch, type EntryQuery, type StateReader, wantedKeyGroups } from '../part.ts';
 import { schemaOf } from '../state-info.ts';
 import { groupEnds } from './canonical.ts';
 import { type EntryReader, heapEntryReader } from './unframed-entries.ts';
@@ -34,9 +34,9 @@ export function heapPart(
   { keyGroups, offsets }: KeyGroupsHandle,
   source: ByteSource,
   header: Header,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
   windowBytes?: number,
-): StatePart {
+): StateReader {
   const { states } = header;
   const ends = groupEnds(offsets, source);
 
@@ -44,7 +44,7 @@ export function heapPart(
     const packed = new SourceCursor(source, windowBytes);
     const group = new UnframedGroupReader(states, packed, query);
     const readers: EntryReader[] = await settle(() =>
-      states.map((info) => heapEntryReader(info, schemaOf(info, header.key), knowledge)),
+      states.map((info) => heapEntryReader(info, schemaOf(info, header.key), decoding)),
     );
 
     const isWhole = (): boolean => group.unseen.size === 0 && header.unreadable === undefined;

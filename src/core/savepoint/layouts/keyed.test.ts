@@ -8,7 +8,7 @@ import { savepointFiles } from '../../../cli/node-files.ts';
 import { memorySource, readRange, readText } from '../../io/source.ts';
 import { UnknownSnapshot } from '../../families/shared/unknown.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { openSavepoint, partsOf, type Savepoint } from '../savepoint.ts';
+import { openSavepoint, readersOf, type Savepoint } from '../savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf, withSchema } from '../state-info.ts';
 import { heapPart } from './heap.ts';
 import { openManagedKeyed } from './keyed.ts';
@@ -17,7 +17,7 @@ import { isAsynchronous } from './rocksdb/async-api.ts';
 const expectedOf = (name: string) =>
   gunzipSync(readFileSync(fixture(`checkpoints/${name}/expected.jsonl.gz`))).toString();
 const keyedParts = ({ operators }: Savepoint) =>
-  operators.flatMap(({ subtasks }) => subtasks.flatMap(partsOf)).filter(({ key }) => key);
+  operators.flatMap(({ subtasks }) => subtasks.flatMap(readersOf)).filter(({ key }) => key);
 
 /** A checkpoint of the job checkpoints.RandomJob, and what that job held. */
 async function randomJob(name: string) {
@@ -48,12 +48,12 @@ test.each([
   expect(problems).toEqual([]);
   expect(withoutOperator(lines)).toEqual(held);
   expect(keyedParts(savepoint).map(({ layout }) => layout)).toEqual(layouts.split(' '));
-  for (const part of keyedParts(savepoint)) await expectQueriesHonoured(part);
+  for (const reader of keyedParts(savepoint)) await expectQueriesHonoured(reader);
 });
 
 test("ForSt's asynchronous states are declared as the other backends declare them", async () => {
-  const [part] = keyedParts(await openFolder(fixture('checkpoints/2.2-forst-async/savepoint')));
-  const coupons = part!.states.find(({ name }) => name === 'coupons')!;
+  const [reader] = keyedParts(await openFolder(fixture('checkpoints/2.2-forst-async/savepoint')));
+  const coupons = reader!.states.find(({ name }) => name === 'coupons')!;
   expect(coupons.backendType).toBe(BACKEND_TYPE.keyValue);
   expect(coupons.serializers.get(ROLE.value)!.describe().type).toBe('Map<String, long>');
   expect(isAsynchronous(coupons)).toBe(true);
@@ -71,49 +71,49 @@ test('a canonical stream of key group 0 alone is told from a heap snapshot by it
     open: savepoint.files.open.bind(savepoint.files),
     report: () => {},
   };
-  const part = await openManagedKeyed({ ...(managedKeyed as KeyGroupsHandle), canonical: false }, context);
-  expect(part!.layout).toBe('canonical');
-  expect(await rawEntries(part!)).toMatchObject([{ keyGroup: 0, key: '026100', value: '00000007' }]);
+  const reader = await openManagedKeyed({ ...(managedKeyed as KeyGroupsHandle), canonical: false }, context);
+  expect(reader!.layout).toBe('canonical');
+  expect(await rawEntries(reader!)).toMatchObject([{ keyGroup: 0, key: '026100', value: '00000007' }]);
 });
 
 describe('a heap snapshot', () => {
   async function reopened(name: string, unknown?: string, windowBytes?: number) {
     const { savepoint } = await randomJob(name);
     const subtask = savepoint.operators.flatMap(({ subtasks }) => subtasks).find(({ managedKeyed }) => managedKeyed)!;
-    const [whole, handle] = [subtask.parts.managedKeyed!, subtask.managedKeyed as KeyGroupsHandle];
+    const [whole, handle] = [subtask.readers.managedKeyed!, subtask.managedKeyed as KeyGroupsHandle];
     const value = new UnknownSnapshot('com.acme.Own', 1, new Uint8Array(0));
     const states = whole.states.map((info) =>
       info.name === unknown ? withSchema(info, { ...schemaOf(info, whole.key), value }) : info,
     );
-    const part = heapPart(handle, savepoint.files.open(handle.stream), { ...whole, states }, {}, windowBytes);
-    return { part, sound: await rawEntries(whole), blocked: states.findIndex((info) => info.name === unknown) };
+    const reader = heapPart(handle, savepoint.files.open(handle.stream), { ...whole, states }, {}, windowBytes);
+    return { reader, sound: await rawEntries(whole), blocked: states.findIndex((info) => info.name === unknown) };
   }
 
   test.each(['heap-one-group', 'heap-compressed'])('%s reads the same through a 7-byte window', async (name) => {
-    const { part, sound } = await reopened(name, undefined, 7);
-    expect(await rawEntries(part)).toEqual(sound);
+    const { reader, sound } = await reopened(name, undefined, 7);
+    expect(await rawEntries(reader)).toEqual(sound);
   });
 
   test('loses only the state of an unknown serializer if it is compressed', async () => {
-    const { part, sound, blocked } = await reopened('heap-compressed', 'list');
-    const entries = await rawEntries(part);
+    const { reader, sound, blocked } = await reopened('heap-compressed', 'list');
+    const entries = await rawEntries(reader);
     expect(entries.filter(({ state }) => state !== blocked)).toEqual(sound.filter(({ state }) => state !== blocked));
     const groupsOf = (some: typeof sound) =>
       new Set(some.filter(({ state }) => state === blocked).map(({ keyGroup }) => keyGroup));
     expect(groupsOf(entries.filter(({ unsplit }) => unsplit?.includes('com.acme.Own')))).toEqual(groupsOf(sound));
-    await expectQueriesHonoured(part);
+    await expectQueriesHonoured(reader);
   });
 
   test('marks the states after an unknown serializer if it is plain', async () => {
-    const { part, sound, blocked } = await reopened('heap-one-group', 'list');
-    const entries = await rawEntries(part);
+    const { reader, sound, blocked } = await reopened('heap-one-group', 'list');
+    const entries = await rawEntries(reader);
     const cut = sound.findIndex(({ state }) => state === blocked);
     const lost = new Set(sound.slice(cut).map(({ state }) => state));
     expect(lost.size).toBeGreaterThan(1);
     expect(entries.slice(0, cut)).toEqual(sound.slice(0, cut));
     expect(entries.slice(cut).every(({ unsplit }) => unsplit)).toBe(true);
     expect(entries.slice(cut).map(({ state }) => state)).toEqual(expect.arrayContaining([...lost]));
-    await expectQueriesHonoured(part);
+    await expectQueriesHonoured(reader);
   });
 });
 

@@ -2,7 +2,7 @@ import { FormatError, InputError } from '../../io/errors.ts';
 import { type ByteSource, readRange } from '../../io/source.ts';
 import { readKeyedHeader } from '../header.ts';
 import type { KeyedHandle, KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import type { PartContext, StatePart } from '../part.ts';
+import type { ReaderContext, StateReader } from '../part.ts';
 import { canonicalPart } from './canonical.ts';
 import { heapPart } from './heap.ts';
 import { rawTimersPart } from './raw-timers.ts';
@@ -13,9 +13,9 @@ async function looksLikeHeap({ keyGroups, offsets }: KeyGroupsHandle, source: By
   return (await readRange(source, offsets.at(-1)!, 4)).i32() === keyGroups.first + keyGroups.count - 1;
 }
 
-async function readsToItsEnd(part: StatePart): Promise<boolean> {
+async function readsToItsEnd(reader: StateReader): Promise<boolean> {
   try {
-    for await (const _ of part.read({ states: new Set() }));
+    for await (const _ of reader.read({ states: new Set() }));
     return true;
   } catch (error) {
     if (error instanceof FormatError) return false;
@@ -23,7 +23,7 @@ async function readsToItsEnd(part: StatePart): Promise<boolean> {
   }
 }
 
-async function openKeyGroups(handle: KeyGroupsHandle, context: PartContext): Promise<StatePart> {
+async function openKeyGroups(handle: KeyGroupsHandle, context: ReaderContext): Promise<StateReader> {
   const source = context.open(handle.stream);
   const headerEnd = handle.offsets.reduce(
     (first, offset) => (offset > 0 ? Math.min(first, offset) : first),
@@ -36,11 +36,11 @@ async function openKeyGroups(handle: KeyGroupsHandle, context: PartContext): Pro
   const isAmbiguous = handle.keyGroups.first + handle.keyGroups.count === 1 && !header.snappy;
   return isAmbiguous && (await readsToItsEnd(canonical))
     ? canonical
-    : heapPart(handle, source, header, context.knowledge);
+    : heapPart(handle, source, header, context.decoding);
 }
 
 /** Picks the reader for a handle of managed keyed state. */
-export async function openManagedKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
+export async function openManagedKeyed(handle: KeyedHandle, context: ReaderContext): Promise<StateReader | undefined> {
   switch (handle.kind) {
     case 'key-groups':
       return openKeyGroups(handle, context);
@@ -54,7 +54,7 @@ export async function openManagedKeyed(handle: KeyedHandle, context: PartContext
 }
 
 /** Gives no part for raw keyed state that is an operator's own bytes. */
-export async function openRawKeyed(handle: KeyedHandle, context: PartContext): Promise<StatePart | undefined> {
+export async function openRawKeyed(handle: KeyedHandle, context: ReaderContext): Promise<StateReader | undefined> {
   if (handle.kind !== 'key-groups')
     throw new InputError('Raw keyed state has a kind of handle that Flink never gives it.');
   return rawTimersPart(handle, context.open(handle.stream), context);

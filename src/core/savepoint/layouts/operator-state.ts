@@ -5,11 +5,11 @@ import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../io/snappy.ts';
 import { type ByteSource, placeIn, readRange } from '../../io/source.ts';
-import { type Knowledge, restoreSerializer } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { type Header, readOperatorHeader } from '../header.ts';
 import type { OperatorStateHandle } from '../metadata/model.ts';
-import type { EntryBatch, EntryQuery, PartContext, StatePart } from '../part.ts';
+import type { EntryBatch, EntryQuery, ReaderContext, StateReader } from '../part.ts';
 import { schemaOf, type StateInfo } from '../state-info.ts';
 
 // Mirrors DefaultOperatorStateBackendSnapshotStrategy: bare elements, whose offsets are in _metadata.
@@ -22,7 +22,7 @@ async function readHeader(
   source: ByteSource,
   firstOffset: number,
   states: number,
-  context: PartContext,
+  context: ReaderContext,
 ): Promise<Header> {
   const input = await readRange(source, 0, firstOffset);
   while (
@@ -47,13 +47,13 @@ function split(
   region: ByteReader,
   info: StateInfo,
   elements: number,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
 ): Pick<EntryBatch, 'bounds' | 'unsplit'> {
   const whole = [region.pos, region.pos, region.pos, region.end];
   if (info.kind !== 'broadcast' && elements === 1) return { bounds: whole };
   const schema = schemaOf(info, undefined);
-  const key = schema.mapKey && restoreSerializer(schema.mapKey, knowledge);
-  const value = restoreSerializer(schema.value!, knowledge);
+  const key = schema.mapKey && restoreSerializer(schema.mapKey, decoding);
+  const value = restoreSerializer(schema.value!, decoding);
   const input = new ByteReader(region.bytes, region.origin, region.pos, region.end);
   const bounds: number[] = [];
   try {
@@ -74,8 +74,8 @@ function split(
 
 export async function openOperatorState(
   handle: OperatorStateHandle,
-  context: PartContext,
-): Promise<StatePart | undefined> {
+  context: ReaderContext,
+): Promise<StateReader | undefined> {
   const source = context.open(handle.stream);
   if (source.size === 0 && handle.states.length === 0) return undefined;
   const starts = [...new Set(handle.states.flatMap(({ offsets }) => offsets))].sort((left, right) => left - right);
@@ -104,7 +104,7 @@ export async function openOperatorState(
         const start = offsets[element]!;
         while (offsets[next] === start) next++;
         const input = await readRegion(packed, start, ends.get(start)!, header.snappy);
-        const entries = await settle(() => split(input, header.states[state]!, next - element, context.knowledge));
+        const entries = await settle(() => split(input, header.states[state]!, next - element, context.decoding));
         yield {
           state,
           keyGroup: -1,

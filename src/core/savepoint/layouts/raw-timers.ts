@@ -6,7 +6,7 @@ import { sameSnapshot, TOO_OLD } from '../../families/shared/envelope.ts';
 import { TIMER } from '../../families/basic/timer.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { type EntryBatch, type EntryQuery, type PartContext, type StatePart, wantedKeyGroups } from '../part.ts';
+import { type EntryBatch, type EntryQuery, type ReaderContext, type StateReader, wantedKeyGroups } from '../part.ts';
 import { BACKEND_TYPE, ROLE, schemaOf, type StateInfo } from '../state-info.ts';
 import { groupEnds } from './canonical.ts';
 import { type EntryReader, timerReader } from './unframed-entries.ts';
@@ -39,7 +39,7 @@ function readServiceCount(input: ByteReader): number {
 }
 
 /** The two states that a managed snapshot has for the service declared here. */
-function readService(input: ByteReader, { registry }: PartContext): StateInfo[] {
+function readService(input: ByteReader, { registry }: ReaderContext): StateInfo[] {
   const name = input.utf();
   const timer = TIMER.create([registry.read(input), registry.read(input)]);
   return QUEUE_PREFIXES.map((prefix) => ({
@@ -51,12 +51,16 @@ function readService(input: ByteReader, { registry }: PartContext): StateInfo[] 
   }));
 }
 
-function readerOf(info: StateInfo, { knowledge }: PartContext): Promise<EntryReader> {
-  return settle(() => timerReader(info, schemaOf(info, undefined), knowledge, true));
+function readerOf(info: StateInfo, { decoding }: ReaderContext): Promise<EntryReader> {
+  return settle(() => timerReader(info, schemaOf(info, undefined), decoding, true));
 }
 
 /** All groups declare the same services, but one can only be reached past the timers of those before it. */
-async function readDeclarations(source: ByteSource, { start, end }: Span, context: PartContext): Promise<StateInfo[]> {
+async function readDeclarations(
+  source: ByteSource,
+  { start, end }: Span,
+  context: ReaderContext,
+): Promise<StateInfo[]> {
   const cursor = new SourceCursor(source);
   cursor.seek(start, end);
   const states: StateInfo[] = [];
@@ -79,8 +83,8 @@ async function readDeclarations(source: ByteSource, { start, end }: Span, contex
 export async function rawTimersPart(
   handle: KeyGroupsHandle,
   source: ByteSource,
-  context: PartContext,
-): Promise<StatePart | undefined> {
+  context: ReaderContext,
+): Promise<StateReader | undefined> {
   const { keyGroups } = handle;
   const spans = spansOf(handle, source);
   const sizeOf = ({ start, end }: Span): number => end - start;

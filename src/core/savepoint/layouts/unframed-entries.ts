@@ -1,7 +1,7 @@
 import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { ARRAY_LIST, LIST } from '../../families/basic/collections.ts';
-import { type Knowledge, restoreSerializer, walkSnapshots } from '../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer, walkSnapshots } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { hasKeyLengths, LIST_DELIMITER, writeKeyLength } from '../entry-layout.ts';
 import { ROLE, type StateInfo, type StateSchema } from '../state-info.ts';
@@ -25,12 +25,12 @@ function unreadable({ name }: StateInfo): EntryReader {
 export function timerReader(
   info: StateInfo,
   schema: StateSchema,
-  knowledge: Knowledge,
+  decoding: DecodeContext,
   timeLast: boolean,
 ): EntryReader {
   if (!schema.key || !schema.namespace) return unreadable(info);
-  const key = restoreSerializer(schema.key, knowledge);
-  const namespace = restoreSerializer(schema.namespace, knowledge);
+  const key = restoreSerializer(schema.key, decoding);
+  const namespace = restoreSerializer(schema.namespace, decoding);
   return (input, batch) => {
     let time = timeLast ? 0 : input.skip(TIMESTAMP_BYTES);
     const keyStart = input.pos;
@@ -58,13 +58,13 @@ export function hasItemTypes(info: StateInfo, { mapKey, value }: StateSchema): b
 }
 
 /** Mirrors CopyOnWriteStateMapSnapshot: namespace, key, then the state, lists and maps in their own serializers' form. */
-export function heapEntryReader(info: StateInfo, schema: StateSchema, knowledge: Knowledge): EntryReader {
-  if (info.kind === 'timer') return timerReader(info, schema, knowledge, false);
+export function heapEntryReader(info: StateInfo, schema: StateSchema, decoding: DecodeContext): EntryReader {
+  if (info.kind === 'timer') return timerReader(info, schema, decoding, false);
   if (!schema.key || !schema.namespace || !schema.value || !hasItemTypes(info, schema)) return unreadable(info);
-  const key = restoreSerializer(schema.key, knowledge);
-  const namespace = restoreSerializer(schema.namespace, knowledge);
-  const value = restoreSerializer(schema.value, knowledge);
-  const mapKey = schema.mapKey && restoreSerializer(schema.mapKey, knowledge);
+  const key = restoreSerializer(schema.key, decoding);
+  const namespace = restoreSerializer(schema.namespace, decoding);
+  const value = restoreSerializer(schema.value, decoding);
+  const mapKey = schema.mapKey && restoreSerializer(schema.mapKey, decoding);
   const withLengths = hasKeyLengths(key, namespace);
   let [namespaceStart, keyStart, keyEnd] = [0, 0, 0];
 

@@ -1,6 +1,6 @@
 import { SourceCursor } from '../../io/cursor.ts';
 import { FormatError } from '../../io/errors.ts';
-import { type Job, unwatched } from '../../io/progress.ts';
+import { type Progress, unwatched } from '../../io/progress.ts';
 import { LIMITS } from '../../io/limits.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { type ByteSource, placeIn } from '../../io/source.ts';
@@ -126,8 +126,8 @@ function readTrailer(input: ByteReader, version: number): Uint8Array {
 }
 
 /** Reads `_metadata` window by window. State that is inline stays in the file. */
-export async function readMetadata(source: ByteSource, job: Job = unwatched): Promise<Metadata> {
-  job.begin(`Reading ${source.name}`, source.size);
+export async function readMetadata(source: ByteSource, progress: Progress = unwatched): Promise<Metadata> {
+  progress.begin(`Reading ${source.name}`, source.size);
   const cursor = new SourceCursor(source);
   const head = await cursor.parse(readHead);
   const operators: OperatorState[] = [];
@@ -138,7 +138,7 @@ export async function readMetadata(source: ByteSource, job: Job = unwatched): Pr
     const subtasks: SubtaskState[] = [];
     while (subtasks.length < count) {
       subtasks.push(await cursor.parse((input) => readSubtask(input, source, head.version, operator.parallelism)));
-      await job.advance(cursor.offset - reported);
+      await progress.advance(cursor.offset - reported);
       reported = cursor.offset;
     }
     operators.push({ ...operator, finished: count < 0, subtasks });

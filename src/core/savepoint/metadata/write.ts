@@ -1,5 +1,5 @@
 import { InputError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { copyInto, type FileSink } from '../../io/sink.ts';
 import type { ByteSource } from '../../io/source.ts';
 import { fromHex } from '../../io/text.ts';
@@ -106,7 +106,7 @@ class MetadataLayout {
 }
 
 /** Writes version 3 or later. Every stream must be inline or relative. */
-export async function writeMetadata(file: FileSink, metadata: Metadata, job: Job): Promise<void> {
+export async function writeMetadata(file: FileSink, metadata: Metadata, progress: Progress): Promise<void> {
   const layout = new MetadataLayout(metadata.version);
   const { out } = layout;
   out.i32(METADATA_MAGIC);
@@ -122,7 +122,7 @@ export async function writeMetadata(file: FileSink, metadata: Metadata, job: Job
   let written = 0;
   for (const { at, data } of layout.inline) {
     await file.write(out.bytes.subarray(written, at));
-    await copyInto(file, data, job);
+    await copyInto(file, data, progress);
     written = at;
   }
   await file.write(out.bytes.subarray(written, out.length));

@@ -1,7 +1,7 @@
 import { ExplorerError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { sumOf } from '../../io/sum.ts';
-import { entryCount, type StatePart } from '../part.ts';
+import { entryCount, type StateReader } from '../part.ts';
 import { isKeyed } from '../state-info.ts';
 import type { CountEntries } from './keyed.ts';
 
@@ -29,9 +29,9 @@ export class EntryCounts {
   }
 }
 
-export async function countPart(part: StatePart, count: CountEntries, job: Job): Promise<void> {
-  for await (const batch of part.read()) {
-    if (batch.bounds.length > 0) count(part.states[batch.state]!, entryCount(batch));
-    await job.advance(batch.progress);
+export async function countEntries(reader: StateReader, count: CountEntries, progress: Progress): Promise<void> {
+  for await (const batch of reader.read()) {
+    if (batch.bounds.length > 0) count(reader.states[batch.state]!, entryCount(batch));
+    await progress.advance(batch.progress);
   }
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { writeKeyedHeader } from '../header.ts';
 import { END_OF_GROUP, ID_FOLLOWS } from '../layouts/canonical.ts';
@@ -10,7 +10,7 @@ import {
   entryCount,
   keyGroupPrefixBytes,
   LENGTH_BYTES,
-  type StatePart,
+  type StateReader,
 } from '../part.ts';
 import type { StateInfo } from '../state-info.ts';
 import type { StreamWriter } from './stream-writer.ts';
@@ -26,23 +26,26 @@ export function refuseUnsplit(batch: EntryBatch, state: StateInfo): void {
 }
 
 /** The batches of several parts by rising key group, each with its state. */
-async function* byKeyGroup(parts: readonly StatePart[], job: Job): AsyncGenerator<readonly [StateInfo, EntryBatch]> {
-  const readers = parts.map((part) => part.read()[Symbol.asyncIterator]());
+async function* byKeyGroup(
+  readers: readonly StateReader[],
+  progress: Progress,
+): AsyncGenerator<readonly [StateInfo, EntryBatch]> {
+  const iterators = readers.map((reader) => reader.read()[Symbol.asyncIterator]());
   const advance = async (index: number): Promise<EntryBatch | undefined> => {
-    for (let next = await readers[index]!.next(); !next.done; next = await readers[index]!.next()) {
-      await job.advance(next.value.progress);
+    for (let next = await iterators[index]!.next(); !next.done; next = await iterators[index]!.next()) {
+      await progress.advance(next.value.progress);
       if (next.value.bounds.length > 0) return next.value;
     }
     return undefined;
   };
   const heads: (EntryBatch | undefined)[] = [];
-  for (const index of parts.keys()) heads.push(await advance(index));
+  for (const index of readers.keys()) heads.push(await advance(index));
   for (;;) {
     const groups = heads.map((head) => head?.keyGroup ?? Number.POSITIVE_INFINITY);
     const index = groups.indexOf(Math.min(...groups));
     const batch = heads[index];
     if (!batch) return;
-    yield [parts[index]!.states[batch.state]!, batch];
+    yield [readers[index]!.states[batch.state]!, batch];
     heads[index] = await advance(index);
   }
 }
@@ -89,18 +92,18 @@ function writeEntries(out: ByteWriter, { input, bounds, keyGroup }: EntryBatch, 
 /** Writes the keyed parts of one subtask as one uncompressed canonical stream. See layouts/canonical.ts. */
 export async function writeKeyed(
   stream: StreamWriter,
-  parts: readonly StatePart[],
+  readers: readonly StateReader[],
   maxParallelism: number,
-  job: Job,
+  progress: Progress,
   count: CountEntries,
 ): Promise<KeyGroupsHandle> {
   const { out } = stream;
-  const keyGroups = parts[0]!.keyGroups!;
-  const states = [...new Map(parts.flatMap((part) => part.states).map((info) => [info.name, info])).values()];
+  const keyGroups = readers[0]!.keyGroups!;
+  const states = [...new Map(readers.flatMap((reader) => reader.states).map((info) => [info.name, info])).values()];
   const ids = new Map(states.map(({ name }, id) => [name, id]));
   const offsets = Array.from({ length: keyGroups.count }, () => 0);
   const prefixBytes = keyGroupPrefixBytes(maxParallelism);
-  writeKeyedHeader(out, parts[0]!.key!, states);
+  writeKeyedHeader(out, readers[0]!.key!, states);
 
   // The last entry stays in the buffer, because what follows it is marked in its key.
   let last: { keyGroup: number; id: number; keyAt: number } | undefined;
@@ -110,7 +113,7 @@ export async function writeKeyed(
     out.i16(id);
   };
 
-  for await (const [state, batch] of byKeyGroup(parts, job)) {
+  for await (const [state, batch] of byKeyGroup(readers, progress)) {
     refuseUnsplit(batch, state);
     const { keyGroup } = batch;
     const id = ids.get(state.name)!;

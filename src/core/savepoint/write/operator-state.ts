@@ -1,33 +1,33 @@
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { sumOf } from '../../io/sum.ts';
 import { keyBytes, valueBytes } from '../batch-builder.ts';
 import { writeOperatorHeader } from '../header.ts';
 import type { OperatorStateHandle, OperatorStateKind } from '../metadata/model.ts';
-import { type EntryBatch, entryCount, type StatePart } from '../part.ts';
+import { type EntryBatch, entryCount, type StateReader } from '../part.ts';
 import { type CountEntries, refuseUnsplit } from './keyed.ts';
 import type { StreamWriter } from './stream-writer.ts';
 
 /** Writes managed operator state, uncompressed. See layouts/operator-state.ts. */
 export async function writeOperatorState(
   stream: StreamWriter,
-  part: StatePart,
-  job: Job,
+  reader: StateReader,
+  progress: Progress,
   count: CountEntries,
 ): Promise<OperatorStateHandle> {
   const { out } = stream;
-  writeOperatorHeader(out, part.states);
-  const offsets = part.states.map((): number[] => []);
+  writeOperatorHeader(out, reader.states);
+  const offsets = reader.states.map((): number[] => []);
   // A broadcast map starts with its size, so it waits whole, as it did in the memory of every subtask.
-  const maps = part.states.map((): EntryBatch[] => []);
+  const maps = reader.states.map((): EntryBatch[] => []);
   const writeEntry = (batch: EntryBatch, index: number): void => {
     out.copy(keyBytes(batch, index));
     out.copy(valueBytes(batch, index));
   };
 
-  for await (const batch of part.read()) {
-    await job.advance(batch.progress);
+  for await (const batch of reader.read()) {
+    await progress.advance(batch.progress);
     if (batch.bounds.length === 0) continue;
-    const state = part.states[batch.state]!;
+    const state = reader.states[batch.state]!;
     count(state, entryCount(batch));
     if (state.kind === 'broadcast') {
       maps[batch.state]!.push(batch);
@@ -42,13 +42,13 @@ export async function writeOperatorState(
   }
 
   for (const [state, batches] of maps.entries()) {
-    if (part.states[state]!.kind !== 'broadcast') continue;
+    if (reader.states[state]!.kind !== 'broadcast') continue;
     offsets[state]!.push(stream.offset);
     if (batches[0]?.unsplit === undefined) out.i32(sumOf(batches.map(entryCount)));
     for (const batch of batches) for (let index = 0; index < entryCount(batch); index++) writeEntry(batch, index);
     await stream.flush();
   }
-  const states = part.states.map(({ name, kind }, index) => ({
+  const states = reader.states.map(({ name, kind }, index) => ({
     name,
     kind: kind as OperatorStateKind,
     offsets: offsets[index]!,

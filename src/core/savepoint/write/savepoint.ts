@@ -1,8 +1,8 @@
 import { ExplorerError, InputError } from '../../io/errors.ts';
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import type { Sink } from '../../io/sink.ts';
 import { sizeOf } from '../../io/sum.ts';
-import type { Knowledge } from '../../model/snapshot.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
 import type { KeyedHandle } from '../metadata/keyed-handle.ts';
 import {
   type ChannelHandle,
@@ -13,9 +13,9 @@ import {
 } from '../metadata/model.ts';
 import type { StreamHandle } from '../metadata/stream-handle.ts';
 import { writeMetadata } from '../metadata/write.ts';
-import type { StatePart } from '../part.ts';
-import { type Operator, openSavepoint, partsOf, type Savepoint, type Subtask, totalSize } from '../savepoint.ts';
-import { countPart, EntryCounts } from './entry-counts.ts';
+import type { StateReader } from '../part.ts';
+import { type Operator, openSavepoint, readersOf, type Savepoint, type Subtask, totalSize } from '../savepoint.ts';
+import { countEntries, EntryCounts } from './entry-counts.ts';
 import { type CountEntries, writeKeyed } from './keyed.ts';
 import { writeOperatorState } from './operator-state.ts';
 import { StreamStore } from './stream-writer.ts';
@@ -24,7 +24,7 @@ export interface WriteOptions {
   /** Of `_metadata`. */
   readonly version: number;
   /** What the result is read back with. */
-  readonly knowledge: Knowledge;
+  readonly decoding: DecodeContext;
   /** Operators whose heap snapshots are copied as they are, because their entries cannot be told apart. */
   readonly keptNative: ReadonlySet<string>;
   /** Compressed operator state is written anew, as Flink 1.18 cannot read that of later versions. */
@@ -49,9 +49,9 @@ class SavepointWriter {
     private readonly savepoint: Savepoint,
     sink: Sink,
     private readonly options: WriteOptions,
-    private readonly job: Job,
+    private readonly progress: Progress,
   ) {
-    this.streams = new StreamStore(sink, job);
+    this.streams = new StreamStore(sink, progress);
   }
 
   async operator(operator: Operator): Promise<OperatorState> {
@@ -76,7 +76,7 @@ class SavepointWriter {
         ? this.copyKeyed(`${name}-keyed`, subtask.managedKeyed)
         : this.keyed(`${name}-keyed`, operator, subtask, count)),
       rawKeyed:
-        subtask.parts.rawKeyed && !native ? undefined : await this.copyKeyed(`${name}-raw-keyed`, subtask.rawKeyed),
+        subtask.readers.rawKeyed && !native ? undefined : await this.copyKeyed(`${name}-raw-keyed`, subtask.rawKeyed),
       managedOperator: await this.operatorState(`${name}-operator`, subtask, count),
       rawOperator: await this.copy(`${name}-raw-operator`, subtask.rawOperator),
       inputChannels: await this.channels(name, subtask.inputChannels),
@@ -87,36 +87,43 @@ class SavepointWriter {
   private async keyed(
     name: string,
     operator: Operator,
-    { parts, managedKeyed }: Subtask,
+    { readers, managedKeyed }: Subtask,
     count: CountEntries,
   ): Promise<KeyedHandle | undefined> {
-    const keyed = [parts.managedKeyed, parts.rawKeyed].filter((part): part is StatePart => part !== undefined);
+    const keyed = [readers.managedKeyed, readers.rawKeyed].filter(
+      (reader): reader is StateReader => reader !== undefined,
+    );
     if (keyed.length === 1 && keyed[0]!.layout === 'canonical' && managedKeyed?.kind === 'key-groups') {
       await this.countStored(keyed[0]!, count);
       return this.copy(name, { ...managedKeyed, canonical: true });
     }
-    const held = keyed.filter((part) => part.states.length > 0);
-    if (held.length > 0) return writeKeyed(this.streams.create(name), held, operator.maxParallelism, this.job, count);
-    for (const part of keyed) await countPart(part, count, this.job);
+    const held = keyed.filter((reader) => reader.states.length > 0);
+    if (held.length > 0)
+      return writeKeyed(this.streams.create(name), held, operator.maxParallelism, this.progress, count);
+    for (const reader of keyed) await countEntries(reader, count, this.progress);
     return undefined;
   }
 
   private async operatorState(
     name: string,
-    { parts, managedOperator }: Subtask,
+    { readers, managedOperator }: Subtask,
     count: CountEntries,
   ): Promise<OperatorStateHandle | undefined> {
-    const part = parts.managedOperator;
-    if (!part) return undefined;
-    if (part.layout !== 'operator' || part.defect !== undefined || (part.snappy && this.options.unpacksOperatorState))
-      return writeOperatorState(this.streams.create(name), part, this.job, count);
-    await this.countStored(part, count);
+    const reader = readers.managedOperator;
+    if (!reader) return undefined;
+    if (
+      reader.layout !== 'operator' ||
+      reader.defect !== undefined ||
+      (reader.snappy && this.options.unpacksOperatorState)
+    )
+      return writeOperatorState(this.streams.create(name), reader, this.progress, count);
+    await this.countStored(reader, count);
     return this.copy(name, managedOperator);
   }
 
   /** Reading what is copied also finds damage in it. The copy accounts for the progress. */
-  private countStored(part: StatePart, count: CountEntries): Promise<void> {
-    return countPart(part, count, { begin: () => {}, advance: () => this.job.advance(0) });
+  private countStored(reader: StateReader, count: CountEntries): Promise<void> {
+    return countEntries(reader, count, { begin: () => {}, advance: () => this.progress.advance(0) });
   }
 
   private async copy<Handle extends { readonly stream: StreamHandle }>(
@@ -155,18 +162,18 @@ async function readBack(
   savepoint: Savepoint,
   written: EntryCounts,
   options: WriteOptions,
-  job: Job,
+  progress: Progress,
 ): Promise<Written> {
   const files = await sink.written();
-  const result = await openSavepoint(files, { registry: savepoint.registry, knowledge: options.knowledge, job });
+  const result = await openSavepoint(files, { registry: savepoint.registry, decoding: options.decoding, progress });
   if (result.problems[0])
     throw new ExplorerError(`The new savepoint cannot be read back: ${result.problems[0].message}`);
-  job.begin('Reading the result back', totalSize(result));
+  progress.begin('Reading the result back', totalSize(result));
   const found = new EntryCounts();
   for (const operator of result.operators) {
     for (const subtask of operator.subtasks) {
-      const parts = partsOf(subtask).filter((part) => !(part.key && options.keptNative.has(operator.id)));
-      for (const part of parts) await countPart(part, found.of(operator.id, subtask.index), job);
+      const readers = readersOf(subtask).filter((reader) => !(reader.key && options.keptNative.has(operator.id)));
+      for (const reader of readers) await countEntries(reader, found.of(operator.id, subtask.index), progress);
     }
   }
   written.expectSame(found);
@@ -181,14 +188,14 @@ export async function writeSavepoint(
   savepoint: Savepoint,
   sink: Sink,
   options: WriteOptions,
-  job: Job,
+  progress: Progress,
 ): Promise<Written> {
   try {
-    job.begin('Writing state', totalSize(savepoint));
-    const writer = new SavepointWriter(savepoint, sink, options, job);
+    progress.begin('Writing state', totalSize(savepoint));
+    const writer = new SavepointWriter(savepoint, sink, options, progress);
     const operators: OperatorState[] = [];
     for (const operator of savepoint.operators) operators.push(await writer.operator(operator));
-    await savepoint.files.verify(job);
+    await savepoint.files.verify(progress);
     await options.beforeMetadata();
 
     // The trailer says what kind of snapshot this is, which no longer holds once its layout is another.
@@ -199,9 +206,9 @@ export async function writeSavepoint(
     );
     const trailer = wasCanonical ? savepoint.metadata.trailer : new Uint8Array(0);
     const file = await sink.create(METADATA_FILE);
-    await writeMetadata(file, { ...savepoint.metadata, version: options.version, operators, trailer }, job);
+    await writeMetadata(file, { ...savepoint.metadata, version: options.version, operators, trailer }, progress);
     await file.close();
-    return await readBack(sink, savepoint, writer.counts, options, job);
+    return await readBack(sink, savepoint, writer.counts, options, progress);
   } catch (error) {
     await sink.discard();
     throw error;

@@ -1,4 +1,4 @@
-import type { Job } from '../../io/progress.ts';
+import type { Progress } from '../../io/progress.ts';
 import { copyInto, type FileSink, type Sink } from '../../io/sink.ts';
 import { type ByteSource, memorySource } from '../../io/source.ts';
 import { ByteWriter } from '../../io/writer.ts';
@@ -65,7 +65,7 @@ export class StreamStore {
 
   constructor(
     readonly sink: Sink,
-    private readonly job: Job,
+    private readonly progress: Progress,
   ) {}
 
   reserveInline(size: number): boolean {
@@ -83,7 +83,7 @@ export class StreamStore {
     if (handle.kind === 'inline') return handle;
     if (source.size <= INLINE_BYTES) return { kind: 'inline', name, size: source.size, data: source };
     const file = await this.sink.create(name);
-    await copyInto(file, source, this.job);
+    await copyInto(file, source, this.progress);
     await file.close();
     return { kind: 'relative', path: name, size: source.size };
   }

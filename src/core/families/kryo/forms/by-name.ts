@@ -72,6 +72,6 @@ export function builtInForm(className: string, version: KryoVersion): Form | und
       : fixedForm('items', size === 'Empty' ? 0 : 1);
   if (version === 2) return scalaForm(className) ?? jdkCollectionForm(className, version);
   if (className !== 'java.util.Optional') return jdkCollectionForm(className, version);
-  const lineage = [KNOWN_MODELS.get(className)!];
-  return fieldsForm({ lineage, fields: storedFields(lineage) }, [{}]);
+  const hierarchy = [KNOWN_MODELS.get(className)!];
+  return fieldsForm({ hierarchy, fields: storedFields(hierarchy) }, [{}]);
 }

@@ -26,9 +26,9 @@ export function enumForm({ name, constants = [] }: JavaClass): Form {
 }
 
 /** The fields of a class and its superclasses in the order of their names, a hidden one after the one that hides it. */
-export function storedFields(lineage: readonly JavaClass[]): StoredField[] {
+export function storedFields(hierarchy: readonly JavaClass[]): StoredField[] {
   const seen = new Set<string>();
-  return lineage
+  return hierarchy
     .flatMap(({ name: owner, fields }) =>
       fields
         .filter(({ name, isStatic, isTransient }) => !isStatic && !isTransient && !/^(this|val)\$/.test(name))

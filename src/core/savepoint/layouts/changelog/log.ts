@@ -6,7 +6,7 @@ import { cursorAt } from '../../../io/snappy.ts';
 import { readRange } from '../../../io/source.ts';
 import { ofAnySize } from '../../file-resolver.ts';
 import type { ChangelogHandle, ChangesHandle } from '../../metadata/keyed-handle.ts';
-import type { PartContext } from '../../part.ts';
+import type { ReaderContext } from '../../part.ts';
 import { readStateInfo, type StateInfo } from '../../state-info.ts';
 
 // Mirrors StateChangeFormat and AbstractStateChangeLogger. A change is an operation, a state's id and its data.
@@ -45,7 +45,7 @@ type OnChange = (keyGroup: number, window: ByteReader, start: number, end: numbe
 /** A file starts with whether it is compressed. `offset` counts the unpacked bytes after that. */
 async function readChangeSet(
   { stream, offset }: ChangesHandle['files'][number],
-  context: PartContext,
+  context: ReaderContext,
   onChange: OnChange,
 ): Promise<void> {
   const source = context.open(ofAnySize(stream));
@@ -63,7 +63,7 @@ async function readChangeSet(
 /** The changes to the handle's key groups, by the name of their state. */
 export async function readLog(
   { keyGroups, changes }: ChangelogHandle,
-  context: PartContext,
+  context: ReaderContext,
 ): Promise<Map<string, LoggedState>> {
   const byName = new Map<string, LoggedState>();
   const byId = new Map<number, LoggedState>();

@@ -6,7 +6,7 @@ import type { TypeSerializerSnapshot } from '../../../model/snapshot.ts';
 import { Undecodable } from '../../../model/undecodable.ts';
 import { MissingFileError } from '../../file-resolver.ts';
 import type { ChangelogHandle, KeyedHandle } from '../../metadata/keyed-handle.ts';
-import { type EntryBatch, type EntryQuery, type PartContext, type StatePart, wantedKeyGroups } from '../../part.ts';
+import { type EntryBatch, type EntryQuery, type ReaderContext, type StateReader, wantedKeyGroups } from '../../part.ts';
 import { SCHEMA_SLOTS, schemaOf, type StateInfo } from '../../state-info.ts';
 import { DamagedStatesError } from '../damaged-states.ts';
 import { EntryAssembler } from '../entry-assembler.ts';
@@ -46,7 +46,7 @@ function obstacleOf(declarations: readonly StateInfo[], logged: LoggedState | un
 }
 
 /** The log does not declare the key's serializer, except within that of timers. */
-function keyOf(bases: readonly StatePart[], states: readonly StateInfo[]): TypeSerializerSnapshot {
+function keyOf(bases: readonly StateReader[], states: readonly StateInfo[]): TypeSerializerSnapshot {
   const key = bases[0]?.key ?? states.map((info) => schemaOf(info, undefined).key).find((found) => found !== undefined);
   if (!key) throw new InputError(`${INCOMPLETE} Nothing was materialized yet, so the type of the keys is not stored.`);
   if (bases.some((base) => !sameSnapshot(base.key!, key) || base.unreadable !== undefined))
@@ -56,11 +56,11 @@ function keyOf(bases: readonly StatePart[], states: readonly StateInfo[]): TypeS
 
 export async function changelogPart(
   handle: ChangelogHandle,
-  context: PartContext,
-  open: (handle: KeyedHandle, context: PartContext) => Promise<StatePart | undefined>,
-): Promise<StatePart | undefined> {
+  context: ReaderContext,
+  open: (handle: KeyedHandle, context: ReaderContext) => Promise<StateReader | undefined>,
+): Promise<StateReader | undefined> {
   const { keyGroups } = handle;
-  const bases: StatePart[] = [];
+  const bases: StateReader[] = [];
   let log: Map<string, LoggedState>;
   try {
     for (const materialized of handle.materialized) {
@@ -116,7 +116,7 @@ export async function changelogPart(
   }
 
   function replay(info: StateInfo, keyGroup: number, batches: readonly EntryBatch[]): Replay {
-    const replayed = new Replay(info.kind, schemaOf(info, key), context.knowledge);
+    const replayed = new Replay(info.kind, schemaOf(info, key), context.decoding);
     for (const batch of batches) replayed.load(batch);
     for (const change of log.get(info.name)?.changes.get(keyGroup) ?? []) replayed.apply(change);
     return replayed;

@@ -1,7 +1,7 @@
 import { ByteReader } from '../../../io/reader.ts';
 import { fromCharCodes } from '../../../io/text.ts';
 import { bytesOf } from '../../../io/writer.ts';
-import { type Knowledge, restoreSerializer, type TypeSerializer } from '../../../model/snapshot.ts';
+import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../../model/snapshot.ts';
 import { keyBytes, valueBytes } from '../../batch-builder.ts';
 import { hasKeyLengths, LIST_DELIMITER, withKeyLength, writeKeyLength } from '../../entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../part.ts';
@@ -48,12 +48,12 @@ export class Replay {
   constructor(
     private readonly kind: StateKind,
     { key, namespace, mapKey, value }: StateSchema,
-    knowledge: Knowledge,
+    decoding: DecodeContext,
   ) {
-    this.key = restoreSerializer(key!, knowledge);
-    this.namespace = restoreSerializer(namespace!, knowledge);
-    this.mapKey = mapKey && restoreSerializer(mapKey, knowledge);
-    this.value = value && restoreSerializer(value, knowledge);
+    this.key = restoreSerializer(key!, decoding);
+    this.namespace = restoreSerializer(namespace!, decoding);
+    this.mapKey = mapKey && restoreSerializer(mapKey, decoding);
+    this.value = value && restoreSerializer(value, decoding);
   }
 
   private slot(key: Uint8Array): Slot {

@@ -1,5 +1,5 @@
 import { LIST, MAP } from '../../../families/basic/collections.ts';
-import type { StatePart } from '../../part.ts';
+import type { StateReader } from '../../part.ts';
 import { BACKEND_TYPE, ROLE, type StateInfo } from '../../state-info.ts';
 
 /**
@@ -19,11 +19,13 @@ export function canonicalDeclaration(info: StateInfo): StateInfo {
 
 /** Whether ForSt seems to have written the states through its synchronous API, which only Flink 2 has. */
 export function isSynchronousForSt(
-  pieces: readonly { part: StatePart; info: StateInfo }[],
+  views: readonly { reader: StateReader; info: StateInfo }[],
   flinkMajor: number | undefined,
 ): boolean {
   return (
-    flinkMajor === 2 && pieces.some(({ part }) => part.isLikeForSt) && !pieces.some(({ info }) => isAsynchronous(info))
+    flinkMajor === 2 &&
+    views.some(({ reader }) => reader.isLikeForSt) &&
+    !views.some(({ info }) => isAsynchronous(info))
   );
 }
 

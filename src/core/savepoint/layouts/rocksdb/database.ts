@@ -3,7 +3,7 @@ import { placeIn } from '../../../io/source.ts';
 import { sizeOf } from '../../../io/sum.ts';
 import { baseName, MissingFileError } from '../../file-resolver.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
-import type { PartContext } from '../../part.ts';
+import type { ReaderContext } from '../../part.ts';
 import { sortedRuns } from './family-cursor.ts';
 import { type LiveFile, readManifest } from './manifest.ts';
 import { openTable, type Table } from './table.ts';
@@ -29,7 +29,7 @@ async function orFault<T>(work: () => Promise<T>): Promise<T | ExplorerError> {
 export async function openFamilies(
   handle: FilesHandle,
   names: readonly string[],
-  context: PartContext,
+  context: ReaderContext,
 ): Promise<Family[]> {
   const files = [...handle.shared, ...handle.private];
   const numbered = (pattern: RegExp): Map<number, (typeof files)[number]['stream']> =>

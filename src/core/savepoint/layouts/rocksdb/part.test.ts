@@ -19,10 +19,10 @@ describe.each([
   const files = all.filter(({ name }) => name.includes(format));
 
   test("reads as RocksDB's own iterator does", async () => {
-    const { part, problems, expected, lines } = await openDatabase(files);
+    const { reader, problems, expected, lines } = await openDatabase(files);
     expect(problems).toEqual([]);
     expect(await lines()).toEqual(expected);
-    await expectQueriesHonoured(part);
+    await expectQueriesHonoured(reader);
   });
 
   test('seeks to each key, live or not', async () => {

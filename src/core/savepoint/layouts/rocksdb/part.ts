@@ -9,8 +9,8 @@ import {
   type EntryBatch,
   type EntryQuery,
   keyGroupPrefixBytes,
-  type PartContext,
-  type StatePart,
+  type ReaderContext,
+  type StateReader,
   wantedKeyGroups,
 } from '../../part.ts';
 import { DamagedStatesError } from '../damaged-states.ts';
@@ -32,7 +32,7 @@ export interface RocksDbBatch extends EntryBatch {
 
 type Position = readonly [keyGroup: number, state: number, key: Uint8Array];
 
-export async function rocksDbPart(handle: FilesHandle, context: PartContext): Promise<StatePart> {
+export async function rocksDbPart(handle: FilesHandle, context: ReaderContext): Promise<StateReader> {
   const { keyGroups } = handle;
   const header = readKeyedHeader(await readRange(context.open(handle.header)), context.registry);
   const names = header.states.map(({ name }) => name);
