@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { settle } from '../../src/core/io/pending.ts';
 import { fromBase64 } from '../../src/core/io/text.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
 import { explainAvro } from '../../src/core/families/avro/explain.ts';
@@ -12,7 +11,7 @@ import { openSavepoint, readView } from '../../src/core/savepoint/savepoint.ts';
 import { parseSchema } from '../../src/core/families/avro/parse.ts';
 import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
 import { snapshotBytes } from '../../src/core/families/shared/envelope.ts';
-import { viewProtobuf } from '../../src/core/families/shared/protobuf.ts';
+import { viewProtobuf } from '../../src/core/families/basic/protobuf.ts';
 import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import {
   restoreSerializer,
@@ -76,15 +75,13 @@ const javaStreams = withSnapshots
 /** Skips, reads, shows and writes back the first values in `bytes`. */
 async function exerciseValues(serializer: TypeSerializer, bytes: Uint8Array) {
   await accepts(() => serializer.skip(inputOf(bytes)));
-  await settle(() => toJson(readBounded(serializer, inputOf(bytes), 0, bytes.length)));
+  toJson(readBounded(serializer, inputOf(bytes), 0, bytes.length));
   for (let count = 0, start = 0; count < 8 && (count === 0 || start < bytes.length); count++) {
-    const value = await settle(() => {
-      const input = inputOf(bytes);
-      input.pos = start;
-      const read = serializer.read(input);
-      start = input.pos;
-      return read;
-    });
+    const input = inputOf(bytes);
+    input.pos = start;
+    const value = serializer.read(input);
+    start = input.pos;
+
     JSON.parse(toJson(value));
     valueTree('value', value);
     await accepts(() => bytesOf((out) => serializer.write(out, value)));

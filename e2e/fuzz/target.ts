@@ -1,5 +1,4 @@
 import { ExplorerError, FormatError } from '../../src/core/io/errors.ts';
-import { settle } from '../../src/core/io/pending.ts';
 import { ByteReader } from '../../src/core/io/reader.ts';
 import { type FileSet, memorySource, readRange } from '../../src/core/io/source.ts';
 import { damageBytes, damageJson, damageText } from './damage.ts';
@@ -16,7 +15,7 @@ export interface Target {
 /** Gives false for a typed error that says where the damage is, and throws any other. */
 export async function accepts(work: () => unknown) {
   try {
-    await settle(work);
+    await work();
     return true;
   } catch (error) {
     if (!(error instanceof ExplorerError) || /call stack/.test(error.message)) throw error;

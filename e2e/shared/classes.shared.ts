@@ -34,6 +34,6 @@ test('the new classes of the corpus read alike from source and from class files'
   for (const [at, folder] of cases.entries()) {
     const source = await classesAt(folder);
     const compiled = await classesAt(join(out, `${at}`));
-    expect.soft(await described(source, source.names()), folder).toEqual(await described(compiled, source.names()));
+    expect.soft(described(source, source.names()), folder).toEqual(described(compiled, source.names()));
   }
 });

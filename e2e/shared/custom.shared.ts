@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadPlugins } from '../../src/cli/plugins.ts';
+import { describedFamilies } from '../../src/core/families/custom/described.ts';
 import { parsePlan } from '../../src/core/plan/text.ts';
-import { describedFamilies } from '../../src/core/families/custom/families.ts';
 import { customLines, example } from '../support/custom.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
 

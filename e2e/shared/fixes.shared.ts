@@ -11,7 +11,7 @@ import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
 import type { PlanPatch } from '../../src/core/plan/merge.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
-import type { Blocker, Fix } from '../../src/core/model/report.ts';
+import type { Blocker, Fix } from '../../src/core/plan/finding.ts';
 import { oldDecoding } from '../support/check.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
 

@@ -5,7 +5,7 @@ import { decodeContextOf } from '../../src/core/job/decode-context.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
 import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
-import type { Backend } from '../../src/core/model/report.ts';
+import type { Backend } from '../../src/core/plan/finding.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { classesAt } from './classes.ts';
 import { openFolder } from './fixtures.ts';

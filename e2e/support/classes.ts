@@ -1,5 +1,4 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { settle } from '../../src/core/io/pending.ts';
 import { loadClasses } from '../../src/core/java/library.ts';
 import type { ClassLibrary, JavaClass } from '../../src/core/java/model.ts';
 import { typeText } from '../../src/core/java/type-text.ts';
@@ -25,11 +24,9 @@ export function comparable({ file: _file, line: _line, fields, methods, ...rest 
 
 /** The classes, and each instance field's initial value; the reasons for unknown ones may differ. */
 export const described = (library: ClassLibrary, names: readonly string[]) =>
-  settle(() =>
-    names.map((name) => {
-      const model = library.get(name)!;
-      const fields = model.kind === 'enum' ? [] : model.fields.filter(({ isStatic }) => !isStatic);
-      const initial = fields.map((field) => library.initialValue(name, field.name));
-      return { ...comparable(model), initial: initial.map((each) => (each.known ? each : 'unknown')) };
-    }),
-  );
+  names.map((name) => {
+    const model = library.get(name)!;
+    const fields = model.kind === 'enum' ? [] : model.fields.filter(({ isStatic }) => !isStatic);
+    const initial = fields.map((field) => library.initialValue(name, field.name));
+    return { ...comparable(model), initial: initial.map((each) => (each.known ? each : 'unknown')) };
+  });

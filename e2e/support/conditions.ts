@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import { expect } from 'vitest';
 import { unwatched } from '../../src/core/io/progress.ts';
-import { settle } from '../../src/core/io/pending.ts';
 import { EntryFields } from '../../src/core/savepoint/conditions/entry-fields.ts';
 import { nameOfPath, typeAt } from '../../src/core/savepoint/conditions/field-path.ts';
 import { compileFilter } from '../../src/core/query/filter/filter.ts';
@@ -22,13 +21,12 @@ async function* statesOf(savepoint: Savepoint) {
     const options = { progress: unwatched, label: '', onProblem: () => {} };
     for await (const [{ view, codec }, batch] of scanStates(savepoint, [selected], options))
       for (let index = 0; index < entryCount(batch); index++) rows.push({ view, codec, batch, index });
-    const entries: any[] = await settle(() => rows.map(({ codec, batch, index }) => codec.decode(batch, index)));
-    const fieldsOf = ({ info, schema }) => settle(() => new EntryFields(info.kind, schema, decoding));
-    const matches = (where: string) =>
-      settle(() => {
-        const { test } = compileFilter(selected, { where }, decoding);
-        return rows.map((row) => test!(row));
-      });
+    const entries: any[] = rows.map(({ codec, batch, index }) => codec.decode(batch, index));
+    const fieldsOf = ({ info, schema }) => new EntryFields(info.kind, schema, decoding);
+    const matches = (where: string) => {
+      const { test } = compileFilter(selected, { where }, decoding);
+      return rows.map((row) => test!(row));
+    };
     if (rows.length > 0) yield { ...selected, rows, entries, fieldsOf, matches, isDecoded: !rawReason(entries) };
   }
 }
@@ -38,7 +36,7 @@ export async function expectValuesConform(savepoint: Savepoint) {
   let count = 0;
   for await (const { state, rows, entries, fieldsOf } of statesOf(savepoint)) {
     for (const view of state.views) {
-      const fields = await fieldsOf(view);
+      const fields = fieldsOf(view);
       const types = { ...fields.types, ...(state.kind === 'list' && { value: fields.wholeList.type }) };
       for (const [slot, snapshot] of Object.entries(view.schema)) {
         const isToldBySnapshot = snapshot && !['kryo', 'java', 'custom'].includes(snapshot.describe().family);
@@ -62,17 +60,17 @@ export async function expectValuesConform(savepoint: Savepoint) {
 export async function expectColumnsFilter(savepoint: Savepoint) {
   let count = 0;
   for await (const { state, rows, matches, isDecoded } of statesOf(savepoint)) {
-    const columns = await settle(() => tableColumns(state, savepoint.decoding));
-    const table = await settle(() => rows.map((row) => tableRow(row, columns, savepoint.decoding)));
+    const columns = tableColumns(state, savepoint.decoding);
+    const table = rows.map((row) => tableRow(row, columns, savepoint.decoding));
     expect(new Set(columns.map(({ label }) => label)).size).toBe(columns.length);
     if (!isDecoded) continue;
     for (const [at, { label }] of columns.entries()) {
       const cells = table.map((row) => row[at]?.text);
       const whole = [...new Set(cells)].filter((text) => text !== undefined && !text.includes('…'));
-      await matches(`${label} != null`);
+      matches(`${label} != null`);
       for (const text of new Set([...whole.slice(0, 3), ...whole.slice(-2)])) {
         const where = `${label} = ${text}`;
-        const found = await matches(where);
+        const found = matches(where);
         const place = `${state.name}: ${where}`;
         expect(
           cells.filter((cell, row) => cell === text && !found[row]),
@@ -220,12 +218,12 @@ export async function expectConditionsAgree(savepoint: Savepoint, lines: readonl
     const own = held.filter((entry) => entry.operator === operator.id && entry.state === state.name);
     if (!isDecoded || own.length === 0) continue;
     const subjectsOf = (entry) => (state.kind === 'list' ? entry.value.map((value) => ({ ...entry, value })) : [entry]);
-    const all = comparisons(own.flatMap(subjectsOf), (await fieldsOf(state.views[0]!)).types);
+    const all = comparisons(own.flatMap(subjectsOf), fieldsOf(state.views[0]!).types);
     if (all.length === 0) continue;
     const names = entries.map((entry) => nameOf(parse(toJson(entry)), state.kind));
     const agrees = fc.asyncProperty(conditions(fc.oneof(...all), 2), async ({ text, holds }) => {
       const wanted = own.filter((entry) => subjectsOf(entry).some(holds)).map((entry) => nameOf(entry, state.kind));
-      const found = await matches(text);
+      const found = matches(text);
       expect(names.filter((_, row) => found[row]).sort(), `${state.name}: ${text}`).toEqual(wanted.sort());
       if (wanted.length > 0 && wanted.length < own.length) selective++;
     });

@@ -1,8 +1,8 @@
 import { ByteReader } from '../../src/core/io/reader.ts';
 import { ByteWriter } from '../../src/core/io/writer.ts';
+import type { StateKind, StateSchema } from '../../src/core/model/state-schema.ts';
 import { EntryCodec } from '../../src/core/savepoint/entry-codec.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
-import type { StateKind, StateSchema } from '../../src/core/savepoint/state-info.ts';
 import { fixture, openFolder } from './fixtures.ts';
 
 const dogs = await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0'));

@@ -1,5 +1,5 @@
 import { printable } from '../core/io/text.ts';
-import type { StateLocation } from '../core/model/report.ts';
+import type { StateLocation } from '../core/plan/finding.ts';
 import type { Problem } from '../core/savepoint/part.ts';
 
 export const EXIT = { done: 0, doesNotRestore: 1, badInput: 2, inPart: 3, loses: 4 } as const;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
+import { operatorIdOf } from '../../../src/core/model/operator-id.ts';
 import { cliOutput, comparable, FLINK_VERSIONS, type Run, scratch, succeed, writeSources } from '../support/index.ts';
 import { everyState, held, REGISTERED, SOURCES } from './every-state.ts';
 

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ExplorerError } from '../../../src/core/io/errors.ts';
 import { unwatched } from '../../../src/core/io/progress.ts';
-import { settle } from '../../../src/core/io/pending.ts';
 import { checkFully } from '../../../src/core/check/with-export.ts';
 import { planMigration } from '../../../src/core/migrate/planning.ts';
 import { makeTargetJob } from '../../../src/core/job/target-job.ts';
@@ -94,7 +93,7 @@ describe.each(ALL_VERSIONS)('Flink %s', (version) => {
     let compared = 0;
     for (const { real, savepoint, job, label } of cases.filter((one) => one.real.declared)) {
       const [operator] = savepoint.operators;
-      const { schema, missing } = await settle(() => job.newSnapshot(operator, operator.states[0].views[0]));
+      const { schema, missing } = job.newSchema(operator, operator.states[0].views[0]);
       // Only the job's own code shows what took the place of a state's class that is gone.
       if (missing.length > 0) {
         expect.soft(missing[0].cause, label).toBe('gone');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { expect, test } from 'vitest';
-import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
+import { operatorIdOf } from '../../../src/core/model/operator-id.ts';
 import {
   ALL_VERSIONS,
   cli,

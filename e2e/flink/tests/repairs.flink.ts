@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'lossless-json';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { PlanPatch } from '../../../src/core/plan/merge.ts';
-import { operatorIdOf } from '../../../src/core/savepoint/operator-id.ts';
+import { operatorIdOf } from '../../../src/core/model/operator-id.ts';
 import {
   cliOutput,
   comparable,

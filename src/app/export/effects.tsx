@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CountedEffect } from '../../core/migrate/log.ts';
-import type { Blocker, Loss, StateLocation } from '../../core/model/report.ts';
+import type { Blocker, CountedEffect, Loss, StateLocation } from '../../core/plan/finding.ts';
 import { Fixes } from '../what-if/mends.tsx';
 import { usePlace } from '../what-if/place.tsx';
 import { counted, plural } from '../widgets/format.ts';

@@ -1,6 +1,6 @@
-import type { Family } from '../../core/query/overview.ts';
+import type { StateKind } from '../../core/model/state-schema.ts';
+import type { FamilyName } from '../../core/query/overview.ts';
 import type { Layout } from '../../core/savepoint/part.ts';
-import type { StateKind } from '../../core/savepoint/state-info.ts';
 
 export const KIND_LABELS: Readonly<Record<StateKind, string>> = {
   value: 'Value state',
@@ -14,7 +14,7 @@ export const KIND_LABELS: Readonly<Record<StateKind, string>> = {
   broadcast: 'Broadcast state',
 };
 
-export const FAMILY_LABELS: Readonly<Record<Family, string>> = {
+export const FAMILY_LABELS: Readonly<Record<FamilyName, string>> = {
   'built-in': 'Built-in',
   pojo: 'POJO',
   enum: 'Enum',

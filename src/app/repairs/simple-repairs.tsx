@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { StateLocation } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/plan/finding.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
 import type { Selected } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';

@@ -1,4 +1,4 @@
-import type { Family } from '../../core/query/overview.ts';
+import type { FamilyName } from '../../core/query/overview.ts';
 import type { Tone } from '../widgets/notice.tsx';
 
 export interface EvolutionRule {
@@ -8,7 +8,7 @@ export interface EvolutionRule {
 }
 
 /** What Flink allows by itself for each family of serializers. */
-export const EVOLUTION_RULES: Readonly<Record<Family, EvolutionRule>> = {
+export const EVOLUTION_RULES: Readonly<Record<FamilyName, EvolutionRule>> = {
   pojo: {
     tone: 'good',
     title: 'POJO: it can evolve.',

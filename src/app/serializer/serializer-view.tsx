@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { type CSSProperties, Fragment, type ReactNode, useState } from 'react';
+import type { SchemaSlot } from '../../core/model/state-schema.ts';
 import type { SlotTree, SnapshotNode } from '../../core/query/snapshot-tree.ts';
-import type { SchemaSlot } from '../../core/savepoint/state-info.ts';
 import { useCall } from '../client/hooks.ts';
 import { FamilyBadge } from '../overview/family-badge.tsx';
 import type { Selected } from '../store/selection.ts';

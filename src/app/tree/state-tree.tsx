@@ -22,8 +22,8 @@ import {
   TreeItemContent,
   Virtualizer,
 } from 'react-aria-components';
+import type { StateKind } from '../../core/model/state-schema.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
-import type { StateKind } from '../../core/savepoint/state-info.ts';
 import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
 import { FamilyBadge } from '../overview/family-badge.tsx';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';

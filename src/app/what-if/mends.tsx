@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { Blocker, Fix, StateLocation } from '../../core/model/report.ts';
+import type { Blocker, Fix, StateLocation } from '../../core/plan/finding.ts';
 import { Button } from '../widgets/button.tsx';
 import { Field } from '../widgets/inputs.tsx';
 import { addStep, editDraft, tellError } from './draft.ts';

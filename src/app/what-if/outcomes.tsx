@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { StateReport, StateLocation } from '../../core/model/report.ts';
+import type { StateReport } from '../../core/check/report.ts';
+import type { StateLocation } from '../../core/plan/finding.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
@@ -7,9 +8,9 @@ import { ProgressBar } from '../widgets/states.tsx';
 import { AnswerIcon } from './answer-icon.tsx';
 import { Fixes } from './mends.tsx';
 import { exportStatements, flinkStatements, type Statement } from './statements.ts';
+import { Unjudged } from './unjudged.tsx';
 import { type Answer, exportAnswer, ownAnswer, useVerdict } from './verdict.ts';
 import './what-if.css';
-import { Unjudged } from './unjudged.tsx';
 
 interface StatementsProps {
   readonly statements: readonly Statement[];

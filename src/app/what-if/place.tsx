@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateLocation } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/plan/finding.ts';
 import { stateLabel } from '../layout/labels.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { navigate, type Selected } from '../store/selection.ts';

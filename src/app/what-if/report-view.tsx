@@ -1,6 +1,6 @@
 import { ClipboardCopy, FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { StateReport } from '../../core/model/report.ts';
+import type { StateReport } from '../../core/check/report.ts';
 import { call } from '../client/worker-client.ts';
 import { PackageDialog } from '../repairs/package-dialog.tsx';
 import type { Selected } from '../store/selection.ts';

@@ -1,7 +1,7 @@
 import { FileCode, RotateCcw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { DraftFile } from '../../core/editor/sources.ts';
-import type { FieldReport } from '../../core/model/report.ts';
+import type { FieldReport } from '../../core/plan/finding.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import { useCall } from '../client/hooks.ts';
 import { Button } from '../widgets/button.tsx';

@@ -1,5 +1,6 @@
+import type { StateReport } from '../../core/check/report.ts';
 import type { Note } from '../../core/editor/assessment.ts';
-import type { Blocker, FieldReport, Loss, StateReport, StateLocation } from '../../core/model/report.ts';
+import type { Blocker, FieldReport, Loss, StateLocation } from '../../core/plan/finding.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 import { lossesOf, type Verdict } from './verdict.ts';

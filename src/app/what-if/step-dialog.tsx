@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
 import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { StateLocation } from '../../core/model/report.ts';
+import type { StateLocation } from '../../core/plan/finding.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect } from 'react';
 import type { KNOWN_VERSIONS } from '../../core/model/flink-version.ts';
-import type { Backend } from '../../core/model/report.ts';
+import type { Backend } from '../../core/plan/finding.ts';
 import { showReport } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { AnswerIcon } from './answer-icon.tsx';

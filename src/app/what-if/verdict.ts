@@ -1,7 +1,8 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
+import type { ExportReport, StateReport } from '../../core/check/report.ts';
 import type { Assessment } from '../../core/editor/assessment.ts';
-import type { Blocker, ExportReport, Loss, StateReport, StateLocation } from '../../core/model/report.ts';
+import type { Blocker, Loss, StateLocation } from '../../core/plan/finding.ts';
 import type { StateRef } from '../../core/query/overview.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { operatorLabel } from '../../core/model/operator-id.ts';
 import { compareSavepoints, type Diff, type OperatorDiff } from '../../core/query/diff/diff.ts';
 import type { StateDiff } from '../../core/query/diff/state.ts';
-import { operatorLabel } from '../../core/savepoint/select.ts';
-import { type OpenFlags, open, savepointCommand } from '../open.ts';
+import { open, type OpenFlags, savepointCommand } from '../open.ts';
 import { terminalProgress } from '../progress.ts';
 import { bytesText, reportProblem } from '../terminal.ts';
 import { countText, printReport } from './report-text.ts';

@@ -1,20 +1,19 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { printable } from '../../core/io/text.ts';
-import { hasRecordCode } from '../../core/families/pojo/record-constructor.ts';
 import { checkExport } from '../../core/check/with-export.ts';
+import { lossNames } from '../../core/families/evolution/loss.ts';
+import { hasRecordCode } from '../../core/families/pojo/record-constructor.ts';
+import { printable } from '../../core/io/text.ts';
+import { makeTargetJob } from '../../core/job/target-job.ts';
 import { EntryError } from '../../core/migrate/entry-error.ts';
 import { BlockedError, dryRun, exportSavepoint, LossError } from '../../core/migrate/export.ts';
-import { makeTargetJob } from '../../core/job/target-job.ts';
 import { parseFlinkVersion } from '../../core/model/flink-version.ts';
-import type { CountedEffect } from '../../core/migrate/log.ts';
-import { lossNames } from '../../core/migrate/losses/loss.ts';
-import { mergePlan } from '../../core/plan/merge.ts';
-import type { Blocker } from '../../core/model/report.ts';
 import { toJson, type Value } from '../../core/model/value.ts';
+import type { Blocker, CountedEffect } from '../../core/plan/finding.ts';
+import { mergePlan } from '../../core/plan/merge.ts';
 import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
-import { type OpenFlags, open, readPlan, savepointCommand } from '../open.ts';
+import { open, type OpenFlags, readPlan, savepointCommand } from '../open.ts';
 import { interruption, terminalProgress } from '../progress.ts';
 import { bytesText, EXIT, placeText, print, tell } from '../terminal.ts';
 

@@ -1,16 +1,16 @@
-import { InputError } from '../io/errors.ts';
-import { unwatched } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
-import type { Sink } from '../io/sink.ts';
-import type { ByteSource } from '../io/source.ts';
 import { checkFully } from '../check/with-export.ts';
 import { familiesOf, type Plugin } from '../families/custom/plugin.ts';
-import { exportSavepoint } from '../migrate/export.ts';
-import { makeTargetJob } from '../job/target-job.ts';
-import { parseFlinkVersion } from '../model/flink-version.ts';
-import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
+import { InputError } from '../io/errors.ts';
+import { unwatched } from '../io/progress.ts';
+import type { Sink } from '../io/sink.ts';
+import type { ByteSource } from '../io/source.ts';
 import type { TargetJob } from '../job/model.ts';
-import { openAsGiven } from './open.ts';
+import { makeTargetJob } from '../job/target-job.ts';
+import { exportSavepoint } from '../migrate/export.ts';
+import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
+import { parseFlinkVersion } from '../model/flink-version.ts';
+import type { Verdict } from '../model/snapshot.ts';
+import type { StateKind } from '../model/state-schema.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';
@@ -20,8 +20,7 @@ import type { Entry } from '../savepoint/entry-codec.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
-import type { StateKind } from '../savepoint/state-info.ts';
-import type { Verdict } from '../model/snapshot.ts';
+import { openAsGiven } from './open.ts';
 
 // What the library's users hold. These types promise less than the core's own, which may then change.
 
@@ -117,9 +116,10 @@ async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): Asyn
   };
   for await (const [scanned, batch] of scanStates(savepoint, selectStates(savepoint, selection), options)) {
     const place = placeOf(scanned);
-    yield* await settle(() =>
-      Array.from({ length: entryCount(batch) }, (_, index) => ({ ...place, ...scanned.codec.decode(batch, index) })),
-    );
+    yield* Array.from({ length: entryCount(batch) }, (_, index) => ({
+      ...place,
+      ...scanned.codec.decode(batch, index),
+    }));
   }
   if (problems.length > 0)
     throw new InputError(['Not all entries could be read.', ...problems.map(({ message }) => message)].join('\n'));

@@ -1,9 +1,9 @@
-import type { FileSet } from '../io/source.ts';
-import { type SavepointOptions, openSavepoint, type Savepoint } from '../savepoint/savepoint.ts';
-import { describedFamilies } from '../families/custom/families.ts';
+import { describedFamilies } from '../families/custom/described.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
+import type { FileSet } from '../io/source.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
+import { openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
 
 /** What a person may give beside a savepoint's files, so that more of it can be read. */
 export interface OpenOptions extends Pick<SavepointOptions, 'metadata' | 'progress'> {

@@ -1,20 +1,20 @@
+import { lossesOfFindings } from '../families/evolution/loss.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
-import { writtenBy } from '../savepoint/metadata/model.ts';
-import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
-import { worstVerdict } from '../model/snapshot.ts';
+import type { TargetJob } from '../job/model.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { versionText, whyUnknown } from '../model/flink-version.ts';
-import { lossesOfFindings } from '../migrate/losses/loss.ts';
-import type { TargetJob } from '../job/model.ts';
-import type { Backend, FieldReport, Finding, Report, StateReport } from '../model/report.ts';
-import { ScanCache, Evidence, KEYS_SHOWN, type Question } from './scan-cache.ts';
+import { worstVerdict } from '../model/snapshot.ts';
+import type { Backend, FieldReport, Finding } from '../plan/finding.ts';
+import { writtenBy } from '../savepoint/metadata/model.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import { placementDoubts } from './placement.ts';
+import type { Report, StateReport } from './report.ts';
+import { Evidence, KEYS_SHOWN, type Question, ScanCache } from './scan-cache.ts';
+import { checkSchemaGroup } from './schema-group.ts';
 import { sourceDoubts } from './source-doubts.ts';
 import { columnFindings } from './sql-columns.ts';
-import { checkSchemaGroup } from './schema-group.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
 
 export interface CheckOptions {
@@ -90,17 +90,15 @@ export async function judge(
   const backends = backend ? [backend] : defaultBackends(savepoint);
   const findingsOf = (found: readonly Finding[]): Finding[] =>
     distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
-  const general = await settle(() =>
-    findingsOf([
-      ...savepointFindings(savepoint, job),
-      ...sourceDoubts(savepoint, job),
-      ...savepoint.operators.flatMap((operator) => [
-        ...operatorFindings(operator, job),
-        ...matchOperator(savepoint, operator, job),
-        ...placementDoubts(savepoint, operator, job),
-      ]),
+  const general = findingsOf([
+    ...savepointFindings(savepoint, job),
+    ...sourceDoubts(savepoint, job),
+    ...savepoint.operators.flatMap((operator) => [
+      ...operatorFindings(operator, job),
+      ...matchOperator(savepoint, operator, job),
+      ...placementDoubts(savepoint, operator, job),
     ]),
-  );
+  ]);
 
   function checkState(operator: Operator, state: State): { report: StateReport; questions: Question[] } {
     const questions: Question[] = [];
@@ -158,7 +156,7 @@ export async function judge(
   const checked = [];
   for (const operator of savepoint.operators) {
     for (const state of operator.states) {
-      checked.push(await settle(() => checkState(operator, state)));
+      checked.push(checkState(operator, state));
       await watcher.advance(0);
     }
   }

@@ -23,7 +23,7 @@ import { KryoValueCheck } from '../families/kryo/kryo-value-check.ts';
 import { type Answer, OffenderList, type DataCheck, type StateStats } from './scan-cache.ts';
 import { withoutLost } from './merged-keys.ts';
 
-/** Looks at one entry. `name` gives its key as JSON. If it throws `Pending`, it has counted no offender. */
+/** Looks at one entry. `name` gives its key as JSON. If it throws it has counted no offender. */
 export type EntryVisitor = (batch: EntryBatch, index: number, name: () => string, subtask: number) => void;
 
 function contextOf(

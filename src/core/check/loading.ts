@@ -3,12 +3,12 @@ import { EnumSnapshot } from '../families/enum/snapshot.ts';
 import { KryoSnapshot } from '../families/kryo/snapshot.ts';
 import { PojoSnapshot, type PojoSubclass } from '../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot, Verdict } from '../model/snapshot.ts';
-import type { JobClasses } from '../job/job-classes.ts';
-import { findField, type OwnedField } from '../extraction/class-hierarchy.ts';
-import { partsOf, partName } from '../job/stored-types.ts';
-import { elementClass } from '../extraction/types.ts';
+import type { JobClasses } from '../families/evolution/job-classes.ts';
+import { findField, type OwnedField } from '../families/extraction/class-hierarchy.ts';
+import { partsOf, partName } from '../families/evolution/stored-types.ts';
+import { elementClass } from '../families/extraction/types.ts';
 import { classesOfSqlTypes } from '../families/sql/flink-classes.ts';
-import { under } from './issue.ts';
+import { under } from '../families/evolution/issue.ts';
 
 // Flink reads a stored snapshot with the new job's classes, before it compares anything.
 

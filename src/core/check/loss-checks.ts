@@ -9,11 +9,11 @@ import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../m
 import { avroTranscoder } from '../families/avro/transcode.ts';
 import { resolveSchemas } from '../families/avro/resolution.ts';
 import { MigrationLog } from '../migrate/log.ts';
-import type { Rename } from '../migrate/losses/renamed-field.ts';
+import type { Rename } from '../families/evolution/renamed-field.ts';
 import { transcodeContextAt } from '../migrate/transcode-context.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import type { LossMark, Offenders } from '../model/report.ts';
-import type { Context } from './context.ts';
+import type { LossMark, Offenders } from '../plan/finding.ts';
+import type { Context } from '../families/evolution/compare-context.ts';
 import type { ValueTest } from './scan-cache.ts';
 
 // Finds the entries that a loss concerns. Each function gives nothing while that cannot be told.

@@ -1,17 +1,16 @@
-import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
-import { operatorLabel } from '../savepoint/select.ts';
-import { isKeyed } from '../savepoint/state-info.ts';
+import { nearest } from '../families/evolution/fixes.ts';
+import { doubt, failure, onBoth, warning } from '../families/evolution/issue.ts';
+import { stateLoss } from '../families/evolution/loss.ts';
 import { matchingOperator, matchingState } from '../job/matching-state.ts';
-import { stateLoss } from '../migrate/losses/loss.ts';
 import type { TargetJob } from '../job/model.ts';
+import { operatorCalled, operatorLabel } from '../model/operator-id.ts';
+import { isKeyed } from '../model/state-schema.ts';
+import type { Finding, Fix } from '../plan/finding.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import type { Finding, Fix } from '../model/report.ts';
-import { doubt, failure, onBoth, warning } from './issue.ts';
-import { nearest } from './fixes.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { stateFix } from './schema-group.ts';
 import { hasState } from './whole-savepoint.ts';
-import { operatorCalled } from '../savepoint/operator-id.ts';
 
 // Pairs stored operators and states with those of the new job, as its savepoint or the plan shows them.
 

@@ -8,8 +8,8 @@ import {
   walkSnapshots,
 } from '../model/snapshot.ts';
 import { isObject, toJson, type Value } from '../model/value.ts';
-import { classLoss } from '../migrate/losses/loss.ts';
-import type { Context, Place } from './context.ts';
+import { classLoss } from '../families/evolution/loss.ts';
+import type { Context, Place } from '../families/evolution/compare-context.ts';
 import { entriesWhere } from './loss-checks.ts';
 
 export const KEYS_MERGE =

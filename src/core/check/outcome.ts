@@ -1,4 +1,4 @@
-import { type Backend, type Finding, MOMENTS, type Outcome } from '../model/report.ts';
+import { type Backend, type Finding, MOMENTS, type Outcome } from '../plan/finding.ts';
 
 /** The first failure that the backend meets. Of two at one moment, one that throws comes before one that misreads. */
 export function outcomeOn(backend: Backend, findings: readonly Finding[]): Outcome {

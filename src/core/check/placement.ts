@@ -6,8 +6,8 @@ import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model
 import { storedIndex } from '../job/stored-index.ts';
 import { newestMetadata, versionText } from '../model/flink-version.ts';
 import type { TargetJob } from '../job/model.ts';
-import type { Finding } from '../model/report.ts';
-import { doubt } from './issue.ts';
+import type { Finding } from '../plan/finding.ts';
+import { doubt } from '../families/evolution/issue.ts';
 
 // State whose bytes are all readable is still lost if the new job looks for it elsewhere.
 

@@ -1,4 +1,5 @@
-import type { Blocker, ExportReport, Finding, Report, StateReport } from '../model/report.ts';
+import type { Blocker, Finding } from '../plan/finding.ts';
+import type { ExportReport, Report, StateReport } from './report.ts';
 import {
   answerWord,
   consequences,

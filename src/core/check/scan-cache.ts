@@ -6,7 +6,7 @@ import { snapshotBytes } from '../families/shared/envelope.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import type { KryoValueCheck } from '../families/kryo/kryo-value-check.ts';
-import type { Offenders } from '../model/report.ts';
+import type { Offenders } from '../plan/finding.ts';
 
 export const KEYS_SHOWN = 10;
 

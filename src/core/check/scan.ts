@@ -1,6 +1,5 @@
 import { ExplorerError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
 import { sizeOf } from '../io/sum.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
@@ -54,10 +53,8 @@ async function scanPart(
         if (Object.keys(parts).length === 0) return excerpt({ subtask: reading!.view.subtask, element: reading!.seen });
         return excerpt(Object.keys(parts).join() === 'key' ? parts.key : parts);
       };
-      await settle(() => {
-        for (; index < entryCount(batch); index++, reading!.seen++)
-          for (const { inspect } of reading!.tasks) inspect(batch, index, name, reading!.view.subtask);
-      });
+      for (; index < entryCount(batch); index++, reading!.seen++)
+        for (const { inspect } of reading!.tasks) inspect(batch, index, name, reading!.view.subtask);
       await progress.advance(batch.progress);
     }
   } catch (error) {
@@ -77,7 +74,7 @@ async function answer(
 ): Promise<void> {
   const index = storedIndex(savepoint);
   const parts = new Map<StateReader, Map<number, Reading>>();
-  const tasks = await settle(() => questions.map((question) => taskOf(question, savepoint, scans)));
+  const tasks = questions.map((question) => taskOf(question, savepoint, scans));
   questions.forEach(({ state, view: group }, at) => {
     for (const view of state.views.filter((one) => index.variantOf(state, one) === group)) {
       const readings = parts.get(view.reader) ?? new Map<number, Reading>();

@@ -1,13 +1,25 @@
+import { LIST, MAP } from '../families/basic/collections.ts';
+import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import { EnumSnapshot } from '../families/enum/snapshot.ts';
+import { Context } from '../families/evolution/compare-context.ts';
+import { constantFixes, moveFixes, rewriteFix } from '../families/evolution/fixes.ts';
+import {
+  doubt,
+  failure,
+  type Issue,
+  MIGRATION_EXCEPTION,
+  onBoth,
+  under,
+  warning,
+} from '../families/evolution/issue.ts';
+import { type LossCode, stateLoss } from '../families/evolution/loss.ts';
+import { isProvided } from '../families/extraction/platform.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
 import { shortName } from '../java/type-text.ts';
-import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
-import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
-import { LIST, MAP } from '../families/basic/collections.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import type { NewSchema, TargetJob } from '../job/model.ts';
+import { isAtLeast, versionText } from '../model/flink-version.ts';
 import {
   restoreSerializer,
   type TypeSerializerSnapshot,
@@ -15,19 +27,15 @@ import {
   walkSnapshots,
   worstVerdict,
 } from '../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
 import { Undecodable } from '../model/undecodable.ts';
-import { isProvided } from '../extraction/platform.ts';
-import { isAtLeast, versionText } from '../model/flink-version.ts';
-import { type LossCode, stateLoss } from '../migrate/losses/loss.ts';
-import type { TargetJob, NewSchema } from '../job/model.ts';
-import type { Failure, FieldReport, Finding, KryoUse, LossMark, Fix } from '../model/report.ts';
+import type { Failure, FieldReport, Finding, Fix, KryoUse, LossMark } from '../plan/finding.ts';
+import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
+import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { compare } from './comparison.ts';
-import { Context } from './context.ts';
-import type { Evidence } from './scan-cache.ts';
-import { doubt, failure, type Issue, MIGRATION_EXCEPTION, onBoth, under, warning } from './issue.ts';
 import type { LoadFault } from './loading.ts';
-import { constantFixes, moveFixes, rewriteFix } from './fixes.ts';
 import { KEYS_MERGE } from './merged-keys.ts';
+import type { Evidence } from './scan-cache.ts';
 
 export interface Subject {
   readonly savepoint: Savepoint;
@@ -78,7 +86,7 @@ class SchemaGroupCheck {
     private readonly view: SubtaskStateView,
     private readonly evidence: Evidence,
   ) {
-    this.newSnapshot = subject.job.newSnapshot(subject.operator, view);
+    this.newSnapshot = subject.job.newSchema(subject.operator, view);
     const [old, next] = [view.schema.value, this.newSnapshot.schema.value];
     this.switchesTtl = old !== undefined && TTL.is(old) !== TTL.is(next!);
   }

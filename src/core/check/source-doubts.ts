@@ -3,12 +3,12 @@ import { parseSchemas } from '../families/avro/parse.ts';
 import { isNamed } from '../families/avro/schema.ts';
 import { AvroSnapshot } from '../families/avro/snapshot.ts';
 import { avroTypesOf, renamedType } from '../families/avro/names.ts';
-import { fileOfClass, isAvroFile, topLevelClass } from '../job/source-files.ts';
-import { doubt } from './issue.ts';
+import { fileOfClass, isAvroFile, topLevelClass } from '../families/evolution/source-files.ts';
+import { doubt } from '../families/evolution/issue.ts';
 import { storedClasses } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import type { TargetJob } from '../job/model.ts';
-import type { Finding, Fix } from '../model/report.ts';
+import type { Finding, Fix } from '../plan/finding.ts';
 
 export const avroSnapshots = (savepoint: Savepoint): AvroSnapshot[] =>
   storedIndex(savepoint).snapshots.filter((snapshot) => snapshot instanceof AvroSnapshot);

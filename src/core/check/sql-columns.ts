@@ -1,9 +1,9 @@
-import { namesOperator } from '../savepoint/operator-id.ts';
+import { namesOperator } from '../model/operator-id.ts';
 import type { Operator, State } from '../savepoint/savepoint.ts';
 import type { Plan } from '../plan/schema.ts';
-import type { Finding } from '../model/report.ts';
+import type { Finding } from '../plan/finding.ts';
 import { type ColumnChange, judgeColumns, sqlColumns } from '../migrate/sql/column-changes.ts';
-import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from './issue.ts';
+import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from '../families/evolution/issue.ts';
 
 /** A column that the plan widens is one that the new job declares so, which Flink by itself refuses. */
 export function columnFindings(operator: Operator, state: State, { sql = [] }: Plan): Finding[] {

@@ -2,9 +2,9 @@ import { hasRecordsInFlight, streamsOfOperator, writtenBy } from '../savepoint/m
 import { type Operator, readersOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
 import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../model/flink-version.ts';
 import type { TargetJob } from '../job/model.ts';
-import { BACKENDS, type Backend, type Finding, type Fix } from '../model/report.ts';
-import { changesAnything } from './context.ts';
-import { doubt, failure, onBoth, warning } from './issue.ts';
+import { BACKENDS, type Backend, type Finding, type Fix } from '../plan/finding.ts';
+import { changesAnything } from '../families/evolution/compare-context.ts';
+import { doubt, failure, onBoth, warning } from '../families/evolution/issue.ts';
 
 // What fails or cannot be judged whatever the types of the states are.
 

@@ -1,19 +1,19 @@
+import { lossesOfEffects } from '../families/evolution/loss.ts';
 import type { Progress } from '../io/progress.ts';
-import { isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { TargetJob } from '../job/model.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { EntryError } from '../migrate/entry-error.ts';
 import { BlockedError, tryEntries } from '../migrate/export.ts';
-import { makeTargetJob } from '../job/target-job.ts';
-import type { CountedEffect } from '../migrate/log.ts';
-import { lossesOfEffects } from '../migrate/losses/loss.ts';
-import type { TargetJob } from '../job/model.ts';
+import { LEAVES_FORST, NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
+import type { Backend, Blocker, CountedEffect, Finding } from '../plan/finding.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
-import { LEAVES_FORST, NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
-import type { Backend, Blocker, ExportReport, Finding, Report } from '../model/report.ts';
+import { isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
 import { checkSavepoint } from './check.ts';
+import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
-import { scanForCheck, gatherStats } from './scan.ts';
+import { gatherStats, scanForCheck } from './scan.ts';
 
 /** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const FIXED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);

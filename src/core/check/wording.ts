@@ -1,18 +1,7 @@
+import { undecided } from '../families/evolution/loss.ts';
 import { toJson, type Value } from '../model/value.ts';
-import { undecided } from '../migrate/losses/loss.ts';
-import type {
-  Backend,
-  Blocker,
-  ExportReport,
-  Failure,
-  Finding,
-  Loss,
-  Fix,
-  Moment,
-  Offenders,
-  Report,
-  StateReport,
-} from '../model/report.ts';
+import type { Backend, Blocker, Failure, Finding, Fix, Loss, Moment, Offenders } from '../plan/finding.ts';
+import type { ExportReport, Report, StateReport } from './report.ts';
 
 // The sentences that the terminal, Markdown and the page share.
 

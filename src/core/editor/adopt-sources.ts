@@ -4,7 +4,7 @@ import type { Savepoint } from '../savepoint/savepoint.ts';
 import { parseSchemas } from '../families/avro/parse.ts';
 import { isNamed } from '../families/avro/schema.ts';
 import { avroSnapshots } from '../check/source-doubts.ts';
-import { fileOfClass, isAvroFile } from '../job/source-files.ts';
+import { fileOfClass, isAvroFile } from '../families/evolution/source-files.ts';
 import { untouchedClasses } from '../job/target-job.ts';
 import { mergePlan } from '../plan/merge.ts';
 import type { Plan } from '../plan/schema.ts';

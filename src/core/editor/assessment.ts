@@ -1,16 +1,16 @@
-import { InputError } from '../io/errors.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
-import { selectStates } from '../savepoint/select.ts';
-import { toJson, type Value } from '../model/value.ts';
 import { allRestore, outcomeOn, restoresOn } from '../check/outcome.ts';
+import type { ExportReport, Report } from '../check/report.ts';
 import { changedColumns } from '../check/sql-columns.ts';
 import { consequences, offendersText, relevant } from '../check/wording.ts';
+import { InputError } from '../io/errors.ts';
 import type { Migration } from '../migrate/planning.ts';
-import type { Effect } from '../migrate/log.ts';
+import type { ColumnChange } from '../migrate/sql/column-changes.ts';
+import { toJson, type Value } from '../model/value.ts';
+import type { Blocker, Effect, Finding, Fix } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
-import type { Blocker, ExportReport, Finding, Fix, Report } from '../model/report.ts';
-import type { ColumnChange } from '../migrate/sql/column-changes.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { selectStates } from '../savepoint/select.ts';
 import { merged } from './edit-plan.ts';
 import { operatorId } from './steps.ts';
 
@@ -37,7 +37,7 @@ export interface Assessment {
   readonly planError: string | undefined;
 }
 
-/** What a draft shows beyond its new job. May throw `Pending`. */
+/** What a draft shows beyond its new job. */
 export function draftFindings(savepoint: Savepoint, columns: readonly DraftColumn[]): Finding[] {
   return columns.flatMap((change) => {
     const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;

@@ -4,7 +4,7 @@ import type { JavaClass } from '../java/model.ts';
 import { printSource } from '../java/print-source.ts';
 import { IDENTIFIER, parseType, shortName } from '../java/type-text.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { fileOfClass, isAvroFile } from '../job/source-files.ts';
+import { fileOfClass, isAvroFile } from '../families/evolution/source-files.ts';
 import type { HoldsNull } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { mergePlan } from '../plan/merge.ts';

@@ -1,7 +1,7 @@
 import type { JavaClass } from '../java/model.ts';
 import { typeText } from '../java/type-text.ts';
 import type { Savepoint, State } from '../savepoint/savepoint.ts';
-import { isStored } from '../extraction/class-hierarchy.ts';
+import { isStored } from '../families/extraction/class-hierarchy.ts';
 import { type HoldsNull, storedClasses } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import type { TargetJob } from '../job/model.ts';
@@ -56,7 +56,7 @@ function interleaved(stored: readonly string[], next: readonly string[]): string
   return names;
 }
 
-/** The POJOs and enums of a state, or of the whole savepoint. May throw `Pending`. */
+/** The POJOs and enums of a state, or of the whole savepoint. */
 export function fieldTables(
   savepoint: Savepoint,
   state: State | undefined,

@@ -5,7 +5,7 @@ import { type Declaration, declarationsOf } from '../java/source/declarations.ts
 import type { SyntaxNode } from '../java/source/node.ts';
 import { parseFile } from '../java/source/syntax.ts';
 import { packageOf, shortName, typeText } from '../java/type-text.ts';
-import { topLevelClass } from '../job/source-files.ts';
+import { topLevelClass } from '../families/evolution/source-files.ts';
 
 /** A change to a field, or to an enum's constant, which has no type. */
 export type MemberEdit<Type = JavaType> =

@@ -1,23 +1,23 @@
 import { parse, stringify } from 'lossless-json';
+import { renamedType } from '../families/avro/names.ts';
+import { AvroSchemaError, parseSchemas } from '../families/avro/parse.ts';
+import { isNamed, typesWithin } from '../families/avro/schema.ts';
+import { AvroSnapshot } from '../families/avro/snapshot.ts';
+import { renameSnapshot } from '../families/evolution/job-classes.ts';
+import { fileOfClass, isAvroFile } from '../families/evolution/source-files.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { InputError } from '../io/errors.ts';
 import { type Diagnostic, parseSources, type SourceText } from '../java/library.ts';
 import type { JavaClass } from '../java/model.ts';
 import { printSource } from '../java/print-source.ts';
-import type { Savepoint, State } from '../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
-import { AvroSchemaError, parseSchemas } from '../families/avro/parse.ts';
-import { isNamed, typesWithin } from '../families/avro/schema.ts';
-import { AvroSnapshot } from '../families/avro/snapshot.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
-import { renamedType } from '../families/avro/names.ts';
-import { renameSnapshot } from '../job/job-classes.ts';
-import { fileOfClass, isAvroFile } from '../job/source-files.ts';
 import { classesOfSnapshots, type HoldsNull } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { untouchedClasses } from '../job/target-job.ts';
+import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
+import { SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
+import type { Savepoint, State } from '../savepoint/savepoint.ts';
 
 /** A file of the editor. Its text is the plan's source of that name, or else `generated`. */
 export interface DraftFile {

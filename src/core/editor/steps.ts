@@ -1,5 +1,5 @@
 import { shortName } from '../java/type-text.ts';
-import { namesOperator, operatorCalled } from '../savepoint/operator-id.ts';
+import { namesOperator, operatorCalled } from '../model/operator-id.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { excerpt, type ValuePath } from '../model/value.ts';
 import { conditionsText } from '../plan/conditions.ts';

@@ -3,15 +3,16 @@ import { expect, test } from 'vitest';
 import { ByteReader } from '../io/reader.ts';
 import { fromHex, toHex } from '../io/text.ts';
 import { bytesOf } from '../io/writer.ts';
-import { BIG_DECIMAL, BIG_INTEGER } from './basic/big-numbers.ts';
-import { LIST } from './basic/collections.ts';
-import { PojoSnapshot } from './pojo/snapshot.ts';
-import { DOUBLE, FLOAT, floatValue, INT, LONG } from './basic/primitives.ts';
-import { STRING } from './basic/string.ts';
-import { DATE, INSTANT, LOCAL_DATE } from './basic/times.ts';
-import { Tracer } from './shared/trace.ts';
+import { floatValue } from '../model/numbers.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { toJson, type Value } from '../model/value.ts';
+import { BIG_DECIMAL, BIG_INTEGER } from './basic/big-numbers.ts';
+import { LIST } from './basic/collections.ts';
+import { DOUBLE, FLOAT, INT, LONG } from './basic/primitives.ts';
+import { STRING } from './basic/string.ts';
+import { DATE, INSTANT, LOCAL_DATE } from './basic/times.ts';
+import { PojoSnapshot } from './pojo/snapshot.ts';
+import { Tracer } from './shared/trace.ts';
 
 const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
 const encode = (snapshot: TypeSerializerSnapshot, value: Value) =>

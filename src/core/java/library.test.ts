@@ -5,7 +5,6 @@ import { classesAt, comparable, described } from '../../../e2e/support/classes.t
 import { fixture } from '../../../e2e/support/fixtures.ts';
 import { readClassFiles } from '../../cli/classes.ts';
 import { ExplorerError } from '../io/errors.ts';
-import { settle } from '../io/pending.ts';
 import { memorySource } from '../io/source.ts';
 import { openJar } from './compiled/jar.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from './library.ts';
@@ -28,27 +27,26 @@ describe.each(['src', 'inline.jar', 'indyWithConstants.jar'])('%s', (path) => {
     const library = await classesAt(at(path));
     for (const line of readFileSync(at('fields.tsv'), 'utf8').trim().split('\n')) {
       const [className, name, ...expected] = line.split('\t');
-      const found = await settle(() => {
-        const { fields, superclass } = library.get(className);
-        const field = [...fields, ...(superclass ? library.get(superclass.name).fields : [])].find(
-          (each) => each.name === name,
-        );
-        const modifiers = [
-          field.access !== 'package' && field.access,
-          field.isFinal && 'final',
-          field.isTransient && 'transient',
-        ];
-        const type = typeText(field.type, String);
-        const initial = library.initialValue(className, name);
-        return [modifiers.filter(Boolean).join(' '), type, initial.known ? text(initial.value, type) : 'unknown'];
-      });
+
+      const { fields, superclass } = library.get(className);
+      const field = [...fields, ...(superclass ? library.get(superclass.name).fields : [])].find(
+        (each) => each.name === name,
+      );
+      const modifiers = [
+        field.access !== 'package' && field.access,
+        field.isFinal && 'final',
+        field.isTransient && 'transient',
+      ];
+      const type = typeText(field.type, String);
+      const initial = library.initialValue(className, name);
+      const found = [modifiers.filter(Boolean).join(' '), type, initial.known ? text(initial.value, type) : 'unknown'];
       expect.soft(found, `${className}.${name}`).toEqual(expected);
     }
   });
 
   test("passes a record's new component through its canonical constructor", async () => {
     const library = await classesAt(at(path));
-    expect(await settle(() => library.initialValue('com.acme.Dog$Visit', 'vet'))).toEqual({
+    expect(library.initialValue('com.acme.Dog$Visit', 'vet')).toEqual({
       known: true,
       value: 'unknown',
     });
@@ -57,9 +55,9 @@ describe.each(['src', 'inline.jar', 'indyWithConstants.jar'])('%s', (path) => {
 
 test('source and class files give equal models, and may be given together', async () => {
   const source = await classesAt(at('src'));
-  const expected = await described(source, source.names());
-  expect(await described(await classesAt(at('inline.jar')), source.names())).toEqual(expected);
-  expect(await described(await classesAt(at('src'), at('inline.jar')), source.names())).toEqual(expected);
+  const expected = described(source, source.names());
+  expect(described(await classesAt(at('inline.jar')), source.names())).toEqual(expected);
+  expect(described(await classesAt(at('src'), at('inline.jar')), source.names())).toEqual(expected);
 });
 
 describe('bad input', () => {
@@ -75,7 +73,7 @@ describe('bad input', () => {
       file('Dog.java', 'package com.acme; class Dog {}'),
       ...readClassFiles([at('inline.jar')]),
     ]);
-    await expect(settle(() => library.get('com.acme.Dog'))).rejects.toThrow(/Dog.java and in .*inline.jar/);
+    await expect(library.get('com.acme.Dog')).rejects.toThrow(/Dog.java and in .*inline.jar/);
   });
 
   test('a damaged class file ends in a typed error', async () => {

@@ -22,7 +22,7 @@ function search(className: string, classes: ClassLibrary): string[] {
   });
 }
 
-/** The classes that extend or implement one. In a large library, only packages near its own are searched. May throw `Pending`. */
+/** The classes that extend or implement one. In a large library, only packages near its own are searched. */
 export function subclassesOf(className: string, classes: ClassLibrary | undefined): readonly string[] {
   if (!classes) return [];
   const known = found.get(classes) ?? new Map<string, readonly string[]>();

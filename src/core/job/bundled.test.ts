@@ -3,7 +3,7 @@ import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { targetJob } from '../../../e2e/support/migration.ts';
 import { unwatched } from '../io/progress.ts';
 import { checkFully } from '../check/with-export.ts';
-import { isFlinksOwn } from '../extraction/platform.ts';
+import { isFlinksOwn } from '../families/extraction/platform.ts';
 
 test("a copy of Flink's serializer among the job's classes changes no verdict", async () => {
   const dogs = await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0'));

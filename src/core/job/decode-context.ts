@@ -1,8 +1,8 @@
 import type { ClassLibrary } from '../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { JobClasses } from './job-classes.ts';
+import { JobClasses } from '../families/evolution/job-classes.ts';
 import { SnapshotMaker } from './snapshots.ts';
-import { named } from '../extraction/types.ts';
+import { named } from '../families/extraction/types.ts';
 
 /** Gives the snapshot that Flink derives from a class alone, or nothing if any part of it would be a guess. */
 export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSerializerSnapshot | undefined {

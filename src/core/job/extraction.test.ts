@@ -4,10 +4,10 @@ import { parseType } from '../java/type-text.ts';
 import { snapshotBytes } from '../families/shared/envelope.ts';
 import { walkSnapshots } from '../model/snapshot.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
-import { JobClasses } from './job-classes.ts';
+import { JobClasses } from '../families/evolution/job-classes.ts';
 import { KryoFallback, SnapshotMaker } from './snapshots.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
-import { reflect } from '../extraction/types.ts';
+import { reflect } from '../families/extraction/types.ts';
 
 async function makerOf(members: string, version = '1.20') {
   const text = `package a; import java.util.*; import org.apache.flink.api.java.tuple.*; public class J { ${members} }`;

@@ -1,8 +1,8 @@
-import { operatorCalled } from '../savepoint/operator-id.ts';
-import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
-import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
+import { operatorCalled } from '../model/operator-id.ts';
+import { isKeyed, type StateKind } from '../model/state-schema.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 
 // Finds what a savepoint of the new job has in the place of a stored operator or state, once the plan has renamed it.
 

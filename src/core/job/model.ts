@@ -1,26 +1,11 @@
+import type { NoNewSchema, Remark, TargetTypes } from '../families/evolution/target-types.ts';
 import type { FileSet } from '../io/source.ts';
-import type { ClassLibrary, Constant } from '../java/model.ts';
-import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
-import type { SchemaSlot, StateSchema } from '../savepoint/state-info.ts';
-import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import type { JobClasses } from './job-classes.ts';
+import type { ClassLibrary } from '../java/model.ts';
 import type { FlinkVersion } from '../model/flink-version.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
+import type { StateSchema } from '../model/state-schema.ts';
 import type { Plan } from '../plan/schema.ts';
-
-/** Something said of one place in a state's type. */
-export interface Remark {
-  /** Field names joined by dots, within the slot's type. */
-  readonly path?: string | undefined;
-  readonly slot?: SchemaSlot | undefined;
-  readonly message: string;
-}
-
-/** Why the new job has no snapshot for a stored type. */
-export interface NoNewSchema extends Remark {
-  /** `gone`: a class is not in the new job. `unknown`: it cannot be told. `invalid`: Flink cannot extract the type. */
-  readonly cause: 'gone' | 'unknown' | 'invalid';
-  readonly className: string;
-}
+import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 
 export interface NewSchema {
   /**
@@ -36,29 +21,13 @@ export interface NewSchema {
   readonly overrulesType: boolean;
 }
 
-/** The job that will restore, however it was given. Its methods may throw `Pending`. */
-export interface TargetJob {
+/** The job that will restore, however it was given. */
+export interface TargetJob extends TargetTypes {
   /** What it was made from. */
   readonly input: TargetJobInput;
-  readonly flink: FlinkVersion;
-  readonly plan: Plan;
-  /** The classes that were given or edited. */
-  readonly classes: ClassLibrary;
-  /** `classes`, with their code, over those that stand in for the rest. */
-  readonly library: ClassLibrary;
-  /** `classes` are all that the job has. Otherwise a class that is not among them stays as it is stored. */
-  readonly complete: boolean;
-  /** The same, with the stored classes where those stand in, and what a restore can load. */
-  readonly loader: JobClasses;
-  /** A savepoint of the new job, whose snapshots take the place of extracted ones. */
+  /** A savepoint of the new job. */
   readonly newSavepoint?: Savepoint | undefined;
-  newSnapshot(operator: Operator, view: SubtaskStateView): NewSchema;
-  /** By its name in the new job: for a subclass that only values name. */
-  snapshotOfClass(name: string): TypeSerializerSnapshot | undefined;
-  /** Whether the field is known to be declared with a primitive type, so that a null would fail the restore. */
-  isPrimitive(className: string, field: string): boolean;
-  /** What Flink leaves in a field that the stored value lacks. */
-  initialValue(className: string, field: string): Constant;
+  newSchema(operator: Operator, view: SubtaskStateView): NewSchema;
 }
 
 export interface TargetJobInput {

@@ -1,27 +1,34 @@
-import { OBJECT } from '../java/primitives.ts';
-import { shortName } from '../java/type-text.ts';
-import { OBJECT_ARRAY } from '../families/basic/arrays.ts';
+import { avroSnapshotOfClass, newAvroSnapshot } from '../families/avro/new-snapshot.ts';
 import { AvroSnapshot } from '../families/avro/snapshot.ts';
+import { OBJECT_ARRAY } from '../families/basic/arrays.ts';
 import { LIST, MAP, SET } from '../families/basic/collections.ts';
 import { EITHER } from '../families/basic/either.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import { KryoSnapshot, newKryoSnapshot } from '../families/kryo/snapshot.ts';
 import { NULLABLE } from '../families/basic/nullable.ts';
-import { type PojoField, PojoSnapshot, type PojoSubclass } from '../families/pojo/snapshot.ts';
 import { TUPLE } from '../families/basic/tuple.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-import { UnknownSnapshot } from '../families/shared/unknown.ts';
-import { avroSnapshotOfClass, newAvroSnapshot } from '../families/avro/new-snapshot.ts';
-import type { NoNewSchema, Remark } from './model.ts';
-import { EndlessType, Extractor, InvalidType } from '../extraction/extractor.ts';
-import type { JobClasses } from './job-classes.ts';
-import { extendsClass, hierarchyOf } from '../extraction/class-hierarchy.ts';
+import { EnumSnapshot } from '../families/enum/snapshot.ts';
+import type { JobClasses } from '../families/evolution/job-classes.ts';
+import {
+  elementsOf,
+  isDeclaredOnly,
+  isPlainTuple,
+  partName,
+  partsOf,
+  typeOfSnapshot,
+} from '../families/evolution/stored-types.ts';
+import type { NoNewSchema, Remark } from '../families/evolution/target-types.ts';
+import { declaredType } from '../families/evolution/type-arguments.ts';
+import { extendsClass, hierarchyOf } from '../families/extraction/class-hierarchy.ts';
+import { EndlessType, Extractor, InvalidType } from '../families/extraction/extractor.ts';
+import type { Flaw } from '../families/extraction/pojo-rules.ts';
+import type { CompositeKind, TypeInfo } from '../families/extraction/type-info.ts';
+import { elementClass, erasure, named, reflect, sameType, type Type } from '../families/extraction/types.ts';
+import { KryoSnapshot, newKryoSnapshot } from '../families/kryo/snapshot.ts';
+import { type PojoField, PojoSnapshot, type PojoSubclass } from '../families/pojo/snapshot.ts';
 import { sameSnapshot } from '../families/shared/envelope.ts';
-import type { Flaw } from '../extraction/pojo-rules.ts';
-import { isDeclaredOnly, isPlainTuple, partName, partsOf, typeOfSnapshot, elementsOf } from './stored-types.ts';
-import { declaredType } from './type-arguments.ts';
-import type { CompositeKind, TypeInfo } from '../extraction/type-info.ts';
-import { elementClass, erasure, named, reflect, sameType, type Type } from '../extraction/types.ts';
+import { UnknownSnapshot } from '../families/shared/unknown.ts';
+import { OBJECT } from '../java/primitives.ts';
+import { shortName } from '../java/type-text.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 
 /** The snapshot of a type that extraction left to Kryo, which still knows why. */
 export class KryoFallback extends KryoSnapshot {
@@ -65,7 +72,7 @@ const COMPOSE: Readonly<
   map: ([key, value]) => nullable(MAP.create([nullable(key!), value!])),
 };
 
-/** Makes the new job's snapshots, and notes where it could not. One instance serves one attempt: any call may throw `Pending`. */
+/** Makes the new job's snapshots, and notes where it could not. */
 export class SnapshotMaker {
   readonly missing: NoNewSchema[] = [];
   readonly assumed: Remark[] = [];

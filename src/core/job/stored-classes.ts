@@ -5,9 +5,9 @@ import { EnumSnapshot } from '../families/enum/snapshot.ts';
 import { type PojoField, PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { TUPLE } from '../families/basic/tuple.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { isProvided, TUPLE_CLASS } from '../extraction/platform.ts';
+import { isProvided, TUPLE_CLASS } from '../families/extraction/platform.ts';
 import { storedIndex } from './stored-index.ts';
-import { partsOf, primitiveOf, typeOfSnapshot } from './stored-types.ts';
+import { partsOf, primitiveOf, typeOfSnapshot } from '../families/evolution/stored-types.ts';
 
 /** Whether the field, by its declaring class, is known to hold a null somewhere. */
 export type HoldsNull = (className: string, field: string) => boolean;

@@ -1,8 +1,8 @@
-import { toBase64 } from '../io/text.ts';
-import type { Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS } from '../savepoint/state-info.ts';
 import { snapshotBytes } from '../families/shared/envelope.ts';
+import { toBase64 } from '../io/text.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
+import { SCHEMA_SLOTS } from '../model/state-schema.ts';
+import type { Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
 
 /** The types of a savepoint, each once however many subtasks repeat it. Work that follows an edit runs over these. */
 export class StoredIndex {

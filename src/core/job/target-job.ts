@@ -1,28 +1,31 @@
+import { parseSchemas } from '../families/avro/parse.ts';
+import { TTL, withoutTtl, withTtl } from '../families/basic/ttl.ts';
+import type { Evolution } from '../families/evolution/family.ts';
+import { JobClasses, renameSnapshot } from '../families/evolution/job-classes.ts';
+import { isAvroFile } from '../families/evolution/source-files.ts';
+import type { NoNewSchema, Remark } from '../families/evolution/target-types.ts';
+import { findField } from '../families/extraction/class-hierarchy.ts';
+import { reflect } from '../families/extraction/types.ts';
+import { loadEvolutions } from '../families/families.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { InputError } from '../io/errors.ts';
 import { readText } from '../io/source.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from '../java/library.ts';
 import type { ClassLibrary, Constant, JavaType } from '../java/model.ts';
 import { parseType } from '../java/type-text.ts';
-import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../savepoint/state-info.ts';
-import { parseSchemas } from '../families/avro/parse.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import { TTL, withoutTtl, withTtl } from '../families/basic/ttl.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
-import type { TargetJob, TargetJobInput, NoNewSchema, Remark, NewSchema } from './model.ts';
+import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
 import { renamedClass, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
-import { JobClasses, renameSnapshot } from './job-classes.ts';
+import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { snapshotsOfClasses } from './decode-context.ts';
-import { findField } from '../extraction/class-hierarchy.ts';
 import { matchingState } from './matching-state.ts';
+import type { NewSchema, TargetJob, TargetJobInput } from './model.ts';
+import { refuseUnmetNeeds } from './needs.ts';
 import { SnapshotMaker } from './snapshots.ts';
-import { isAvroFile } from './source-files.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
-import { type StoredIndex, storedIndex } from './stored-index.ts';
-import { reflect } from '../extraction/types.ts';
-import { refuseUnmetNeeds } from '../plan/needs.ts';
+import { storedIndex, type StoredIndex } from './stored-index.ts';
 
 interface Made {
   readonly snapshot: Snapshot;
@@ -48,6 +51,8 @@ class Progress implements TargetJob {
   readonly plan: Plan;
   readonly newSavepoint: Savepoint | undefined;
   readonly complete: boolean;
+  readonly isDeclared: boolean;
+  readonly writtenWith: DecodeContext | undefined;
   readonly snapshotOfClass: (name: string) => Snapshot | undefined;
   private readonly made = new Map<string, Made>();
 
@@ -57,15 +62,18 @@ class Progress implements TargetJob {
     readonly classes: ClassLibrary,
     readonly library: ClassLibrary,
     readonly loader: JobClasses,
+    readonly evolutions: readonly Evolution[],
     private readonly index: StoredIndex,
   ) {
     this.plan = input.plan;
     this.newSavepoint = input.newSavepoint;
+    this.writtenWith = input.writtenWith;
     this.complete = loader.complete;
+    this.isDeclared = input.newSavepoint !== undefined;
     this.snapshotOfClass = snapshotsOfClasses(loader);
   }
 
-  newSnapshot(operator: Operator, { info, schema: stored }: SubtaskStateView): NewSchema {
+  newSchema(operator: Operator, { info, schema: stored }: SubtaskStateView): NewSchema {
     const rule = stateRule(this.plan, operator, info.name);
     const matching = this.newSavepoint && matchingState(this.newSavepoint, this.plan, operator, info);
     const declared = matching?.kind === info.kind ? matching.views[0]!.schema : undefined;
@@ -174,5 +182,5 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
     oldClasses,
     registry: savepoint.registry,
   });
-  return new Progress(input, flink, given, library, loader, index);
+  return new Progress(input, flink, given, library, loader, await loadEvolutions(), index);
 }

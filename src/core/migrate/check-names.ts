@@ -1,12 +1,13 @@
-import { InputError } from '../io/errors.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
-import { absent, findOperator, selectStates } from '../savepoint/select.ts';
+import { avroTypesOf } from '../families/avro/names.ts';
 import { AvroSnapshot } from '../families/avro/snapshot.ts';
 import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import { avroTypesOf } from '../families/avro/names.ts';
+import { InputError } from '../io/errors.ts';
 import type { TargetJob } from '../job/model.ts';
+import { absent } from '../model/nearest.ts';
+import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import { renamedClass } from '../plan/rules.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { findOperator, selectStates } from '../savepoint/select.ts';
 
 function storedSnapshots({ operators }: Savepoint): TypeSerializerSnapshot[] {
   const roots = operators.flatMap(({ states }) =>

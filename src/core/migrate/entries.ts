@@ -1,21 +1,20 @@
+import { splice } from '../families/evolution/splice.ts';
+import type { Transcode, TranscodeContext } from '../families/evolution/transcode.ts';
+import { record } from '../families/shared/layouts.ts';
 import { sameBytes } from '../io/compare.ts';
 import { ValueError } from '../io/errors.ts';
 import { ByteReader } from '../io/reader.ts';
 import { toBase64 } from '../io/text.ts';
-import { type ByteWriter, bytesOf } from '../io/writer.ts';
+import { bytesOf, type ByteWriter } from '../io/writer.ts';
+import { plainContext, restoreSerializer, type TypeSerializer } from '../model/snapshot.ts';
+import { Undecodable } from '../model/undecodable.ts';
 import { BatchBuilder } from '../savepoint/batch-builder.ts';
 import { EntryCodec, keyParts } from '../savepoint/entry-codec.ts';
 import { valueLayout } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, keyGroupPrefixBytes } from '../savepoint/part.ts';
 import type { Stage } from '../savepoint/rewrite.ts';
 import type { Operator, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { record } from '../families/shared/layouts.ts';
-import { plainContext, restoreSerializer, type TypeSerializer } from '../model/snapshot.ts';
-import { Undecodable } from '../model/undecodable.ts';
 import { inEntry } from './entry-error.ts';
-import type { MigrationLog } from './log.ts';
-import type { TranscodeContext, Transcode } from '../families/shared/transcode.ts';
-import { splice } from '../families/shared/splice.ts';
 
 export interface EntryTranscoders {
   readonly mapKey: Transcode | undefined;
@@ -91,7 +90,6 @@ export function transcodingStage(
   { schema, info }: SubtaskStateView,
   transcoders: EntryTranscoders,
   context: TranscodeContext,
-  log: MigrationLog,
 ): (view: SubtaskStateView) => Stage {
   const codec = new EntryCodec(info.kind, schema, context.oldDecoding);
   const ownerOfMap = record(keyParts(info.kind, { ...schema, mapKey: undefined }, plainContext(context.oldDecoding)));
@@ -147,7 +145,7 @@ export function transcodingStage(
         context.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
         return batch;
       }
-      const { result, mapKeyStarts } = await log.settle(() => transcodeBatch(view, batch));
+      const { result, mapKeyStarts } = transcodeBatch(view, batch);
       mapKeyStarts.forEach((start, index) => {
         const { bytes } = result.input;
         const at = index * BOUNDS_PER_ENTRY;

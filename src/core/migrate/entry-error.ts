@@ -1,9 +1,9 @@
 import { ExplorerError, FormatError, ValueError } from '../io/errors.ts';
+import { operatorLabel } from '../model/operator-id.ts';
+import { excerpt } from '../model/value.ts';
 import type { EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
 import type { Operator, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { operatorLabel } from '../savepoint/select.ts';
-import { excerpt } from '../model/value.ts';
 
 /** An entry that stops an export. */
 export class EntryError extends ExplorerError {

@@ -1,19 +1,18 @@
+import { lossesOfEffects, lossNames, undecided } from '../families/evolution/loss.ts';
 import { ExplorerError, FormatError, InputError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import { sizeOf } from '../io/sum.ts';
+import type { TargetJob } from '../job/model.ts';
+import { isAtLeast, newestMetadata } from '../model/flink-version.ts';
+import type { Blocker, CountedEffect, Loss } from '../plan/finding.ts';
 import { SINCE } from '../savepoint/metadata/model.ts';
 import type { StateReader } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
 import { countEntries } from '../savepoint/write/entry-counts.ts';
-import { type Written, writeSavepoint } from '../savepoint/write/savepoint.ts';
-import { isAtLeast, newestMetadata } from '../model/flink-version.ts';
-import type { CountedEffect } from './log.ts';
+import { writeSavepoint, type Written } from '../savepoint/write/savepoint.ts';
 import { checkAcceptedNames } from './losses/accepted-names.ts';
-import { lossesOfEffects, lossNames, undecided } from './losses/loss.ts';
-import type { TargetJob } from '../job/model.ts';
 import { type Migration, planMigration } from './planning.ts';
-import type { Blocker, Loss } from '../model/report.ts';
 import { sharedResult } from './shared-stages.ts';
 import { blockUnapplied } from './unapplied.ts';
 

@@ -1,4 +1,3 @@
-import { settle } from '../io/pending.ts';
 import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
@@ -105,7 +104,7 @@ export interface Migration {
 
 /** Decides all that the snapshots and the plan can tell: look at `ledger.blockers`. Throws `InputError` for a wrong plan. */
 export async function planMigration(savepoint: Savepoint, job: TargetJob): Promise<Migration> {
-  await settle(() => checkNames(savepoint, job));
+  checkNames(savepoint, job);
   const log = new MigrationLog();
   const apply = async (steps: readonly Step[], start: Savepoint): Promise<Savepoint> => {
     let result = start;
@@ -113,13 +112,12 @@ export async function planMigration(savepoint: Savepoint, job: TargetJob): Promi
     return result;
   };
   const inPlace = await apply(ENTRY_STEPS, savepoint);
-  await settle(() => {
-    // A class that the sources lost does no harm once the result no longer stores it.
-    if (sourceDoubts(savepoint, job).length === 0) return;
+  // A class that the sources lost does no harm once the result no longer stores it.
+  if (sourceDoubts(savepoint, job).length > 0) {
     for (const { code, message, mends } of sourceDoubts(inPlace, job))
       if (code === 'schema-unused') log.note({ kind: 'doubt', message });
       else log.block({ message, mends });
-  });
+  }
   blockUnapplied(savepoint, job, log, false);
   return {
     inPlace,

@@ -1,5 +1,4 @@
 import { ExplorerError } from '../io/errors.ts';
-import { settle } from '../io/pending.ts';
 import { filterBatch } from '../savepoint/batch-builder.ts';
 import { type Entry, EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
@@ -41,10 +40,8 @@ export async function previewEntry(
     const result = await pipeline(filterBatch(batch, (place) => place === index));
     if (result.bounds.length === 0) return { outcome: 'removed' };
     const info = rewritten.states[result.state]!;
-    return await settle(() => {
-      const codec = new EntryCodec(info.kind, schemaOf(info, rewritten.key), migration.newDecoding);
-      return { outcome: 'written', entry: codec.decode(result, 0), batch: result, codec };
-    });
+    const codec = new EntryCodec(info.kind, schemaOf(info, rewritten.key), migration.newDecoding);
+    return { outcome: 'written', entry: codec.decode(result, 0), batch: result, codec };
   } catch (error) {
     if (!(error instanceof ExplorerError)) throw error;
     return { outcome: 'refused', message: error.message };

@@ -1,23 +1,23 @@
+import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import { noteKept, noteNames, noteStateRule } from '../families/evolution/rule-notes.ts';
+import type { NoNewSchema } from '../families/evolution/target-types.ts';
+import { changesBytes, type TranscodeContext } from '../families/evolution/transcode.ts';
+import { sameSnapshot } from '../families/shared/envelope.ts';
 import { timeSlicer } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
+import type { TargetJob } from '../job/model.ts';
+import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
+import type { Fix } from '../plan/finding.ts';
+import { stateRule } from '../plan/rules.ts';
+import type { StateRule } from '../plan/schema.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import { rewriteStates, type Stage } from '../savepoint/rewrite.ts';
 import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { type StateInfo, withSchema } from '../savepoint/state-info.ts';
-import { sameSnapshot } from '../families/shared/envelope.ts';
-import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import type { MigrationLog } from './log.ts';
-import type { TargetJob, NoNewSchema } from '../job/model.ts';
-import { stateRule } from '../plan/rules.ts';
-import type { StateRule } from '../plan/schema.ts';
-import type { Fix } from '../model/report.ts';
-import type { Step } from './step.ts';
 import { transcodingStage } from './entries.ts';
-import { changesBytes, type TranscodeContext } from '../families/shared/transcode.ts';
+import type { MigrationLog } from './log.ts';
+import type { Step } from './step.ts';
 import { transcodeContextAt } from './transcode-context.ts';
 import { compileAcrossTtl } from './ttl.ts';
-import { noteKept, noteNames, noteStateRule } from '../families/shared/rule-notes.ts';
-import { TTL, withoutTtl } from '../families/basic/ttl.ts';
 
 const IN_FLIGHT =
   'Its types change, but this is an unaligned checkpoint. The records in flight were written by the old serializers ' +
@@ -89,7 +89,7 @@ function migrateState(
   };
   const context = transcodeContextAt({ operator: operator.id, state: info.name }, settings, log);
 
-  const { schema: next, missing, assumed, overrulesType } = job.newSnapshot(operator, view);
+  const { schema: next, missing, assumed, overrulesType } = job.newSchema(operator, view);
   for (const one of missing) blockMissing(one, rule, context);
   if (missing.length > 0) return undefined;
   for (const { path, message } of assumed)
@@ -116,7 +116,7 @@ function migrateState(
   const addsTtl = old.value !== undefined && !keepsTtl && !TTL.is(old.value);
   return {
     info: withSchema(info, { ...next, key: old.key, namespace: old.namespace }),
-    stage: (mapKey ?? value) && transcodingStage(operator, view, { mapKey, value, addsTtl }, context, log),
+    stage: (mapKey ?? value) && transcodingStage(operator, view, { mapKey, value, addsTtl }, context),
     // Map keys that change are compared with those of earlier batches.
     isShareable: !changesBytes(mapKey),
   };
@@ -133,7 +133,7 @@ export const migrateSchemas: Step = async (savepoint, job, log) => {
     ofOperator.set(operator, known);
     for (const view of operator.states.flatMap(({ views }) => views)) {
       if (known.has(view.info)) continue;
-      known.set(view.info, await settle(() => migrateState(savepoint, isUnaligned, operator, view, job, log)));
+      known.set(view.info, migrateState(savepoint, isUnaligned, operator, view, job, log));
       await letOthersIn();
     }
   }

@@ -1,4 +1,8 @@
-import { RewrittenReader, replaceReaders } from '../savepoint/rewrite.ts';
+import type { TargetJob, TargetJobInput } from '../job/model.ts';
+import { makeTargetJob } from '../job/target-job.ts';
+import type { Blocker, CountedEffect } from '../plan/finding.ts';
+import type { RuleUses } from '../plan/rule-uses.ts';
+import { replaceReaders, RewrittenReader } from '../savepoint/rewrite.ts';
 import { readersOf, type Savepoint } from '../savepoint/savepoint.ts';
 import {
   mapBatches,
@@ -8,12 +12,7 @@ import {
   type TaskRunner,
   unpackEntries,
 } from '../savepoint/shared-work.ts';
-import { makeTargetJob } from '../job/target-job.ts';
-import type { CountedEffect } from './log.ts';
-import type { TargetJob, TargetJobInput } from '../job/model.ts';
 import { type Migration, planMigration } from './planning.ts';
-import type { Blocker } from '../model/report.ts';
-import type { RuleUses } from '../plan/rule-uses.ts';
 
 // Each thread plans the same migration by itself. With a batch it sends back what that added to its ledger.
 

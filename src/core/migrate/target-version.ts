@@ -1,11 +1,10 @@
-import { settle } from '../io/pending.ts';
-import type { SubtaskStateView } from '../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS } from '../savepoint/state-info.ts';
-import { walkSnapshots } from '../model/snapshot.ts';
-import { storedIndex } from '../job/stored-index.ts';
-import { flinkLacks } from '../job/flink-classes.ts';
-import { defaultTarget, versionText, whyUnknown } from '../model/flink-version.ts';
+import { flinkLacks } from '../families/extraction/flink-classes.ts';
 import { classesOfSqlTypes } from '../families/sql/flink-classes.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import { defaultTarget, versionText, whyUnknown } from '../model/flink-version.ts';
+import { walkSnapshots } from '../model/snapshot.ts';
+import { SCHEMA_SLOTS } from '../model/state-schema.ts';
+import type { SubtaskStateView } from '../savepoint/savepoint.ts';
 import type { Step } from './step.ts';
 
 function classesNamedBy({ schema }: SubtaskStateView): string[] {
@@ -22,9 +21,7 @@ export const refuseMissingSerializers: Step = async (savepoint, job, log) => {
   const isMissing = (name: string): boolean => flinkLacks(name, job.flink) && !job.loader.has(name);
   for (const operator of savepoint.operators) {
     for (const state of operator.states) {
-      const missing = await settle(() =>
-        storedIndex(savepoint).schemaGroups(state).flatMap(classesNamedBy).find(isMissing),
-      );
+      const missing = storedIndex(savepoint).schemaGroups(state).flatMap(classesNamedBy).find(isMissing);
       if (missing === undefined) continue;
       const patch = { states: [{ operator: operator.uid ?? operator.id, state: state.name, drop: true }] };
       log.block({

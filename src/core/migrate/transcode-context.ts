@@ -1,40 +1,24 @@
-import { InputError } from '../io/errors.ts';
-import { overlay } from '../java/library.ts';
-import { sameSnapshot } from '../families/shared/envelope.ts';
-import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { AVRO_RULES } from '../families/avro/transcode.ts';
-import { CUSTOM_RULES } from '../families/custom/transcode.ts';
-import { KRYO_RULES } from '../families/kryo/transcode.ts';
-import { MigrationLog } from './log.ts';
-import type { TargetJob } from '../job/model.ts';
-import type { StateLocation } from '../model/report.ts';
-import { KRYO_COLUMN_RULE } from '../families/sql/transcode.ts';
-import { COMPOSITE_RULE, NULLABLE_RULE } from '../families/basic/transcode.ts';
-import { CONVERT_RULE } from '../families/basic/convert.ts';
-import { ENUM_RULE } from '../families/enum/transcode.ts';
-import { POJO_RULE } from '../families/pojo/transcode.ts';
+import { COMPOSITE_RULE, NULLABLE_RULE } from '../families/evolution/composite.ts';
+import { CONVERT_RULE } from '../families/evolution/convert.ts';
+import { noteUnmapped } from '../families/evolution/rule-notes.ts';
+import type { TargetTypes } from '../families/evolution/target-types.ts';
 import {
   changesBytes,
   type MigrationRule,
-  type TranscodeContext,
   type Transcode,
-} from '../families/shared/transcode.ts';
-import { noteUnmapped } from '../families/shared/rule-notes.ts';
+  type TranscodeContext,
+} from '../families/evolution/transcode.ts';
+import { sameSnapshot } from '../families/shared/envelope.ts';
+import { InputError } from '../io/errors.ts';
+import { overlay } from '../java/library.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import type { StateLocation } from '../plan/finding.ts';
+import { MigrationLog } from './log.ts';
 
-const RULES: readonly MigrationRule[] = [
-  KRYO_COLUMN_RULE,
-  ...CUSTOM_RULES,
-  ...KRYO_RULES,
-  ...AVRO_RULES,
-  POJO_RULE,
-  ENUM_RULE,
-  COMPOSITE_RULE,
-  NULLABLE_RULE,
-  CONVERT_RULE,
-];
+const SHARED_RULES: readonly MigrationRule[] = [COMPOSITE_RULE, NULLABLE_RULE, CONVERT_RULE];
 
 /** Unless the new classes are all that the job has, the old ones that were not edited still hold. */
-export function newDecodeContext(job: TargetJob, old: DecodeContext): DecodeContext {
+export function newDecodeContext(job: TargetTypes, old: DecodeContext): DecodeContext {
   const kept = job.complete ? {} : old;
   return {
     classes: kept.classes ? overlay(job.classes, kept.classes) : job.classes,
@@ -48,7 +32,9 @@ function compile(
   next: TypeSerializerSnapshot,
   context: TranscodeContext,
 ): Transcode | undefined {
-  const rule = RULES.find((one) => one.applies(old, next, context));
+  const rule = [...context.job.evolutions.flatMap(({ transcode = [] }) => transcode), ...SHARED_RULES].find((one) =>
+    one.applies(old, next, context),
+  );
   if (rule?.followsClassRules) return rule.compile(old, next, context);
   const { transcode, changes } = context.observe(() =>
     rule ? rule.compile(old, next, context) : unruled(old, next, context),

@@ -5,10 +5,10 @@ import { parseValue } from '../model/parse-value.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { asInteger, type Value } from '../model/value.ts';
-import { stateLoss } from './losses/loss.ts';
+import { stateLoss } from '../families/evolution/loss.ts';
 import type { StateRule } from '../plan/schema.ts';
-import { compileOrCopy } from '../families/basic/transcode.ts';
-import type { TranscodeContext, Transcode } from '../families/shared/transcode.ts';
+import { compileOrCopy } from '../families/evolution/composite.ts';
+import type { TranscodeContext, Transcode } from '../families/evolution/transcode.ts';
 
 /** A time in a plan: epoch milliseconds, or an instant in ISO 8601. */
 export function planTime(time: Value, member: string): bigint {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { checkFolder } from '../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
-import { operatorIdOf } from '../savepoint/operator-id.ts';
+import { operatorIdOf } from '../model/operator-id.ts';
 import { BlockedError } from './export.ts';
 import type { PlanPatch } from '../plan/merge.ts';
 import type { FieldRule, StateRule } from '../plan/schema.ts';

@@ -1,5 +1,4 @@
 import { InputError } from '../io/errors.ts';
-import type { Metadata } from '../savepoint/metadata/model.ts';
 
 /** The Flink that will restore. */
 export interface FlinkVersion {
@@ -29,7 +28,7 @@ export function isAtLeast(version: FlinkVersion, major: number, minor: number): 
 }
 
 /** The newest Flink that writes this version of `_metadata`: the target when none is named. */
-export function defaultTarget({ version }: Metadata): FlinkVersion {
+export function defaultTarget({ version }: { readonly version: number }): FlinkVersion {
   return version < 5 ? { major: 1, minor: 20 } : version === 5 ? { major: 2, minor: 0 } : NEWEST;
 }
 

@@ -1,6 +1,6 @@
 import { isInteger, isNumber, isSafeNumber, parse } from 'lossless-json';
 import { shallowJson } from '../io/json-depth.ts';
-import type { Decimal } from '../families/basic/big-numbers.ts';
+import type { Decimal } from './numbers.ts';
 import { isArray, isObject, type Value } from './value.ts';
 
 // A literal is a value as a person wrote it, before its type is known: JSON in which no number has lost a digit.

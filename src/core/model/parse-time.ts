@@ -1,8 +1,8 @@
 import { ValueError } from '../io/errors.ts';
-import { type Decimal, formatDecimal } from '../families/basic/big-numbers.ts';
 import type { TimeType } from './data-type.ts';
 import { formatDuration } from './jdk-text.ts';
 import { compareDecimals, rescaled } from './literal.ts';
+import { type Decimal, formatDecimal } from './numbers.ts';
 import {
   dateOfEpochDay,
   epochDayOf,

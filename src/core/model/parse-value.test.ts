@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type DataType, listOf, positional, TYPES } from './data-type.ts';
 import { parseLiteral } from './literal.ts';
+import { doubleValue, floatValue } from './numbers.ts';
 import { parseValue } from './parse-value.ts';
-import { doubleValue, floatValue } from '../families/basic/primitives.ts';
 import { toJson, type Value } from './value.ts';
 
 const money: DataType = { kind: 'decimal', precision: 5, scale: 2 };

@@ -1,14 +1,11 @@
-import { closest } from 'fastest-levenshtein';
 import { ValueError } from '../io/errors.ts';
 import { fromHex, toBase64 } from '../io/text.ts';
 import { shortName } from '../java/type-text.ts';
-import { type Decimal, formatDecimal } from '../families/basic/big-numbers.ts';
-import { asBytes } from '../families/shared/counted-bytes.ts';
 import {
   type DataType,
   type EnumType,
-  type IntegerType,
   integerRange,
+  type IntegerType,
   isNumeric,
   isShownAsText,
   positional,
@@ -18,19 +15,10 @@ import {
 } from './data-type.ts';
 import { formatUuid, uuidBytes } from './jdk-text.ts';
 import { compareDecimals, decimalOf, digitsOf, isDigits, parseLiteral, rescaled, untyped } from './literal.ts';
+import { suggestion } from './nearest.ts';
+import { type Decimal, doubleValue, floatValue, formatDecimal } from './numbers.ts';
 import { asNanos, NANOS_PER_MILLI, parseTimeValue, refuseOtherUnits } from './parse-time.ts';
-import { doubleValue, floatValue } from '../families/basic/primitives.ts';
-import { asArray, asObject, excerpt, inField, isArray, isObject, isRaw, misfit, type Value } from './value.ts';
-
-/** The known name that is most like another, whatever their case. */
-export function nearest(name: string, known: readonly string[]): string | undefined {
-  const lower = known.map((one) => one.toLowerCase());
-  return known.length > 0 ? known[lower.indexOf(closest(name.toLowerCase(), lower))] : undefined;
-}
-
-export function suggestion(name: string, known: readonly string[]): string {
-  return known.length > 0 ? `. Did you mean ${JSON.stringify(nearest(name, known))}?` : '';
-}
+import { asArray, asBytes, asObject, excerpt, inField, isArray, isObject, isRaw, misfit, type Value } from './value.ts';
 
 /** A `ValueError`'s message as the end of a sentence, with the field that it is about. */
 export function misfitText({ path = [], message }: Error & Partial<Pick<ValueError, 'path'>>): string {

@@ -126,7 +126,7 @@ export function restoreSerializer(snapshot: TypeSerializerSnapshot, decoding: De
   return snapshot.restoreSerializer(plainContext(decoding));
 }
 
-/** The type of a snapshot's values. With classes in `knowledge` it tells more, and may throw `Pending`. */
+/** The type of a snapshot's values. With classes in `knowledge` it tells more. */
 export function dataTypeOf(snapshot: TypeSerializerSnapshot, decoding: DecodeContext = {}): DataType {
   return typeOf(restoreSerializer(snapshot, decoding));
 }

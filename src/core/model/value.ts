@@ -1,5 +1,5 @@
 import { ValueError } from '../io/errors.ts';
-import { toBase64 } from '../io/text.ts';
+import { fromBase64, toBase64 } from '../io/text.ts';
 
 /**
  * A decoded value, in the form that `dump` prints and a plan's defaults are written in (docs/command-line.md).
@@ -141,4 +141,12 @@ export function asInteger(value: Value | undefined, bits: number): bigint {
 export function inField(error: unknown, name: string): unknown {
   if (error instanceof ValueError) error.path.unshift(name);
   return error;
+}
+
+export function asBytes(value: Value | undefined, size?: number): Uint8Array {
+  const isBase64 = typeof value === 'string' && value.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(value);
+  if (!isBase64) throw misfit(value, 'a base64 string');
+  const bytes = fromBase64(value);
+  if (size !== undefined && bytes.length !== size) throw misfit(value, `${size} bytes in base64`);
+  return bytes;
 }

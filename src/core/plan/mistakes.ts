@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import type * as v from 'valibot';
-import { nearest } from '../model/parse-value.ts';
+import { nearest } from '../model/nearest.ts';
 import { excerpt, type Value } from '../model/value.ts';
+import type * as v from 'valibot';
 
 // What the validator finds wrong with a plan, in a person's words.
 

@@ -1,5 +1,4 @@
-import { namesOperator } from '../savepoint/operator-id.ts';
-import type { Operator } from '../savepoint/savepoint.ts';
+import { namesOperator, type OperatorIdentity } from '../model/operator-id.ts';
 import type { ValuePath } from '../model/value.ts';
 import type { FieldRule, Plan, StateRule } from './schema.ts';
 
@@ -56,7 +55,7 @@ export function fieldStep({ classes = [] }: Plan, rule: FieldRule, member: keyof
 
 export function stateStep(
   { states = [] }: Plan,
-  operator: Operator,
+  operator: OperatorIdentity,
   state: string,
   member: keyof StateRule,
 ): ValuePath | undefined {

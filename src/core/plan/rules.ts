@@ -1,5 +1,4 @@
-import { namesOperator } from '../savepoint/operator-id.ts';
-import type { Operator } from '../savepoint/savepoint.ts';
+import { namesOperator, type OperatorIdentity } from '../model/operator-id.ts';
 import type { ClassRule, FieldRule, OperatorRule, Plan, StateRule } from './schema.ts';
 
 // Finds what a plan says of one class, operator or state. `checkNames` has refused rules that contradict each other.
@@ -27,7 +26,7 @@ export function renamedClass(plan: Plan, name: string): string {
   return moved ? moved.to + name.slice(moved.from.length) : name;
 }
 
-export function operatorRule(plan: Plan, operator: Operator): OperatorRule {
+export function operatorRule(plan: Plan, operator: OperatorIdentity): OperatorRule {
   return Object.assign(
     { from: operator.id },
     ...(plan.operators?.filter(({ from }) => namesOperator(from, operator)) ?? []),
@@ -35,7 +34,7 @@ export function operatorRule(plan: Plan, operator: Operator): OperatorRule {
 }
 
 /** All that the plan says of a state, whether by its operator's uid or its id. */
-export function stateRule(plan: Plan, operator: Operator, state: string): StateRule {
+export function stateRule(plan: Plan, operator: OperatorIdentity, state: string): StateRule {
   const rules = plan.states?.filter((rule) => rule.state === state && namesOperator(rule.operator, operator)) ?? [];
   const lists = { delete: rules.flatMap((rule) => rule.delete ?? []), set: rules.flatMap((rule) => rule.set ?? []) };
   return Object.assign({ operator: operator.id, state }, ...rules, lists);

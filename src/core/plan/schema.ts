@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { LIMITS } from '../io/limits.ts';
 import { Conditions } from './conditions.ts';
-import { SerializerLayout } from '../families/custom/plan.ts';
+import { SerializerLayout } from './serializer-layout.ts';
 import { KafkaRule } from './kafka-rule.ts';
 import { SqlRule } from './sql-rule.ts';
 import { Count, described, JsonValue, Long, Name, OperatorName, optional } from './fields.ts';

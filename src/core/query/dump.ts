@@ -1,13 +1,12 @@
 import type { Progress } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
 import { printable } from '../io/text.ts';
+import { isKeyed, type StateKind } from '../model/state-schema.ts';
+import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, State } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import type { TaskRunner } from '../savepoint/shared-work.ts';
-import { isKeyed, type StateKind } from '../savepoint/state-info.ts';
-import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value.ts';
 import { mapStates, type ScannedView } from './scan.ts';
 
 /** What a line of a dump says beside its entry. */
@@ -31,19 +30,17 @@ interface Lines {
 // Line by line, the test also joins each line's pieces while they are young, which saves most of the garbage collection.
 const UNESCAPED_BY_JSON = /[\x7f-\x9f\p{Bidi_Control}]/u;
 
-function linesOf(scanned: ScannedView, batch: EntryBatch): Promise<Lines> {
+function linesOf(scanned: ScannedView, batch: EntryBatch): Lines {
   const prefix = toJson({ ...placeOf(scanned) }).slice(0, -1);
-  return settle(() => {
-    const lines: string[] = [];
-    let reason: string | undefined;
-    for (let index = 0; index < entryCount(batch); index++) {
-      const entry = scanned.codec.decode(batch, index) as unknown as ValueObject;
-      reason ??= rawReason(entry);
-      const line = `${prefix}${jsonMembers(entry)}}\n`;
-      lines.push(UNESCAPED_BY_JSON.test(line) ? printable(line) : line);
-    }
-    return { text: lines.join(''), reason };
-  });
+  const lines: string[] = [];
+  let reason: string | undefined;
+  for (let index = 0; index < entryCount(batch); index++) {
+    const entry = scanned.codec.decode(batch, index) as unknown as ValueObject;
+    reason ??= rawReason(entry);
+    const line = `${prefix}${jsonMembers(entry)}}\n`;
+    lines.push(UNESCAPED_BY_JSON.test(line) ? printable(line) : line);
+  }
+  return { text: lines.join(''), reason };
 }
 
 export const dumpRunner: TaskRunner<undefined, Lines> =

@@ -1,15 +1,15 @@
+import { type Span, Tracer } from '../families/shared/trace.ts';
 import { fromBase64 } from '../io/text.ts';
+import { type DataType, listOf, TYPES } from '../model/data-type.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
+import type { SchemaSlot } from '../model/state-schema.ts';
+import { isArray, isObject, isRaw, type Value } from '../model/value.ts';
 import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
 import { typeAt } from '../savepoint/conditions/field-path.ts';
-import type { SchemaSlot } from '../savepoint/state-info.ts';
-import { type DataType, listOf, TYPES } from '../model/data-type.ts';
-import { type Span, Tracer } from '../families/shared/trace.ts';
-import type { DecodeContext } from '../model/snapshot.ts';
-import { isArray, isObject, isRaw, type Value } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
-import { isoTime, type Shown, show } from './display.ts';
-import { boundsOf, listHead, valueSize } from './large-value.ts';
+import { isoTime, show, type Shown } from './display.ts';
 import type { LocatedEntry } from './filter/selection.ts';
+import { boundsOf, listHead, valueSize } from './large-value.ts';
 
 /** Offsets within the key's bytes, or within the value's. */
 export interface ByteRange {
@@ -136,7 +136,7 @@ export function valueTree(label: string, value: Value, items = DEFAULT_ITEMS): V
   return new TreeBuilder(items, () => undefined).node(label, value, TYPES.opaque, undefined, new SpanPool([]));
 }
 
-/** An entry's parts with the bytes of each, and at most `items` members of any collection. May throw `Pending`. */
+/** An entry's parts with the bytes of each, and at most `items` members of any collection. */
 export function entryDetail(
   entry: Omit<LocatedEntry, 'view'>,
   decoding: DecodeContext,

@@ -1,9 +1,9 @@
 import { sizeOf } from '../io/sum.ts';
+import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../model/state-schema.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../savepoint/state-info.ts';
-import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { operatorOverview } from './overview.ts';
 
 // What `inspect --json` prints. Its members are a contract: add to them, and change none.

@@ -1,15 +1,14 @@
 import { InputError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
-import { settle } from '../io/pending.ts';
+import { isKeyed } from '../model/state-schema.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
-import { isKeyed } from '../savepoint/state-info.ts';
 import { entryDetail, type ValueNode } from './entry-detail.ts';
 import { type Narrowing, narrowStates } from './filter/narrow.ts';
-import { refOf } from './state-ref.ts';
 import type { StateRef } from './overview.ts';
 import { scanStates } from './scan.ts';
+import { refOf } from './state-ref.ts';
 
 /** How one operator is searched. */
 export interface KeySearch {
@@ -83,7 +82,7 @@ export async function lookUp(
     found.set(state, one);
     one.entries += entryCount(batch);
     for (let index = 0; index < entryCount(batch) && one.first.length < ENTRIES_SHOWN; index++) {
-      const { nodes } = await settle(() => entryDetail({ codec, batch, index }, savepoint.decoding, ITEMS_SHOWN));
+      const { nodes } = entryDetail({ codec, batch, index }, savepoint.decoding, ITEMS_SHOWN);
       one.first.push(nodes.filter(({ label }) => label !== 'key'));
     }
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { operatorIdOf } from '../savepoint/operator-id.ts';
+import { operatorIdOf } from '../model/operator-id.ts';
 import { searchOperators } from './operator-search.ts';
 
 // The id that Flink gave the uid dog-operator.

@@ -1,4 +1,4 @@
-import { operatorIdOf } from '../savepoint/operator-id.ts';
+import { operatorIdOf } from '../model/operator-id.ts';
 
 export interface OperatorSearch {
   /** The words that hash to an operator's id, by that id. */

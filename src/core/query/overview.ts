@@ -1,15 +1,15 @@
 import { InputError } from '../io/errors.ts';
 import { sizeOf } from '../io/sum.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
+import type { StateKind } from '../model/state-schema.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
-import type { StateKind } from '../savepoint/state-info.ts';
 
 // What `_metadata` and the headers tell, as plain data that can cross threads.
 
-export type Family = Description['family'];
+export type FamilyName = Description['family'];
 
 /** A keyed state and an operator state may share a name, so the kind is part of a state's identity. */
 export interface StateRef {
@@ -23,7 +23,7 @@ export interface StateOverview extends StateRef {
   readonly type: string;
   readonly keyType: string | undefined;
   /** Of the part of the value that is hardest to evolve. */
-  readonly family: Family;
+  readonly family: FamilyName;
 }
 
 export interface OperatorOverview
@@ -56,10 +56,10 @@ export interface Overview {
   readonly missingFiles: readonly string[];
 }
 
-const HARDEST_FIRST: readonly Family[] = ['custom', 'kryo', 'java', 'sql', 'avro', 'pojo', 'enum'];
+const HARDEST_FIRST: readonly FamilyName[] = ['custom', 'kryo', 'java', 'sql', 'avro', 'pojo', 'enum'];
 
 /** The families within a snapshot, those hardest to evolve first. */
-export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): Family[] {
+export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): FamilyName[] {
   const found = new Set(snapshot && Array.from(walkSnapshots(snapshot), (part) => part.describe().family));
   const families = HARDEST_FIRST.filter((family) => found.has(family));
   return families.length > 0 ? families : ['built-in'];

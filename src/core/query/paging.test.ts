@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../e2e/support/json-lines.ts';
 import { CancelledError, InputError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
-import { selectStates } from '../savepoint/select.ts';
-import { isKeyed } from '../savepoint/state-info.ts';
+import { isKeyed } from '../model/state-schema.ts';
 import { toJson } from '../model/value.ts';
+import { selectStates } from '../savepoint/select.ts';
 import type { LocatedEntry } from './filter/selection.ts';
 import { Pager } from './paging.ts';
+import fc from 'fast-check';
 
 const keyOf = ({ codec, batch, index }: LocatedEntry) => toJson({ ...codec.key(batch, index) });
 

@@ -87,7 +87,7 @@ export class Pager {
       let row = run.firstRow;
       const batchFilter = this.batchFilter(run.view);
       for await (const batch of run.view.reader.read(this.query(run.view, run.position))) {
-        const { indexes } = await batchFilter(batch);
+        const { indexes } = batchFilter(batch);
         for (const index of indexes.slice(Math.max(0, start - row), last - row)) {
           entries.push({ view: run.view, codec: this.codec(run.view), batch, index });
         }
@@ -116,7 +116,7 @@ export class Pager {
     return { states: new Set([index]), keyGroups, keyPrefix, from };
   }
 
-  private batchFilter(view: SubtaskStateView): (batch: EntryBatch) => Promise<Passed> {
+  private batchFilter(view: SubtaskStateView): (batch: EntryBatch) => Passed {
     const undecided = (why: string): void => {
       if (this.hasUndecided) return;
       this.hasUndecided = true;
@@ -134,7 +134,7 @@ export class Pager {
     }
     const batchFilter = this.batchFilter(view);
     const adopt = (passed: Passed, batch: EntryBatch): Passed & { batch: EntryBatch } => ({ ...passed, batch });
-    const here = async (batch: EntryBatch): Promise<ReturnType<typeof adopt>> => adopt(await batchFilter(batch), batch);
+    const here = async (batch: EntryBatch): Promise<ReturnType<typeof adopt>> => adopt(batchFilter(batch), batch);
     const work = { task: () => task, here, adopt };
     for await (const { batch, indexes } of mapBatches(this.savepoint, view.reader, this.query(view), work)) {
       // An element of operator state goes by its place in its batch.

@@ -26,7 +26,7 @@ export interface ScanOptions {
 /** What to make of each batch, here or by `task` in another thread. */
 export interface ScanWork<Result> {
   readonly task?: Task | undefined;
-  readonly run: (scanned: ScannedView, batch: EntryBatch) => Promise<Result>;
+  readonly run: (scanned: ScannedView, batch: EntryBatch) => Result;
 }
 
 /** The result for every batch of the selected states, reading each part once however many of its states are wanted. */
@@ -80,5 +80,5 @@ export function scanStates(
   selected: readonly SelectedState[],
   options: ScanOptions,
 ): AsyncGenerator<readonly [ScannedView, EntryBatch]> {
-  return mapStates(savepoint, selected, options, { run: async (_scanned, batch) => batch });
+  return mapStates(savepoint, selected, options, { run: (_scanned, batch) => batch });
 }

@@ -2,9 +2,9 @@ import { writeVersionedSnapshot } from '../families/shared/envelope.ts';
 import { toBase64 } from '../io/text.ts';
 import { bytesOf } from '../io/writer.ts';
 import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../model/state-schema.ts';
 import type { State } from '../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
-import type { Family } from './overview.ts';
+import type { FamilyName } from './overview.ts';
 
 /** A serializer snapshot and those within it, as plain data. */
 export interface SnapshotNode extends Pick<Description, 'type' | 'family' | 'facts'> {
@@ -18,7 +18,7 @@ export interface SlotTree {
   readonly slot: SchemaSlot;
   readonly root: SnapshotNode;
   /** For each family but the built-in one, the outermost places where it is: `''` is the root, `cart.items` a field. */
-  readonly places: ReadonlyMap<Family, readonly string[]>;
+  readonly places: ReadonlyMap<FamilyName, readonly string[]>;
 }
 
 /** The snapshots that some subtasks share. There is more than one variant only if they differ. */
@@ -33,9 +33,9 @@ function snapshotTree(label: string, snapshot: TypeSerializerSnapshot): Snapshot
   return { label, type, family, facts, className: snapshot.className, version: snapshot.version, children };
 }
 
-function placesOf(root: SnapshotNode): Map<Family, string[]> {
-  const places = new Map<Family, string[]>();
-  function visit({ family, children }: SnapshotNode, path: readonly string[], above: readonly Family[]): void {
+function placesOf(root: SnapshotNode): Map<FamilyName, string[]> {
+  const places = new Map<FamilyName, string[]>();
+  function visit({ family, children }: SnapshotNode, path: readonly string[], above: readonly FamilyName[]): void {
     if (!above.includes(family)) places.set(family, [...(places.get(family) ?? []), path.join('.')]);
     for (const child of children) visit(child, [...path, child.label], [...above, family]);
   }

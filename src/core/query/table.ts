@@ -1,13 +1,13 @@
-import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
-import { typeAt } from '../savepoint/conditions/field-path.ts';
 import { type DataType, TYPES } from '../model/data-type.ts';
 import type { Column, DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
+import { isKeyed, type SchemaSlot, type StateSchema } from '../model/state-schema.ts';
 import { isRaw, type Value, valueAt, type ValuePath } from '../model/value.ts';
+import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
+import { typeAt } from '../savepoint/conditions/field-path.ts';
 import type { State } from '../savepoint/savepoint.ts';
-import { isKeyed, type SchemaSlot, type StateSchema } from '../savepoint/state-info.ts';
-import { isoTime, type Shown, show } from './display.ts';
-import { listHead, valueSize } from './large-value.ts';
+import { isoTime, show, type Shown } from './display.ts';
 import type { LocatedEntry } from './filter/selection.ts';
+import { listHead, valueSize } from './large-value.ts';
 
 /** `path` starts at the entry: `['value', 'age']`. The columns of the role `place` say where an entry is stored. */
 export interface TableColumn extends Column {
@@ -72,7 +72,7 @@ function valueColumns({ value }: StateSchema, fields: EntryFields): TableColumn[
   ];
 }
 
-/** A column for each field that the state has in any subtask. A condition knows each by its label. May throw `Pending`. */
+/** A column for each field that the state has in any subtask. A condition knows each by its label. */
 export function tableColumns({ kind, views }: State, decoding: DecodeContext): TableColumn[] {
   const schemas = [...new Set(views.map(({ schema }) => schema))];
   const all = schemas.map((schema) => new EntryFields(kind, schema, decoding));
@@ -94,7 +94,6 @@ function memberAt(root: Value, path: ValuePath): Value | undefined {
   return value;
 }
 
-/** May throw `Pending`. */
 export function tableRow(entry: LocatedEntry, columns: readonly TableColumn[], decoding: DecodeContext): TableRow {
   const list = listHead(entry, decoding, LIST_ELEMENTS_SHOWN);
   const { codec, batch, index, view } = list?.head ?? entry;

@@ -1,15 +1,15 @@
+import { TIMER_TIMESTAMP } from '../families/basic/timer.ts';
+import { VOID_NAMESPACE } from '../families/basic/windows.ts';
+import { record } from '../families/shared/layouts.ts';
 import { FormatError } from '../io/errors.ts';
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteWriter } from '../io/writer.ts';
-import { record } from '../families/shared/layouts.ts';
-import { TIMER_TIMESTAMP } from '../families/basic/timer.ts';
 import { type DecodeContext, plainContext, type RestoreContext, type TypeSerializer } from '../model/snapshot.ts';
+import { isKeyed, type StateKind, type StateSchema } from '../model/state-schema.ts';
 import { salvage, Undecodable } from '../model/undecodable.ts';
 import { isRaw, rawValue, type Value, type ValueObject } from '../model/value.ts';
-import { VOID_NAMESPACE } from '../families/basic/windows.ts';
 import { hasKeyLengths, valueLayout, withKeyLength } from './entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from './part.ts';
-import { isKeyed, type StateKind, type StateSchema } from './state-info.ts';
 
 /** What tells an entry from the others of its state. A member that the state lacks is absent. */
 export interface EntryKey {
@@ -53,7 +53,7 @@ export function keyParts(kind: StateKind, schema: StateSchema, context: RestoreC
   return parts;
 }
 
-/** Decodes and encodes the raw entries of one state. Its methods may throw `Pending`. */
+/** Decodes and encodes the raw entries of one state. */
 export class EntryCodec {
   /** Of a whole raw key, as an object with the members of `keyParts`. */
   readonly keySerializer: TypeSerializer;

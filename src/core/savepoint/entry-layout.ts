@@ -1,9 +1,9 @@
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteWriter } from '../io/writer.ts';
 import { type TypeSerializer, VARIABLE_LENGTH } from '../model/snapshot.ts';
+import type { StateKind } from '../model/state-schema.ts';
 import { readLast } from '../model/undecodable.ts';
 import { asArray, type Value } from '../model/value.ts';
-import type { StateKind } from './state-info.ts';
 
 // How a raw entry holds its key and its value. Mirrors CompositeKeySerializationUtils and the RocksDB states.
 

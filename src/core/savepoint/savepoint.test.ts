@@ -13,7 +13,7 @@ import { writeKeyedHeader } from './header.ts';
 import { keyGroupOf, keyHashOf } from './key-group.ts';
 import { canonicalPart } from './layouts/canonical.ts';
 import type { KeyGroupsHandle } from './metadata/keyed-handle.ts';
-import { operatorIdOf } from './operator-id.ts';
+import { operatorIdOf } from '../model/operator-id.ts';
 import { type EntryQuery, entryCount, type StateReader } from './part.ts';
 import { openSavepoint, readView } from './savepoint.ts';
 

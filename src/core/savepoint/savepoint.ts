@@ -1,18 +1,19 @@
+import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
 import type { ByteSource, FileSet } from '../io/source.ts';
 import { sizeOf, sumOf } from '../io/sum.ts';
-import { SnapshotRegistry } from '../families/shared/registry.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
+import type { StateKind, StateSchema } from '../model/state-schema.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
 import { openManagedKeyed, openRawKeyed } from './layouts/keyed.ts';
 import { openOperatorState } from './layouts/operator-state.ts';
 import { type Metadata, type OperatorState, SINCE, type SubtaskState } from './metadata/model.ts';
 import { readMetadata } from './metadata/read.ts';
-import type { EntryBatch, EntryQuery, ReaderContext, Problem, StateReader } from './part.ts';
+import type { EntryBatch, EntryQuery, Problem, ReaderContext, StateReader } from './part.ts';
 import type { Pool } from './shared-work.ts';
-import { schemaOf, type StateInfo, type StateKind, type StateSchema } from './state-info.ts';
+import { schemaOf, type StateInfo } from './state-info.ts';
 
 /** What one subtask holds of a state. Subtasks can differ in their snapshots. */
 export interface SubtaskStateView {

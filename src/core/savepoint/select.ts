@@ -1,18 +1,6 @@
-import { closest } from 'fastest-levenshtein';
-import { InputError } from '../io/errors.ts';
-import { namesOperator } from './operator-id.ts';
+import { absent } from '../model/nearest.ts';
+import { namesOperator, operatorLabel } from '../model/operator-id.ts';
 import type { Operator, Savepoint, State } from './savepoint.ts';
-
-/** An error for a name that matches nothing, which suggests the nearest that does. */
-export function absent(what: string, name: string, known: Iterable<string>): InputError {
-  const names = [...new Set(known)];
-  const hint = names.length > 0 ? ` Did you mean ${JSON.stringify(closest(name, names))}?` : '';
-  return new InputError(`There is no ${what} ${JSON.stringify(name)}.${hint}`);
-}
-
-export function operatorLabel(operator: Pick<Operator, 'id' | 'uid'>): string {
-  return operator.uid ?? operator.id;
-}
 
 export function findOperator({ operators }: Savepoint, uidOrId: string): Operator {
   const found = operators.find((operator) => namesOperator(uidOrId, operator));

@@ -17,7 +17,7 @@ export interface Task<Settings = unknown> {
 export type TaskRunner<Settings, Reply> = (
   savepoint: Savepoint,
   task: Task<Settings>,
-) => Promise<(selected: SelectedState, view: SubtaskStateView) => (batch: EntryBatch) => Promise<Reply>>;
+) => Promise<(selected: SelectedState, view: SubtaskStateView) => (batch: EntryBatch) => Reply | Promise<Reply>>;
 
 /** Threads that have one savepoint open. */
 export interface Pool {

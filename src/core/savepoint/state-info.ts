@@ -1,15 +1,11 @@
-import type { ByteReader } from '../io/reader.ts';
-import type { ByteWriter } from '../io/writer.ts';
 import { ARRAY_LIST, LIST, MAP } from '../families/basic/collections.ts';
-import { readEnvelope, writeEnvelope } from '../families/shared/envelope.ts';
 import { TIMER } from '../families/basic/timer.ts';
 import { TtlAwareSnapshot } from '../families/basic/ttl.ts';
+import { readEnvelope, writeEnvelope } from '../families/shared/envelope.ts';
+import type { ByteReader } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
 import type { SnapshotReader, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import type { OperatorStateKind } from './metadata/model.ts';
-
-// Mirrors StateMetaInfoSnapshot and StateMetaInfoSnapshotReadersWriters.
-
-export type StateKind = 'value' | 'list' | 'map' | 'reducing' | 'aggregating' | 'timer' | OperatorStateKind;
+import type { SchemaSlot, StateKind, StateSchema } from '../model/state-schema.ts';
 
 export const BACKEND_TYPE = { keyValue: 0, operator: 1, broadcast: 2, timerQueue: 3, asyncKeyValue: 4 } as const;
 
@@ -78,22 +74,6 @@ export function writeStateInfo(out: ByteWriter, info: StateInfo): void {
     writeEnvelope(out, snapshot);
   });
 }
-
-export function isKeyed(kind: StateKind): boolean {
-  return kind !== 'operator-list' && kind !== 'union' && kind !== 'broadcast';
-}
-
-/** The types in a state's entries, whichever roles and wrappers its header spreads them over. */
-export interface StateSchema {
-  readonly key?: TypeSerializerSnapshot | undefined;
-  readonly namespace?: TypeSerializerSnapshot | undefined;
-  readonly mapKey?: TypeSerializerSnapshot | undefined;
-  /** Of one element for a list, of one value for a map. Timers have none. */
-  readonly value?: TypeSerializerSnapshot | undefined;
-}
-
-export type SchemaSlot = keyof StateSchema;
-export const SCHEMA_SLOTS: readonly SchemaSlot[] = ['key', 'namespace', 'mapKey', 'value'];
 
 function storedValue(info: StateInfo): TypeSerializerSnapshot {
   const snapshot = info.serializers.get(ROLE.value)!;

@@ -1,5 +1,4 @@
 import type { Progress } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
 import { type EntryDetail, entryDetail, type ValueNode, valueTree } from '../../core/query/entry-detail.ts';
 import { type OperatorSearch, searchOperators } from '../../core/query/operator-search.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
@@ -7,7 +6,7 @@ import type { RowCount } from '../../core/query/paging.ts';
 import { type SchemaGroup, schemaGroups } from '../../core/query/snapshot-tree.ts';
 import { type TableColumn, tableColumns, type TableRow, tableRow } from '../../core/query/table.ts';
 import type { State } from '../../core/savepoint/savepoint.ts';
-import { viewProtobuf } from '../../core/families/shared/protobuf.ts';
+import { viewProtobuf } from '../../core/families/basic/protobuf.ts';
 import type { WorkerProgress } from '../jobs.ts';
 import { type EntryRef, locateEntry, pagerOf, type RowsRef } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';
@@ -22,7 +21,7 @@ const knownColumns = new WeakMap<State, TableColumn[]>();
 
 async function columnsOf(state: State): Promise<TableColumn[]> {
   const { decoding } = currentSavepoint();
-  if (!knownColumns.has(state)) knownColumns.set(state, await settle(() => tableColumns(state, decoding)));
+  if (!knownColumns.has(state)) knownColumns.set(state, tableColumns(state, decoding));
   return knownColumns.get(state)!;
 }
 
@@ -52,7 +51,7 @@ export const browseCalls = {
     const columns = await columnsOf(pager.selected.state);
     const page: TableRow[] = [];
     for (const entry of await pager.read(progress, start, end)) {
-      page.push(await settle(() => tableRow(entry, columns, decoding)));
+      page.push(tableRow(entry, columns, decoding));
       await progress.advance(0);
     }
     return page;
@@ -69,7 +68,7 @@ export const browseCalls = {
     const pager = pagerOf(ref);
     if ((await pager.count(progress, ref.row + 1)).rows <= ref.row) return null;
     const entry = await locateEntry(progress, ref);
-    const detail = await settle(() => entryDetail(entry, currentSavepoint().decoding, items));
+    const detail = entryDetail(entry, currentSavepoint().decoding, items);
     const { rows, complete } = pager.counted;
     return { ...detail, subtask: entry.view.subtask, isLast: complete && ref.row === rows - 1 };
   },

@@ -1,8 +1,7 @@
 import type { Progress } from '../../core/io/progress.ts';
 import type { ExportSummary } from '../../core/migrate/export.ts';
 import { versionText } from '../../core/model/flink-version.ts';
-import type { CountedEffect } from '../../core/migrate/log.ts';
-import type { Blocker } from '../../core/model/report.ts';
+import type { Blocker, CountedEffect } from '../../core/plan/finding.ts';
 import { ScratchFile } from '../scratch.ts';
 import { currentSavepoint } from '../session.ts';
 import { folderSink } from '../sinks/folder-sink.ts';

@@ -1,5 +1,4 @@
 import type { Progress } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
 import type { Condition } from '../../core/plan/conditions.ts';
 import type { DataFormat } from '../../core/query/data/export-data.ts';
 import type { CompareOptions, Diff } from '../../core/query/diff/diff.ts';
@@ -44,7 +43,7 @@ export const queryCalls = {
   /** Throws what is wrong with the conditions, for this state. */
   async checkConditions(_progress: Progress, state: StateRef, where: string): Promise<Condition[]> {
     const savepoint = currentSavepoint();
-    await settle(() => compileFilter(findState(savepoint, state), { where }, savepoint.decoding));
+    compileFilter(findState(savepoint, state), { where }, savepoint.decoding);
     return parseConditions(where);
   },
 

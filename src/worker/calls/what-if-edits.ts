@@ -1,26 +1,25 @@
-import type { Progress } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
-import { readText } from '../../core/io/source.ts';
 import { editPlan, type PlanEdit } from '../../core/editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../../core/editor/field-tables.ts';
 import { classesNamed, type DraftFile, draftSources, snapshotsIn } from '../../core/editor/sources.ts';
 import { type PlanStep, planSteps } from '../../core/editor/steps.ts';
+import { type Earlier, type Pruned, withoutTakenBack } from '../../core/editor/taken-back.ts';
 import { avroTypesOf, renamedType } from '../../core/families/avro/names.ts';
+import { AvroSnapshot } from '../../core/families/avro/snapshot.ts';
+import { TTL, withoutTtl } from '../../core/families/basic/ttl.ts';
+import type { Progress } from '../../core/io/progress.ts';
+import { readText } from '../../core/io/source.ts';
+import { type Diagnostic, parseSources } from '../../core/java/library.ts';
+import { type SqlColumn, sqlColumns } from '../../core/migrate/sql/column-changes.ts';
+import { isKeyed } from '../../core/model/state-schema.ts';
 import { renamedClass } from '../../core/plan/rules.ts';
 import type { Plan } from '../../core/plan/schema.ts';
 import { parsePlan } from '../../core/plan/text.ts';
-import { type SqlColumn, sqlColumns } from '../../core/migrate/sql/column-changes.ts';
-import { type Diagnostic, parseSources } from '../../core/java/library.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
-import { isKeyed } from '../../core/savepoint/state-info.ts';
-import { AvroSnapshot } from '../../core/families/avro/snapshot.ts';
-import { TTL, withoutTtl } from '../../core/families/basic/ttl.ts';
 import { fileSource } from '../files.ts';
 import type { PickedFile } from '../picked-file.ts';
 import { currentSavepoint } from '../session.ts';
+import { drafted, jobInput, scanCache } from './what-if-job.ts';
 import type { Draft } from './what-if.ts';
-import { scanCache, drafted, jobInput } from './what-if-job.ts';
-import { type Earlier, type Pruned, withoutTakenBack } from '../../core/editor/taken-back.ts';
 
 export type DraftEdit = PlanEdit | { readonly kind: 'add-files'; readonly files: readonly PickedFile[] };
 
@@ -60,7 +59,7 @@ export async function listFieldTables(
   const sources = await draftSources(savepoint, draft.plan, holdsNull);
   // An edit follows, and the first would wait for the Java parser to load. If that fails, the edit says so.
   parseSources([{ name: 'Empty.java', text: 'class Empty { int field; }' }]).catch(() => {});
-  return settle(() => fieldTables(savepoint, ref && findState(savepoint, ref).state, targetJob, sources, holdsNull));
+  return fieldTables(savepoint, ref && findState(savepoint, ref).state, targetJob, sources, holdsNull);
 }
 
 /** For a state, its own files, the outermost class first, and then the others that were edited. */

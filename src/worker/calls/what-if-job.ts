@@ -1,7 +1,6 @@
 import { isLitter } from '../../core/io/archive/entry-name.ts';
 import { InputError } from '../../core/io/errors.ts';
 import { unwatched } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
 import { ScanCache } from '../../core/check/scan-cache.ts';
 import { draftFindings, unfixed } from '../../core/editor/assessment.ts';
 import { type Migration, planMigration } from '../../core/migrate/planning.ts';
@@ -83,7 +82,7 @@ export async function drafted({ plan, classes, newSavepoint, awaited }: Draft): 
 /** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
 export async function jobToExportFor(draft: Draft): Promise<TargetJob> {
   const { savepoint, targetJob } = await drafted(draft);
-  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
+  const findings = draftFindings(savepoint, draft.columns ?? []);
   const left = unfixed(savepoint, draft.plan, findings);
   if (left.length === 0) return targetJob;
   const lines = left.map(({ state, path, message }) => [state, path, message].filter(Boolean).join(': '));

@@ -1,34 +1,33 @@
+import { editPlan } from '../../core/editor/edit-plan.ts';
 import { InputError } from '../../core/io/errors.ts';
 import type { Progress } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
-import { EntryFields } from '../../core/savepoint/conditions/entry-fields.ts';
-import { nameOfPath } from '../../core/savepoint/conditions/field-path.ts';
-import { editPlan } from '../../core/editor/edit-plan.ts';
 import { dryRun } from '../../core/migrate/export.ts';
-import type { CountedEffect } from '../../core/migrate/log.ts';
+import type { Migration } from '../../core/migrate/planning.ts';
+import { type Preview, previewEntry } from '../../core/migrate/preview.ts';
+import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../../core/model/value.ts';
+import type { CountedEffect } from '../../core/plan/finding.ts';
 import type { PlanPatch } from '../../core/plan/merge.ts';
 import { type Correction, EMPTY_PLAN, type Plan } from '../../core/plan/schema.ts';
 import { parseJson, parsePlan, planText } from '../../core/plan/text.ts';
-import type { Migration } from '../../core/migrate/planning.ts';
-import { type Preview, previewEntry } from '../../core/migrate/preview.ts';
-import { type Shown, show } from '../../core/query/display.ts';
-import { type EntryDetail, entryDetail } from '../../core/query/entry-detail.ts';
+import { show, type Shown } from '../../core/query/display.ts';
+import { entryDetail, type EntryDetail } from '../../core/query/entry-detail.ts';
+import type { LocatedEntry } from '../../core/query/filter/selection.ts';
 import { valueSize } from '../../core/query/large-value.ts';
 import { findState, type StateRef } from '../../core/query/overview.ts';
-import type { LocatedEntry } from '../../core/query/filter/selection.ts';
 import { Pager } from '../../core/query/paging.ts';
 import { filterBatch } from '../../core/savepoint/batch-builder.ts';
+import { EntryFields } from '../../core/savepoint/conditions/entry-fields.ts';
+import { nameOfPath } from '../../core/savepoint/conditions/field-path.ts';
 import { type Connectors, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
 import type { Entry } from '../../core/savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../core/savepoint/part.ts';
 import { readView } from '../../core/savepoint/savepoint.ts';
 import { findOperator } from '../../core/savepoint/select.ts';
-import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../../core/model/value.ts';
 import { type EntryRef, locateEntry, pagerOf } from '../pagers.ts';
 import { currentSavepoint } from '../session.ts';
 import { openSource, type Source } from './open.ts';
+import { drafted, type Drafted, scanCache } from './what-if-job.ts';
 import type { Draft } from './what-if.ts';
-import { type Drafted, scanCache, drafted } from './what-if-job.ts';
 
 const SAMPLES = { searched: 300, shown: 5, decoded: 20 };
 const SHOWN_LENGTH = 300;
@@ -73,7 +72,7 @@ export async function migratedEntry(
   if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
   if (result.outcome === 'refused') return { note: `An export stops here. ${result.message}` };
   if (!isTouched) return null;
-  return { detail: await settle(() => entryDetail({ ...result, index: 0 }, migration.newDecoding, items)) };
+  return { detail: entryDetail({ ...result, index: 0 }, migration.newDecoding, items) };
 }
 
 export interface SampleEntry {
@@ -88,7 +87,7 @@ function sampleOf({ value, ...key }: Entry, { view }: LocatedEntry): SampleEntry
   return { key: parts.join(' · ') || `subtask ${view.subtask}`, stored: show(value, SHOWN_LENGTH) };
 }
 
-const decoded = ({ codec, batch, index }: LocatedEntry): Promise<Entry> => settle(() => codec.decode(batch, index));
+const decoded = ({ codec, batch, index }: LocatedEntry): Entry => codec.decode(batch, index);
 
 async function withStep(draft: Draft, patch: PlanPatch): Promise<Drafted> {
   const plan = await editPlan(currentSavepoint(), draft.plan, { kind: 'merge', patch }, scanCache().holdsNull);
@@ -112,7 +111,7 @@ export async function previewStep(
       skipped++;
       continue;
     }
-    const [stored, result] = [await decoded(entry), await preview(migration, from!.state, entry)];
+    const [stored, result] = [decoded(entry), await preview(migration, from!.state, entry)];
     searched++;
     await progress.advance(0);
     if (result.outcome === 'written' && toJson(result.entry.value) === toJson(stored.value)) continue;
@@ -146,11 +145,11 @@ export async function correctable(
 ): Promise<{ name: Omit<Correction, 'value'>; label: string; fields: { field: string; text: string }[] }> {
   const located = await locateEntry(progress, ref);
   if (isLarge(located)) throw new InputError('The value is too large to correct here. A plan file can: see its "set".');
-  const entry = await decoded(located);
+  const entry = decoded(located);
   const { value, ...key } = entry;
   const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
   const { info, schema } = located.view;
-  const own = await settle(() => new EntryFields(info.kind, schema, currentSavepoint().decoding));
+  const own = new EntryFields(info.kind, schema, currentSavepoint().decoding);
   const type = info.kind === 'list' ? own.wholeList.type : own.types.value;
   const fields = [];
   for (const { path, text } of leaves(value, []))
@@ -193,7 +192,7 @@ export async function tryLayout(
   for (const state of states) {
     const pager = new Pager(savepoint, { operator, state });
     for (const entry of await pager.read(progress, 0, Math.ceil(SAMPLES.decoded / states.length)))
-      entries.push(sampleOf(await decoded(entry), entry));
+      entries.push(sampleOf(decoded(entry), entry));
     problems.push(...pager.counted.problems.map(({ message }) => message));
   }
   return { layouts, entries, problems: [...new Set(problems)] };

@@ -1,21 +1,20 @@
-import type { Progress } from '../../core/io/progress.ts';
-import { settle } from '../../core/io/pending.ts';
 import { checkSavepoint } from '../../core/check/check.ts';
 import { reportMarkdown } from '../../core/check/markdown.ts';
-import { scanForCheck, gatherStats } from '../../core/check/scan.ts';
+import type { ExportReport, Report } from '../../core/check/report.ts';
+import { gatherStats, scanForCheck } from '../../core/check/scan.ts';
 import { checkExport, withExport } from '../../core/check/with-export.ts';
-import { type Assessment, assess, draftFindings, withDraftFindings } from '../../core/editor/assessment.ts';
-import type { ExportReport, Report } from '../../core/model/report.ts';
+import { assess, type Assessment, draftFindings, withDraftFindings } from '../../core/editor/assessment.ts';
+import type { Progress } from '../../core/io/progress.ts';
 import { currentSavepoint } from '../session.ts';
+import { drafted, scanCache } from './what-if-job.ts';
 import type { Draft } from './what-if.ts';
-import { scanCache, drafted } from './what-if-job.ts';
 
 /** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
 export async function assessDraft(progress: Progress, draft: Draft): Promise<Assessment> {
   const scans = scanCache();
   const { savepoint, targetJob, migration } = await drafted(draft);
   const report = await checkSavepoint(savepoint, targetJob, { backend: draft.backend, scans, progress });
-  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
+  const findings = draftFindings(savepoint, draft.columns ?? []);
   return assess(savepoint, draft.plan, report, findings, await migration());
 }
 
@@ -29,7 +28,7 @@ export async function scanDraft(progress: Progress, draft: Draft): Promise<Asses
 /** Tries the export on every entry, and judges its result. */
 export async function tryDraft(progress: Progress, draft: Draft): Promise<ExportReport> {
   const { savepoint, targetJob } = await drafted(draft);
-  const findings = await settle(() => draftFindings(savepoint, draft.columns ?? []));
+  const findings = draftFindings(savepoint, draft.columns ?? []);
   return withDraftFindings(
     savepoint,
     draft.plan,

@@ -2,7 +2,7 @@ import type { Progress } from '../../core/io/progress.ts';
 import type { DraftColumn } from '../../core/editor/assessment.ts';
 import type { TargetJob } from '../../core/job/model.ts';
 import type { Plan } from '../../core/plan/schema.ts';
-import type { Backend } from '../../core/model/report.ts';
+import type { Backend } from '../../core/plan/finding.ts';
 import type { PickedFile } from '../picked-file.ts';
 
 /** The changes that the person has drafted, as the page holds them. */

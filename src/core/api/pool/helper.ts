@@ -32,7 +32,7 @@ export type ReaderAddress = readonly [operator: number, subtask: number, slot: R
 export interface SentBatch extends PackedEntries, Pick<EntryBatch, 'state' | 'keyGroup' | 'unsplit'> {}
 
 type Runner = TaskRunner<never, unknown>;
-type Run = (batch: EntryBatch) => Promise<unknown>;
+type Run = (batch: EntryBatch) => unknown;
 
 const RUNNERS: Readonly<Record<Task['kind'], () => Promise<Runner>>> = {
   filter: async () => filterRunner,

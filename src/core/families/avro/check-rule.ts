@@ -1,13 +1,13 @@
-import { absent } from '../../savepoint/select.ts';
+import { absent } from '../../model/nearest.ts';
 import { classRule } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
+import { noteConstants, noteFieldRule, noteRewrite } from '../evolution/rule-notes.ts';
+import type { TranscodeContext } from '../evolution/transcode.ts';
+import { sameSchema } from './compatibility.ts';
+import { changedMeaning } from './fixes.ts';
 import { nameInPlan } from './names.ts';
 import { type Resolution, resolutionsWithin } from './resolution.ts';
-import { sameSchema } from './compatibility.ts';
 import { type AvroType, isNamed } from './schema.ts';
-import type { TranscodeContext } from '../shared/transcode.ts';
-import { noteConstants, noteFieldRule, noteRewrite } from '../shared/rule-notes.ts';
-import { changedMeaning } from './fixes.ts';
 
 function expectAmong(name: string, names: readonly string[], what: string): void {
   if (!names.includes(name)) throw absent(what, name, names);

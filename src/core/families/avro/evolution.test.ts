@@ -63,7 +63,7 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
     const verdicts = operator.states
       .filter(({ kind }) => kind === 'value')
       .map(({ name, views: [view] }) => {
-        const { schema, missing } = job.newSnapshot(operator, view!);
+        const { schema, missing } = job.newSchema(operator, view!);
         return [name, missing, schema.value!.resolveSchemaCompatibility(view!.schema.value!)];
       });
     // The generic record took its schema from the generated class, whose strings are marked, and those of the .avsc are not.

@@ -1,7 +1,7 @@
 import { logicalOf } from './logical.ts';
 import { type AvroNamed, typeText } from './schema.ts';
 import type { FieldRule, Plan } from '../../plan/schema.ts';
-import type { Fix } from '../../model/report.ts';
+import type { Fix } from '../../plan/finding.ts';
 import { nameInPlan } from './names.ts';
 import {
   droppedFields,

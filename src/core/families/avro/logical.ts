@@ -1,7 +1,7 @@
 import { fromBase64, toBase64 } from '../../io/text.ts';
-import { formatDecimal, fromTwosComplement, parseDecimal, toTwosComplement } from '../basic/big-numbers.ts';
 import { type DataType, type TimeType, TYPES } from '../../model/data-type.ts';
 import { formatUuid, uuidBytes } from '../../model/jdk-text.ts';
+import { formatDecimal, parseDecimal } from '../../model/numbers.ts';
 import {
   dateOfEpochDay,
   epochDayOf,
@@ -20,6 +20,7 @@ import {
   timeOfDay,
 } from '../../model/time-text.ts';
 import { asInteger, asObject, misfit, rawValue, type Value } from '../../model/value.ts';
+import { fromTwosComplement, toTwosComplement } from '../basic/big-numbers.ts';
 import { type AvroType, wholeNumber } from './schema.ts';
 
 /** How a stored number or bytes are shown. Both directions take and give values in the form that `dump` prints. */

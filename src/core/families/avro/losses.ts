@@ -1,14 +1,13 @@
-import { canRead } from './compatibility.ts';
-import { type AvroField, type AvroNamed, type AvroType, typeText } from './schema.ts';
-import type { Effect } from '../../migrate/log.ts';
-import { classLoss, type LossCode } from '../../migrate/losses/loss.ts';
-import { type Fit, fitOf, type Rename, renameAmong } from '../../migrate/losses/renamed-field.ts';
+import type { Effect, LossMark } from '../../plan/finding.ts';
 import type { Plan } from '../../plan/schema.ts';
-import type { LossMark } from '../../model/report.ts';
+import { classLoss, type LossCode } from '../evolution/loss.ts';
+import { type Fit, fitOf, type Rename, renameAmong } from '../evolution/renamed-field.ts';
+import { canRead } from './compatibility.ts';
 import { lostSymbols } from './fixes.ts';
 import { nameInPlan } from './names.ts';
 import type { EnumResolution, RecordResolution } from './resolution.ts';
 import { standIn } from './scalars.ts';
+import { type AvroField, type AvroNamed, type AvroType, typeText } from './schema.ts';
 
 // What Avro's own rules lose without a word. A check and an export both take the names from here.
 

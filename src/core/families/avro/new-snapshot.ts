@@ -1,11 +1,11 @@
 import type { ClassLibrary, JavaClass } from '../../java/model.ts';
-import { type AvroField, type AvroNamed, type AvroType, isNamed, shortName, typesWithin } from './schema.ts';
-import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
-import type { NoNewSchema } from '../../job/model.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
+import type { NoNewSchema } from '../evolution/target-types.ts';
 import { avroName, nameInPlan, renamedType } from './names.ts';
 import { generatedSchema, NoSchema, reflectedSchema } from './reflect.ts';
+import { type AvroField, type AvroNamed, type AvroType, isNamed, shortName, typesWithin } from './schema.ts';
+import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
 
 /** What the new job has that bears on Avro. */
 export interface AvroJob {
@@ -111,7 +111,7 @@ function newSnapshotOfClass(old: AvroSnapshot, className: string, job: AvroJob):
   }
 }
 
-/** The snapshot that the new job has where `old` was stored. May throw `Pending`, and `AvroSchemaError`. */
+/** The snapshot that the new job has where `old` was stored. May throw `AvroSchemaError`. */
 export function newAvroSnapshot(old: AvroSnapshot, job: AvroJob): AvroSnapshot | NoNewSchema {
   const className = old.userClass && renamedClass(job.plan, old.userClass);
   const schema = className === undefined ? newGenericSnapshot(old, job) : newSnapshotOfClass(old, className, job);

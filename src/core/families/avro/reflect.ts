@@ -3,7 +3,7 @@ import type { ClassLibrary, ClassType, JavaClass, JavaField, JavaType, Primitive
 import { boxOf, VALUE_PRIMITIVES } from '../../java/primitives.ts';
 import { parseSchema } from './parse.ts';
 import type { AvroField, AvroType, JsonObject, PrimitiveKind } from './schema.ts';
-import { erasure, isPlainClass, reflect } from '../../extraction/types.ts';
+import { erasure, isPlainClass, reflect } from '../extraction/types.ts';
 import { avroName } from './names.ts';
 
 // Mirrors Avro's ReflectData, for classes whose schema follows from their declarations alone.

@@ -10,9 +10,9 @@ import { STRING } from '../basic/string.ts';
 import { INSTANT } from '../basic/times.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { isRaw } from '../../model/value.ts';
-import { type Convert, converter } from '../basic/convert-value.ts';
-import type { TranscodeContext, Transcode } from '../shared/transcode.ts';
-import type { LossMark } from '../../model/report.ts';
+import { type Convert, converter } from '../evolution/convert-value.ts';
+import type { TranscodeContext, Transcode } from '../evolution/transcode.ts';
+import type { LossMark } from '../../plan/finding.ts';
 
 export const NUMBERS: readonly string[] = ['int', 'long', 'float', 'double'];
 

@@ -1,12 +1,12 @@
 import { toBase64 } from '../../io/text.ts';
-import { defineComposite, OUTER_CLASS } from '../shared/composite.ts';
-import { asBytes } from '../shared/counted-bytes.ts';
 import { TYPES } from '../../model/data-type.ts';
-import { counted, flagged } from '../shared/layouts.ts';
-import { BOOLEAN, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from './primitives.ts';
-import { basicSnapshotClass, defineSimple, type SimpleSnapshot } from '../shared/simple.ts';
-import { STRING } from './string.ts';
 import { type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
+import { asBytes } from '../../model/value.ts';
+import { defineComposite, OUTER_CLASS } from '../shared/composite.ts';
+import { counted, flagged } from '../shared/layouts.ts';
+import { basicSnapshotClass, defineSimple, type SimpleSnapshot } from '../shared/simple.ts';
+import { BOOLEAN, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT } from './primitives.ts';
+import { STRING } from './string.ts';
 
 function array(name: string, item: string, serializer: TypeSerializer): SimpleSnapshot {
   return defineSimple({ className: basicSnapshotClass(name, 'array.'), type: `${item}[]`, serializer });

@@ -2,20 +2,12 @@ import type { ByteReader } from '../../io/reader.ts';
 import { fromHex, toHex } from '../../io/text.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { TYPES } from '../../model/data-type.ts';
-import { basicSnapshotClass, defineSimple } from '../shared/simple.ts';
+import { formatDecimal, parseBigInteger, parseDecimal } from '../../model/numbers.ts';
 import { VARIABLE_LENGTH } from '../../model/snapshot.ts';
-import { Undecodable } from '../../model/undecodable.ts';
-import { misfit, type Value } from '../../model/value.ts';
+import { basicSnapshotClass, defineSimple } from '../shared/simple.ts';
 
 // Mirrors BigIntSerializer: the first four codes stand for these values, and any other is 4 plus a byte count.
 const CODED = [null, 0n, 1n, 10n] as const;
-// Plain digits are the only form that values have, and a scale can ask for two billion of them.
-const MAX_SCALE = 100_000;
-
-export interface Decimal {
-  readonly unscaled: bigint;
-  readonly scale: number;
-}
 
 /** Big-endian two's complement, as `BigInteger.toByteArray` gives. */
 export function fromTwosComplement(bytes: Uint8Array): bigint {
@@ -30,29 +22,6 @@ export function toTwosComplement(value: bigint): Uint8Array {
       .toString(16)
       .padStart(size * 2, '0'),
   );
-}
-
-/** `BigDecimal.toPlainString`. */
-export function formatDecimal({ unscaled, scale }: Decimal): string {
-  if (Math.abs(scale) > MAX_SCALE) throw new Undecodable(`A decimal with the scale ${scale} is too long to show.`);
-  if (scale <= 0) return unscaled === 0n ? '0' : `${unscaled}${'0'.repeat(-scale)}`;
-  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
-  return `${unscaled < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
-}
-
-/** A number with a fraction is refused, because JSON does not keep its scale. */
-export function parseDecimal(value: Value): Decimal {
-  const exact = typeof value === 'string' || typeof value === 'bigint' || Number.isSafeInteger(value);
-  const match = exact ? /^([+-]?\d+)(?:\.(\d+))?$/.exec(String(value as string | bigint | number)) : null;
-  if (!match) throw misfit(value, 'a string of plain digits, such as "12.50"');
-  const [, whole, fraction = ''] = match;
-  return { unscaled: BigInt(`${whole}${fraction}`), scale: fraction.length };
-}
-
-export function parseBigInteger(value: Value): bigint {
-  const { unscaled, scale } = parseDecimal(value);
-  if (scale !== 0) throw misfit(value, 'a whole number');
-  return unscaled;
 }
 
 function readBigInteger(input: ByteReader): bigint | null {

@@ -1,25 +1,11 @@
 import type { ByteReader } from '../../io/reader.ts';
 import { type DataType, positional, TYPES } from '../../model/data-type.ts';
-import { basicSnapshotClass, defineSimple, fixedSize, type SimpleSnapshot } from '../shared/simple.ts';
+import { doubleValue, floatValue } from '../../model/numbers.ts';
 import { typed, type TypeSerializer } from '../../model/snapshot.ts';
 import { asInteger, misfit, type Value } from '../../model/value.ts';
+import { basicSnapshotClass, defineSimple, fixedSize, type SimpleSnapshot } from '../shared/simple.ts';
 
 const NOT_FINITE = new Set<Value>(['NaN', 'Infinity', '-Infinity']);
-const SMALLEST_NORMAL_FLOAT = 2 ** -126;
-
-export function doubleValue(double: number): number | string {
-  return Number.isFinite(double) ? double : String(double);
-}
-
-/** The shortest decimal that reads back as the same float: 0.1, not 0.10000000149011612. */
-export function floatValue(float: number): number | string {
-  if (!Number.isFinite(float) || float === 0) return doubleValue(float);
-  // Six digits of a normal float always survive, so rounding to six finds any shorter form too.
-  for (let digits = Math.abs(float) < SMALLEST_NORMAL_FLOAT ? 1 : 6; ; digits++) {
-    const rounded = Number(float.toPrecision(digits));
-    if (Math.fround(rounded) === float) return rounded;
-  }
-}
 
 export function asDouble(value: Value | undefined): number {
   if (typeof value === 'number' || typeof value === 'bigint' || NOT_FINITE.has(value ?? null)) return Number(value);

@@ -1,5 +1,4 @@
 import { CancelledError, ExplorerError, InputError, ValueError } from '../../io/errors.ts';
-import { Pending } from '../../io/pending.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { type ByteWriter, bytesOf } from '../../io/writer.ts';
 import { shortName } from '../../java/type-text.ts';
@@ -80,7 +79,7 @@ function guarded<Result>(className: string, Failure: new (message: string) => Er
   try {
     return run();
   } catch (error) {
-    const isOurs = error instanceof ExplorerError || error instanceof Pending || error instanceof CancelledError;
+    const isOurs = error instanceof ExplorerError || error instanceof CancelledError;
     if (isOurs || !(error instanceof Error)) throw error;
     throw new Failure(`The plugin for ${className} failed: ${error.message}`);
   }

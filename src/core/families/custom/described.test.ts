@@ -5,14 +5,14 @@ import { customLines, example } from '../../../../e2e/support/custom.ts';
 import { fixture } from '../../../../e2e/support/fixtures.ts';
 import { fromHex, toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { parsePlan } from '../../plan/text.ts';
-import { writeVersionedSnapshot } from '../shared/envelope.ts';
-import { INT } from '../basic/primitives.ts';
-import { SnapshotRegistry } from '../shared/registry.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
-import { UnknownSnapshot } from '../shared/unknown.ts';
-import { describedFamilies } from './families.ts';
 import type { LayoutPart, SerializerLayout } from '../../plan/serializer-layout.ts';
+import { parsePlan } from '../../plan/text.ts';
+import { INT } from '../basic/primitives.ts';
+import { writeVersionedSnapshot } from '../shared/envelope.ts';
+import { SnapshotRegistry } from '../shared/registry.ts';
+import { UnknownSnapshot } from '../shared/unknown.ts';
+import { describedFamilies } from './described.ts';
 
 const layouts = parsePlan(readFileSync(example('geo-plan.json'), 'utf8'), 'plan').serializers!;
 const freeForm = (...versions: SerializerLayout['versions']): SerializerLayout => ({

@@ -4,7 +4,7 @@ import { FreeFormSnapshot } from './free-form.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../evolution/transcode.ts';
 
 /** As Flink migrates: each value is read by the stored serializer, and written by the new one. */
 function rewriting(

@@ -1,12 +1,12 @@
 import { ValueError } from '../../io/errors.ts';
 import { shortName } from '../../java/type-text.ts';
-import { absent } from '../../savepoint/select.ts';
-import { EnumSnapshot } from './snapshot.ts';
+import { absent } from '../../model/nearest.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
-import type { MigrationRule, TranscodeContext } from '../shared/transcode.ts';
-import { absentFromNew, noteConstants, noteRewrite } from '../shared/rule-notes.ts';
-import { constantFixes } from '../../check/fixes.ts';
+import { constantFixes } from '../evolution/fixes.ts';
+import { absentFromNew, noteConstants, noteRewrite } from '../evolution/rule-notes.ts';
+import type { MigrationRule, TranscodeContext } from '../evolution/transcode.ts';
+import { EnumSnapshot } from './snapshot.ts';
 
 /** The name that the plan gives a stored constant. */
 export function renamedConstant(context: TranscodeContext, enumClass: string, name: string): string {

@@ -1,25 +1,24 @@
 import { ValueError } from '../../io/errors.ts';
 import type { JavaType } from '../../java/model.ts';
 import { typeText } from '../../java/type-text.ts';
-import { absent } from '../../savepoint/select.ts';
+import { absent } from '../../model/nearest.ts';
+import { parseValue } from '../../model/parse-value.ts';
+import { excerpt, type Value } from '../../model/value.ts';
+import type { CountedEffect, Fix } from '../../plan/finding.ts';
+import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
+import type { FieldRule } from '../../plan/schema.ts';
+import { takeConstants } from '../enum/transcode.ts';
+import { type CountRemoved, noteRemoved } from '../evolution/renamed-field.ts';
+import { absentFromNew, isCollection, noteFieldRule, noteRenamed, noteRewrite } from '../evolution/rule-notes.ts';
+import type { TranscodeContext } from '../evolution/transcode.ts';
+import { isProvided } from '../extraction/platform.ts';
 import { kryoDataType } from './data-type.ts';
+import { boxedText, differences } from './differences.ts';
 import { nodeOfValue, withItsClass } from './from-value.ts';
 import type { StoredField } from './generics.ts';
 import { BOXES, elementOf, type Form, type Part } from './graph.ts';
-import type { KryoSetup } from './setup.ts';
-import { parseValue } from '../../model/parse-value.ts';
-import { excerpt, type Value } from '../../model/value.ts';
-import { isProvided } from '../../extraction/platform.ts';
-import type { CountedEffect } from '../../migrate/log.ts';
-import { type CountRemoved, noteRemoved } from '../../migrate/losses/renamed-field.ts';
-import type { TranscodeContext } from '../shared/transcode.ts';
-import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
-import type { FieldRule } from '../../plan/schema.ts';
-import type { Fix } from '../../model/report.ts';
-import { boxedText, differences } from './differences.ts';
 import { kryoRename } from './renamed-field.ts';
-import { takeConstants } from '../enum/transcode.ts';
-import { absentFromNew, isCollection, noteFieldRule, noteRenamed, noteRewrite } from '../shared/rule-notes.ts';
+import type { KryoSetup } from './setup.ts';
 
 /** Something that the plan must say first. It blocks the export if the types show it, and else stops it at a value. */
 export class Undecided extends ValueError {
@@ -54,7 +53,7 @@ export interface ClassMapping {
 
 const kindOf = (form: Form): string => form.kind ?? (form.fields ? 'object with fields' : 'value');
 
-/** Decides, from the plan and both jobs' classes, what becomes of each class under Kryo. Calls may throw `Pending`. */
+/** Decides, from the plan and both jobs' classes, what becomes of each class under Kryo. */
 export class ClassMap {
   private readonly mappings = new Map<string, ClassMapping>();
   private readonly affected = new Map<string, boolean>();

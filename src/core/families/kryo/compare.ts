@@ -1,15 +1,15 @@
 import type { ClassLibrary } from '../../java/model.ts';
 import { shortName, typeText } from '../../java/type-text.ts';
 import type { KryoSnapshot } from './snapshot.ts';
-import { isCollectionInterface } from '../../extraction/extractor.ts';
-import { BASIC_TYPES } from '../../extraction/platform.ts';
-import { elementClass } from '../../extraction/types.ts';
+import { isCollectionInterface } from '../extraction/extractor.ts';
+import { BASIC_TYPES } from '../extraction/platform.ts';
+import { elementClass } from '../extraction/types.ts';
 import { scalarElements } from './convert-node.ts';
 import { judgeKryo } from './judge.ts';
 import { newDecodeContext } from '../../migrate/transcode-context.ts';
-import type { KryoUse } from '../../model/report.ts';
-import { type Context, changesAnything, type Place } from '../../check/context.ts';
-import { MIGRATION_EXCEPTION, under } from '../../check/issue.ts';
+import type { KryoUse } from '../../plan/finding.ts';
+import { type Context, changesAnything, type Place } from '../evolution/compare-context.ts';
+import { MIGRATION_EXCEPTION, under } from '../evolution/issue.ts';
 import { declarationMends, rewriteMends } from './fixes.ts';
 import type { KryoValueCheck } from './kryo-value-check.ts';
 
@@ -91,7 +91,7 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   if (!changesAnything(job)) return reads('Neither the classes nor the version of Kryo change.');
   const mayLeaveKryo =
     changesMajor &&
-    !job.newSavepoint &&
+    !job.isDeclared &&
     isCollectionInterface(old.userClass) &&
     !place.unchecked &&
     !(job.complete && place.isField);
@@ -102,7 +102,7 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   if (evidence.isUnused(old)) return reads('No value is stored.');
   if (!evidence.known) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
   noteElements(context, old, place);
-  if (job.newSavepoint && !job.complete) {
+  if (job.isDeclared && !job.complete) {
     const message = 'A savepoint does not show the fields of a class under Kryo. Give the classes as well.';
     context.add({ code: 'classes-needed', severity: 'doubt', path, message });
   }

@@ -8,9 +8,9 @@ import { BOXES, classOf, type KryoNode, type Part, parentNode } from './graph.ts
 import { jdkCollection } from './known-classes.ts';
 import type { KryoSetup } from './setup.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { FindClass } from '../../extraction/class-hierarchy.ts';
-import { BASIC_TYPES } from '../../extraction/platform.ts';
-import { converter } from '../basic/convert-value.ts';
+import type { FindClass } from '../extraction/class-hierarchy.ts';
+import { BASIC_TYPES } from '../extraction/platform.ts';
+import { converter } from '../evolution/convert-value.ts';
 
 /** Flink's own snapshot for a class whose values are single numbers, texts, times or constants. */
 export function scalarSnapshot(setup: KryoSetup, className: string): TypeSerializerSnapshot | undefined {

@@ -52,7 +52,7 @@ function bound(type: JavaType, bindings: Bindings): JavaType {
   return type.kind === 'class' ? { ...type, args: type.args.map((arg) => bound(arg, bindings)) } : type;
 }
 
-/** The type of what Kryo stores in a place that is declared so, as far as the classes tell. May throw `Pending`. */
+/** The type of what Kryo stores in a place that is declared so, as far as the classes tell. */
 export function kryoDataType(setup: KryoSetup, declared: JavaType): DataType {
   const records = new Map<string, RecordType>();
 

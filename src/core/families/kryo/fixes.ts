@@ -3,15 +3,15 @@ import { shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../enum/snapshot.ts';
 import type { KryoSnapshot } from './snapshot.ts';
 import { PojoSnapshot } from '../pojo/snapshot.ts';
-import { BASIC_TYPES } from '../../extraction/platform.ts';
+import { BASIC_TYPES } from '../extraction/platform.ts';
 import { SnapshotMaker } from '../../job/snapshots.ts';
 import type { Findings } from './kryo-value-check.ts';
 import { undecidedMends } from './transcode.ts';
 import { MigrationLog } from '../../migrate/log.ts';
 import { transcodeContextAt } from '../../migrate/transcode-context.ts';
-import type { Fix } from '../../model/report.ts';
-import type { Context, Place } from '../../check/context.ts';
-import { reflect } from '../../extraction/types.ts';
+import type { Fix } from '../../plan/finding.ts';
+import type { Context, Place } from '../evolution/compare-context.ts';
+import { reflect } from '../extraction/types.ts';
 
 const EXPORT: Fix = { label: 'Export it, which rewrites it', patch: {} };
 

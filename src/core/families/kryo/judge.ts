@@ -5,9 +5,9 @@ import { isFlink1Instance } from './settings.ts';
 import { KryoSetup } from './setup.ts';
 import { AVRO_PLACEHOLDER, type KryoSnapshot } from './snapshot.ts';
 import { kryoOf } from './wire.ts';
-import { isProvided } from '../../extraction/platform.ts';
+import { isProvided } from '../extraction/platform.ts';
 import type { KryoValueCheck } from './kryo-value-check.ts';
-import { type Difference, declaredClasses, differences } from './differences.ts';
+import { type Difference, declaredClasses, differences, fieldsOf } from './differences.ts';
 
 /** `fails`: Flink accepts the state, and then throws or gives other values. */
 export type KryoOutcome = 'reads' | 'unknown' | 'fails';
@@ -68,7 +68,7 @@ function versionFindings({ old }: KryoCase, outcome: KryoOutcome): KryoFinding[]
   return findings;
 }
 
-/** Judges what Flink does not: whether the new job reads the stored bytes of a Kryo type right. May throw `Pending`. */
+/** Judges what Flink does not: whether the new job reads the stored bytes of a Kryo type right. */
 export function judgeKryo(given: KryoCase): KryoJudgement {
   const { old, oldClasses, newClasses, complete = true, fromMajor, toMajor, valueCheck } = given;
   if (fromMajor === undefined)
@@ -86,6 +86,10 @@ export function judgeKryo(given: KryoCase): KryoJudgement {
   const isGone = (name: string): boolean => !BOXES.has(name) && !isProvided(name) && !newClasses?.get(name);
   for (const name of newClasses && complete ? new Set(named.filter(isGone)) : [])
     findings.push(whole('class-gone', 'fails', `Kryo needs the class ${name}, which the new job does not have.`));
+
+  const isRecord = (name: string): boolean => after.model(name)?.kind === 'record' && !!fieldsOf(after, name)?.length;
+  for (const name of seen && toMajor === 1 ? held.filter(isRecord) : [])
+    findings.push(whole('misread', 'fails', `${name} is a record, which the Kryo of Flink 1 cannot read.`));
 
   const isMisread = seen?.misread !== undefined;
   for (const { className, field, change, message, isHarmless } of held.flatMap((name) =>

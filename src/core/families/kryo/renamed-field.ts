@@ -2,7 +2,7 @@ import type { JavaType } from '../../java/model.ts';
 import type { StoredField } from './generics.ts';
 import { BOXES, classOf } from './graph.ts';
 import type { KryoSetup } from './setup.ts';
-import { type Fit, fitOf, type Rename, renameAmong } from '../../migrate/losses/renamed-field.ts';
+import { type Fit, fitOf, type Rename, renameAmong } from '../evolution/renamed-field.ts';
 import type { ClassMap } from './class-map.ts';
 import { scalarSnapshot } from './convert-node.ts';
 import { boxedText } from './differences.ts';

@@ -55,7 +55,7 @@ function customForm(className: string, serializer: string | Uint8Array | undefin
   throw new CustomForm(className, typeof serializer === 'string' ? serializer : "a serializer of the job's own");
 }
 
-/** One Kryo as a job sets it up: which serializer and which id each class has. Its methods may throw `Pending`. */
+/** One Kryo as a job sets it up: which serializer and which id each class has. */
 export class KryoSetup implements ClassFacts {
   readonly ids: ClassIds;
   /** Flink gives all exceptions one JavaSerializer. */

@@ -134,7 +134,7 @@ export class KryoSnapshot implements TypeSerializerSnapshot {
   }
 }
 
-export const KRYO_FAMILY: SnapshotFamily = {
+export const KRYO: SnapshotFamily = {
   className: CLASS_NAME,
   readSnapshot(input, version) {
     expectVersion(input, CLASS_NAME, version, VERSION);

@@ -10,18 +10,18 @@ import { AVRO_PLACEHOLDER, KryoSnapshot } from './snapshot.ts';
 import { kryoOf } from './wire.ts';
 import { writeGraph } from './writer.ts';
 import { Undecodable } from '../../model/undecodable.ts';
-import { isCollectionInterface } from '../../extraction/extractor.ts';
-import { isProvided } from '../../extraction/platform.ts';
+import { isCollectionInterface } from '../extraction/extractor.ts';
+import { isProvided } from '../extraction/platform.ts';
 import { KryoFallback } from '../../job/snapshots.ts';
-import type { MigrationRule, TranscodeContext, Transcode } from '../shared/transcode.ts';
+import type { MigrationRule, TranscodeContext, Transcode } from '../evolution/transcode.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import { ClassMap, Undecided } from './class-map.ts';
 import { convertNode, scalarElements } from './convert-node.ts';
 import { declaredClasses } from './differences.ts';
 import { mapGraph } from './map-graph.ts';
 import { NativeWriter } from './native-writer.ts';
-import { noteRewrite } from '../shared/rule-notes.ts';
-import type { Fix } from '../../model/report.ts';
+import { noteRewrite } from '../evolution/rule-notes.ts';
+import type { Fix } from '../../plan/finding.ts';
 
 const OLD_CLASSES =
   'The new class is not taken in its place, since nothing shows that it is the same: give the classes that wrote the savepoint (--old-classes).';
@@ -117,7 +117,7 @@ function keepsRegistrations(old: KryoSnapshot, next: KryoSnapshot): boolean {
 
 /** A snapshot of Kryo has no type arguments, and neither has the source that is generated from it. */
 function mayLeaveKryo(next: KryoSnapshot, { job, declared }: TranscodeContext): boolean {
-  if (job.flink.major === 1 || job.newSavepoint || !isCollectionInterface(next.userClass)) return false;
+  if (job.flink.major === 1 || job.isDeclared || !isCollectionInterface(next.userClass)) return false;
   const isWrittenOut = job.complete || (declared?.kind === 'class' && declared.args.length > 0);
   return !(next instanceof KryoFallback && isWrittenOut);
 }

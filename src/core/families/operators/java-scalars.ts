@@ -4,9 +4,8 @@ import { toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { boxOf, VALUE_PRIMITIVES } from '../../java/primitives.ts';
 import { type ClassData, fieldOf, ofKind, type Primitive, type StreamObject } from '../../java/serialization/model.ts';
-import { formatDecimal } from '../basic/big-numbers.ts';
 import { formatDuration, formatOffset, formatUuid } from '../../model/jdk-text.ts';
-import { doubleValue, floatValue } from '../basic/primitives.ts';
+import { doubleValue, floatValue, formatDecimal } from '../../model/numbers.ts';
 import {
   floorDiv,
   formatDate,

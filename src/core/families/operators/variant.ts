@@ -1,9 +1,8 @@
 import { ValueError } from '../../io/errors.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { toBase64 } from '../../io/text.ts';
-import { formatDecimal, fromTwosComplement } from '../basic/big-numbers.ts';
-import { doubleValue, floatValue } from '../basic/primitives.ts';
-import { basicSnapshotClass, defineSimple } from '../shared/simple.ts';
+import { doubleValue, floatValue, formatDecimal } from '../../model/numbers.ts';
+import { VARIABLE_LENGTH } from '../../model/snapshot.ts';
 import {
   dateOfEpochDay,
   floorDiv,
@@ -12,9 +11,10 @@ import {
   formatInstant,
   type Instant,
 } from '../../model/time-text.ts';
-import { VARIABLE_LENGTH } from '../../model/snapshot.ts';
 import { objectMaker, type Value } from '../../model/value.ts';
+import { fromTwosComplement } from '../basic/big-numbers.ts';
 import { readUtf8 } from '../basic/shapes.ts';
+import { basicSnapshotClass, defineSimple } from '../shared/simple.ts';
 
 // Mirrors BinaryVariantUtil: little-endian, with the names of members in a dictionary beside the value.
 

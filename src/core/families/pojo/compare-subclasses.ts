@@ -2,11 +2,11 @@ import { shortName } from '../../java/type-text.ts';
 import { EnumSnapshot } from '../enum/snapshot.ts';
 import { PojoSnapshot } from './snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
-import { partsOf } from '../../job/stored-types.ts';
-import type { Offenders } from '../../model/report.ts';
-import { type Compare, type Context, changesAnything, type Place, within } from '../../check/context.ts';
+import { partsOf } from '../evolution/stored-types.ts';
+import type { Offenders } from '../../plan/finding.ts';
+import { type Compare, type Context, changesAnything, type Place, within } from '../evolution/compare-context.ts';
 import { subclassStep } from '../../check/loading.ts';
-import { moveFixes, rewriteFix } from '../../check/fixes.ts';
+import { moveFixes, rewriteFix } from '../evolution/fixes.ts';
 
 /** Whether bytes written by `old` mean the same to `next`, with nothing to reconfigure it. */
 function readsAlike(old: Snapshot, next: Snapshot): boolean {

@@ -4,13 +4,13 @@ import { shortName, typeText } from '../../java/type-text.ts';
 import { KryoSnapshot } from '../kryo/snapshot.ts';
 import type { PojoField, PojoSnapshot } from './snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
-import { extendsClass, findField, isStored } from '../../extraction/class-hierarchy.ts';
-import { primitiveOf, typeOfSnapshot } from '../../job/stored-types.ts';
-import { boxedErasure, reflect } from '../../extraction/types.ts';
+import { extendsClass, findField, isStored } from '../extraction/class-hierarchy.ts';
+import { primitiveOf, typeOfSnapshot } from '../evolution/stored-types.ts';
+import { boxedErasure, reflect } from '../extraction/types.ts';
 import { isAtLeast } from '../../model/flink-version.ts';
-import { type Context, type Place } from '../../check/context.ts';
-import { under } from '../../check/issue.ts';
-import { fieldFix, rewriteFix } from '../../check/fixes.ts';
+import { type Context, type Place } from '../evolution/compare-context.ts';
+import { under } from '../evolution/issue.ts';
+import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
 
 /** Reflection widens a number towards the right, when it sets a primitive field. */
 const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
@@ -33,7 +33,7 @@ export class FieldValues {
     const { context, old, next } = this;
     const { job, evidence } = context;
     const primitive = primitiveOf(snapshot);
-    const mayBePrimitive = job.newSavepoint !== undefined && !job.complete && primitive !== undefined;
+    const mayBePrimitive = job.isDeclared && !job.complete && primitive !== undefined;
     if (!mayBePrimitive && !job.isPrimitive(next.userClass, name)) return;
     const offenders = evidence.usage(old)?.nulls.get(name);
     if (!offenders) return;

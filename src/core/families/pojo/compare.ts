@@ -4,16 +4,16 @@ import { sameSnapshot } from '../shared/envelope.ts';
 import type { PojoField, PojoSnapshot } from './snapshot.ts';
 import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../model/snapshot.ts';
 import { toJson } from '../../model/value.ts';
-import { findField, isStored } from '../../extraction/class-hierarchy.ts';
+import { findField, isStored } from '../extraction/class-hierarchy.ts';
 import { KryoFallback, SnapshotMaker } from '../../job/snapshots.ts';
-import { classLoss } from '../../migrate/losses/loss.ts';
-import { pojoRename, type Rename } from '../../migrate/losses/renamed-field.ts';
-import type { FieldReport, Offenders } from '../../model/report.ts';
-import { changesAnything, type Compare, type Context, type Place } from '../../check/context.ts';
+import { classLoss } from '../evolution/loss.ts';
+import { pojoRename, type Rename } from '../evolution/renamed-field.ts';
+import type { FieldReport, Offenders } from '../../plan/finding.ts';
+import { changesAnything, type Compare, type Context, type Place } from '../evolution/compare-context.ts';
 import { FieldValues } from './compare-values.ts';
-import { type Issue, under } from '../../check/issue.ts';
+import { type Issue, under } from '../evolution/issue.ts';
 import { entriesWithField } from '../../check/loss-checks.ts';
-import { fieldFix, rewriteFix } from '../../check/fixes.ts';
+import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
 import { noteRecordConstructor } from './record-constructor.ts';
 import { compareSubclasses } from './compare-subclasses.ts';
 import { fieldRule } from '../../plan/rules.ts';
@@ -186,7 +186,7 @@ class PojoComparison {
       },
       { change: 'removed', verdict },
     );
-    if (context.job.newSavepoint && !context.job.complete) {
+    if (context.job.isDeclared && !context.job.complete) {
       const message = `A savepoint does not show whether ${name} was deleted. The restore fails if it was made transient, if its class was deleted too, or for some records. Give the classes as well.`;
       context.add({ code: 'classes-needed', severity: 'doubt', path: under(this.place.path, name), message });
     }

@@ -18,7 +18,6 @@ function unstoredSubclass(name: string, context: RestoreContext): RecordType | u
   return known.get(name);
 }
 
-/** May throw `Pending`. */
 export function pojoType({ userClass, fields, subclasses }: PojoSnapshot, context: RestoreContext): RecordType {
   const typeOfPart = (snapshot: TypeSerializerSnapshot): DataType => typeOf(context.nested(snapshot));
   const others = subclassesOf(userClass, context.classes).filter((name) =>

@@ -1,23 +1,23 @@
+import type { Answer } from '../../check/scan-cache.ts';
 import { isSameCode } from '../../java/compare-code.ts';
 import { type Construction, RecordConstructor } from '../../java/evaluation/record-constructor.ts';
 import { definitionsOf } from '../../java/library.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { PojoSnapshot } from './snapshot.ts';
+import { storedIndex } from '../../job/stored-index.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { isObject } from '../../model/value.ts';
-import { storedIndex } from '../../job/stored-index.ts';
-import type { TargetJob } from '../../job/model.ts';
-import type { Context, Place } from '../../check/context.ts';
-import type { Answer } from '../../check/scan-cache.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
+import type { Context, Place } from '../evolution/compare-context.ts';
+import type { TargetTypes } from '../evolution/target-types.ts';
+import { PojoSnapshot } from './snapshot.ts';
 
 /** Tells the answers for one job's classes from those for the next edit's. */
 const identities = new WeakMap<ClassLibrary, number>();
 let identityCount = 0;
 
 /** Whether the new job has a stored record whose constructor does more than assign. */
-export function hasRecordCode(savepoint: Savepoint, { library, loader }: TargetJob): boolean {
+export function hasRecordCode(savepoint: Savepoint, { library, loader }: TargetTypes): boolean {
   return storedIndex(savepoint).snapshots.some(
     (stored) =>
       stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(library), loader.rename(stored.userClass)),
@@ -69,7 +69,7 @@ export function noteRecordConstructor(context: Context, old: PojoSnapshot, next:
   }
   if (!unknown && !any.isPartial) return;
   // What the same code once let through is taken to pass again.
-  const { classes: oldClasses } = job.input.writtenWith ?? savepoint.decoding;
+  const { classes: oldClasses } = job.writtenWith ?? savepoint.decoding;
   if (oldClasses && isSameCode(definitionsOf(oldClasses), definitions, next.userClass, '<init>')) return;
   const message = `${name} has code that is not followed, and may refuse or change stored values. If it is unchanged, give the old classes (--old-classes), as source or compiled like the new ones.`;
   context.add({ code: 'record-constructor-unknown', severity: 'doubt', path, offenders: unknown, message });

@@ -1,23 +1,22 @@
 import { InputError, ValueError } from '../../io/errors.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { absent } from '../../savepoint/select.ts';
+import { absent } from '../../model/nearest.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
-import { withItsClass } from '../kryo/from-value.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import type { PojoField, PojoSnapshot } from './snapshot.ts';
 import { restoreSerializer, typeOf } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { excerpt, type Value } from '../../model/value.ts';
-import { findField } from '../../extraction/class-hierarchy.ts';
-import type { CountedEffect } from '../../migrate/log.ts';
-import { classLoss } from '../../migrate/losses/loss.ts';
-import { type CountRemoved, noteRemoved, pojoRename } from '../../migrate/losses/renamed-field.ts';
+import type { CountedEffect, Fix } from '../../plan/finding.ts';
 import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
 import type { FieldRule } from '../../plan/schema.ts';
-import type { Fix } from '../../model/report.ts';
-import type { TranscodeContext, Transcode } from '../shared/transcode.ts';
-import { absentFromNew, isCollection, noteFieldRule } from '../shared/rule-notes.ts';
+import { classLoss } from '../evolution/loss.ts';
+import { type CountRemoved, noteRemoved, pojoRename } from '../evolution/renamed-field.ts';
+import { absentFromNew, isCollection, noteFieldRule } from '../evolution/rule-notes.ts';
+import type { Transcode, TranscodeContext } from '../evolution/transcode.ts';
+import { findField } from '../extraction/class-hierarchy.ts';
+import { withItsClass } from '../kryo/from-value.ts';
+import { KryoSnapshot } from '../kryo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
+import type { PojoField, PojoSnapshot } from './snapshot.ts';
 
 /** Bytes that are written in place of a stored field: its null flag and its value. */
 export interface Filler {

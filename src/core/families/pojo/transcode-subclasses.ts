@@ -6,9 +6,9 @@ import { missingSubclassReason, readSubclassName, writeSubclassName } from './va
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
-import type { TranscodeContext, Transcode } from '../shared/transcode.ts';
-import { copying } from '../shared/splice.ts';
-import { noteRenamed } from '../shared/rule-notes.ts';
+import type { TranscodeContext, Transcode } from '../evolution/transcode.ts';
+import { copying } from '../evolution/splice.ts';
+import { noteRenamed } from '../evolution/rule-notes.ts';
 
 export interface SubclassMapping {
   /** Transcodes a value whose first byte, `flag`, has been read and says that it is of a subclass. */

@@ -9,9 +9,9 @@ import { inField, type Value } from '../../model/value.ts';
 import { renamedClass } from '../../plan/rules.ts';
 import { FieldMapper, type FieldMapping, type FieldSource } from './transcode-fields.ts';
 import { mapSubclasses } from './transcode-subclasses.ts';
-import { changesBytes, type MigrationRule, type TranscodeContext, type Transcode } from '../shared/transcode.ts';
-import { watchingIf } from '../shared/splice.ts';
-import { noteRewrite } from '../shared/rule-notes.ts';
+import { changesBytes, type MigrationRule, type TranscodeContext, type Transcode } from '../evolution/transcode.ts';
+import { watchingIf } from '../evolution/splice.ts';
+import { noteRewrite } from '../evolution/rule-notes.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 
 /** Fields of the new class that are written in one go: one that changes, or stored fields up to `end` that are copied. */

@@ -1,18 +1,10 @@
-import { fromBase64, toBase64 } from '../../io/text.ts';
+import { toBase64 } from '../../io/text.ts';
 import { TYPES } from '../../model/data-type.ts';
 import { typed, type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
-import { asString, misfit, rawValue, type Value } from '../../model/value.ts';
+import { asBytes, asString, rawValue, type Value } from '../../model/value.ts';
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const encoder = new TextEncoder();
-
-export function asBytes(value: Value | undefined, size?: number): Uint8Array {
-  const isBase64 = typeof value === 'string' && value.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(value);
-  if (!isBase64) throw misfit(value, 'a base64 string');
-  const bytes = fromBase64(value);
-  if (size !== undefined && bytes.length !== size) throw misfit(value, `${size} bytes in base64`);
-  return bytes;
-}
 
 function counted(
   count: TypeSerializer,

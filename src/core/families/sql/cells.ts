@@ -2,14 +2,8 @@ import { FormatError } from '../../io/errors.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { toBase64 } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { fromTwosComplement, toTwosComplement } from '../basic/big-numbers.ts';
-import { BITMAP_CONTENT } from '../basic/bitmap.ts';
-import { asBytes } from '../shared/counted-bytes.ts';
 import { type DataType, TYPES } from '../../model/data-type.ts';
-import { readUtf8 } from '../basic/shapes.ts';
-import { readVariant, refuseVariant } from '../operators/variant.ts';
-import { asDouble, asFloat, BOOLEAN, BYTE, doubleValue, floatValue } from '../basic/primitives.ts';
-import { fixedSize } from '../shared/simple.ts';
+import { doubleValue, floatValue } from '../../model/numbers.ts';
 import {
   type RestoreContext,
   typed,
@@ -18,8 +12,14 @@ import {
   type TypeSerializerSnapshot,
 } from '../../model/snapshot.ts';
 import { opaqueSerializer, Undecodable } from '../../model/undecodable.ts';
-import { asInteger, isRaw, rawValue, type Value } from '../../model/value.ts';
+import { asBytes, asInteger, isRaw, rawValue, type Value } from '../../model/value.ts';
+import { fromTwosComplement, toTwosComplement } from '../basic/big-numbers.ts';
+import { asDouble, asFloat, BOOLEAN, BYTE } from '../basic/primitives.ts';
+import { readUtf8 } from '../basic/shapes.ts';
+import { readVariant, refuseVariant } from '../operators/variant.ts';
+import { fixedSize } from '../shared/simple.ts';
 import { binaryArray, binaryMap, binaryRow, type Cell, filling, padded, WORD } from './binary-layout.ts';
+import { BITMAP_CONTENT } from './bitmap.ts';
 import {
   decimalValue,
   INT_FORMS,

@@ -1,12 +1,12 @@
-import { SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../../savepoint/state-info.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../../model/state-schema.ts';
+import { TTL } from '../basic/ttl.ts';
 import { CompositeSnapshot } from '../shared/composite.ts';
 import { EXTERNAL } from './external.ts';
+import { isTyped, withFieldType, withTypes } from './retype.ts';
 import { SORTED_MAP } from './sorted-map.ts';
 import { isRowLike, type SqlField, type SqlType } from './sql-type.ts';
 import { ROW_KEY } from './upsert-history.ts';
-import { TTL } from '../basic/ttl.ts';
-import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import { isTyped, withFieldType, withTypes } from './retype.ts';
 
 /** A column, or a part of one, within some whole that can be made again with another type there. */
 export interface TranscodeContext<Whole> {

@@ -1,7 +1,6 @@
 import type { ByteReader } from '../../io/reader.ts';
-import { formatDecimal, parseDecimal } from '../basic/big-numbers.ts';
-import { asBytes } from '../shared/counted-bytes.ts';
 import { type DataType, TYPES } from '../../model/data-type.ts';
+import { formatDecimal, parseDecimal } from '../../model/numbers.ts';
 import {
   dateOfEpochDay,
   epochDayOf,
@@ -19,7 +18,7 @@ import {
   secondOfDay,
   timeOfDay,
 } from '../../model/time-text.ts';
-import { asInteger, asString, isRaw, misfit, type Value } from '../../model/value.ts';
+import { asBytes, asInteger, asString, isRaw, misfit, type Value } from '../../model/value.ts';
 
 // SQL's values between the numbers that Flink holds and the text that people read.
 

@@ -1,6 +1,6 @@
 import { fromCharCodes } from '../../io/text.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../../model/snapshot.ts';
-import type { MigrationRule } from '../shared/transcode.ts';
+import type { MigrationRule } from '../evolution/transcode.ts';
 import { isTyped } from './retype.ts';
 
 const KRYO_SERIALIZER = 'org.apache.flink.api.java.typeutils.runtime.kryo.KryoSerializer';

@@ -1,6 +1,6 @@
 import { InputError } from '../../io/errors.ts';
-import { settle } from '../../io/pending.ts';
 import { memorySource } from '../../io/source.ts';
+import { operatorLabel } from '../../model/operator-id.ts';
 import { BatchBuilder, valueBytes } from '../../savepoint/batch-builder.ts';
 import { byteArrayAt, isOperatorList } from '../../savepoint/connectors/elements.ts';
 import { consumerOffset, consumerSplit } from '../../savepoint/connectors/kafka-consumer.ts';
@@ -23,7 +23,7 @@ import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
-import { findOperator, operatorLabel } from '../../savepoint/select.ts';
+import { findOperator } from '../../savepoint/select.ts';
 import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
 import { KafkaEdits } from './edits.ts';
@@ -121,6 +121,6 @@ export const editKafka: Step = async (savepoint, { plan }, log): Promise<Savepoi
     const found = edited.get(id);
     if (found?.source.state !== info.name || !isOperatorList(info)) return undefined;
     const codec = new EntryCodec(info.kind, schema, savepoint.decoding);
-    return { stage: () => (batch) => settle(() => editReaders(batch, codec, found)) };
+    return { stage: () => (batch) => editReaders(batch, codec, found) };
   });
 };

@@ -1,11 +1,12 @@
-import { InputError } from '../../io/errors.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { absent } from '../../savepoint/select.ts';
 import { checkSavepoint } from '../../check/check.ts';
+import type { Report } from '../../check/report.ts';
+import { EVERY_LOSS } from '../../families/evolution/loss.ts';
+import { InputError } from '../../io/errors.ts';
 import type { TargetJob } from '../../job/model.ts';
+import { absent } from '../../model/nearest.ts';
+import type { Finding, LossMark } from '../../plan/finding.ts';
+import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { planMigration } from '../planning.ts';
-import type { Finding, LossMark, Report } from '../../model/report.ts';
-import { EVERY_LOSS } from './loss.ts';
 
 type Marked = { readonly loss?: LossMark | undefined };
 

@@ -9,7 +9,7 @@ import { reportText } from '../../check/plain-text.ts';
 import { checkExport, checkFully } from '../../check/with-export.ts';
 import { LossError } from '../export.ts';
 import { makeTargetJob } from '../../job/target-job.ts';
-import { stateLoss } from './loss.ts';
+import { stateLoss } from '../../families/evolution/loss.ts';
 
 const evolved = (name) => openFolder(fixture(`evolution/${name}/savepoint-1.20.1`));
 const text = (path) => readFileSync(fixture(path), 'utf8');

@@ -3,7 +3,7 @@ import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { UNDECLARED, undeclaredMends } from '../../check/matching.ts';
 import { matchingOperator, matchingState } from '../../job/matching-state.ts';
 import type { Step } from '../step.ts';
-import { stateLoss } from './loss.ts';
+import { stateLoss } from '../../families/evolution/loss.ts';
 
 /** Counts the entries of states that the export still holds, and that the new job will never read. */
 export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, log) => {

@@ -1,18 +1,17 @@
-import { InputError, ValueError } from '../../io/errors.ts';
-import { settle } from '../../io/pending.ts';
-import { filterBatch } from '../../savepoint/batch-builder.ts';
-import { EntryCodec, keyParts } from '../../savepoint/entry-codec.ts';
 import { record } from '../../families/shared/layouts.ts';
-import { namesOperator } from '../../savepoint/operator-id.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
-import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
-import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
-import { operatorLabel } from '../../savepoint/select.ts';
+import { InputError, ValueError } from '../../io/errors.ts';
+import { namesOperator, operatorLabel } from '../../model/operator-id.ts';
 import { misfitText } from '../../model/parse-value.ts';
 import { type DecodeContext, plainContext } from '../../model/snapshot.ts';
 import { rawReason, toJson, type Value, type ValueObject } from '../../model/value.ts';
+import type { CountedEffect } from '../../plan/finding.ts';
+import { filterBatch } from '../../savepoint/batch-builder.ts';
+import { EntryCodec, keyParts } from '../../savepoint/entry-codec.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import { rewriteStates, type Stage } from '../../savepoint/rewrite.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { inEntry } from '../entry-error.ts';
-import type { MigrationLog, CountedEffect } from '../log.ts';
+import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
 import { asStored } from './entry-name.ts';
 
@@ -50,13 +49,7 @@ function wantedKeys(keys: readonly Value[], operator: Operator, decoding: Decode
   );
 }
 
-function deletingStage(
-  wanted: Wanted,
-  operator: Operator,
-  view: SubtaskStateView,
-  decoding: DecodeContext,
-  log: MigrationLog,
-): Stage {
+function deletingStage(wanted: Wanted, operator: Operator, view: SubtaskStateView, decoding: DecodeContext): Stage {
   const { info, schema } = view;
   const parts = keyParts(info.kind, schema, plainContext(decoding));
   // A namespace or a map key that cannot be decoded is no obstacle.
@@ -72,32 +65,29 @@ function deletingStage(
   }
 
   return (batch) =>
-    log.settle(() =>
-      filterBatch(batch, (index) => {
-        try {
-          const counted = wanted.get(toJson(keyAt(batch, index)));
-          if (counted) counted.count++;
-          return !counted;
-        } catch (error) {
-          throw inEntry(error, operator, view, new EntryCodec(info.kind, schema, decoding), batch, index);
-        }
-      }),
-    );
+    filterBatch(batch, (index) => {
+      try {
+        const counted = wanted.get(toJson(keyAt(batch, index)));
+        if (counted) counted.count++;
+        return !counted;
+      } catch (error) {
+        throw inEntry(error, operator, view, new EntryCodec(info.kind, schema, decoding), batch, index);
+      }
+    });
 }
 
 /** Deletes keys from every keyed state and timer of an operator, in all their namespaces. */
-export const deleteKeys: Step = (savepoint, { plan }, log) =>
-  settle(() => {
-    const { decoding } = savepoint;
-    const ofOperator = new Map<Operator, Wanted>();
-    for (const operator of savepoint.operators) {
-      const rules = plan.operators?.filter(({ from }) => namesOperator(from, operator)) ?? [];
-      const keys = rules.flatMap((rule) => rule.delete ?? []).map(({ key }) => key);
-      if (keys.length > 0) ofOperator.set(operator, wantedKeys(keys, operator, decoding, log));
-    }
-    if (ofOperator.size === 0) return savepoint;
-    return rewriteStates(savepoint, (operator, view) => {
-      const wanted = view.schema.key && ofOperator.get(operator);
-      return wanted && { stage: () => deletingStage(wanted, operator, view, decoding, log), isShareable: true };
-    });
+export const deleteKeys: Step = (savepoint, { plan }, log) => {
+  const { decoding } = savepoint;
+  const ofOperator = new Map<Operator, Wanted>();
+  for (const operator of savepoint.operators) {
+    const rules = plan.operators?.filter(({ from }) => namesOperator(from, operator)) ?? [];
+    const keys = rules.flatMap((rule) => rule.delete ?? []).map(({ key }) => key);
+    if (keys.length > 0) ofOperator.set(operator, wantedKeys(keys, operator, decoding, log));
+  }
+  if (ofOperator.size === 0) return savepoint;
+  return rewriteStates(savepoint, (operator, view) => {
+    const wanted = view.schema.key && ofOperator.get(operator);
+    return wanted && { stage: () => deletingStage(wanted, operator, view, decoding), isShareable: true };
   });
+};

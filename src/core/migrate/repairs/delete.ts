@@ -1,19 +1,20 @@
+import { TTL } from '../../families/basic/ttl.ts';
 import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
-import { type BatchBuilder } from '../../savepoint/batch-builder.ts';
-import { type Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
-import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
-import { type EntryBatch } from '../../savepoint/part.ts';
-import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
-import { TTL } from '../../families/basic/ttl.ts';
-import { type DecodeContext, type TypeSerializer } from '../../model/snapshot.ts';
+import type { DecodeContext, TypeSerializer } from '../../model/snapshot.ts';
 import { isArray, literalJson, rawReason } from '../../model/value.ts';
+import { type Condition, conditionsText } from '../../plan/conditions.ts';
+import type { CountedEffect } from '../../plan/finding.ts';
+import type { Deletion } from '../../plan/schema.ts';
+import type { BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { checkConditions, subjectTest } from '../../savepoint/conditions/compile.ts';
 import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
-import { type Condition, conditionsText } from '../../plan/conditions.ts';
-import type { MigrationLog, CountedEffect } from '../log.ts';
+import { type Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
+import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
+import type { EntryBatch } from '../../savepoint/part.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
+import type { MigrationLog } from '../log.ts';
 import { planTime } from '../ttl.ts';
-import type { Deletion } from '../../plan/schema.ts';
 import { compileName, nameText } from './entry-name.ts';
 
 /** Whether an entry stays, or for a list which of its elements do. */

@@ -1,15 +1,16 @@
+import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
+import { sameSnapshot } from '../../families/shared/envelope.ts';
 import { ExplorerError, InputError } from '../../io/errors.ts';
-import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
+import { operatorLabel } from '../../model/operator-id.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS, type StateSchema } from '../../model/state-schema.ts';
+import { operatorRule } from '../../plan/rules.ts';
 import { keyGroupsOfSubtask, keyHashOf } from '../../savepoint/key-group.ts';
+import { hasRecordsInFlight } from '../../savepoint/metadata/model.ts';
 import { withSubtasks } from '../../savepoint/rewrite.ts';
 import { type Operator, readersOf, type Subtask } from '../../savepoint/savepoint.ts';
-import { operatorLabel } from '../../savepoint/select.ts';
-import { isKeyed, SCHEMA_SLOTS, type StateInfo, type StateSchema, withSchema } from '../../savepoint/state-info.ts';
-import { sameSnapshot } from '../../families/shared/envelope.ts';
-import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
-import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { type StateInfo, withSchema } from '../../savepoint/state-info.ts';
 import type { MigrationLog } from '../log.ts';
-import { operatorRule } from '../../plan/rules.ts';
 import type { Step } from '../step.ts';
 import { Regrouping } from './regrouping.ts';
 

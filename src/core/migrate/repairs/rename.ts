@@ -1,12 +1,11 @@
 import { InputError } from '../../io/errors.ts';
-import { operatorCalled } from '../../savepoint/operator-id.ts';
-import { rewriteStates } from '../../savepoint/rewrite.ts';
-import { operatorLabel } from '../../savepoint/select.ts';
-import { isKeyed } from '../../savepoint/state-info.ts';
-import { operatorRule, stateRule } from '../../plan/rules.ts';
-import type { Step } from '../step.ts';
+import { operatorCalled, operatorLabel } from '../../model/operator-id.ts';
+import { isKeyed } from '../../model/state-schema.ts';
+import type { Blocker } from '../../plan/finding.ts';
 import type { PlanPatch } from '../../plan/merge.ts';
-import type { Blocker } from '../../model/report.ts';
+import { operatorRule, stateRule } from '../../plan/rules.ts';
+import { rewriteStates } from '../../savepoint/rewrite.ts';
+import type { Step } from '../step.ts';
 
 function firstRepeat(names: readonly string[]): string | undefined {
   const seen = new Set<string>();

@@ -1,12 +1,12 @@
-import { InputError } from '../../io/errors.ts';
-import type { Operator, State } from '../../savepoint/savepoint.ts';
-import { absent } from '../../savepoint/select.ts';
-import type { SchemaSlot } from '../../savepoint/state-info.ts';
-import { typeText } from '../../families/sql/sql-type.ts';
-import type { Verdict } from '../../model/snapshot.ts';
-import type { Fix } from '../../model/report.ts';
 import { type ColumnPlace, columnPlaces } from '../../families/sql/columns.ts';
+import { typeText } from '../../families/sql/sql-type.ts';
 import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
+import { InputError } from '../../io/errors.ts';
+import { absent } from '../../model/nearest.ts';
+import type { Verdict } from '../../model/snapshot.ts';
+import type { SchemaSlot } from '../../model/state-schema.ts';
+import type { Fix } from '../../plan/finding.ts';
+import type { Operator, State } from '../../savepoint/savepoint.ts';
 
 /** A column of a SQL state, or a field or element within one. */
 export interface SqlColumn {

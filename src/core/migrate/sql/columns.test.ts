@@ -5,7 +5,7 @@ import { migrated } from '../../../../e2e/support/migration.ts';
 import { selectStates } from '../../savepoint/select.ts';
 import { typeText } from '../../families/sql/sql-type.ts';
 import { columnPlaces } from '../../families/sql/columns.ts';
-import { flinkLacks } from '../../job/flink-classes.ts';
+import { flinkLacks } from '../../families/extraction/flink-classes.ts';
 import { classesOfSqlTypes } from '../../families/sql/flink-classes.ts';
 import { hasKryoColumn } from '../../families/sql/transcode.ts';
 import { parseSqlType } from '../../families/sql/parse-type.ts';

@@ -1,15 +1,17 @@
+import { columnPlaces } from '../../families/sql/columns.ts';
+import { typeText } from '../../families/sql/sql-type.ts';
+import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
 import { InputError } from '../../io/errors.ts';
+import { operatorLabel } from '../../model/operator-id.ts';
+import { isKeyed, type StateSchema } from '../../model/state-schema.ts';
+import type { SqlRule } from '../../plan/sql-rule.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { findOperator, operatorLabel, selectStates } from '../../savepoint/select.ts';
-import { isKeyed, type StateSchema, withSchema } from '../../savepoint/state-info.ts';
-import { typeText } from '../../families/sql/sql-type.ts';
+import { findOperator, selectStates } from '../../savepoint/select.ts';
+import { withSchema } from '../../savepoint/state-info.ts';
 import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
-import { columnPlaces } from '../../families/sql/columns.ts';
-import type { SqlRule } from '../../plan/sql-rule.ts';
 import { findColumn } from './column-changes.ts';
-import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
 
 function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Savepoint {
   const operator = findOperator(savepoint, rule.operator);

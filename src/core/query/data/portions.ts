@@ -1,4 +1,3 @@
-import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import type { Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
@@ -23,12 +22,10 @@ export async function* portionsOf(
   const indexes = Array.from({ length: entryCount(batch) }, (_, index) => index);
   const isLongList = (index: number): boolean =>
     valueSize({ batch, index }) > portionBytes && listHead({ codec, batch, index }, decoding, 1) !== undefined;
-  const long = new Set(await settle(() => indexes.filter(isLongList)));
-  yield await settle(() =>
-    indexes
-      .filter((index) => !long.has(index))
-      .map((index) => ({ entry: codec.decode(batch, index), firstElement: 0 })),
-  );
+  const long = new Set(indexes.filter(isLongList));
+  yield indexes
+    .filter((index) => !long.has(index))
+    .map((index) => ({ entry: codec.decode(batch, index), firstElement: 0 }));
   for (const index of long) {
     const element = restoreSerializer(codec.schema.value!, decoding);
     const [keyStart, keyEnd, valueStart, valueEnd] = boundsOf(batch, index);
@@ -38,7 +35,7 @@ export async function* portionsOf(
       // Each step passes an element and the comma after it, which `listHead` has checked.
       for (; input.pos < Math.min(valueEnd, start + portionBytes); input.pos++, passed++) element.skip(input);
       const bounds = [keyStart, keyEnd, start, input.pos - 1];
-      yield [{ entry: await settle(() => codec.decode({ ...batch, bounds }, 0)), firstElement }];
+      yield [{ entry: codec.decode({ ...batch, bounds }, 0), firstElement }];
     }
   }
 }

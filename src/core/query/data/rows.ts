@@ -1,10 +1,10 @@
-import { typeAt } from '../../savepoint/conditions/field-path.ts';
-import type { State } from '../../savepoint/savepoint.ts';
-import { isKeyed, SCHEMA_SLOTS } from '../../savepoint/state-info.ts';
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import type { DataType } from '../../model/data-type.ts';
 import { dataTypeOf } from '../../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS } from '../../model/state-schema.ts';
 import { isArray, isRaw, toJson, type Value, type ValueObject, type ValuePath } from '../../model/value.ts';
-import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
+import { typeAt } from '../../savepoint/conditions/field-path.ts';
+import type { State } from '../../savepoint/savepoint.ts';
 import type { Portion } from './portions.ts';
 
 export type CellType = 'BOOLEAN' | 'INT32' | 'INT64' | 'FLOAT' | 'DOUBLE' | 'STRING';

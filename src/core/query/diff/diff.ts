@@ -2,11 +2,12 @@ import { sameBytes } from '../../io/compare.ts';
 import { WINDOW_BYTES } from '../../io/cursor.ts';
 import { ExplorerError, InputError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
+import { operatorLabel } from '../../model/operator-id.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
-import { findOperator, operatorLabel } from '../../savepoint/select.ts';
+import { findOperator } from '../../savepoint/select.ts';
 import { storedBytesOf } from '../sizes/sizes.ts';
 import { type DiffOptions, StateComparison, type StateDiff, type StateSide } from './state.ts';
 

@@ -1,5 +1,4 @@
 import type { Progress } from '../../io/progress.ts';
-import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { ByteWriter } from '../../io/writer.ts';
 import type { EntryCodec } from '../../savepoint/entry-codec.ts';
@@ -20,9 +19,9 @@ export interface Join {
   readonly after: Side;
   /** All key groups, if an entry is in the same one on both sides. */
   readonly keyGroups: KeyGroupRange | undefined;
-  /** Equal for entries that are to be paired. May throw `Pending`. */
+  /** Equal for entries that are to be paired. */
   readonly identify: (entry: LocatedEntry) => string;
-  /** Called once for each pair, and each entry without a partner. May throw `Pending`, and is then called again. */
+  /** Called once for each pair, and each entry without a partner. */
   readonly visit: (before: HeldEntry | undefined, after: LocatedEntry | undefined) => void;
   /** For entries that cannot be told apart, which are not visited. */
   readonly onUnsplit: (reason: string) => void;
@@ -146,7 +145,7 @@ class Joiner {
     let visits = 0;
     for (const first of held.values()) {
       for (let entry: HeldEntry | undefined = first; entry; entry = entry.twin) {
-        await settle(() => visit(entry, undefined));
+        visit(entry, undefined);
         if (++visits % VISITS_PER_TURN === 0) await progress.advance(0);
       }
     }
@@ -161,11 +160,8 @@ class Joiner {
   ): Promise<void> {
     for (const [view, codec] of side) {
       for await (const batch of readView(view, { keyGroups })) {
-        let index = 0;
         if (batch.unsplit === undefined) {
-          await settle(() => {
-            for (; index < entryCount(batch); index++) take({ view, codec, batch, index });
-          });
+          for (let index = 0; index < entryCount(batch); index++) take({ view, codec, batch, index });
         } else if (entryCount(batch) > 0) {
           this.join.onUnsplit(batch.unsplit);
         }

@@ -1,7 +1,7 @@
-import type { State } from '../../savepoint/savepoint.ts';
-import { SCHEMA_SLOTS } from '../../savepoint/state-info.ts';
 import { sameSnapshot } from '../../families/shared/envelope.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { SCHEMA_SLOTS } from '../../model/state-schema.ts';
+import type { State } from '../../savepoint/savepoint.ts';
 
 /** A type that differs. The side that lacks the part is absent. */
 export interface SchemaChange {

@@ -1,19 +1,18 @@
+import { sameSnapshot } from '../../families/shared/envelope.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
-import { settle } from '../../io/pending.ts';
 import { sumOf } from '../../io/sum.ts';
 import { fromCharCodes } from '../../io/text.ts';
+import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../model/state-schema.ts';
+import { findingUnordered } from '../../model/unordered.ts';
+import { rawReason, type Value, type ValueObject } from '../../model/value.ts';
 import { keyBytes } from '../../savepoint/batch-builder.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../savepoint/state-info.ts';
-import { sameSnapshot } from '../../families/shared/envelope.ts';
-import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import { findingUnordered } from '../../model/unordered.ts';
-import { rawReason, type Value, type ValueObject } from '../../model/value.ts';
-import { type Shown, show } from '../display.ts';
+import { show, type Shown } from '../display.ts';
 import { keyText } from '../filter/key.ts';
 import type { LocatedEntry } from '../filter/selection.ts';
 import type { Amount } from '../sizes/spread.ts';
@@ -142,16 +141,16 @@ export class StateComparison {
       if (diff.status !== 'in part') onProblem({ message, operator: operator.id, states: [diff.name] });
       diff.status = 'in part';
     };
-    const codecs = (side: StateSide | undefined, views: readonly SubtaskStateView[]): Promise<Side> =>
-      settle(() => new Map(views.map((view) => [view, new EntryCodec(diff.kind, view.schema, side!.decoding)])));
+    const codecs = (side: StateSide | undefined, views: readonly SubtaskStateView[]): Side =>
+      new Map(views.map((view) => [view, new EntryCodec(diff.kind, view.schema, side!.decoding)]));
     diff.status = 'running';
     options.progress.begin(`Comparing ${diff.name}`, sumOf(this.sides[1].map(({ reader }) => reader.size)));
     try {
       for (const [before, after] of this.rounds()) {
         await joinEntries({
           ...options,
-          before: await codecs(this.before, before),
-          after: await codecs(this.after, after),
+          before: codecs(this.before, before),
+          after: codecs(this.after, after),
           keyGroups: this.isAligned ? { first: 0, count: operator.maxParallelism } : undefined,
           identify: (entry) => this.identify(entry),
           visit: (before, after) => this.visit(before, after, giveUp),
@@ -186,7 +185,6 @@ export class StateComparison {
     return kind === 'broadcast' && !this.isRescaledBroadcast ? `${view.subtask} ${key}` : key;
   }
 
-  /** Nothing is counted until all that may throw `Pending` is done. */
   private visit(before: HeldEntry | undefined, after: LocatedEntry | undefined, giveUp: (why: string) => void): void {
     const { diff } = this;
     if (!before || !after) {

@@ -1,4 +1,3 @@
-import { settle } from '../../io/pending.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
@@ -16,24 +15,21 @@ export function batchFilterOf(
   view: SubtaskStateView,
   test: EntryTest,
   decoding: DecodeContext,
-): (batch: EntryBatch) => Promise<Passed> {
-  let codec: EntryCodec | undefined;
-  return (batch) =>
-    settle(() => {
-      codec ??= new EntryCodec(view.info.kind, view.schema, decoding);
-      const indexes: number[] = [];
-      for (let index = 0, count = entryCount(batch); index < count; index++)
-        if (test({ view, codec, batch, index })) indexes.push(index);
-      return { indexes: new Int32Array(indexes) };
-    });
+): (batch: EntryBatch) => Passed {
+  const codec = new EntryCodec(view.info.kind, view.schema, decoding);
+  return (batch) => {
+    const indexes: number[] = [];
+    for (let index = 0, count = entryCount(batch); index < count; index++)
+      if (test({ view, codec, batch, index })) indexes.push(index);
+    return { indexes: new Int32Array(indexes) };
+  };
 }
 
 export const filterRunner: TaskRunner<EntryFilter, Passed> = async ({ decoding }, { settings }) => {
-  const tests = new Map<State, Promise<EntryTest>>();
+  const tests = new Map<State, EntryTest>();
   return (selected, view) => {
-    const test = tests.get(selected.state) ?? settle(() => compileFilter(selected, settings, decoding).test!);
+    const test = tests.get(selected.state) ?? compileFilter(selected, settings, decoding).test!;
     tests.set(selected.state, test);
-    const batchFilter = test.then((compiled) => batchFilterOf(view, compiled, decoding));
-    return async (batch) => (await batchFilter)(batch);
+    return batchFilterOf(view, test, decoding);
   };
 };

@@ -1,22 +1,22 @@
+import { CHAR } from '../../families/basic/primitives.ts';
+import { STRING } from '../../families/basic/string.ts';
 import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { asStored } from '../../migrate/repairs/entry-name.ts';
-import { keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
-import type { SelectedState } from '../../savepoint/select.ts';
-import { isKeyed } from '../../savepoint/state-info.ts';
 import { sameValue } from '../../model/compare-values.ts';
 import { misfitText } from '../../model/parse-value.ts';
-import { CHAR } from '../../families/basic/primitives.ts';
-import { STRING } from '../../families/basic/string.ts';
 import {
   dataTypeOf,
   type DecodeContext,
   restoreSerializer,
   type TypeSerializerSnapshot,
 } from '../../model/snapshot.ts';
+import { isKeyed } from '../../model/state-schema.ts';
 import { rawReason, toJson, type Value } from '../../model/value.ts';
+import { keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { SelectedState } from '../../savepoint/select.ts';
 import { jsonLiteral } from './condition-text.ts';
 import type { RowSelection } from './selection.ts';
 

@@ -1,5 +1,4 @@
 import { InputError, ValueError } from '../../io/errors.ts';
-import { settle } from '../../io/pending.ts';
 import { pickEntries } from '../../savepoint/batch-builder.ts';
 import type { EntryBatch, Problem, StateReader } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
@@ -20,7 +19,7 @@ export interface Narrowing {
   readonly misfits: readonly (SelectedState & { readonly reason: string })[];
 }
 
-type BatchFilter = (batch: EntryBatch) => Promise<Passed>;
+type BatchFilter = (batch: EntryBatch) => Passed;
 
 /** Passes over the entries that cannot be decided, and tells of each. */
 export function lenient(test: EntryTest, undecided: (why: string) => void): EntryTest {
@@ -46,7 +45,7 @@ function narrowPart(
     task: ({ state }: EntryBatch) => (batchFilters.has(state) ? task : undefined),
     async here(batch: EntryBatch): Promise<EntryBatch> {
       const batchFilter = batchFilters.get(batch.state);
-      return batchFilter ? adopt(await batchFilter(batch), batch) : batch;
+      return batchFilter ? adopt(batchFilter(batch), batch) : batch;
     },
     adopt,
   };
@@ -68,7 +67,7 @@ export async function narrowStates(
   for (const { operator, state } of selected) {
     let selection: RowSelection;
     try {
-      selection = await settle(() => compileFilter({ operator, state }, filter, decoding));
+      selection = compileFilter({ operator, state }, filter, decoding);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       misfits.push({ operator, state, reason: error.message });

@@ -11,7 +11,7 @@ export interface LocatedEntry {
   readonly index: number;
 }
 
-/** Must answer the same each time it is asked. May throw `Pending`. */
+/** Must answer the same each time it is asked. */
 export type EntryTest = (entry: LocatedEntry) => boolean;
 
 /** Which entries of a state are rows. Without any member, all. */

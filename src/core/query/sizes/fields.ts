@@ -1,9 +1,9 @@
+import { TTL } from '../../families/basic/ttl.ts';
+import { type Span, Tracer } from '../../families/shared/trace.ts';
+import type { DecodeContext } from '../../model/snapshot.ts';
+import type { StateKind, StateSchema } from '../../model/state-schema.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../../savepoint/part.ts';
-import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
-import { type Span, Tracer } from '../../families/shared/trace.ts';
-import { TTL } from '../../families/basic/ttl.ts';
-import type { DecodeContext } from '../../model/snapshot.ts';
 import { listHead, valueSize } from '../large-value.ts';
 
 const LIST_ELEMENTS = 200;
@@ -27,7 +27,7 @@ export class FieldTracer {
     this.labels = new Set(schema.value?.describe().columns?.map(({ label }) => label));
   }
 
-  /** Bytes by field, and whether they are exact. May throw `Pending`. */
+  /** Bytes by field, and whether they are exact. */
   trace(whole: EntryBatch, at: number): { readonly fields: Map<string, number>; readonly isExact: boolean } {
     const fields = new Map<string, number>();
     if (this.labels.size === 0) return { fields, isExact: true };

@@ -1,13 +1,13 @@
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { fromCharCodes } from '../../io/text.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
-import type { StateKind, StateSchema } from '../../savepoint/state-info.ts';
-import { readBounded } from '../../savepoint/entry-codec.ts';
 import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
+import type { StateKind, StateSchema } from '../../model/state-schema.ts';
 import { rawReason } from '../../model/value.ts';
-import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
-import { type Shown, show } from '../display.ts';
+import { readBounded } from '../../savepoint/entry-codec.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import { show, type Shown } from '../display.ts';
 import { keyStartsWith, keyText } from '../filter/key.ts';
 import type { Amount } from './spread.ts';
 
@@ -48,7 +48,6 @@ export class KeyRanking {
     if (kind === 'map' || schema.namespace?.className !== VOID_NAMESPACE.className) this.gathered = new Map();
   }
 
-  /** May throw `Pending`, and is then to be repeated. */
   add(batch: EntryBatch, index: number, bytes: number): void {
     const { gathered } = this;
     if (!gathered) {
@@ -70,7 +69,6 @@ export class KeyRanking {
     this.last.bytes += bytes;
   }
 
-  /** May throw `Pending`. */
   flush(): void {
     this.last = undefined;
     for (const [name, candidate] of this.gathered ?? []) {

@@ -129,8 +129,8 @@ export class SizeScan {
         label,
         onProblem,
       }))
-        spread.add(view.subtask, batch.keyGroup, await meters.get(state)!.add(view, batch));
-      for (const meter of meters.values()) await meter.endView();
+        spread.add(view.subtask, batch.keyGroup, meters.get(state)!.add(view, batch));
+      for (const meter of meters.values()) meter.endView();
       const summary = this.current.summary(true);
       const uncounted = summary.states.filter(({ hasUncounted }) => hasUncounted).map(({ name }) => name);
       if (uncounted.length > 0) {

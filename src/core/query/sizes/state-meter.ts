@@ -1,12 +1,11 @@
+import { TTL } from '../../families/basic/ttl.ts';
 import { ExplorerError } from '../../io/errors.ts';
-import { settle } from '../../io/pending.ts';
 import { sumOf } from '../../io/sum.ts';
+import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
+import { isKeyed } from '../../model/state-schema.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import { isKeyed } from '../../savepoint/state-info.ts';
-import { TTL } from '../../families/basic/ttl.ts';
-import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
 import type { StateRef } from '../overview.ts';
 import { refOf } from '../state-ref.ts';
 import { FieldTracer } from './fields.ts';
@@ -71,25 +70,22 @@ export class StateMeter {
     this.spread = new SpreadMeter(selected.operator.maxParallelism);
   }
 
-  async add(view: SubtaskStateView, batch: EntryBatch): Promise<Amount> {
+  add(view: SubtaskStateView, batch: EntryBatch): Amount {
     if (this.tools?.view !== view) {
-      await this.endView();
-      this.tools = await settle(() => this.toolsOf(view));
+      this.endView();
+      this.tools = this.toolsOf(view);
     }
     const before = this.keyBytes + this.valueBytes;
     const entries = entryCount(batch);
-    let index = 0;
-    await settle(() => {
-      for (; index < entries; index++) this.addEntry(this.tools!, batch, index);
-    });
+    for (let index = 0; index < entries; index++) this.addEntry(this.tools!, batch, index);
     const bytes = this.keyBytes + this.valueBytes - before;
     const amount = batch.unsplit === undefined ? { entries, bytes } : { entries: 0, bytes, hasUncounted: true };
     this.spread.add(view.subtask, batch.keyGroup, amount);
     return amount;
   }
 
-  endView(): Promise<void> {
-    return settle(() => this.tools?.ranking?.flush());
+  endView(): void {
+    this.tools?.ranking?.flush();
   }
 
   summary(): StateSizes {
@@ -134,7 +130,6 @@ export class StateMeter {
     };
   }
 
-  /** Nothing is counted until all that may throw `Pending` is done. */
   private addEntry(tools: ViewTools, batch: EntryBatch, index: number): void {
     const at = index * BOUNDS_PER_ENTRY;
     const { bounds } = batch;

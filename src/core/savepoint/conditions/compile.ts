@@ -52,7 +52,7 @@ function logicOf(condition: Condition, check: (comparison: Comparison) => Logic)
 
 /**
  * Checks conditions that must all hold against the types of one piece of a state. What only `others` of its pieces
- * have, such as the field of a subclass that one subtask met, is no error. Throws `InputError`, and may throw `Pending`.
+ * have, such as the field of a subclass that one subtask met, is no error. Throws `InputError`.
  */
 export function checkConditions(
   conditions: readonly Condition[],

@@ -1,10 +1,10 @@
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { InputError } from '../../io/errors.ts';
-import type { Entry } from '../entry-codec.ts';
-import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind, type StateSchema } from '../state-info.ts';
 import { type DataType, listOf, TYPES } from '../../model/data-type.ts';
 import { dataTypeOf, type DecodeContext } from '../../model/snapshot.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind, type StateSchema } from '../../model/state-schema.ts';
 import type { Value } from '../../model/value.ts';
-import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
+import type { Entry } from '../entry-codec.ts';
 import { type Field, FieldSearch, storedValue } from './field-path.ts';
 
 /** What a condition is asked of. In a list state, `value` is one element, and `list` is all of them. */
@@ -25,7 +25,6 @@ export class EntryFields {
   /** A field of the value hides one of these that has its name. With `@` before it, it is never hidden. */
   private readonly others = new Map<string, EntryField>();
 
-  /** May throw `Pending`. */
   constructor(
     readonly kind: StateKind,
     schema: StateSchema,

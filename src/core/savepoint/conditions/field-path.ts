@@ -1,7 +1,7 @@
 import { InputError } from '../../io/errors.ts';
 import { shortName } from '../../java/type-text.ts';
 import { type DataType, positional, type RecordType, TYPES, unionOf } from '../../model/data-type.ts';
-import { suggestion } from '../../model/parse-value.ts';
+import { suggestion } from '../../model/nearest.ts';
 import type { ValuePath } from '../../model/value.ts';
 
 /** A place within a decoded value. */

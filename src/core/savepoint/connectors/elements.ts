@@ -1,4 +1,3 @@
-import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { BYTE_ARRAY } from '../../families/basic/arrays.ts';
 import type { DecodeContext } from '../../model/snapshot.ts';
@@ -32,7 +31,7 @@ async function collect<T>(
     const read = reader(view);
     for await (const batch of readView(view)) {
       for (let index = 0; index < entryCount(batch); index++)
-        elements.push({ subtask: view.subtask, value: await settle(() => read(batch, index)) });
+        elements.push({ subtask: view.subtask, value: read(batch, index) });
     }
   }
   return elements;

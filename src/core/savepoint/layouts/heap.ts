@@ -9,7 +9,6 @@ import { schemaOf } from '../state-info.ts';
 import { groupEnds } from './canonical.ts';
 import { type EntryReader, heapEntryReader } from './unframed-entries.ts';
 import { UnframedGroupReader } from './unframed-group.ts';
-import { settle } from '../../io/pending.ts';
 
 // Mirrors HeapSnapshotStrategy. A key group is its number, then for every state an id, a count and the entries.
 // With Snappy, each of those states is a framed stream of its own.
@@ -43,9 +42,7 @@ export function heapPart(
   async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
     const packed = new SourceCursor(source, windowBytes);
     const group = new UnframedGroupReader(states, packed, query);
-    const readers: EntryReader[] = await settle(() =>
-      states.map((info) => heapEntryReader(info, schemaOf(info, header.key), decoding)),
-    );
+    const readers: EntryReader[] = states.map((info) => heapEntryReader(info, schemaOf(info, header.key), decoding));
 
     const isWhole = (): boolean => group.unseen.size === 0 && header.unreadable === undefined;
 

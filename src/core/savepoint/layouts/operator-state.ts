@@ -1,7 +1,6 @@
 import { sameBytes } from '../../io/compare.ts';
 import { SourceCursor } from '../../io/cursor.ts';
 import { FormatError } from '../../io/errors.ts';
-import { settle } from '../../io/pending.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../io/snappy.ts';
 import { type ByteSource, placeIn, readRange } from '../../io/source.ts';
@@ -104,7 +103,7 @@ export async function openOperatorState(
         const start = offsets[element]!;
         while (offsets[next] === start) next++;
         const input = await readRegion(packed, start, ends.get(start)!, header.snappy);
-        const entries = await settle(() => split(input, header.states[state]!, next - element, context.decoding));
+        const entries = split(input, header.states[state]!, next - element, context.decoding);
         yield {
           state,
           keyGroup: -1,

@@ -1,5 +1,4 @@
 import { SourceCursor } from '../../io/cursor.ts';
-import { settle } from '../../io/pending.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { type ByteSource, readRange } from '../../io/source.ts';
 import { sameSnapshot, TOO_OLD } from '../../families/shared/envelope.ts';
@@ -51,8 +50,8 @@ function readService(input: ByteReader, { registry }: ReaderContext): StateInfo[
   }));
 }
 
-function readerOf(info: StateInfo, { decoding }: ReaderContext): Promise<EntryReader> {
-  return settle(() => timerReader(info, schemaOf(info, undefined), decoding, true));
+function readerOf(info: StateInfo, { decoding }: ReaderContext): EntryReader {
+  return timerReader(info, schemaOf(info, undefined), decoding, true);
 }
 
 /** All groups declare the same services, but one can only be reached past the timers of those before it. */
@@ -69,7 +68,7 @@ async function readDeclarations(
     states.push(...queues);
     for (const queue of left > 1 ? queues : []) {
       const skipping = new UnframedGroupReader(states, cursor, { states: new Set() });
-      const entries = skipping.entries(cursor, 0, await readerOf(queue, context));
+      const entries = skipping.entries(cursor, 0, readerOf(queue, context));
       let step = await entries.next();
       while (!step.done) step = await entries.next();
       if (!step.value)
@@ -106,7 +105,7 @@ export async function rawTimersPart(
   async function* read(query: EntryQuery = {}): AsyncGenerator<EntryBatch> {
     const cursor = new SourceCursor(source);
     const group = new UnframedGroupReader(states, cursor, query);
-    const readers = await Promise.all(states.map((info) => readerOf(info, context)));
+    const readers = states.map((info) => readerOf(info, context));
 
     async function* services(): AsyncGenerator<EntryBatch> {
       for (let left = await cursor.parse(readServiceCount); left > 0; left--) {

@@ -1,10 +1,11 @@
+import { ARRAY_LIST, LIST } from '../../families/basic/collections.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
-import { ARRAY_LIST, LIST } from '../../families/basic/collections.ts';
 import { type DecodeContext, restoreSerializer, walkSnapshots } from '../../model/snapshot.ts';
+import type { StateSchema } from '../../model/state-schema.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { hasKeyLengths, LIST_DELIMITER, writeKeyLength } from '../entry-layout.ts';
-import { ROLE, type StateInfo, type StateSchema } from '../state-info.ts';
+import { ROLE, type StateInfo } from '../state-info.ts';
 import type { EntryAssembler } from './entry-assembler.ts';
 
 // Heap snapshots and raw timers store no lengths, so only the serializers find where an entry ends.

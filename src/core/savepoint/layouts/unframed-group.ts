@@ -1,6 +1,5 @@
 import type { Cursor, SourceCursor } from '../../io/cursor.ts';
 import { LIMITS } from '../../io/limits.ts';
-import { Pending } from '../../io/pending.ts';
 import { TruncatedError } from '../../io/reader.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import type { EntryBatch, EntryQuery } from '../part.ts';
@@ -96,8 +95,7 @@ export class UnframedGroupReader {
           if (firstWanted <= index) yield await this.unsplit(cursor, state, index, error.message);
           return false;
         }
-        if (error instanceof Pending) await error.loaded;
-        else if (error instanceof TruncatedError && error.reader === input) await widen(cursor, error, start);
+        if (error instanceof TruncatedError && error.reader === input) await widen(cursor, error, start);
         else throw error;
         if (builder.bounds.length === 0 && !this.from) yield this.batch(state, Math.min(first, count));
         continue;

@@ -1,5 +1,6 @@
 import { type KeyedHandle, streamsOfKeyed } from './keyed-handle.ts';
 import type { StreamHandle } from './stream-handle.ts';
+import { type OperatorStateKind } from '../../model/state-schema.ts';
 
 export const METADATA_FILE = '_metadata';
 export const METADATA_MAGIC = 0x4960672d;
@@ -9,10 +10,6 @@ export const MASTER_STATE_MAGIC = 0xc96b1696;
 export const SINCE = { readable: 2, coordinators: 3, trailer: 4, operatorNames: 5, channelTags: 6, newest: 6 } as const;
 
 export const OPERATOR_HANDLE_TAG = { none: 0, plain: 4, fileMerging: 17 } as const;
-
-/** By the byte that `_metadata` stores. */
-export const OPERATOR_STATE_KINDS = ['operator-list', 'union', 'broadcast'] as const;
-export type OperatorStateKind = (typeof OPERATOR_STATE_KINDS)[number];
 
 export interface OperatorStateHandle {
   readonly states: readonly {

@@ -1,20 +1,20 @@
+import { TOO_OLD } from '../../families/shared/envelope.ts';
 import { SourceCursor } from '../../io/cursor.ts';
 import { FormatError } from '../../io/errors.ts';
-import { type Progress, unwatched } from '../../io/progress.ts';
 import { LIMITS } from '../../io/limits.ts';
+import { type Progress, unwatched } from '../../io/progress.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import { type ByteSource, placeIn } from '../../io/source.ts';
 import { toHex } from '../../io/text.ts';
 import { readJavaStream } from '../../java/serialization/read.ts';
-import { TOO_OLD } from '../../families/shared/envelope.ts';
+import { OPERATOR_STATE_KINDS } from '../../model/state-schema.ts';
 import { readKeyedHandle } from './keyed-handle.ts';
 import {
   type ChannelHandle,
   MASTER_STATE_MAGIC,
-  METADATA_MAGIC,
   type Metadata,
+  METADATA_MAGIC,
   OPERATOR_HANDLE_TAG,
-  OPERATOR_STATE_KINDS,
   type OperatorState,
   type OperatorStateHandle,
   SINCE,

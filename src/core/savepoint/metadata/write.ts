@@ -4,14 +4,14 @@ import { copyInto, type FileSink } from '../../io/sink.ts';
 import type { ByteSource } from '../../io/source.ts';
 import { fromHex } from '../../io/text.ts';
 import { ByteWriter } from '../../io/writer.ts';
+import { OPERATOR_STATE_KINDS } from '../../model/state-schema.ts';
 import { KEYED_TAG, type KeyedHandle } from './keyed-handle.ts';
 import {
   type ChannelHandle,
   MASTER_STATE_MAGIC,
-  METADATA_MAGIC,
   type Metadata,
+  METADATA_MAGIC,
   OPERATOR_HANDLE_TAG,
-  OPERATOR_STATE_KINDS,
   type OperatorState,
   type OperatorStateHandle,
   SINCE,

@@ -1,8 +1,8 @@
 import { ExplorerError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
 import { sumOf } from '../../io/sum.ts';
+import { isKeyed } from '../../model/state-schema.ts';
 import { entryCount, type StateReader } from '../part.ts';
-import { isKeyed } from '../state-info.ts';
 import type { CountEntries } from './keyed.ts';
 
 /** The number of entries in each state of each subtask. */

@@ -1,8 +1,9 @@
 import type { Progress } from '../../io/progress.ts';
 import { sumOf } from '../../io/sum.ts';
+import type { OperatorStateKind } from '../../model/state-schema.ts';
 import { keyBytes, valueBytes } from '../batch-builder.ts';
 import { writeOperatorHeader } from '../header.ts';
-import type { OperatorStateHandle, OperatorStateKind } from '../metadata/model.ts';
+import type { OperatorStateHandle } from '../metadata/model.ts';
 import { type EntryBatch, entryCount, type StateReader } from '../part.ts';
 import { type CountEntries, refuseUnsplit } from './keyed.ts';
 import type { StreamWriter } from './stream-writer.ts';

@@ -2,18 +2,18 @@ import { ValueError } from '../../../io/errors.ts';
 import { toBase64, toHex } from '../../../io/text.ts';
 import { bytesOf } from '../../../io/writer.ts';
 import { arrayClassOf } from '../../../java/primitives.ts';
+import { formatUuid, uuidBytes } from '../../../model/jdk-text.ts';
 import {
   type Decimal,
+  doubleValue,
+  floatValue,
   formatDecimal,
-  fromTwosComplement,
   parseBigInteger,
   parseDecimal,
-  toTwosComplement,
-} from '../../basic/big-numbers.ts';
-import { asBytes } from '../../shared/counted-bytes.ts';
-import { formatUuid, uuidBytes } from '../../../model/jdk-text.ts';
-import { asBoolean, asChar, asDouble, asFloat, doubleValue, floatValue } from '../../basic/primitives.ts';
-import { asArray, asInteger, asString, type Value } from '../../../model/value.ts';
+} from '../../../model/numbers.ts';
+import { asArray, asBytes, asInteger, asString, type Value } from '../../../model/value.ts';
+import { fromTwosComplement, toTwosComplement } from '../../basic/big-numbers.ts';
+import { asBoolean, asChar, asDouble, asFloat } from '../../basic/primitives.ts';
 import { BOXES, type Form } from '../graph.ts';
 import * as c from './codec.ts';
 

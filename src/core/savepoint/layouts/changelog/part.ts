@@ -1,13 +1,13 @@
-import { ExplorerError, InputError } from '../../../io/errors.ts';
-import { settle } from '../../../io/pending.ts';
-import { sizeOf } from '../../../io/sum.ts';
 import { sameSnapshot } from '../../../families/shared/envelope.ts';
+import { ExplorerError, InputError } from '../../../io/errors.ts';
+import { sizeOf } from '../../../io/sum.ts';
 import type { TypeSerializerSnapshot } from '../../../model/snapshot.ts';
+import { SCHEMA_SLOTS } from '../../../model/state-schema.ts';
 import { Undecodable } from '../../../model/undecodable.ts';
 import { MissingFileError } from '../../file-resolver.ts';
 import type { ChangelogHandle, KeyedHandle } from '../../metadata/keyed-handle.ts';
 import { type EntryBatch, type EntryQuery, type ReaderContext, type StateReader, wantedKeyGroups } from '../../part.ts';
-import { SCHEMA_SLOTS, schemaOf, type StateInfo } from '../../state-info.ts';
+import { schemaOf, type StateInfo } from '../../state-info.ts';
 import { DamagedStatesError } from '../damaged-states.ts';
 import { EntryAssembler } from '../entry-assembler.ts';
 import { hasItemTypes } from '../unframed-entries.ts';
@@ -152,7 +152,7 @@ export async function changelogPart(
       for (const [state, info] of wanted) {
         if (faults.has(info.name) || (resumed && state < resumed[1])) continue;
         try {
-          const replayed = await settle(() => replay(info, keyGroup, materialized.get(info.name)!));
+          const replayed = replay(info, keyGroup, materialized.get(info.name)!);
           yield* batchesOf(replayed, resumed?.[1] === state ? resumed : [keyGroup, state, 0], progress);
         } catch (error) {
           if (!(error instanceof ExplorerError)) throw error;

@@ -2,10 +2,10 @@ import { ByteReader } from '../../../io/reader.ts';
 import { fromCharCodes } from '../../../io/text.ts';
 import { bytesOf } from '../../../io/writer.ts';
 import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../../model/snapshot.ts';
+import type { StateKind, StateSchema } from '../../../model/state-schema.ts';
 import { keyBytes, valueBytes } from '../../batch-builder.ts';
 import { hasKeyLengths, LIST_DELIMITER, withKeyLength, writeKeyLength } from '../../entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../part.ts';
-import type { StateKind, StateSchema } from '../../state-info.ts';
 import { type Change, OPERATION } from './log.ts';
 
 // Mirrors the StateChangeApplier of each kind of state, on raw entries.
@@ -37,7 +37,7 @@ function joined(pieces: readonly Uint8Array[], delimiter?: number): Uint8Array {
   );
 }
 
-/** One state in one key group, while its changes are applied. Its methods may throw `Pending`. */
+/** One state in one key group, while its changes are applied. */
 export class Replay {
   private readonly slots = new Map<string, Slot>();
   private readonly key: TypeSerializer;

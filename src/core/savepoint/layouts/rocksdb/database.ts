@@ -9,7 +9,7 @@ import { type LiveFile, readManifest } from './manifest.ts';
 import { openTable, type Table } from './table.ts';
 
 /** The files of one state. If one cannot be used, none is: older values would show through in its place. */
-export type Family = { readonly size: number } & (
+export type ColumnFamily = { readonly size: number } & (
   | { readonly runs: readonly (readonly Table[])[]; readonly fault?: undefined }
   | { readonly fault: ExplorerError }
 );
@@ -30,7 +30,7 @@ export async function openFamilies(
   handle: FilesHandle,
   names: readonly string[],
   context: ReaderContext,
-): Promise<Family[]> {
+): Promise<ColumnFamily[]> {
   const files = [...handle.shared, ...handle.private];
   const numbered = (pattern: RegExp): Map<number, (typeof files)[number]['stream']> =>
     new Map(
@@ -65,7 +65,7 @@ export async function openFamilies(
     return openTable(context.open(stream), file);
   }
 
-  const families: Family[] = [];
+  const families: ColumnFamily[] = [];
   for (const name of names) {
     const own = live.get(name)!;
     const opened: (Table | ExplorerError)[] = [];

@@ -1,1 +1,0 @@
-export { SerializerLayout } from '../../plan/serializer-layout.ts';

@@ -1,0 +1,92 @@
+import { ValueError } from '../../io/errors.ts';
+import { MAP } from '../basic/collections.ts';
+import { CompositeSnapshot } from '../shared/composite.ts';
+import { NULLABLE } from '../basic/nullable.ts';
+import { TTL } from '../basic/ttl.ts';
+import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { renamedClass } from '../../plan/rules.ts';
+import { withDistinctKeys } from './map-keys.ts';
+import { changesBytes, type MigrationRule, type TranscodeContext, type Transcode } from './transcode.ts';
+import { copying, splice } from './splice.ts';
+
+export function compileOrCopy(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  context: TranscodeContext,
+): Transcode {
+  return context.compile(old, next) ?? copying(restoreSerializer(old, context.oldDecoding));
+}
+
+/** Decodes with the stored snapshot and encodes with the new one. Only for types that mean the same by a value. */
+export function reencode(
+  old: TypeSerializerSnapshot,
+  next: TypeSerializerSnapshot,
+  context: TranscodeContext,
+): Transcode {
+  const [reader, writer] = [restoreSerializer(old, context.oldDecoding), restoreSerializer(next, context.newDecoding)];
+  return (input, out) => writer.write(out, reader.read(input));
+}
+
+/** The outer data is the same, or names a class that may differ without a change to the bytes. */
+function sameLayout(old: CompositeSnapshot, next: CompositeSnapshot, context: TranscodeContext): boolean {
+  if (next.resolveOuter(old) === 'as-is') return true;
+  return (
+    old.userClass !== undefined && (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass)
+  );
+}
+
+/** Any composite whose nested snapshots change. */
+export const COMPOSITE_RULE: MigrationRule = {
+  applies: (old, next, context) =>
+    next instanceof CompositeSnapshot &&
+    next.matches(old) &&
+    (sameLayout(old, next, context) || next.resolveOuter(old) === 'after-migration'),
+  compile(stored, newSnapshot, context) {
+    const [old, next] = [stored as CompositeSnapshot, newSnapshot as CompositeSnapshot];
+    const { definition } = old;
+    const parts = old.nested.map((snapshot, index) => {
+      const isItself = definition.parts === 'wrapper' || (TTL.is(stored) && index === 1);
+      const within = context.within(
+        isItself
+          ? { isLast: context.isLast }
+          : definition.parts === 'items'
+            ? {}
+            : { field: old.children[index]!.label },
+      );
+      return {
+        stored: restoreSerializer(snapshot, context.oldDecoding),
+        transcode: within.compile(snapshot, next.nested[index]!),
+      };
+    });
+    if (sameLayout(old, next, context) && !definition.reencode) {
+      const transcode = splice((nested) => definition.serializer(nested, old.outer), parts);
+      if (!MAP.is(newSnapshot) || !changesBytes(parts[0]!.transcode)) return transcode;
+      const [key, value] = next.nested.map((snapshot) => restoreSerializer(snapshot, context.newDecoding));
+      return withDistinctKeys(transcode!, key!, value!);
+    }
+    if (parts.some(({ transcode }) => changesBytes(transcode)))
+      return context.block(`The parts of a ${old.describe().type} cannot be rewritten where it is stored this way.`);
+    return sameLayout(old, next, context) ? undefined : reencode(old, next, context);
+  },
+};
+
+/** A null flag that comes or goes, or whose padding changes. */
+export const NULLABLE_RULE: MigrationRule = {
+  applies: (old, next, context) => context.convert && (NULLABLE.is(old) || NULLABLE.is(next)),
+  compile(old, next, context) {
+    const inner = (snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot =>
+      NULLABLE.is(snapshot) ? snapshot.nested[0]! : snapshot;
+    const transcode = compileOrCopy(inner(old), inner(next), context);
+    const [oldPadding, newPadding] = [old, next].map((snapshot) =>
+      NULLABLE.is(snapshot) ? snapshot.outer : undefined,
+    );
+    return (input, out) => {
+      const isNull = oldPadding !== undefined && input.boolean();
+      if (isNull && newPadding === undefined) throw new ValueError(`null is not a ${next.describe().type}`);
+      if (newPadding !== undefined) out.boolean(isNull);
+      if (!isNull) return transcode(input, out);
+      input.skip(oldPadding);
+      out.zeros(newPadding!);
+    };
+  },
+};

@@ -1,0 +1,15 @@
+import type { SnapshotFamily } from '../../model/snapshot.ts';
+import type { MigrationRule } from './transcode.ts';
+
+/** What a family knows of change. Where it says nothing, its snapshots are treated like any others. */
+export interface Evolution {
+  /** How its values are carried from a stored snapshot to a new one. */
+  readonly transcode?: readonly MigrationRule[];
+}
+
+/** Serializers that belong together. Each family is one folder, and one line of `families.ts`. */
+export interface Family {
+  readonly snapshots: readonly SnapshotFamily[];
+  /** Loaded on demand, so that reading never pays for it. */
+  evolution?(): Promise<Evolution>;
+}

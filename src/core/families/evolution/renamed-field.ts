@@ -1,0 +1,118 @@
+import { ValueError } from '../../io/errors.ts';
+import { bytesOf } from '../../io/writer.ts';
+import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
+import type { Value } from '../../model/value.ts';
+import type { Effect } from '../../plan/finding.ts';
+import { STRING } from '../basic/string.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import { isCollectionInterface } from '../extraction/extractor.ts';
+import { KryoSnapshot } from '../kryo/snapshot.ts';
+import { type PojoField, PojoSnapshot } from '../pojo/snapshot.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+import { converter } from './convert-value.ts';
+import { fieldFix, nearest } from './fixes.ts';
+import { classLoss } from './loss.ts';
+import { partsOf } from './stored-types.ts';
+import type { TranscodeContext } from './transcode.ts';
+
+// A field that is removed while its class gains one that its values could fill looks like a rename.
+
+/** How the values of a stored type would fill a new one. */
+export interface Fit {
+  /** The rename needs `convert`. */
+  readonly converts: boolean;
+  /** One side is text and the other is not, which is the least likely rename. */
+  readonly isFarFetched?: boolean | undefined;
+  /** Where only some values fit, as texts do in a number. */
+  readonly takes?: ((value: Value) => boolean) | undefined;
+}
+
+export interface Rename {
+  readonly loss: NonNullable<Effect['loss']>;
+  /** Without it, every value but null counts. */
+  readonly takes: Fit['takes'];
+}
+
+function scalarFit(old: Snapshot, next: Snapshot): Fit | undefined {
+  const convert = converter(old, next);
+  if (!convert) return undefined;
+  if (old.className !== STRING.className) return { converts: true, isFarFetched: next.className === STRING.className };
+  const serializer = restoreSerializer(next);
+  const takes = (value: Value): boolean => {
+    try {
+      bytesOf((out) => serializer.write(out, convert(value)));
+      return true;
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      return false;
+    }
+  };
+  return { converts: true, isFarFetched: true, takes };
+}
+
+/** Types of one shape, whose class may have been renamed with the field. */
+function isAlike(old: Snapshot, next: Snapshot): boolean {
+  if (old.userClass !== undefined && old.userClass === next.userClass) return true;
+  if (old instanceof PojoSnapshot && next instanceof PojoSnapshot)
+    return old.fields.some(({ name }) => next.fields.some((field) => field.name === name));
+  if (old instanceof EnumSnapshot && next instanceof EnumSnapshot)
+    return old.constants.some((constant) => next.constants.includes(constant));
+  if (old instanceof KryoSnapshot || next instanceof KryoSnapshot) {
+    // Kryo's snapshot does not show what a collection holds.
+    const isCollection = (side: Snapshot): boolean =>
+      side.userClass === undefined ? partsOf(side).length > 0 : isCollectionInterface(side.userClass);
+    return isCollection(old) && isCollection(next);
+  }
+  const [parts, matchingParts] = [partsOf(old), partsOf(next)];
+  return (
+    old.className === next.className &&
+    parts.length > 0 &&
+    parts.length === matchingParts.length &&
+    parts.every((part, index) => fitOf(part, matchingParts[index]!))
+  );
+}
+
+export function fitOf(old: Snapshot, next: Snapshot): Fit | undefined {
+  if (sameSnapshot(old, next)) return { converts: false };
+  if (isAlike(old, next)) return { converts: next.resolveSchemaCompatibility(old) === 'incompatible' };
+  return scalarFit(old, next);
+}
+
+/** `gained` are the new fields that no stored one fills. `planName` is what a plan calls the stored class. */
+export function renameAmong(
+  storedClass: string,
+  removed: string,
+  gained: readonly { readonly name: string; readonly fit: Fit | undefined }[],
+  planName = storedClass,
+): Rename | undefined {
+  const heirs = gained.flatMap(({ name, fit }) => (fit ? [{ name, ...fit }] : []));
+  if (heirs.length === 0) return undefined;
+  const likely = heirs.filter(({ isFarFetched }) => !isFarFetched);
+  const mends = nearest(removed, likely.length > 0 ? likely : heirs, ({ name }) => name).map(({ name, converts }) =>
+    fieldFix(`Renamed to ${name}`, planName, { field: name, from: removed, ...(converts && { convert: true }) }),
+  );
+  return {
+    loss: { ...classLoss('field-renamed', storedClass, removed), mends },
+    takes: heirs.every(({ takes }) => takes) ? (value) => heirs.some(({ takes }) => takes!(value)) : undefined,
+  };
+}
+
+/** Counts one value of a removed field that is not null. `read` is called only if the value decides, and gives nothing for one out of reach. */
+export type CountRemoved = (read: () => Value | undefined) => void;
+
+export function noteRemoved(context: TranscodeContext, message: string, rename: Rename | undefined): CountRemoved {
+  const { loss, takes } = rename ?? {};
+  const all = context.noteLoss(message, takes ? undefined : loss);
+  const fitting = takes && context.noteLoss(`${message}, though a new field could hold some`, loss);
+  return (read) => {
+    all.count++;
+    if (!fitting) return;
+    const value = read();
+    if (value === undefined || takes(value)) fitting.count++;
+  };
+}
+
+export function pojoRename(old: PojoSnapshot, removed: PojoField, gained: readonly PojoField[]): Rename | undefined {
+  const fits = gained.map(({ name, snapshot }) => ({ name, fit: fitOf(removed.snapshot, snapshot) }));
+  return renameAmong(old.userClass, removed.name, fits);
+}

@@ -1,0 +1,97 @@
+import type { TypeSerializerSnapshot } from './snapshot.ts';
+import type { StateKind, StateSchema } from './state-schema.ts';
+
+// What a job declares, whatever it was learned from: its jar, a run of its `main()`, a savepoint or a description.
+
+/** A line of the job's code. */
+export interface CodeLocation {
+  /** A binary name. */
+  readonly className: string;
+  /** The source's path below its source root, such as `com/acme/Job.java`. */
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+}
+
+/** Why something about the job is not known. */
+export interface Gap {
+  readonly reason: string;
+  /** Where the reading stopped. */
+  readonly at?: CodeLocation | undefined;
+  /** What the person can give to close it. */
+  readonly needs?: 'main' | 'arguments' | 'settings' | 'classes' | 'flink-lib' | undefined;
+}
+
+export type Fact<T> = { readonly known: true; readonly value: T } | ({ readonly known: false } & Gap);
+
+export const known = <T>(value: T): Fact<T> => ({ known: true, value });
+
+export const unknown = (gap: Gap): Fact<never> => ({ known: false, ...gap });
+
+/** The job's own code throws, whatever it restores from. */
+export interface JobFailure {
+  readonly exception: string;
+  readonly message: string;
+  readonly at?: CodeLocation | undefined;
+}
+
+export interface DeclaredState {
+  readonly name: string;
+  readonly kind: StateKind;
+  /** The snapshots that Flink would write, with the TTL wrapper and the operator's key, as `schemaOf` gives them. */
+  readonly schema: Fact<StateSchema>;
+  /** The time to live, for a state with TTL. */
+  readonly ttlMillis?: Fact<bigint> | undefined;
+  /** The declared Java type of its values with its type arguments, which a Kryo snapshot does not hold. */
+  readonly javaType?: string | undefined;
+  /** It is declared while records are processed, or only on some paths, so a run of the job may not have it. */
+  readonly isLazy?: boolean | undefined;
+  readonly at?: CodeLocation | undefined;
+}
+
+export interface DeclaredKey {
+  readonly type: Fact<TypeSerializerSnapshot>;
+  /** For each input, what its key selector computes from a record, in a form that is equal for equal selectors. */
+  readonly selectors: readonly Fact<string>[];
+}
+
+export interface DeclaredOperator {
+  /** Flink's generated id, from the uid or else from the topology: 32 hex digits. */
+  readonly id: Fact<string>;
+  /** From `setUidHash`. A restore looks for state under this id first. */
+  readonly uidHash?: string | undefined;
+  readonly uid?: string | undefined;
+  readonly name?: string | undefined;
+  /** Places in the job's `operators`. Absent where the topology is not known. */
+  readonly inputs?: readonly number[] | undefined;
+  /** What it runs with, the cluster's default included. */
+  readonly parallelism: Fact<number>;
+  /** What the job sets for its chain; null where it leaves that to the savepoint. */
+  readonly maxParallelism: Fact<number | null>;
+  /** Null for an operator that is not keyed. */
+  readonly key: DeclaredKey | null;
+  readonly states: readonly DeclaredState[];
+  /** Why it may declare more states than these. */
+  readonly gaps: readonly Gap[];
+  /** It throws on opening. */
+  readonly failure?: JobFailure | undefined;
+  readonly at?: CodeLocation | undefined;
+}
+
+export interface JobDeclaration {
+  readonly mainClass?: string | undefined;
+  /** Stateless ones too, inputs first. */
+  readonly operators: readonly DeclaredOperator[];
+  /** Why it may have more operators than these. */
+  readonly gaps: readonly Gap[];
+  /** Its `main()` throws before the job is submitted. */
+  readonly failure?: JobFailure | undefined;
+}
+
+/** How a job is started, as `flink run` takes it. */
+export interface JobLaunch {
+  /** Without it, the manifest's, or the only one. */
+  readonly mainClass?: string | undefined;
+  readonly args: readonly string[];
+  /** The cluster's settings, such as `parallelism.default`. */
+  readonly settings: Readonly<Record<string, string>>;
+}

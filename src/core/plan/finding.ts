@@ -1,0 +1,132 @@
+import type { Verdict } from '../model/snapshot.ts';
+import type { ValuePath } from '../model/value.ts';
+import type { PlanPatch } from './merge.ts';
+
+/** A step that would mend a problem. It is offered, and never applied unasked. */
+export interface Fix {
+  /** What a button would say: "Convert it". */
+  readonly label: string;
+  readonly patch: PlanPatch;
+  /** The member of the patch's one rule whose value the person must give first. */
+  readonly asks?: 'default' | 'whenNull' | 'to' | 'lastAccess' | 'type';
+}
+
+/** Where in a savepoint something is found. */
+export interface StateLocation {
+  /** The operator's id in the input. */
+  readonly operator?: string | undefined;
+  readonly state?: string | undefined;
+  /** Field names joined by dots. */
+  readonly path?: string | undefined;
+}
+
+/** Something that an export will not decide by itself. */
+export interface Blocker extends StateLocation {
+  readonly code?: string | undefined;
+  /** For `rule-not-applied`: where that step is in the plan, and what it says. */
+  readonly step?: { readonly at: ValuePath; readonly text: string } | undefined;
+  readonly message: string;
+  readonly mends: readonly Fix[];
+}
+
+/** `rocksdb` stands for ForSt too. */
+export type Backend = 'heap' | 'rocksdb';
+export const BACKENDS: readonly Backend[] = ['heap', 'rocksdb'];
+
+/** When the job starts, when it gets the state from its descriptor, or when it reads one entry. In that order. */
+export const MOMENTS = ['restore', 'declare', 'access', 'write'] as const;
+export type Moment = (typeof MOMENTS)[number];
+
+export interface Failure {
+  readonly failsAt: Moment;
+  /** The innermost cause. Absent where Flink may just as well give wrong values. */
+  readonly exception?: string | undefined;
+}
+
+export interface Outcome extends Partial<Failure> {
+  /** Null where something could not be judged and nothing is known to fail. */
+  readonly restores: boolean | null;
+}
+
+/** The entries that something is true of. */
+export interface Offenders {
+  readonly count: number;
+  /** The first few, as JSON. */
+  readonly keys: readonly string[];
+}
+
+/** Makes a finding, or an effect of an export, a loss that needs a decision once a stored value meets it. */
+export interface LossMark {
+  /** Its kind. */
+  readonly code: string;
+  /** What `acceptLoss` and `--accept-loss` call it. It holds nothing that a shell would change. */
+  readonly name: string;
+}
+
+/** Data that the job starts without, though no rule of the plan says so. Its mends keep the data. */
+export interface Loss extends Omit<Blocker, 'code'>, LossMark {
+  /** How many are concerned. Absent where that cannot be told. */
+  readonly count?: number | undefined;
+  readonly unit: string;
+  readonly accepted: boolean;
+}
+
+export interface Finding extends Blocker {
+  readonly code: string;
+  /** A `doubt` could not be judged. A `warning` restores, but loses or changes data. */
+  readonly severity: 'failure' | 'doubt' | 'warning';
+  /** For a failure: the backends on which it fails. */
+  readonly fails?: Readonly<Partial<Record<Backend, Failure>>> | undefined;
+  readonly offenders?: Offenders | undefined;
+  /** For a warning: it is a loss, unless `offenders` shows that no entry is concerned. */
+  readonly loss?: LossMark | undefined;
+}
+
+export type FieldChange =
+  | 'unchanged'
+  | 'added'
+  | 'removed'
+  | 'renamed'
+  | 'moved'
+  | 'type-changed'
+  /** The same type, with a change somewhere inside it. */
+  | 'changed-within';
+
+export interface FieldReport {
+  /** Field names joined by dots. It starts with `key`, `namespace` or `mapKey` outside the value; `(Bird)` is a subclass. */
+  readonly path: string;
+  /** The stored class that has the field. */
+  readonly className?: string | undefined;
+  readonly change: FieldChange;
+  readonly verdict: Verdict;
+  readonly reason: string;
+  readonly oldType?: string | undefined;
+  readonly newType?: string | undefined;
+  /** Where the new field is declared, or for a removed one its class. */
+  readonly source?: { readonly file: string; readonly line: number } | undefined;
+  readonly mends: readonly Fix[];
+}
+
+/** A state, or a field in it, that is stored by Kryo. */
+export interface KryoUse {
+  readonly path: string;
+  readonly className: string;
+  readonly outcome: 'reads' | 'fails' | 'unknown';
+  readonly reason: string;
+}
+
+export interface Effect extends StateLocation {
+  /** A `doubt` is something that was copied without being judged. */
+  readonly kind: 'change' | 'loss' | 'doubt';
+  readonly message: string;
+  /** What `count` counts, in the plural. Without it the effect is not counted. */
+  readonly unit?: string | undefined;
+  /** The message of the error if, after all entries, `count` is still 0. */
+  readonly ifUnused?: string | undefined;
+  /** Nobody asked for it: unless `count` stays 0, the plan must accept it, or take one of the mends. */
+  readonly loss?: (LossMark & { readonly mends: readonly Fix[] }) | undefined;
+}
+
+export interface CountedEffect extends Effect {
+  count: number;
+}
