@@ -28,7 +28,9 @@ interface MigrateFlags extends OpenFlags {
 
 const HEADINGS = { change: 'changed', loss: 'LOST', doubt: 'NOT JUDGED' } as const;
 
-async function printEffects(effects: readonly CountedEffect[]): Promise<void> {
+type Printed = Omit<CountedEffect, 'code'>;
+
+async function printEffects(effects: readonly Printed[]): Promise<void> {
   for (const effect of effects) {
     const count = effect.unit === undefined ? '' : ` (${effect.unit}: ${effect.count})`;
     const line = `${HEADINGS[effect.kind]}: ${placeText(effect)}${effect.message}${count}`;
@@ -41,10 +43,10 @@ async function printEffects(effects: readonly CountedEffect[]): Promise<void> {
 }
 
 /** A check of the result repeats the export's own doubts. */
-function withDoubts(effects: readonly CountedEffect[], doubts: readonly Blocker[]): CountedEffect[] {
+function withDoubts(effects: readonly CountedEffect[], doubts: readonly Blocker[]): Printed[] {
   const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
   const others = doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
-  return [...effects, ...others.map((doubt): CountedEffect => ({ ...doubt, kind: 'doubt', count: 0 }))];
+  return [...effects, ...others.map((doubt): Printed => ({ ...doubt, kind: 'doubt', count: 0 }))];
 }
 
 function explainRefusal(error: BlockedError | EntryError): void {

@@ -4,7 +4,7 @@ import type { TargetJob } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { EntryError } from '../migrate/entry-error.ts';
 import { BlockedError, tryEntries } from '../migrate/export.ts';
-import { LEAVES_FORST, NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
+import { NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
 import type { Backend, Blocker, CountedEffect, Finding } from '../plan/finding.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -117,8 +117,8 @@ export async function checkExport(
   const doubts = [
     ...countedEffects
       .filter(
-        ({ kind, unit, count, message }) =>
-          message === LEAVES_FORST || (kind === 'doubt' && (unit === undefined || count > 0)),
+        ({ code, kind, unit, count }) =>
+          code === 'leaves-forst' || (kind === 'doubt' && (unit === undefined || count > 0)),
       )
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
     ...left.filter(({ severity }) => severity === 'doubt'),

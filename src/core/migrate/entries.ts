@@ -41,7 +41,8 @@ function transcodeRange(
     input.expectEnd('the value');
   } catch (error) {
     if (!(error instanceof Undecodable && transcode.watchesOnly)) throw error;
-    context.note('doubt', `Copied as they are, without a check against the new classes. ${error.message}`).count++;
+    context.note('values-unchecked', `Copied as they are, without a check against the new classes. ${error.message}`)
+      .count++;
     out.length = written;
     out.copy(input.bytes, start, end);
   }
@@ -142,7 +143,10 @@ export function transcodingStage(
       if (batch.unsplit !== undefined) {
         if ([mapKey, value].some((one) => one && !one.watchesOnly))
           throw inEntry(new Undecodable(batch.unsplit), operator, view, codec, batch, 0);
-        context.note('doubt', `Copied as they are, without a check against the new classes. ${batch.unsplit}`).count++;
+        context.note(
+          'values-unchecked',
+          `Copied as they are, without a check against the new classes. ${batch.unsplit}`,
+        ).count++;
         return batch;
       }
       const { result, mapKeyStarts } = transcodeBatch(view, batch);

@@ -23,7 +23,7 @@ import { changeColumns } from './sql/step.ts';
 import type { Step } from './step.ts';
 import { refuseMissingSerializers } from './target-version.ts';
 
-export const LEAVES_FORST =
+const LEAVES_FORST =
   "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";
 
 // Mirrors ForStSyncKeyedStateBackendBuilder.getForStDBRestoreOperation.
@@ -33,14 +33,14 @@ export const NEEDS_HEAP_TIMERS =
 const noteBackends: Step = (savepoint, _job, log) => {
   for (const { id, states } of savepoint.operators) {
     if (states.some(({ views }) => isAsynchronous(views[0]!.info)))
-      log.note({ kind: 'change', operator: id, message: LEAVES_FORST });
+      log.note({ code: 'leaves-forst', kind: 'change', operator: id, message: LEAVES_FORST });
     if (
       isSynchronousForSt(
         states.flatMap(({ views }) => views),
         savepoint.decoding.flinkMajor,
       )
     )
-      log.note({ kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
+      log.note({ code: 'needs-heap-timers', kind: 'change', operator: id, message: NEEDS_HEAP_TIMERS });
   }
   return savepoint;
 };
@@ -52,7 +52,7 @@ const noteUnjudged: Step = (savepoint, job, log) => {
     ...placementDoubts(savepoint, one, job),
   ]);
   for (const { severity, operator, message } of findings)
-    if (severity === 'doubt') log.note({ kind: 'doubt', operator, message });
+    if (severity === 'doubt') log.note({ code: 'operator-unjudged', kind: 'doubt', operator, message });
   return savepoint;
 };
 
@@ -115,7 +115,7 @@ export async function planMigration(savepoint: Savepoint, job: TargetJob): Promi
   // A class that the sources lost does no harm once the result no longer stores it.
   if (sourceDoubts(savepoint, job).length > 0) {
     for (const { code, message, mends } of sourceDoubts(inPlace, job))
-      if (code === 'schema-unused') log.note({ kind: 'doubt', message });
+      if (code === 'schema-unused') log.note({ code: 'schema-unused', kind: 'doubt', message });
       else log.block({ message, mends });
   }
   blockUnapplied(savepoint, job, log, false);

@@ -93,7 +93,7 @@ function migrateState(
   for (const one of missing) blockMissing(one, rule, context);
   if (missing.length > 0) return undefined;
   for (const { path, message } of assumed)
-    (path ? context.within({ field: path }) : context).note('doubt', message, false);
+    (path ? context.within({ field: path }) : context).note('type-assumed', message, false);
   checkUnchanged('key', old.key, next.key, context);
   checkUnchanged('namespace', old.namespace, next.namespace, context);
   const keySite = context.within({ field: 'mapKey', isLast: true });

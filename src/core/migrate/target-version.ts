@@ -16,7 +16,7 @@ function classesNamedBy({ schema }: SubtaskStateView): string[] {
 /** An export for another version of Flink must not name a class that this version lacks. */
 export const refuseMissingSerializers: Step = async (savepoint, job, log) => {
   const unknown = whyUnknown(job.flink);
-  if (unknown !== undefined) log.note({ kind: 'doubt', message: unknown });
+  if (unknown !== undefined) log.note({ code: 'version-unknown', kind: 'doubt', message: unknown });
   if (versionText(defaultTarget(savepoint.metadata)) === versionText(job.flink)) return savepoint;
   const isMissing = (name: string): boolean => flinkLacks(name, job.flink) && !job.loader.has(name);
   for (const operator of savepoint.operators) {

@@ -12,7 +12,7 @@ import { sameSnapshot } from '../families/shared/envelope.ts';
 import { InputError } from '../io/errors.ts';
 import { overlay } from '../java/library.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import type { StateLocation } from '../plan/finding.ts';
+import { EFFECT_KINDS, type StateLocation } from '../plan/finding.ts';
 import { MigrationLog } from './log.ts';
 
 const SHARED_RULES: readonly MigrationRule[] = [COMPOSITE_RULE, NULLABLE_RULE, CONVERT_RULE];
@@ -104,9 +104,10 @@ export function transcodeContextAt(
     block(message, ...mends) {
       log.block({ ...where, message, mends });
     },
-    note: (kind, message, counted = true) =>
-      log.note({ ...where, kind, message, unit: counted ? 'values' : undefined }),
-    noteLoss: (message, loss) => log.note({ ...where, kind: 'loss', message, unit: 'values', ...(loss && { loss }) }),
+    note: (code, message, counted = true) =>
+      log.note({ ...where, code, kind: EFFECT_KINDS[code], message, unit: counted ? 'values' : undefined }),
+    noteLoss: (code, message, loss) =>
+      log.note({ ...where, code, kind: 'loss', message, unit: 'values', ...(loss && { loss }) }),
   };
   return context;
 }

@@ -32,6 +32,7 @@ export function compileAcrossTtl(
   const inner = compileOrCopy(withoutTtl(old), withoutTtl(next), context);
   if (TTL.is(old)) {
     const counted = context.noteLoss(
+      'ttl-removed',
       'TTL is removed, so entries that had expired come back. The savepoint does not hold the length of the TTL, so any may have',
       { ...stateLoss('ttl-removed', operator, rule.state), mends: [] },
     );
@@ -51,7 +52,7 @@ export function compileAcrossTtl(
     });
   }
   const time = planTime(rule.lastAccess, 'lastAccess');
-  const counted = context.note('change', `TTL is added, with the last access at ${time}`);
+  const counted = context.note('ttl-added', `TTL is added, with the last access at ${time}`);
   return (input, out) => {
     out.i64(time);
     inner(input, out);

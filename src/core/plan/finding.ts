@@ -115,7 +115,50 @@ export interface KryoUse {
   readonly reason: string;
 }
 
+/** All that an export can do to a savepoint, each with its kind. */
+export const EFFECT_KINDS = {
+  'operator-renamed': 'change',
+  'state-renamed': 'change',
+  'max-parallelism-changed': 'change',
+  'offset-changed': 'change',
+  'column-retyped': 'change',
+  'value-corrected': 'change',
+  'value-rewritten': 'change',
+  'value-converted': 'change',
+  'class-renamed': 'change',
+  'field-renamed': 'change',
+  'field-filled': 'change',
+  'constant-mapped': 'change',
+  'shared-object-copied': 'change',
+  'plugin-migrated': 'change',
+  'ttl-added': 'change',
+  'leaves-forst': 'change',
+  'needs-heap-timers': 'change',
+  'operator-dropped': 'loss',
+  'state-dropped': 'loss',
+  'state-undeclared': 'loss',
+  'key-deleted': 'loss',
+  'entries-deleted': 'loss',
+  'repeats-removed': 'loss',
+  'topic-removed': 'loss',
+  'field-dropped': 'loss',
+  'constant-defaulted': 'loss',
+  'digits-rounded': 'loss',
+  'collection-simplified': 'loss',
+  'ttl-removed': 'loss',
+  'operator-unjudged': 'doubt',
+  'schema-unused': 'doubt',
+  'version-unknown': 'doubt',
+  'type-assumed': 'doubt',
+  'values-unchecked': 'doubt',
+  'null-unchecked': 'doubt',
+  'heap-layout-kept': 'doubt',
+} as const;
+
+export type EffectCode = keyof typeof EFFECT_KINDS;
+
 export interface Effect extends StateLocation {
+  readonly code?: EffectCode;
   /** A `doubt` is something that was copied without being judged. */
   readonly kind: 'change' | 'loss' | 'doubt';
   readonly message: string;

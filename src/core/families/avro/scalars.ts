@@ -31,10 +31,13 @@ export function promotion(
   loss: LossMark,
 ): Transcode | undefined {
   if (writer.kind === reader.kind || !NUMBERS.includes(writer.kind)) return undefined;
-  const widened = context.note('change', `${writer.kind} becomes ${reader.kind}`);
+  const widened = context.note('value-converted', `${writer.kind} becomes ${reader.kind}`);
   const mayRound = reader.kind === 'float' || writer.kind === 'long';
   const rounded = mayRound
-    ? context.noteLoss(`digits that a ${reader.kind} cannot hold are rounded, as Avro does`, { ...loss, mends: [] })
+    ? context.noteLoss('digits-rounded', `digits that a ${reader.kind} cannot hold are rounded, as Avro does`, {
+        ...loss,
+        mends: [],
+      })
     : undefined;
   return (input, out) => {
     widened.count++;
@@ -82,7 +85,7 @@ export function conversion(writer: AvroType, reader: AvroType, context: Transcod
   const convert = valueConverter(writer, reader);
   if (!convert) return context.block(`${change}, and there is no conversion between them.`);
   const [from, to] = [avroSerializer(writer), avroSerializer(reader)];
-  const counted = writer.kind === 'null' ? undefined : context.note('change', change);
+  const counted = writer.kind === 'null' ? undefined : context.note('value-converted', change);
   return (input, out) => {
     const value = from.read(input);
     if (isRaw(value)) throw new ValueError(value['@reason']);

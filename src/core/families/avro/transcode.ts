@@ -47,7 +47,7 @@ function refuse(context: TranscodeContext, { message, mends }: Obstacle): undefi
 function constant(context: TranscodeContext, message: string, make: () => Uint8Array): Transcode | undefined {
   try {
     const bytes = make();
-    const counted = context.note('change', message);
+    const counted = context.note('field-filled', message);
     return (_, out) => {
       counted.count++;
       out.copy(bytes);
@@ -127,6 +127,7 @@ class Transcoder {
     const defaulted =
       lost.length > 0 && !obstacle
         ? context.noteLoss(
+            'constant-defaulted',
             `${lost.join(', ')} becomes the enum's default, ${reader.default}`,
             symbolRename(resolution, this.plan),
           )
@@ -201,7 +202,8 @@ class Transcoder {
         );
       return constant(context, `added as ${excerpt(planned)}`, () => encoded(field.type, planned));
     }
-    if (source.field.name !== field.name) context.note('change', `takes the values of ${source.field.name}`, false);
+    if (source.field.name !== field.name)
+      context.note('field-renamed', `takes the values of ${source.field.name}`, false);
     return this.compile(source.resolution, context, holder);
   }
 

@@ -14,7 +14,10 @@ function rewriting(
   migrate = (value: Value): Value => value,
 ): Transcode {
   const [from, to] = [restoreSerializer(old, context.oldDecoding), restoreSerializer(next, context.newDecoding)];
-  const counted = context.note('change', `a plugin migrates ${old.describe().type} to ${next.describe().type}`);
+  const counted = context.note(
+    'plugin-migrated',
+    `a plugin migrates ${old.describe().type} to ${next.describe().type}`,
+  );
   return (input, out) => {
     to.write(out, migrate(from.read(input)));
     counted.count++;

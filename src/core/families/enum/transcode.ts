@@ -54,7 +54,7 @@ export const ENUM_RULE: MigrationRule = {
       return undefined;
 
     const countedEffects = old.constants.map((name, index) =>
-      name === names[index] ? undefined : context.note('change', `${name} becomes ${names[index]}`),
+      name === names[index] ? undefined : context.note('constant-mapped', `${name} becomes ${names[index]}`),
     );
     const reader = restoreSerializer(old);
     return (input, out) => {

@@ -45,7 +45,7 @@ export const CONVERT_RULE: MigrationRule = {
   applies: (old, next, context) =>
     context.convert && old.className !== next.className && converter(old, next) !== undefined,
   compile(old, next, context) {
-    const counted = context.note('change', `${old.describe().type} becomes ${next.describe().type}`);
+    const counted = context.note('value-converted', `${old.describe().type} becomes ${next.describe().type}`);
     const transcode =
       old.className === INT.className && next.className === LONG.className
         ? intToLong

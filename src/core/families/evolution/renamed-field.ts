@@ -102,8 +102,8 @@ export type CountRemoved = (read: () => Value | undefined) => void;
 
 export function noteRemoved(context: TranscodeContext, message: string, rename: Rename | undefined): CountRemoved {
   const { loss, takes } = rename ?? {};
-  const all = context.noteLoss(message, takes ? undefined : loss);
-  const fitting = takes && context.noteLoss(`${message}, though a new field could hold some`, loss);
+  const all = context.noteLoss('field-dropped', message, takes ? undefined : loss);
+  const fitting = takes && context.noteLoss('field-dropped', `${message}, though a new field could hold some`, loss);
   return (read) => {
     all.count++;
     if (!fitting) return;

@@ -2,7 +2,7 @@ import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import type { JavaType } from '../../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { CountedEffect, Effect, Fix } from '../../plan/finding.ts';
+import type { CountedEffect, Effect, EffectCode, Fix } from '../../plan/finding.ts';
 import type { RuleUses } from '../../plan/rule-uses.ts';
 import type { TargetTypes } from './target-types.ts';
 
@@ -45,10 +45,10 @@ export interface TranscodeContext {
   observe(compile: () => Transcode | undefined): { transcode: Transcode | undefined; changes: boolean };
   /** Refuses the export until the plan says more. */
   block(message: string, ...mends: readonly Fix[]): undefined;
-  /** Add to the tally's `count` for each value concerned, unless `counted` is false. */
-  note(kind: Effect['kind'], message: string, counted?: boolean): CountedEffect;
+  /** Add to the effect's `count` for each value concerned, unless `counted` is false. */
+  note(code: EffectCode, message: string, counted?: boolean): CountedEffect;
   /** Notes a loss that needs a decision once it counts a value. Without `loss`, it is meant. */
-  noteLoss(message: string, loss: Effect['loss']): CountedEffect;
+  noteLoss(code: EffectCode, message: string, loss: Effect['loss']): CountedEffect;
 }
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */

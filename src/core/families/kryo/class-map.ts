@@ -111,7 +111,8 @@ export class ClassMap {
       throw new ValueError(`Kryo stored ${stored} as ${kindOf(before)}, and the new job reads it as ${kindOf(form)}`);
     if (before.kind === 'Java stream' && className !== stored)
       throw new ValueError(`${stored} is Java-serialized within Kryo, where it cannot be renamed`);
-    const countedEffects = className === stored ? [] : [this.context.note('change', `${stored} becomes ${className}`)];
+    const countedEffects =
+      className === stored ? [] : [this.context.note('class-renamed', `${stored} becomes ${className}`)];
     const changes = this.old.version !== this.next.version || differences(stored, this.old, this.next).length > 0;
     for (const name of this.old.supertypes(stored)) {
       noteRenamed(this.context, name);
@@ -224,9 +225,11 @@ export class ClassMap {
       const oldType = before[from]!.type;
       const converts = isRetyped(field);
       const change = `${className}.${label} changes from ${typeText(oldType)} to ${typeText(type)}`;
-      if (converts) countedEffects.push(context.note('change', change));
+      if (converts) countedEffects.push(context.note('value-converted', change));
       if (oldNames[from] !== label)
-        countedEffects.push(context.note('change', `${className}.${label} takes the values of ${oldNames[from]}`));
+        countedEffects.push(
+          context.note('field-renamed', `${className}.${label} takes the values of ${oldNames[from]}`),
+        );
       return {
         field,
         from,
@@ -238,7 +241,7 @@ export class ClassMap {
 
   /** Each object gets a value of its own, which no other shares. */
   private filler(value: Value, type: JavaType, message: string, made: string | undefined): () => Part {
-    const counted = this.context.note('change', `${message} ${excerpt(value)}`);
+    const counted = this.context.note('field-filled', `${message} ${excerpt(value)}`);
     let parsed: Value | undefined;
     return () => {
       parsed ??= withItsClass(parseValue(value, kryoDataType(this.next, type)), made);

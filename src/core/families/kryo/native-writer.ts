@@ -76,7 +76,7 @@ export class NativeWriter {
       if ((this.budget -= weightOf(node)) < 0)
         throw new ValueError('it repeats its shared parts too often to write each out');
       if (node.shape !== 'scalar')
-        this.context.note('change', 'An object that several places shared is copied to each').count++;
+        this.context.note('shared-object-copied', 'An object that several places shared is copied to each').count++;
     }
     this.seen.add(node);
     if (snapshot instanceof KryoSnapshot) return this.underKryo(node, snapshot);
@@ -106,7 +106,8 @@ export class NativeWriter {
     if (!own) return undefined;
     if (own.className !== snapshot.className || own.userClass !== snapshot.userClass) {
       const convert = converter(own, snapshot);
-      if (convert) this.context.note('change', `${own.describe().type} becomes ${snapshot.describe().type}`).count++;
+      if (convert)
+        this.context.note('value-converted', `${own.describe().type} becomes ${snapshot.describe().type}`).count++;
       return convert?.(node.value);
     }
     if (own !== BIG_DECIMAL) return node.value;
@@ -155,7 +156,10 @@ export class NativeWriter {
     if (!PLAIN_COLLECTION.test(node.className)) {
       const [made, lost] =
         kind === 'Collection' ? ['ArrayList', 'class'] : [kind === 'Set' ? 'HashSet' : 'HashMap', 'class and order'];
-      this.context.note('loss', `Flink reads a ${node.className} back as a plain ${made}, without its ${lost}`).count++;
+      this.context.note(
+        'collection-simplified',
+        `Flink reads a ${node.className} back as a plain ${made}, without its ${lost}`,
+      ).count++;
     }
     return true;
   }

@@ -94,7 +94,7 @@ class Source {
   /** Rewrites every value. */
   rewriting(message: string, write: Write): Transcode | undefined {
     if (!this.checkDeclared()) return undefined;
-    const counted = this.context.note('change', message);
+    const counted = this.context.note('value-rewritten', message);
     return (input, out) => {
       this.transcode(this.read(input), input, out, write);
       counted.count++;
@@ -145,7 +145,7 @@ function compileWithinKryo(old: KryoSnapshot, next: KryoSnapshot, context: Trans
           `${question} Give the new job's classes, even if they are the same, or write this field's type in full.`,
         );
       context.note(
-        'doubt',
+        'type-assumed',
         `${question} This one is taken to stay under Kryo; if it does not, give its "type" in the plan.`,
         false,
       );

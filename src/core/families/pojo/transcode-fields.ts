@@ -145,7 +145,7 @@ export class FieldMapper {
           this.keepMend(name),
         );
     } else if (rule.from !== name) {
-      this.countedEffects.push(context.note('change', `It takes the values of ${rule.from}`));
+      this.countedEffects.push(context.note('field-renamed', `It takes the values of ${rule.from}`));
     }
     const isPrimitive = context.job.isPrimitive(next.userClass, name);
     const filler =
@@ -206,7 +206,7 @@ export class FieldMapper {
         const parsed = parseValue(value, typeOf(serializer));
         serializer.write(out, snapshot instanceof KryoSnapshot ? withItsClass(parsed, className) : parsed);
       });
-      return { bytes, counted: context.note('change', message) };
+      return { bytes, counted: context.note('field-filled', message) };
     } catch (error) {
       if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
       throw new InputError(

@@ -80,7 +80,7 @@ function transcodeFields(
     if (!(error instanceof Undecodable && context.isLast && failed >= tail)) throw error;
     if (primitives.some(({ from }) => from > failed)) {
       context.note(
-        'doubt',
+        'null-unchecked',
         `The fields after ${old.fields[failed]!.name} are copied without a check for nulls. ${error.message}`,
       ).count++;
     }
@@ -130,7 +130,8 @@ export const POJO_RULE: MigrationRule = {
     (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass),
   compile(stored, newSnapshot, context) {
     const [old, next] = [stored as PojoSnapshot, newSnapshot as PojoSnapshot];
-    if (old.userClass !== next.userClass) context.note('change', `${old.userClass} becomes ${next.userClass}`, false);
+    if (old.userClass !== next.userClass)
+      context.note('class-renamed', `${old.userClass} becomes ${next.userClass}`, false);
     const mapper = new FieldMapper(old, next, context);
     const mapping = mapper.map();
     const subclasses = mapSubclasses(old, next, context);

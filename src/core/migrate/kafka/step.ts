@@ -79,7 +79,7 @@ function noteEffects(
 ): void {
   for (const topic of edits.removed) {
     const message = `The offsets of the topic ${topic} are removed. A job that still subscribes to it takes its partitions for new ones.`;
-    log.note({ ...place, kind: 'loss', message });
+    log.note({ ...place, code: 'topic-removed', kind: 'loss', message });
   }
   for (const stored of partitions) {
     const offset = edits.offsetOf(stored);
@@ -92,7 +92,7 @@ function noteEffects(
     const fallback =
       offset === OFFSET_MARKERS.committed ? " If the group has none, the job's auto.offset.reset decides." : '';
     const message = `The next offset of ${partitionName(stored)} is ${offsetOf(offset)} in place of ${stored.offset ?? 'none'}.${ends}${fallback}`;
-    log.note({ ...place, kind: 'change', message });
+    log.note({ ...place, code: 'offset-changed', kind: 'change', message });
   }
 }
 

@@ -13,6 +13,7 @@ export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, log) =>
     if (!newOperator || matchingState(newSavepoint, plan, operator, info)) return undefined;
     const state = operator.states.find(({ name, kind }) => name === info.name && kind === info.kind)!;
     const counted = log.note({
+      code: 'state-undeclared',
       kind: 'loss',
       operator: operator.id,
       state: info.name,

@@ -92,6 +92,7 @@ export function compileCorrector(
     const counted = log.note({
       ...where,
       path: correction.field,
+      code: 'value-corrected',
       kind: 'change',
       message: `Set to ${excerpt(correction.value)} at ${name}`,
       unit: 'values',
@@ -124,6 +125,7 @@ export function compileCorrector(
     if (mine[0]!.path.length > 0 && !sameBytes(encode(value), valueBytes(batch, index))) {
       log.note({
         ...where,
+        code: 'value-rewritten',
         kind: 'change',
         message: 'The rest of a corrected value is written anew, with equal values in other bytes',
         unit: 'values',
@@ -138,6 +140,7 @@ export function compileCorrector(
         log.note({
           ...where,
           path: one.field,
+          code: 'null-unchecked',
           kind: 'doubt',
           message: 'It is set to null, which fails the restore if the field is a primitive.',
         });

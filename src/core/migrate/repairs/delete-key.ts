@@ -39,6 +39,7 @@ function wantedKeys(keys: readonly Value[], operator: Operator, decoding: Decode
     keys.map(stored).map((key) => [
       key,
       log.note({
+        code: 'key-deleted',
         kind: 'loss',
         operator: operator.id,
         message: `The key ${key} is deleted from every state and timer`,

@@ -52,6 +52,7 @@ function compileDeletion(
     throw new InputError(`A deletion in the state ${state} names no entries. To lose them all, drop the state.`);
   const looksAtValue = conditions.length > 0;
   const counted = log.note({
+    code: 'entries-deleted',
     kind: 'loss',
     operator: operator.id,
     state,

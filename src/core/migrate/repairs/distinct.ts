@@ -17,6 +17,7 @@ export const removeRepeats: Step = (savepoint, { plan }, log) => {
     if (!keepers.has(id)) keepers.set(id, new Map());
     const keeperOf = keepers.get(id)!;
     const counted = log.note({
+      code: 'repeats-removed',
       kind: 'loss',
       operator: operator.id,
       state: info.name,

@@ -8,6 +8,7 @@ export const dropOperators: Step = (savepoint, { plan }, log) => {
   for (const { id, states } of dropped) {
     const names = states.map(({ name }) => name).join(', ');
     log.note({
+      code: 'operator-dropped',
       kind: 'loss',
       operator: id,
       message: `The operator is dropped with all its state${names && `: ${names}`}`,
@@ -25,6 +26,7 @@ export const dropStates: Step = (savepoint, { plan }, log) =>
   rewriteStates(savepoint, (operator, { info }) => {
     if (!stateRule(plan, operator, info.name).drop) return undefined;
     const counted = log.note({
+      code: 'state-dropped',
       kind: 'loss',
       operator: operator.id,
       state: info.name,

@@ -81,7 +81,7 @@ function regroup(operator: Operator, maxParallelism: number, log: MigrationLog):
       : undefined;
   if (reason !== undefined)
     log.block({ operator: operator.id, message: `Its max parallelism cannot change: ${reason}.`, mends: [] });
-  else log.note({ kind: 'change', operator: operator.id, message });
+  else log.note({ code: 'max-parallelism-changed', kind: 'change', operator: operator.id, message });
   if (!key || reason !== undefined) return { ...operator, maxParallelism };
 
   const regrouping = new Regrouping(

@@ -45,7 +45,13 @@ export const renameStates: Step = (savepoint, { plan }, log) => {
       states: [{ operator: rule.operator, state: info.name, ...members }],
     }));
     if (unconfirmed) log.block({ ...unconfirmed, operator: operator.id, state: info.name });
-    log.note({ kind: 'change', operator: operator.id, state: info.name, message: `The state is renamed to ${to}` });
+    log.note({
+      code: 'state-renamed',
+      kind: 'change',
+      operator: operator.id,
+      state: info.name,
+      message: `The state is renamed to ${to}`,
+    });
     return { info: { ...info, name: to } };
   });
 };
@@ -58,6 +64,7 @@ export const renameOperators: Step = (savepoint, { plan }, log) => {
     if (unconfirmed) log.block({ ...unconfirmed, operator: operator.id });
     const { id, uid } = operatorCalled(rule.to);
     log.note({
+      code: 'operator-renamed',
       kind: 'change',
       operator: operator.id,
       message:

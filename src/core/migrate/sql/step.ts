@@ -41,6 +41,7 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Save
     if (type === site.type) return schema;
     log.note({
       ...place,
+      code: 'column-retyped',
       kind: 'change',
       message: `The column ${rule.column} is declared ${to} in place of ${from}. Its values keep their bytes.`,
     });
