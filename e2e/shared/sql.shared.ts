@@ -1,18 +1,18 @@
 import { expect, test } from 'vitest';
-import { unwatched } from '../../src/core/io/progress.ts';
-import { toHex } from '../../src/core/io/text.ts';
-import { bytesOf } from '../../src/core/io/writer.ts';
 import { columnPlaces } from '../../src/core/families/sql/columns.ts';
-import { wantedShape, widened } from '../../src/core/families/sql/widen.ts';
-import { scanStates } from '../../src/core/query/scan.ts';
-import { keyBytes } from '../../src/core/savepoint/batch-builder.ts';
-import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';
-import { entryCount } from '../../src/core/savepoint/part.ts';
-import { selectStates } from '../../src/core/savepoint/select.ts';
 import { embed } from '../../src/core/families/sql/embedded.ts';
 import { RowDataSnapshot } from '../../src/core/families/sql/row-data.ts';
 import { typeText } from '../../src/core/families/sql/sql-type.ts';
+import { wantedShape, widened } from '../../src/core/families/sql/widen.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
+import { toHex } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
 import { walkSnapshots } from '../../src/core/model/snapshot.ts';
+import { keyBytes } from '../../src/core/savepoint/batch-builder.ts';
+import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';
+import { entryCount } from '../../src/core/savepoint/part.ts';
+import { scanStates } from '../../src/core/savepoint/scan.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
 import { dump, openFolder, shared } from '../support/fixtures.ts';
 import { manifest } from '../support/public-corpus.ts';
 

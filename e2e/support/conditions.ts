@@ -2,17 +2,17 @@ import fc from 'fast-check';
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import { expect } from 'vitest';
 import { unwatched } from '../../src/core/io/progress.ts';
-import { EntryFields } from '../../src/core/savepoint/conditions/entry-fields.ts';
-import { nameOfPath, typeAt } from '../../src/core/savepoint/conditions/field-path.ts';
-import { compileFilter } from '../../src/core/query/filter/filter.ts';
-import type { LocatedEntry } from '../../src/core/query/filter/selection.ts';
-import { scanStates } from '../../src/core/query/scan.ts';
-import { tableColumns, tableRow } from '../../src/core/query/table.ts';
-import { entryCount } from '../../src/core/savepoint/part.ts';
-import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
-import { selectStates } from '../../src/core/savepoint/select.ts';
 import { conforms } from '../../src/core/model/data-type.ts';
 import { rawReason, toJson } from '../../src/core/model/value.ts';
+import { compileFilter } from '../../src/core/query/filter/filter.ts';
+import type { LocatedEntry } from '../../src/core/query/filter/selection.ts';
+import { tableColumns, tableRow } from '../../src/core/query/table.ts';
+import { EntryFields } from '../../src/core/savepoint/conditions/entry-fields.ts';
+import { nameOfPath, typeAt } from '../../src/core/savepoint/conditions/field-path.ts';
+import { entryCount } from '../../src/core/savepoint/part.ts';
+import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import { scanStates } from '../../src/core/savepoint/scan.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
 
 async function* statesOf(savepoint: Savepoint) {
   const { decoding } = savepoint;

@@ -15,10 +15,10 @@ import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';
 import { type EntryPlace, placeOf } from '../query/dump.ts';
-import { scanStates } from '../query/scan.ts';
 import type { Entry } from '../savepoint/entry-codec.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
+import { scanStates } from '../savepoint/scan.ts';
 import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
 import { openAsGiven } from './open.ts';
 

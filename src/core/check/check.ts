@@ -1,6 +1,7 @@
 import { lossesOfFindings } from '../families/evolution/loss.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
+import { placementDoubts } from '../job/placement.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { versionText, whyUnknown } from '../model/flink-version.ts';
 import { worstVerdict } from '../model/snapshot.ts';
@@ -9,7 +10,6 @@ import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
-import { placementDoubts } from './placement.ts';
 import type { Report, StateReport } from './report.ts';
 import { Evidence, KEYS_SHOWN, type Question, ScanCache } from './scan-cache.ts';
 import { checkSchemaGroup } from './schema-group.ts';

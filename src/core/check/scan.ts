@@ -1,69 +1,49 @@
-import { ExplorerError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
-import { sizeOf } from '../io/sum.ts';
-import { EntryCodec } from '../savepoint/entry-codec.ts';
-import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
-import { entryCount, type StateReader } from '../savepoint/part.ts';
-import type { Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { excerpt, type ValueObject } from '../model/value.ts';
-import { storedIndex } from '../job/stored-index.ts';
 import type { TargetJob } from '../job/model.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import { excerpt, type ValueObject } from '../model/value.ts';
+import { EntryCodec } from '../savepoint/entry-codec.ts';
+import { type EntryBatch, entryCount } from '../savepoint/part.ts';
+import type { Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
+import { mapViews, type ScannedView, type ScanOptions } from '../savepoint/scan.ts';
 import { judge } from './check.ts';
-import { type ScanCache, type Question, StateStats } from './scan-cache.ts';
-import { type EntryVisitor, dataCheckVisitor, statsVisitor } from './entry-visitors.ts';
+import { dataCheckVisitor, type EntryVisitor, statsVisitor } from './entry-visitors.ts';
+import { type Question, type ScanCache, StateStats } from './scan-cache.ts';
 
 interface Task {
-  readonly inspect: EntryVisitor;
-  readonly noteDamage: (message: string) => void;
-  /** Only a finished scan adds to the facts, so a cancelled one leaves nothing half known. */
+  readonly visit: EntryVisitor;
+  readonly noteDamage?: (message: string) => void;
+  /** Only a finished scan adds to the cache, so a cancelled one leaves nothing half known. */
   readonly finish: () => void;
 }
 
 function taskOf({ view, dataCheck }: Question, { decoding }: Savepoint, scans: ScanCache): Task {
   if (dataCheck) {
-    const [inspect, found] = dataCheckVisitor(dataCheck, view, decoding);
-    // The survey reads the same bytes, and reports their damage.
-    return { inspect, noteDamage: () => {}, finish: () => scans.setAnswer(view, dataCheck, found) };
+    // The scan for the stats reads the same bytes, and reports their damage.
+    const [visit, found] = dataCheckVisitor(dataCheck, view, decoding);
+    return { visit, finish: () => scans.setAnswer(view, dataCheck, found) };
   }
   const stats = new StateStats();
   const noteDamage = (message: string): void => void (stats.damage ??= message);
-  return { inspect: statsVisitor(stats, view, decoding), noteDamage, finish: () => scans.stateStats.set(view, stats) };
+  return { visit: statsVisitor(stats, view, decoding), noteDamage, finish: () => scans.stateStats.set(view, stats) };
 }
 
-interface Reading {
-  readonly view: SubtaskStateView;
+interface Reading extends Omit<ScannedView, 'codec'> {
   readonly tasks: Task[];
   /** Entries of operator state have no key, so they go by their place. */
   seen: number;
 }
 
-async function scanPart(
-  reader: StateReader,
-  readings: ReadonlyMap<number, Reading>,
-  { decoding }: Savepoint,
-  progress: Progress,
-): Promise<void> {
-  try {
-    for await (const batch of reader.read({ states: new Set(readings.keys()) })) {
-      const reading = readings.get(batch.state);
-      let index = 0;
-      const name = (): string => {
-        const { info, schema } = reading!.view;
-        const parts = new EntryCodec(info.kind, schema, decoding).key(batch, index) as ValueObject;
-        if (Object.keys(parts).length === 0) return excerpt({ subtask: reading!.view.subtask, element: reading!.seen });
-        return excerpt(Object.keys(parts).join() === 'key' ? parts.key : parts);
-      };
-      for (; index < entryCount(batch); index++, reading!.seen++)
-        for (const { inspect } of reading!.tasks) inspect(batch, index, name, reading!.view.subtask);
-      await progress.advance(batch.progress);
-    }
-  } catch (error) {
-    if (!(error instanceof ExplorerError)) throw error;
-    const isHit = ({ view }: Reading): boolean =>
-      !(error instanceof DamagedStatesError) || error.states.includes(view.info.name);
-    for (const { tasks } of [...readings.values()].filter(isHit))
-      for (const { noteDamage } of tasks) noteDamage(error.message);
-  }
+function visitBatch(reading: Reading, codec: EntryCodec, batch: EntryBatch): void {
+  const { subtask } = reading.view;
+  let index = 0;
+  const name = (): string => {
+    const parts = codec.key(batch, index) as ValueObject;
+    if (Object.keys(parts).length === 0) return excerpt({ subtask, element: reading.seen });
+    return excerpt(Object.keys(parts).join() === 'key' ? parts.key : parts);
+  };
+  for (; index < entryCount(batch); index++, reading.seen++)
+    for (const { visit } of reading.tasks) visit(batch, index, name, subtask);
 }
 
 async function answer(
@@ -73,22 +53,26 @@ async function answer(
   progress: Progress,
 ): Promise<void> {
   const index = storedIndex(savepoint);
-  const parts = new Map<StateReader, Map<number, Reading>>();
+  const operators = new Map(savepoint.operators.flatMap((one) => one.states.map((state) => [state, one] as const)));
+  const readings = new Map<SubtaskStateView, Reading>();
   const tasks = questions.map((question) => taskOf(question, savepoint, scans));
   questions.forEach(({ state, view: group }, at) => {
     for (const view of state.views.filter((one) => index.variantOf(state, one) === group)) {
-      const readings = parts.get(view.reader) ?? new Map<number, Reading>();
-      const reading = readings.get(view.index) ?? { view, tasks: [], seen: 0 };
-      reading.tasks.push(tasks[at]!);
-      parts.set(view.reader, readings.set(view.index, reading));
+      if (!readings.has(view)) readings.set(view, { operator: operators.get(state)!, state, view, tasks: [], seen: 0 });
+      readings.get(view)!.tasks.push(tasks[at]!);
     }
   });
-  progress.begin('Checking the entries', sizeOf(parts.keys()));
-  for (const [reader, readings] of parts) await scanPart(reader, readings, savepoint, progress);
+  const onProblem: ScanOptions['onProblem'] = ({ message }, damaged) => {
+    for (const { noteDamage } of damaged.flatMap((view) => readings.get(view)!.tasks)) noteDamage?.(message);
+  };
+  const options = { progress, label: 'Checking the entries', onProblem };
+  const run = ({ view, codec }: ScannedView, batch: EntryBatch): void => visitBatch(readings.get(view)!, codec, batch);
+  // The visitors keep what they find, so the scan yields nothing and ends with its first step.
+  await mapViews(savepoint, [...readings.values()], options, { run }).next();
   for (const { finish } of tasks) finish();
 }
 
-/** Reads the entries that the check of this job depends on, and adds what it finds to `facts`. */
+/** Reads the entries that the check of this job depends on, and adds what it finds to `scans`. */
 export async function scanForCheck(
   savepoint: Savepoint,
   targetJob: TargetJob,
@@ -103,7 +87,7 @@ export async function scanForCheck(
   }
 }
 
-/** Reads every entry once for all that no edit changes: damage, subclasses, and the nulls of `facts.holdsNull`. */
+/** Reads every entry once for all that no edit changes: damage, subclasses, and the nulls of `scans.holdsNull`. */
 export async function gatherStats(savepoint: Savepoint, scans: ScanCache, progress: Progress): Promise<void> {
   const index = storedIndex(savepoint);
   const questions = savepoint.operators

@@ -1,27 +1,27 @@
+import { sourceDoubts } from '../check/source-doubts.ts';
+import { operatorFindings } from '../check/whole-savepoint.ts';
+import type { TargetJob } from '../job/model.ts';
+import { placementDoubts } from '../job/placement.ts';
+import type { DecodeContext } from '../model/snapshot.ts';
 import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { DecodeContext } from '../model/snapshot.ts';
-import { placementDoubts } from '../check/placement.ts';
-import { sourceDoubts } from '../check/source-doubts.ts';
-import { operatorFindings } from '../check/whole-savepoint.ts';
+import { checkNames } from './check-names.ts';
 import { editKafka } from './kafka/step.ts';
 import { MigrationLog } from './log.ts';
 import { countUndeclared } from './losses/undeclared-states.ts';
-import { newDecodeContext } from './transcode-context.ts';
-import { migrateSchemas } from './schemas.ts';
-import type { TargetJob } from '../job/model.ts';
-import { checkNames } from './check-names.ts';
-import { blockUnapplied } from './unapplied.ts';
 import { deleteKeys } from './repairs/delete-key.ts';
 import { removeRepeats } from './repairs/distinct.ts';
 import { dropOperators, dropStates } from './repairs/drop.ts';
 import { repairEntries } from './repairs/entries.ts';
 import { changeMaxParallelism } from './repairs/regroup.ts';
 import { renameOperators, renameStates } from './repairs/rename.ts';
+import { migrateSchemas } from './schemas.ts';
 import { changeColumns } from './sql/step.ts';
 import type { Step } from './step.ts';
 import { refuseMissingSerializers } from './target-version.ts';
+import { newDecodeContext } from './transcode-context.ts';
+import { blockUnapplied } from './unapplied.ts';
 
 const LEAVES_FORST =
   "Its keyed state becomes canonical, which the heap and RocksDB backends restore, and ForSt's asynchronous one does not";

@@ -5,9 +5,9 @@ import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, State } from '../savepoint/savepoint.ts';
+import { mapStates, type ScannedView } from '../savepoint/scan.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import type { TaskRunner } from '../savepoint/shared-work.ts';
-import { mapStates, type ScannedView } from './scan.ts';
 
 /** What a line of a dump says beside its entry. */
 export interface EntryPlace {

@@ -3,11 +3,11 @@ import type { Progress } from '../io/progress.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
+import { scanStates } from '../savepoint/scan.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import { entryDetail, type ValueNode } from './entry-detail.ts';
 import { type Narrowing, narrowStates } from './filter/narrow.ts';
 import type { StateRef } from './overview.ts';
-import { scanStates } from './scan.ts';
 import { refOf } from './state-ref.ts';
 
 /** How one operator is searched. */

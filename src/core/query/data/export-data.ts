@@ -1,13 +1,13 @@
 import { InputError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
+import { rawReason, type ValueObject } from '../../model/value.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
+import { scanStates } from '../../savepoint/scan.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import { rawReason, type ValueObject } from '../../model/value.ts';
 import { dumpLines } from '../dump.ts';
 import type { EntryFilter } from '../filter/filter.ts';
 import { narrowStates } from '../filter/narrow.ts';
-import { scanStates } from '../scan.ts';
 import { csvWriter } from './csv.ts';
 import { portionsOf } from './portions.ts';
 import { OTHER_COLUMN, RowMaker } from './rows.ts';

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
+import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { unwatched } from '../../io/progress.ts';
+import { isArray, type Value, valueAt } from '../../model/value.ts';
 import { checkConditions, subjectTest } from '../../savepoint/conditions/compile.ts';
 import { entryCount } from '../../savepoint/part.ts';
+import { scanStates } from '../../savepoint/scan.ts';
 import { selectStates } from '../../savepoint/select.ts';
-import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
-import { isArray, type Value, valueAt } from '../../model/value.ts';
-import { scanStates } from '../scan.ts';
 import { fieldPredicate } from './field-predicate.ts';
 
 test('decides as the decoded value does, for every field of every POJO in the shop', async () => {

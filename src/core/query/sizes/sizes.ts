@@ -4,8 +4,8 @@ import type { RocksDbBatch } from '../../savepoint/layouts/rocksdb/part.ts';
 import { streamsOfOperator } from '../../savepoint/metadata/model.ts';
 import type { Problem, StateReader } from '../../savepoint/part.ts';
 import type { Operator, Savepoint, State } from '../../savepoint/savepoint.ts';
+import { scanStates } from '../../savepoint/scan.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
-import { scanStates } from '../scan.ts';
 import { type Amount, type Spread, SpreadMeter } from './spread.ts';
 import { StateMeter, type StateSizes } from './state-meter.ts';
 

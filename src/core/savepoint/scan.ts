@@ -1,12 +1,12 @@
 import { ExplorerError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
 import { sizeOf } from '../io/sum.ts';
-import { EntryCodec } from '../savepoint/entry-codec.ts';
-import { DamagedStatesError } from '../savepoint/layouts/damaged-states.ts';
-import type { EntryBatch, Problem, StateReader } from '../savepoint/part.ts';
-import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
-import type { SelectedState } from '../savepoint/select.ts';
-import { type BatchWork, mapBatches, type Task } from '../savepoint/shared-work.ts';
+import { EntryCodec } from './entry-codec.ts';
+import { DamagedStatesError } from './layouts/damaged-states.ts';
+import type { EntryBatch, Problem, StateReader } from './part.ts';
+import type { Operator, Savepoint, State, SubtaskStateView } from './savepoint.ts';
+import type { SelectedState } from './select.ts';
+import { type BatchWork, mapBatches, type Task } from './shared-work.ts';
 
 /** A state in one subtask, ready to decode. */
 export interface ScannedView {
@@ -19,8 +19,8 @@ export interface ScannedView {
 export interface ScanOptions {
   readonly progress: Progress;
   readonly label: string;
-  /** Damage ends the scan of one subtask's part, and the others go on. */
-  readonly onProblem: (problem: Problem) => void;
+  /** Damage ends the scan of one reader, and the others go on. */
+  readonly onProblem: (problem: Problem, damaged: readonly SubtaskStateView[]) => void;
 }
 
 /** What to make of each batch, here or by `task` in another thread. */
@@ -29,22 +29,20 @@ export interface ScanWork<Result> {
   readonly run: (scanned: ScannedView, batch: EntryBatch) => Result;
 }
 
-/** The result for every batch of the selected states, reading each part once however many of its states are wanted. */
-export async function* mapStates<Result>(
+/** The result for every batch of the given views, reading each subtask's files once however many of its states are wanted. */
+export async function* mapViews<Result>(
   savepoint: Savepoint,
-  selected: readonly SelectedState[],
+  selected: readonly Omit<ScannedView, 'codec'>[],
   { progress, label, onProblem }: ScanOptions,
   { task, run }: ScanWork<Result>,
 ): AsyncGenerator<readonly [ScannedView, Result]> {
-  const parts = new Map<StateReader, Map<number, Omit<ScannedView, 'codec'>>>();
-  for (const { operator, state } of selected) {
-    for (const view of state.views) {
-      if (!parts.has(view.reader)) parts.set(view.reader, new Map());
-      parts.get(view.reader)!.set(view.index, { operator, state, view });
-    }
+  const readers = new Map<StateReader, Map<number, Omit<ScannedView, 'codec'>>>();
+  for (const one of selected) {
+    const { reader, index } = one.view;
+    readers.set(reader, (readers.get(reader) ?? new Map()).set(index, one));
   }
-  progress.begin(label, sizeOf(parts.keys()));
-  for (const [reader, wanted] of parts) {
+  progress.begin(label, sizeOf(readers.keys()));
+  for (const [reader, wanted] of readers) {
     const views = new Map(
       [...wanted].map(([index, one]) => [
         index,
@@ -65,14 +63,24 @@ export async function* mapStates<Result>(
       if (!(error instanceof ExplorerError)) throw error;
       const affected = [...wanted.values()];
       const { operator, view } = affected[0]!;
-      onProblem({
-        message: error.message,
-        operator: operator.id,
-        subtask: view.subtask,
-        states: error instanceof DamagedStatesError ? error.states : affected.map(({ state }) => state.name),
-      });
+      const states = error instanceof DamagedStatesError ? error.states : affected.map(({ state }) => state.name);
+      onProblem(
+        { message: error.message, operator: operator.id, subtask: view.subtask, states },
+        affected.filter(({ state }) => states.includes(state.name)).map((one) => one.view),
+      );
     }
   }
+}
+
+/** The same for all subtasks of the selected states. */
+export function mapStates<Result>(
+  savepoint: Savepoint,
+  selected: readonly SelectedState[],
+  options: ScanOptions,
+  work: ScanWork<Result>,
+): AsyncGenerator<readonly [ScannedView, Result]> {
+  const views = selected.flatMap(({ operator, state }) => state.views.map((view) => ({ operator, state, view })));
+  return mapViews(savepoint, views, options, work);
 }
 
 export function scanStates(

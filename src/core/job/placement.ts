@@ -3,9 +3,9 @@ import { definitionsOf } from '../java/library.ts';
 import { shortName } from '../java/type-text.ts';
 import type { Operator, Savepoint } from '../savepoint/savepoint.ts';
 import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
-import { storedIndex } from '../job/stored-index.ts';
+import { storedIndex } from './stored-index.ts';
 import { newestMetadata, versionText } from '../model/flink-version.ts';
-import type { TargetJob } from '../job/model.ts';
+import type { TargetJob } from './model.ts';
 import type { Finding } from '../plan/finding.ts';
 import { doubt } from '../families/evolution/issue.ts';
 
