@@ -1,5 +1,7 @@
-import { folderSink } from '../../src/cli/node-sink.ts';
 import { filesAt } from '../../src/cli/node-files.ts';
+import { folderSink } from '../../src/cli/node-sink.ts';
+import { LIST, MAP } from '../../src/core/families/basic/collections.ts';
+import { INT } from '../../src/core/families/basic/primitives.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { BatchBuilder, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
 import { LIST_DELIMITER } from '../../src/core/savepoint/entry-layout.ts';
@@ -10,9 +12,7 @@ import type { EntryBatch } from '../../src/core/savepoint/part.ts';
 import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
 import { ROLE, type StateInfo } from '../../src/core/savepoint/state-info.ts';
 import { writeKeyed } from '../../src/core/savepoint/write/keyed.ts';
-import { StreamStore } from '../../src/core/savepoint/write/stream-writer.ts';
-import { LIST, MAP } from '../../src/core/families/basic/collections.ts';
-import { INT } from '../../src/core/families/basic/primitives.ts';
+import { handleOf, StreamStore } from '../../src/core/savepoint/write/stream-writer.ts';
 import { cachedFolder, folderOf, PLAIN } from './inputs.ts';
 
 // Extreme inputs, made by our own writer from a value that Flink wrote. They try sizes, and prove nothing of the format.
@@ -86,7 +86,7 @@ export async function syntheticFolder(shape: Shape): Promise<string> {
     const account = valueBytes(sample, 0);
     const groups = keysByGroup(shape);
     const sink = folderSink(folder, plainFolder);
-    const streams = new (operatorCount > 1 ? AllInline : StreamStore)(sink, unwatched);
+    const streams = new (operatorCount > 1 ? AllInline : StreamStore)(sink, 0, unwatched);
 
     async function subtask(id: string, index: number, state: StateInfo): Promise<SubtaskState> {
       const keyGroups = keyGroupsOfSubtask(index, parallelism, maxParallelism);
@@ -107,7 +107,13 @@ export async function syntheticFolder(shape: Shape): Promise<string> {
         unwatched,
         () => {},
       );
-      return { index, finished: false, managedKeyed, inputChannels: [], outputChannels: [] };
+      return {
+        index,
+        finished: false,
+        managedKeyed: { ...managedKeyed, stream: handleOf(managedKeyed.stream, undefined, plain.files) },
+        inputChannels: [],
+        outputChannels: [],
+      };
     }
 
     const operators: OperatorState[] = [];

@@ -1,9 +1,11 @@
 import { folderSink } from '../../src/cli/node-sink.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
+import { makeTargetJob } from '../../src/core/job/target-job.ts';
+import { exportSavepoint } from '../../src/core/migrate/export.ts';
+import { EMPTY_PLAN } from '../../src/core/plan/schema.ts';
 import { pickEntries } from '../../src/core/savepoint/batch-builder.ts';
 import { entryCount } from '../../src/core/savepoint/part.ts';
 import { rewriteStates } from '../../src/core/savepoint/rewrite.ts';
-import { writeSavepoint } from '../../src/core/savepoint/write/savepoint.ts';
 import { fixture, openFolder } from './fixtures.ts';
 
 export const REPEATS = 300_000;
@@ -23,8 +25,6 @@ export async function writeManyDogs(folder: string) {
         }
       : undefined,
   );
-  const { decoding, metadata } = dogs;
-  const options = { version: metadata.version, decoding, keptNative: new Set<string>(), beforeMetadata() {} };
-  await writeSavepoint(many, folderSink(folder, path), options, unwatched);
+  await exportSavepoint(many, await makeTargetJob(many, { plan: EMPTY_PLAN }), folderSink(folder, path), unwatched);
   return folder;
 }

@@ -3,9 +3,9 @@ import { checkFolder } from '../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
 import { operatorIdOf } from '../model/operator-id.ts';
-import { BlockedError } from './export.ts';
 import type { PlanPatch } from '../plan/merge.ts';
 import type { FieldRule, StateRule } from '../plan/schema.ts';
+import { BlockedError } from './refusals.ts';
 
 const DOGS = 'evolution/int-to-long/savepoint-2.2.0';
 const SHOP = 'savepoints/1.20-shop-inline/savepoint';

@@ -10,6 +10,7 @@ import type { Plan } from '../../plan/schema.ts';
 import { parsePlan } from '../../plan/text.ts';
 import { compileFilter } from '../../query/filter/filter.ts';
 import { Pager } from '../../query/paging.ts';
+import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { selectStates } from '../../savepoint/select.ts';
 
 const SHOP = fixture('savepoints/2.2-shop-rocksdb-compressed');
@@ -73,8 +74,13 @@ test.each([Infinity, 5])('a deletion counts each entry once, if the threads die 
   expect([outcome.refusal, seen.helped >= 5]).toEqual([undefined, true]);
 });
 
-test('a view of the savepoint is not sent to threads that know only the savepoint', async () => {
-  const { pooled, seen } = await openPooled(`${SHOP}/savepoint`);
-  expect((await dump({ ...pooled })).lines.length).toBeGreaterThan(0);
-  expect(seen.offered).toBe(0);
+test('a rewritten view of the savepoint gives its own entries, whatever the threads have open', async () => {
+  const { pooled } = await openPooled(`${SHOP}/savepoint`);
+  const renamed = rewriteStates(pooled, (_operator, { info }) =>
+    info.name === 'profile' ? { info: { ...info, name: 'person' } } : undefined,
+  );
+  const wanted = expectedLines(SHOP)
+    .filter((line) => line.includes('"state":"profile"'))
+    .map((line) => line.replace('"state":"profile"', '"state":"person"'));
+  expect(comparable((await dump(renamed, { state: 'person' })).lines)).toEqual(comparable(wanted));
 });

@@ -3,13 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { oldDecoding } from '../../../../e2e/support/check.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { migrated, targetJob } from '../../../../e2e/support/migration.ts';
-import { unwatched } from '../../io/progress.ts';
 import { reportMarkdown } from '../../check/markdown.ts';
 import { reportText } from '../../check/plain-text.ts';
 import { checkExport, checkFully } from '../../check/with-export.ts';
-import { LossError } from '../export.ts';
-import { makeTargetJob } from '../../job/target-job.ts';
 import { stateLoss } from '../../families/evolution/loss.ts';
+import { unwatched } from '../../io/progress.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
+import { LossError } from '../refusals.ts';
 
 const evolved = (name) => openFolder(fixture(`evolution/${name}/savepoint-1.20.1`));
 const text = (path) => readFileSync(fixture(path), 'utf8');

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { migrated } from '../../../../e2e/support/migration.ts';
-import { BlockedError } from '../export.ts';
+import { BlockedError } from '../refusals.ts';
 
 const entriesOf = async (savepoint) => (await dump(savepoint)).lines.map((line) => JSON.parse(line));
 const sorted = (entries) => entries.map((entry) => JSON.stringify(entry)).sort();

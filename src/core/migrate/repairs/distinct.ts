@@ -1,21 +1,38 @@
 import { InputError } from '../../io/errors.ts';
 import { toBase64 } from '../../io/text.ts';
-import { filterBatch, valueBytes } from '../../savepoint/batch-builder.ts';
-import { rewriteStates } from '../../savepoint/rewrite.ts';
 import { stateRule } from '../../plan/rules.ts';
+import { filterBatch, valueBytes } from '../../savepoint/batch-builder.ts';
+import { entryCount } from '../../savepoint/part.ts';
+import { rewriteStates } from '../../savepoint/rewrite.ts';
+import { type Operator, readView } from '../../savepoint/savepoint.ts';
+import { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
+
+/** For each element of a union, the first subtask that holds it. */
+async function firstHolders({ id, states }: Operator, name: string, log: MigrationLog): Promise<Map<string, number>> {
+  const holders = new Map<string, number>();
+  // Earlier steps count these entries when their own subtask is read.
+  const forgetCounts = log.mark(id);
+  for (const view of states.find((state) => state.name === name && state.kind === 'union')!.views) {
+    for await (const batch of readView(view)) {
+      for (let index = 0; index < entryCount(batch); index++) {
+        const element = toBase64(valueBytes(batch, index));
+        if (!holders.has(element)) holders.set(element, view.subtask);
+      }
+    }
+  }
+  forgetCounts();
+  return holders;
+}
 
 /** Every subtask restores all of a union, so a job that stores it again unfiltered multiplies it at each restore. */
 export const removeRepeats: Step = (savepoint, { plan }, log) => {
-  // For each union and each element: the subtask that keeps it. It is the same whenever that subtask is read again.
-  const keepers = new Map<string, Map<string, number>>();
+  const holdersOfUnion = new Map<string, Map<string, number>>();
   return rewriteStates(savepoint, (operator, { info, subtask }) => {
     if (!stateRule(plan, operator, info.name).distinct) return undefined;
     if (info.kind !== 'union')
       throw new InputError(`"distinct" is for union state, but ${info.name} is of the kind ${info.kind}.`);
-    const id = `${operator.id}\0${info.name}`;
-    if (!keepers.has(id)) keepers.set(id, new Map());
-    const keeperOf = keepers.get(id)!;
+    const union = `${operator.id}\0${info.name}`;
     const counted = log.note({
       code: 'repeats-removed',
       kind: 'loss',
@@ -27,14 +44,16 @@ export const removeRepeats: Step = (savepoint, { plan }, log) => {
     return {
       stage() {
         const seen = new Set<string>();
-        return (batch) =>
-          filterBatch(batch, (index) => {
+        return async (batch) => {
+          const holders = holdersOfUnion.get(union) ?? (await firstHolders(operator, info.name, log));
+          holdersOfUnion.set(union, holders);
+          return filterBatch(batch, (index) => {
             const element = toBase64(valueBytes(batch, index));
-            if (!keeperOf.has(element)) keeperOf.set(element, subtask);
-            const isFirst = keeperOf.get(element) === subtask && seen.size < seen.add(element).size;
+            const isFirst = holders.get(element) === subtask && seen.size < seen.add(element).size;
             if (!isFirst) counted.count++;
             return isFirst;
           });
+        };
       },
     };
   });

@@ -89,12 +89,12 @@ function regroup(operator: Operator, maxParallelism: number, log: MigrationLog):
     { key, states: unifiedStates(operator) },
     operator.maxParallelism,
     maxParallelism,
-    log,
+    () => log.mark(operator.id),
   );
   const subtasks = Array.from({ length: parallelism }, (_, index): Subtask => {
     const stored = operator.subtasks.find((subtask) => subtask.index === index);
     const readers = {
-      managedKeyed: regrouping.part(keyGroupsOfSubtask(index, parallelism, maxParallelism)),
+      managedKeyed: regrouping.reader(keyGroupsOfSubtask(index, parallelism, maxParallelism)),
       managedOperator: stored?.readers.managedOperator,
     };
     return {

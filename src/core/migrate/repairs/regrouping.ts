@@ -1,8 +1,10 @@
+import { TIMER_TIMESTAMP } from '../../families/basic/timer.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { sizeOf } from '../../io/sum.ts';
 import { ByteWriter } from '../../io/writer.ts';
-import { type KeyHash, keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { keyGroupOf, type KeyHash, keyHashOf } from '../../savepoint/key-group.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import {
   BOUNDS_PER_ENTRY,
@@ -13,9 +15,6 @@ import {
 } from '../../savepoint/part.ts';
 import type { StateInfo } from '../../savepoint/state-info.ts';
 import { refuseUnsplit } from '../../savepoint/write/keyed.ts';
-import { TIMER_TIMESTAMP } from '../../families/basic/timer.ts';
-import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import type { MigrationLog } from '../log.ts';
 
 /** Entries are gathered in memory for this many bytes' worth of new key groups at a time. */
 const PASS_BYTES = 64 * 1024 * 1024;
@@ -50,14 +49,15 @@ export class Regrouping {
     private readonly header: { readonly key: TypeSerializerSnapshot; readonly states: readonly StateInfo[] },
     private readonly oldMax: number,
     private readonly newMax: number,
-    private readonly log: MigrationLog,
+    /** Returns a function that forgets what the sources have counted since. */
+    private readonly markCounts: () => () => void,
     private readonly passBytes = PASS_BYTES,
   ) {
     this.hash = keyHashOf(header.key)!;
     this.ids = new Map(header.states.map(({ name }, id) => [name, id]));
   }
 
-  part(keyGroups: KeyGroupRange): StateReader {
+  reader(keyGroups: KeyGroupRange): StateReader {
     const total = sizeOf(this.sources);
     const size = Math.ceil((total * keyGroups.count) / this.newMax);
     return {
@@ -79,7 +79,9 @@ export class Regrouping {
   }
 
   private async *sorted({ first, count }: KeyGroupRange): AsyncGenerator<EntryBatch> {
-    if (!this.sizes) {
+    // Every subtask reads all of the operator, and the one with the first key group counts its entries for all.
+    if (first === 0 || !this.sizes) {
+      const forgetCounts = first === 0 ? undefined : this.markCounts();
       const sizes = new Float64Array(this.newMax);
       yield* this.visit(
         () => true,
@@ -89,14 +91,14 @@ export class Regrouping {
         },
       );
       this.sizes = sizes;
+      forgetCounts?.();
     }
     for (let start = first, end = first; start < first + count; start = end) {
       for (let bytes = this.sizes[end++]!; end < first + count && bytes + this.sizes[end]! <= this.passBytes; end++)
         bytes += this.sizes[end]!;
-      // The first pass has counted every entry for the ledger.
-      const resetCounts = this.log.mark();
+      const forgetCounts = this.markCounts();
       yield* this.pass(start, end, this.sizes);
-      resetCounts();
+      forgetCounts();
     }
   }
 

@@ -1,31 +1,26 @@
 import { ExplorerError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
-import { sumOf } from '../../io/sum.ts';
 import { isKeyed } from '../../model/state-schema.ts';
 import { entryCount, type StateReader } from '../part.ts';
 import type { CountEntries } from './keyed.ts';
 
-/** The number of entries in each state of each subtask. */
-export class EntryCounts {
-  private readonly counts = new Map<string, number>();
+/** The number of entries in each state of one subtask, under a name such as `keyed state cart`. */
+export type EntryCounts = Record<string, number>;
 
-  get total(): number {
-    return sumOf(this.counts.values());
-  }
+export const countInto =
+  (counts: EntryCounts): CountEntries =>
+  ({ name, kind }, entries) => {
+    const state = `${isKeyed(kind) ? 'keyed' : 'operator'} state ${name}`;
+    counts[state] = (counts[state] ?? 0) + entries;
+  };
 
-  of(operator: string, subtask: number): CountEntries {
-    return ({ name, kind }, entries) => {
-      const place = `${isKeyed(kind) ? 'keyed' : 'operator'} state ${name} of operator ${operator}, subtask ${subtask}`;
-      this.counts.set(place, (this.counts.get(place) ?? 0) + entries);
-    };
-  }
-
-  expectSame(readBack: EntryCounts): void {
-    for (const place of new Set([...this.counts.keys(), ...readBack.counts.keys()])) {
-      const [written, found] = [this.counts.get(place) ?? 0, readBack.counts.get(place) ?? 0];
-      if (written !== found)
-        throw new ExplorerError(`${written} entries were written to the ${place}, but ${found} were read back.`);
-    }
+export function expectSameCounts(written: EntryCounts, readBack: EntryCounts, subtask: string): void {
+  for (const state of Object.keys({ ...written, ...readBack })) {
+    const [expected, found] = [written[state] ?? 0, readBack[state] ?? 0];
+    if (expected !== found)
+      throw new ExplorerError(
+        `${expected} entries were written to the ${state} of ${subtask}, but ${found} were read back.`,
+      );
   }
 }
 

@@ -13,7 +13,7 @@ import {
   type StateReader,
 } from '../part.ts';
 import type { StateInfo } from '../state-info.ts';
-import type { StreamWriter } from './stream-writer.ts';
+import type { NewHandle, StreamWriter } from './stream-writer.ts';
 
 /** Entries written, by state. */
 export type CountEntries = (state: StateInfo, entries: number) => void;
@@ -96,7 +96,7 @@ export async function writeKeyed(
   maxParallelism: number,
   progress: Progress,
   count: CountEntries,
-): Promise<KeyGroupsHandle> {
+): Promise<NewHandle<KeyGroupsHandle>> {
   const { out } = stream;
   const keyGroups = readers[0]!.keyGroups!;
   const states = [...new Map(readers.flatMap((reader) => reader.states).map((info) => [info.name, info])).values()];

@@ -6,7 +6,7 @@ import { writeOperatorHeader } from '../header.ts';
 import type { OperatorStateHandle } from '../metadata/model.ts';
 import { type EntryBatch, entryCount, type StateReader } from '../part.ts';
 import { type CountEntries, refuseUnsplit } from './keyed.ts';
-import type { StreamWriter } from './stream-writer.ts';
+import type { NewHandle, StreamWriter } from './stream-writer.ts';
 
 /** Writes managed operator state, uncompressed. See layouts/operator-state.ts. */
 export async function writeOperatorState(
@@ -14,7 +14,7 @@ export async function writeOperatorState(
   reader: StateReader,
   progress: Progress,
   count: CountEntries,
-): Promise<OperatorStateHandle> {
+): Promise<NewHandle<OperatorStateHandle>> {
   const { out } = stream;
   writeOperatorHeader(out, reader.states);
   const offsets = reader.states.map((): number[] => []);

@@ -1,14 +1,30 @@
 import type { Progress } from '../../io/progress.ts';
 import { copyInto, type FileSink, type Sink } from '../../io/sink.ts';
-import { type ByteSource, memorySource } from '../../io/source.ts';
+import { memorySource } from '../../io/source.ts';
+import { fromBase64, toBase64 } from '../../io/text.ts';
 import { ByteWriter } from '../../io/writer.ts';
-import type { StreamHandle } from '../metadata/stream-handle.ts';
+import type { FileResolver } from '../file-resolver.ts';
+import type { FileHandle, StreamHandle } from '../metadata/stream-handle.ts';
 
 // Flink's own default for state that goes into _metadata instead of a file.
 const INLINE_BYTES = 20 * 1024;
-// Inline state waits in memory until _metadata is written.
-const INLINE_BUDGET_BYTES = 32 * 1024 * 1024;
 const FLUSH_BYTES = 2 * 1024 * 1024;
+
+/** A stream of a new savepoint, as JSON. */
+export type NewStream =
+  | FileHandle
+  | { readonly kind: 'inline'; readonly name: string; readonly base64: string }
+  /** The input's own stream in this place, which goes into `_metadata` from there. */
+  | { readonly kind: 'stored'; readonly name: string };
+
+export type NewHandle<Handle> = Omit<Handle, 'stream'> & { readonly stream: NewStream };
+
+export function handleOf(stream: NewStream, stored: StreamHandle | undefined, files: FileResolver): StreamHandle {
+  if ('path' in stream) return stream;
+  if (stream.kind === 'stored' && stored?.kind === 'inline') return stored;
+  const data = stream.kind === 'stored' ? files.open(stored!) : memorySource(stream.name, fromBase64(stream.base64));
+  return { kind: 'inline', name: stream.name, size: data.size, data };
+}
 
 /** One stream of a new savepoint. Write to `out`, and call `flush` between batches. */
 export class StreamWriter {
@@ -33,10 +49,10 @@ export class StreamWriter {
     return keepFrom < FLUSH_BYTES ? 0 : this.write(keepFrom);
   }
 
-  async close(): Promise<StreamHandle> {
+  async close(): Promise<NewStream> {
     const { name, offset: size } = this;
     if (!this.file && this.streams.reserveInline(size))
-      return { kind: 'inline', name, size, data: memorySource(name, this.out.written().slice()) };
+      return { kind: 'inline', name, base64: toBase64(this.out.written()) };
     await this.write(this.out.length);
     await this.writing;
     await this.file!.close();
@@ -59,18 +75,17 @@ export class StreamWriter {
   }
 }
 
-/** Makes the streams of a new savepoint, each inline or a file beside `_metadata`. */
+/** Makes the streams of one subtask of a new savepoint, each inline or a file beside `_metadata`. */
 export class StreamStore {
-  private inlineBytes = 0;
-
   constructor(
     readonly sink: Sink,
+    private inlineBytes: number,
     private readonly progress: Progress,
   ) {}
 
   reserveInline(size: number): boolean {
-    if (size > INLINE_BYTES || this.inlineBytes + size > INLINE_BUDGET_BYTES) return false;
-    this.inlineBytes += size;
+    if (size > Math.min(INLINE_BYTES, this.inlineBytes)) return false;
+    this.inlineBytes -= size;
     return true;
   }
 
@@ -79,9 +94,9 @@ export class StreamStore {
   }
 
   /** What was inline stays so. */
-  async copy(name: string, handle: StreamHandle, source: ByteSource): Promise<StreamHandle> {
-    if (handle.kind === 'inline') return handle;
-    if (source.size <= INLINE_BYTES) return { kind: 'inline', name, size: source.size, data: source };
+  async copy(name: string, handle: StreamHandle, files: FileResolver): Promise<NewStream> {
+    const source = files.open(handle);
+    if (handle.kind === 'inline' || source.size <= INLINE_BYTES) return { kind: 'stored', name };
     const file = await this.sink.create(name);
     await copyInto(file, source, this.progress);
     await file.close();
