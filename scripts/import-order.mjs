@@ -8,12 +8,28 @@ const ORDER = {
   core: 'io java model plan families savepoint job migrate check query editor api'.split(' '),
   'core/io': ['archive'],
   'core/java': ['serialization', 'evaluation', 'compiled', 'source'],
-  'core/families': ['shared', 'basic', 'extraction', 'evolution', 'enum', 'pojo', 'kryo', 'avro', 'operators', 'scala', 'sql', 'custom'],
+  'core/families': [
+    'shared',
+    'basic',
+    'extraction',
+    'evolution',
+    'enum',
+    'pojo',
+    'kryo',
+    'avro',
+    'operators',
+    'scala',
+    'sql',
+    'custom',
+  ],
   'core/savepoint': ['metadata', 'layouts', 'write', 'connectors'],
   'core/job': ['reading'],
   'core/migrate': ['repairs', 'kafka', 'sql'],
   'core/query': ['filter', 'data', 'sizes', 'diff'],
   'core/api': ['pool'],
+  app: 'store client widgets open draft what-if repairs tree overview values entry serializer connector sizes lookup compare files export layout'.split(
+    ' ',
+  ),
 };
 
 /** All that may be imported from outside these folders. */

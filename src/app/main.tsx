@@ -1,18 +1,17 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { createRoot } from 'react-dom/client';
+import { queryClient } from './client/query-client.ts';
+import { warmWorker } from './client/worker-client.ts';
+import { Welcome } from './layout/welcome.tsx';
+import { WindowDrop } from './layout/window-drop.tsx';
+import { OpeningDialog } from './open/opening-dialog.tsx';
+import { useSavepoint } from './store/savepoint.ts';
+import { Boundary, Loading, onDemand } from './widgets/states.tsx';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/widgets.css';
 import './open/open.css';
-import { queryClient } from './client/query-client.ts';
-import { warmWorker } from './client/worker-client.ts';
-import { WindowDrop } from './open/window-drop.tsx';
-import { OpeningDialog } from './open/opening-dialog.tsx';
-import { Welcome } from './open/welcome.tsx';
-import { useSavepoint } from './store/savepoint.ts';
-import { onDemand } from './widgets/on-demand.tsx';
-import { Boundary, Loading } from './widgets/states.tsx';
 
 const loadWorkspace = (): Promise<typeof import('./layout/workspace.tsx')> => import('./layout/workspace.tsx');
 const Workspace = onDemand(loadWorkspace, <Loading />);

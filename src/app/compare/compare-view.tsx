@@ -7,18 +7,17 @@ import type { PickedFile } from '../../worker/picked-file.ts';
 import { useJob } from '../client/hooks.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { MetadataChoices } from '../open/metadata-choices.tsx';
-import { PickButton } from '../open/pick-button.tsx';
-import { ProblemList } from '../overview/problem-list.tsx';
+import { PickButton } from '../open/picked-files.tsx';
+import { ProblemList } from '../open/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { plural } from '../widgets/format.ts';
+import { plural, sumBy } from '../widgets/format.ts';
 import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
 import { ScanStatus } from '../widgets/scan-status.tsx';
-import { useFirst } from '../widgets/show-more.tsx';
 import { Empty, Failed, Loading } from '../widgets/states.tsx';
-import { sumBy } from '../widgets/sum.ts';
-import './compare.css';
+import { useFirst } from '../widgets/table.tsx';
 import { OperatorSection } from './operator-section.tsx';
+import './compare.css';
 
 /** It belongs to the savepoint that was open when it was made. */
 const useComparison = create<{ readonly openId?: number; readonly request?: CompareRequest }>(() => ({}));

@@ -4,14 +4,14 @@ import type { OperatorDiff } from '../../core/query/diff/diff.ts';
 import type { SampleDifference, StateDiff } from '../../core/query/diff/state.ts';
 import type { Shown } from '../../core/query/display.ts';
 import type { StateRef } from '../../core/query/overview.ts';
-import { showEntries } from '../filter/row-filter.ts';
-import { stateLabel } from '../layout/labels.ts';
+import { showEntries } from '../store/filters.ts';
 import { useOperatorName } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
-import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
+import { stateLabel } from '../widgets/labels.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { ShownValue } from '../widgets/shown-value.tsx';
+import { Facts } from '../widgets/table.tsx';
+import { ShownValue } from '../widgets/value-tree.tsx';
 
 type SideName = 'before' | 'after';
 type Sides<Side> = Readonly<Partial<Record<SideName, Side | undefined>>>;

@@ -2,14 +2,13 @@ import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ConnectorState } from '../../core/savepoint/connectors/connectors.ts';
 import { useCall } from '../client/hooks.ts';
-import { ProblemList } from '../overview/problem-list.tsx';
+import { ProblemList } from '../open/problem-list.tsx';
 import type { Selected } from '../store/selection.ts';
 import { formatHex, formatSize } from '../widgets/format.ts';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
+import { storedColumn, TopicSection } from './topic-section.tsx';
 import './connector.css';
-import { storedColumn } from './stored-column.tsx';
-import { TopicSection } from './topic-section.tsx';
 
 const SHOWN_BYTES = 32;
 

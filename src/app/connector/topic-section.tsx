@@ -3,16 +3,15 @@ import { type ReactNode, useState } from 'react';
 import type { KafkaRule } from '../../core/plan/kafka-rule.ts';
 import type { KafkaPartition } from '../../core/savepoint/connectors/kafka-source.ts';
 import { call } from '../client/worker-client.ts';
-import { editDraft, NO_CHANGES, useDraft } from '../what-if/draft.ts';
+import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';
+import { typedValue } from '../draft/typed-value.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
 import { StepChips, useSteps } from '../what-if/steps.tsx';
-import { typedValue } from '../what-if/typed-value.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { Table } from '../widgets/table.tsx';
-import { storedColumn } from './stored-column.tsx';
+import { type Column, Table } from '../widgets/table.tsx';
 
 /** Makes a lost digit stand out. */
 function distanceText(stored: KafkaPartition['offset'], planned: KafkaRule['offset']): string | undefined {
@@ -26,6 +25,11 @@ interface TopicProps {
   readonly id: string;
   readonly topic: string;
   readonly partitions: readonly KafkaPartition[];
+}
+
+/** A column of values that a connector may not have stored. */
+export function storedColumn<Row>(heading: string, valueOf: (row: Row) => ReactNode): Column<Row> {
+  return { heading, className: 'mono', cell: (row) => valueOf(row) ?? <span className="muted">none</span> };
 }
 
 export function TopicSection({ operator, id, topic, partitions }: TopicProps): ReactNode {

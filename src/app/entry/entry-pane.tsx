@@ -3,19 +3,19 @@ import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import type { ByteRange, EntryDetail, ValueNode } from '../../core/query/entry-detail.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
+import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall } from '../client/hooks.ts';
-import { useRowFilter } from '../filter/row-filter.ts';
+import { isPristine, useDraft } from '../draft/draft.ts';
+import { useVerdict } from '../draft/verdict.ts';
+import { useRowFilter } from '../store/filters.ts';
 import { updateSelection, useSelectedRow } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { type NodePair, ValueTree } from '../widgets/value-tree.tsx';
+import { HexView, ProtobufView, RawNotice } from './raw-bytes.tsx';
 import './entry.css';
-import { HexView } from './hex-view.tsx';
-import { type MigratedEntry, useMigratedEntry } from './migrated-entry.ts';
-import { ProtobufView } from './protobuf-view.tsx';
-import { RawNotice } from './raw-notice.tsx';
 
 const ITEMS = { first: 100, most: 6400 };
 const SECTIONS = [
@@ -108,6 +108,28 @@ function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
       </Panel>
     </Group>
   );
+}
+
+interface MigratedEntry {
+  readonly detail?: EntryDetail | undefined;
+  /** Why there is no detail: the entry is deleted, or cannot be converted. */
+  readonly note?: string | undefined;
+  /** It is that of another entry or an earlier draft, while the present one is on its way. */
+  readonly isStale?: boolean;
+}
+
+/** The entry as an export would write it. Nothing, where the draft leaves its state alone. */
+function useMigratedEntry(entry: EntryRef, items: number): MigratedEntry | undefined {
+  const draft = useDraft();
+  const isJudged = useVerdict(({ error }) => !error);
+  const enabled = isJudged && !isPristine(draft);
+  const { data, error, isPlaceholderData } = useCall('migratedEntry', [draft, entry, items], {
+    enabled,
+    keepPrevious: true,
+  });
+  if (!enabled) return undefined;
+  if (error) return { note: `It cannot be previewed. ${error.message}` };
+  return data ? { ...data, isStale: isPlaceholderData } : undefined;
 }
 
 export function EntryPane({ state }: { readonly state: StateOverview }): ReactNode {

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Blocker, CountedEffect, Loss, StateLocation } from '../../core/plan/finding.ts';
-import { Fixes } from '../what-if/mends.tsx';
-import { usePlace } from '../what-if/place.tsx';
+import { Fixes } from '../what-if/fixes.tsx';
 import { counted, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
-import { useFirst } from '../widgets/show-more.tsx';
+import { usePlace } from '../widgets/place.tsx';
+import { useFirst } from '../widgets/table.tsx';
 
 const GROUPS = {
   loss: { tone: 'warning', title: 'Lost' },

@@ -1,17 +1,18 @@
 import { Download, FolderOutput } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import type { ExportSummary } from '../../core/migrate/export.ts';
 import { useCall, useJob, useTask } from '../client/hooks.ts';
-import { ProblemList } from '../overview/problem-list.tsx';
+import { useDraft } from '../draft/draft.ts';
+import { ProblemList } from '../open/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';
-import { useDraft } from '../what-if/draft.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { download } from '../widgets/download.ts';
+import { formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
+import { CommandLine, download } from '../widgets/outputs.tsx';
 import { Answer, Failed, ProgressBar } from '../widgets/states.tsx';
 import { Blockers, Effects } from './effects.tsx';
 import './export.css';
-import { ExportDone, type Exported } from './export-done.tsx';
 
 declare global {
   interface Window {
@@ -31,6 +32,30 @@ function useLeaveWarning(isWriting: boolean): void {
     window.addEventListener('beforeunload', warn);
     return () => window.removeEventListener('beforeunload', warn);
   }, [isWriting]);
+}
+
+interface Exported extends ExportSummary {
+  readonly name: string;
+  readonly zip?: File;
+}
+
+const forShell = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function ExportDone({ name, zip, entries, files, bytes, effects }: Exported): ReactNode {
+  const command = `flink run -s ${forShell(`/path/to/${name}`)} your-job.jar`;
+  return (
+    <>
+      <Notice tone="good" title={zip ? `${name}.zip is ready.` : `Exported to ${name}.`}>
+        Wrote and read back {plural(entries, 'entry', 'entries')}: {formatSize(bytes)} in {plural(files, 'file')}.
+      </Notice>
+      <p>
+        {zip ? 'Unzip the download, copy the folder' : 'Copy the folder'} to storage that every node of the cluster can
+        read, and restore it:
+      </p>
+      <CommandLine text={command} />
+      <Effects effects={effects} isCounted />
+    </>
+  );
 }
 
 export default function ExportDialog({ onClose }: { readonly onClose: () => void }): ReactNode {

@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
 import type { FileOwner, OtherFile, ReferencedFile } from '../../core/savepoint/file-list.ts';
 import { useCall } from '../client/hooks.ts';
-import { MissingFilesNotice } from '../overview/problem-list.tsx';
+import { MissingFilesNotice } from '../open/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
-import { usePlace } from '../what-if/place.tsx';
 import { Button } from '../widgets/button.tsx';
-import { formatSize, plural } from '../widgets/format.ts';
+import { formatSize, plural, sumBy } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
+import { usePlace } from '../widgets/place.tsx';
 import { Answer } from '../widgets/states.tsx';
-import { sumBy } from '../widgets/sum.ts';
 import { type Column, Table } from '../widgets/table.tsx';
 import './files.css';
 

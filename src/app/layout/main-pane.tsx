@@ -2,10 +2,9 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, stateKey, updateSelection } from '../store/selection.ts';
-import { onDemand } from '../widgets/on-demand.tsx';
-import { Boundary } from '../widgets/states.tsx';
+import { KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
+import { Boundary, onDemand } from '../widgets/states.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
-import { KIND_LABELS, stateLabel } from './labels.ts';
 import { useViews } from './views.ts';
 
 const RepairMenu = onDemand(() => import('../repairs/repair-menu.tsx'));

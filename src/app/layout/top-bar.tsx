@@ -1,17 +1,56 @@
-import { FolderOpen, X } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { ExportButton } from '../export/export-button.tsx';
+import { FolderOpen, Redo2, Undo2, X } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { redo, undo, useHistory } from '../draft/draft.ts';
 import { closeSavepoint, openFiles } from '../open/opening.ts';
-import { pickFiles } from '../open/picked-files.ts';
+import { pickFiles } from '../open/picked-files.tsx';
 import { useOverview } from '../store/savepoint.ts';
-import { DraftMessage } from '../what-if/draft-message.tsx';
-import { TopBarVerdict } from '../what-if/top-bar-verdict.tsx';
-import { UndoButtons } from '../what-if/undo-buttons.tsx';
-import { IconButton } from '../widgets/button.tsx';
+import { Button, IconButton } from '../widgets/button.tsx';
 import { formatSize } from '../widgets/format.ts';
-import { LAYOUT_LABELS } from './labels.ts';
-import { Logo } from './logo.tsx';
+import { LAYOUT_LABELS } from '../widgets/labels.tsx';
+import { onDemand } from '../widgets/states.tsx';
+import { DraftMessage } from './draft-message.tsx';
 import { ThemeButton } from './theme-button.tsx';
+import { TopBarVerdict } from './top-bar-verdict.tsx';
+import { Logo } from './welcome.tsx';
+
+/** Text fields and the editor keep their own undo, and a dialog is about the draft as it is. */
+function onHistoryKey(event: KeyboardEvent): void {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || (key !== 'z' && key !== 'y')) return;
+  const typing = 'dialog, textarea, [contenteditable], input:not([type="checkbox"], [data-committed])';
+  if (event.target instanceof Element && event.target.closest(typing)) return;
+  event.preventDefault();
+  if (key === 'y' || event.shiftKey) redo();
+  else undo();
+}
+
+function UndoButtons(): ReactNode {
+  const { past, future } = useHistory();
+  useEffect(() => {
+    addEventListener('keydown', onHistoryKey);
+    return () => removeEventListener('keydown', onHistoryKey);
+  }, []);
+  return (
+    <span className="top-buttons">
+      <IconButton icon={Undo2} label="Undo" disabled={past.length === 0} onClick={undo} />
+      <IconButton icon={Redo2} label="Redo" disabled={future.length === 0} onClick={redo} />
+    </span>
+  );
+}
+
+const ExportDialog = onDemand(() => import('../export/export-dialog.tsx'));
+
+function ExportButton(): ReactNode {
+  const [isShown, setShown] = useState(false);
+  return (
+    <>
+      <Button variant="primary" onClick={() => setShown(true)}>
+        Export
+      </Button>
+      {isShown && <ExportDialog onClose={() => setShown(false)} />}
+    </>
+  );
+}
 
 export function TopBar(): ReactNode {
   const { name, layouts, writtenBy, size, metadataPath } = useOverview();

@@ -1,4 +1,4 @@
-import { createElement } from 'react';
+import { type ComponentType, createElement } from 'react';
 import type { OperatorOverview } from '../../core/query/overview.ts';
 import { FilesView } from '../files/files-view.tsx';
 import { OperatorView } from '../overview/operator-view.tsx';
@@ -7,9 +7,7 @@ import { unknownSnapshots } from '../repairs/unknown-snapshots.ts';
 import { SerializerView } from '../serializer/serializer-view.tsx';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
-import { onDemand } from '../widgets/on-demand.tsx';
-import { Loading } from '../widgets/states.tsx';
-import type { View } from './view.ts';
+import { Loading, onDemand } from '../widgets/states.tsx';
 
 const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
 
@@ -89,4 +87,21 @@ export function useViews(selected: Selected): { readonly views: readonly View[];
   const scope = selected.state ? 'state' : selected.operator ? 'operator' : 'savepoint';
   const views = VIEWS.filter(({ scopes, appliesTo }) => scopes.includes(scope) && (appliesTo?.(selected) ?? true));
   return { views, current: views.find((view) => view.id === id) ?? views[0]! };
+}
+
+type Scope = 'savepoint' | 'operator' | 'state';
+
+/** A tab of the middle pane. */
+interface View {
+  /** Its name in the URL. */
+  readonly id: string;
+  readonly label: string;
+  /** What must be selected in the tree for the tab to be there. */
+  readonly scopes: readonly Scope[];
+  /** Narrows that further. */
+  readonly appliesTo?: (selected: Selected) => boolean;
+  /** Whether the entry pane stands beside it while a state is selected. */
+  readonly showsEntry?: boolean;
+  /** May be loaded on demand. It fills a flex column, and scrolls by itself. */
+  readonly Component: ComponentType<Selected>;
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { EntryPane } from '../entry/entry-pane.tsx';
 import { reopen, useWorkerDeath } from '../open/opening.ts';
-import { SampleNotice } from '../open/sample-notice.tsx';
+import { SampleNotice } from './sample-notice.tsx';
 import { stateKey, useSelected } from '../store/selection.ts';
 import { TreePane } from '../tree/tree-pane.tsx';
 import { Button, IconButton } from '../widgets/button.tsx';

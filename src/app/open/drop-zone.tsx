@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
-import { showOpeningFailure } from './opening-failure.ts';
-import { carriesFiles, droppedFiles } from './picked-files.ts';
+import { showOpeningFailure } from './opening.ts';
+import { carriesFiles, droppedFiles } from './picked-files.tsx';
 
 interface DropZoneProps {
   readonly onFiles: (files: PickedFile[]) => void;

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { Overview, StateOverview } from '../../core/query/overview.ts';
 import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
@@ -6,7 +7,6 @@ import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled, onWorkerDeath } from '../client/worker-client.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { navigate, type Selection } from '../store/selection.ts';
-import { busiestState } from './first-selection.ts';
 
 export type Opening =
   | { readonly step: 'idle' }
@@ -106,3 +106,16 @@ onWorkerDeath((reason) => {
   if (performance.now() - lastDeath > RESTART_PAUSE_MS) void reopen();
   lastDeath = performance.now();
 });
+
+const interest = ({ kind, family }: StateOverview): number =>
+  (kind === 'timer' ? -4 : 0) + (family === 'built-in' ? 0 : 2) + (kind === 'value' ? 1 : 0);
+
+/** What to show first: a state of the largest operator, or the overview if there are problems to read. */
+function busiestState({ operators, problems }: Overview): Selection {
+  const [operator] = operators.filter(({ states }) => states.length > 0).sort((left, right) => right.size - left.size);
+  const state = operator?.states.toSorted((left, right) => interest(right) - interest(left))[0];
+  return state && problems.length === 0 ? { operator: state.operator, state: state.name, kind: state.kind } : {};
+}
+
+/** For files that could not be listed or fetched. */
+export const showOpeningFailure = (error: Error): void => setOpening({ step: 'failed', error });

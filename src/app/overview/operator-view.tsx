@@ -1,19 +1,17 @@
 import { type ReactNode, useState } from 'react';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
-import { KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../layout/labels.ts';
+import { ProblemList } from '../open/problem-list.tsx';
+import { quotesId, useTreeFilter } from '../store/filters.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { type Selected, selectState } from '../store/selection.ts';
-import { quotesId, useTreeFilter } from '../tree/tree-filter.ts';
 import { timersLast } from '../tree/tree-model.ts';
 import { UidDialog } from '../tree/uid-dialog.tsx';
 import { Button, CopyButton } from '../widgets/button.tsx';
-import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
+import { FamilyBadge, KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { Notice } from '../widgets/notice.tsx';
-import { onDemand } from '../widgets/on-demand.tsx';
-import { type Column, Table } from '../widgets/table.tsx';
-import { FamilyBadge } from './family-badge.tsx';
-import { ProblemList } from './problem-list.tsx';
+import { onDemand } from '../widgets/states.tsx';
+import { type Column, Facts, Table } from '../widgets/table.tsx';
 
 const UnmappedNotice = onDemand(() => import('../repairs/unmapped-notice.tsx'));
 

@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
 import type { OperatorOverview } from '../../core/query/overview.ts';
-import { LAYOUT_LABELS } from '../layout/labels.ts';
 import { setOpening } from '../open/opening.ts';
+import { ProblemList } from '../open/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { Facts } from '../widgets/facts.tsx';
 import { formatCount, formatSize, plural } from '../widgets/format.ts';
+import { LAYOUT_LABELS } from '../widgets/labels.tsx';
 import { ToneIcon } from '../widgets/notice.tsx';
-import { Table } from '../widgets/table.tsx';
-import { ProblemList } from './problem-list.tsx';
+import { Facts, Table } from '../widgets/table.tsx';
 
 function Operators(): ReactNode {
   const { operators } = useOverview();

@@ -2,10 +2,10 @@ import { type ReactNode, useId, useState } from 'react';
 import type { Comparison } from '../../core/plan/conditions.ts';
 import type { Deletion } from '../../core/plan/schema.ts';
 import { useCall } from '../client/hooks.ts';
-import { useRowFilter } from '../filter/row-filter.ts';
+import { TIME_HINT, typedValue, VALUE_HINT } from '../draft/typed-value.ts';
+import { useRowFilter } from '../store/filters.ts';
 import { useSelectedRow } from '../store/selection.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
-import { TIME_HINT, typedValue, VALUE_HINT } from '../what-if/typed-value.ts';
 import { Choice, Field } from '../widgets/inputs.tsx';
 import { Answer } from '../widgets/states.tsx';
 import type { RepairProps } from './simple-repairs.tsx';
@@ -119,6 +119,18 @@ export function CorrectValue({ state, rule, dialog }: RepairProps): ReactNode {
           </>
         )}
       </Answer>
+    </StepDialog>
+  );
+}
+
+export function DeleteKey({ rule, dialog }: RepairProps): ReactNode {
+  const [text, setText] = useState('');
+  const key = text.trim();
+  const patch = key === '' ? undefined : { operators: [{ from: rule.operator, delete: [{ key: typedValue(key) }] }] };
+  return (
+    <StepDialog {...dialog} patch={patch}>
+      <p>The key leaves every state and timer of the operator, so the job meets it again as a new one.</p>
+      <Field data-autofocus label="Key" hint={VALUE_HINT} value={text} onChange={setText} />
     </StepDialog>
   );
 }

@@ -3,17 +3,17 @@ import { create } from 'zustand';
 import type { SerializerLayout } from '../../core/plan/serializer-layout.ts';
 import { useCall } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
+import { addStep, useDraft } from '../draft/draft.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import type { Selected } from '../store/selection.ts';
 import { CodeEditor } from '../what-if/code-editor.tsx';
-import { addStep, useDraft } from '../what-if/draft.ts';
 import { SampleTable } from '../what-if/sample-table.tsx';
-import { useSettled } from '../what-if/verdict.ts';
 import { Button } from '../widgets/button.tsx';
+import { useSettled } from '../widgets/hooks.ts';
 import { Line } from '../widgets/line.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
-import './repairs.css';
 import { unknownSnapshots } from './unknown-snapshots.ts';
+import './repairs.css';
 
 /** What has been typed and not saved, by snapshot class, so that it outlasts a look at another tab. */
 const useUnsaved = create<Readonly<Record<string, string>>>(() => ({}));

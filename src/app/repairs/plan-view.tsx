@@ -1,22 +1,21 @@
 import { Download, FolderOpen, ListChecks, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCall } from '../client/hooks.ts';
-import { pickFiles } from '../open/picked-files.ts';
-import { discardDraft, isPristine, setSource, tellError, useDraft } from '../what-if/draft.ts';
-import { openPlan } from '../what-if/given-files.ts';
-import { savePlan } from '../what-if/kept-draft.ts';
+import { discardDraft, isPristine, planWithNeeds, setSource, tellError, useDraft } from '../draft/draft.ts';
+import { openPlan } from '../draft/given-files.ts';
+import { savePlan } from '../draft/kept-draft.ts';
+import { useVerdict } from '../draft/verdict.ts';
+import { pickFiles } from '../open/picked-files.tsx';
+import { Fixes } from '../what-if/fixes.tsx';
 import { GivenFiles } from '../what-if/new-job.tsx';
-import { PlaceLink } from '../what-if/place.tsx';
 import { RemoveStep, useSteps } from '../what-if/steps.tsx';
-import { useVerdict } from '../what-if/verdict.ts';
+import { Unjudged } from '../what-if/unjudged.tsx';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { CommandLine } from '../widgets/command-line.tsx';
 import { Notice } from '../widgets/notice.tsx';
+import { CommandLine } from '../widgets/outputs.tsx';
+import { PlaceLink } from '../widgets/place.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
-import { planWithNeeds } from '../what-if/needs.ts';
-import { Unjudged } from '../what-if/unjudged.tsx';
-import { Fixes } from '../what-if/mends.tsx';
 
 async function choosePlan(): Promise<void> {
   const [file] = await pickFiles({ accept: '.json' });

@@ -4,9 +4,7 @@ import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-compone
 import { type Selected, updateSelection } from '../store/selection.ts';
 import { useSteps } from '../what-if/steps.tsx';
 import { plural } from '../widgets/format.ts';
-import { DeleteKey } from './delete-key.tsx';
-import { CorrectValue, DeleteEntries } from './entry-repairs.tsx';
-import './repairs.css';
+import { CorrectValue, DeleteEntries, DeleteKey } from './entry-repairs.tsx';
 import {
   DropOperator,
   DropState,
@@ -14,9 +12,10 @@ import {
   NewUid,
   RemoveRepeats,
   RenameState,
-  type RepairProps,
   repairProps,
+  type RepairProps,
 } from './simple-repairs.tsx';
+import './repairs.css';
 
 interface Repair {
   readonly title: string;

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { StateLocation } from '../../core/plan/finding.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import { UID_HINT } from '../draft/typed-value.ts';
 import type { Selected } from '../store/selection.ts';
-import { StepDialog } from '../what-if/step-dialog.tsx';
-import { UID_HINT } from '../what-if/typed-value.ts';
-import { Field } from '../widgets/inputs.tsx';
 import { useExactName } from '../what-if/exact-name.tsx';
+import { StepDialog } from '../what-if/step-dialog.tsx';
+import { Field } from '../widgets/inputs.tsx';
 
 export interface RepairProps {
   readonly operator: OperatorOverview;

@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
+import type { StateRef } from '../../core/query/overview.ts';
+import type { LargeKey } from '../../core/query/sizes/largest-keys.ts';
 import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
-import { stateLabel } from '../layout/labels.ts';
+import { showEntries } from '../store/filters.ts';
 import { selectState, stateKey } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatShare, formatSize, plural } from '../widgets/format.ts';
+import { formatShare, formatSize, plural, sumBy } from '../widgets/format.ts';
+import { stateLabel } from '../widgets/labels.tsx';
 import { Line } from '../widgets/line.tsx';
-import { sumBy } from '../widgets/sum.ts';
-import { showKey } from './show-key.ts';
-import { durationText } from './time-text.ts';
+import { durationText } from './time-section.tsx';
 
 /** The share of all data from which one key, or one state's dead bytes, are worth pointing out. */
 const NOTABLE_SHARE = 0.2;
@@ -21,6 +22,11 @@ function StateLink({ state }: { readonly state: StateSizes }): ReactNode {
       {stateLabel(state)}
     </Button>
   );
+}
+
+/** A key that is not decoded cannot be looked up, so its key group is shown. */
+export function showKey(state: StateRef, { text, keyGroup }: LargeKey): void {
+  showEntries(state, text === undefined ? { keyGroups: { first: keyGroup, count: 1 } } : { key: text });
 }
 
 /** The usual causes of a large savepoint, in words. `states` must be measured to their end. */

@@ -1,12 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
-import { showEntries } from '../filter/row-filter.ts';
-import { stateLabel } from '../layout/labels.ts';
+import { showEntries } from '../store/filters.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, plural } from '../widgets/format.ts';
-import { sumBy } from '../widgets/sum.ts';
+import { formatCount, plural, sumBy } from '../widgets/format.ts';
+import { stateLabel } from '../widgets/labels.tsx';
 import { Bars } from './bars.tsx';
-import { durationText, TIME_UNITS, timeText } from './time-text.ts';
 
 type Times = NonNullable<StateSizes['times']>;
 
@@ -41,6 +39,20 @@ function Expiry({ state, times: { spans, width } }: { readonly state: StateSizes
       )}
     </div>
   );
+}
+
+export const TIME_UNITS = { days: 86_400_000, hours: 3_600_000, minutes: 60_000, seconds: 1000 };
+
+export function timeText(millis: number): string {
+  const date = new Date(millis);
+  if (Number.isNaN(date.getTime())) return `${millis.toExponential(6)} ms`;
+  return `${date.toISOString().replace('T', ' ').replace('.000Z', '')} UTC`;
+}
+
+/** In the largest unit that it reaches. It is a second at least. */
+export function durationText(millis: number): string {
+  const [unit, length] = Object.entries(TIME_UNITS).find((entry) => millis >= entry[1])!;
+  return plural(Math.round(millis / length), unit.slice(0, -1));
 }
 
 export function TimeSection({ state }: { readonly state: StateSizes }): ReactNode {

@@ -1,6 +1,6 @@
 import { hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
 import { type ReactNode, useRef } from 'react';
-import { useWidth } from '../widgets/use-width.ts';
+import { useWidth } from '../widgets/hooks.ts';
 
 export interface Tile {
   readonly label: string;

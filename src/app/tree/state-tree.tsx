@@ -24,12 +24,13 @@ import {
 } from 'react-aria-components';
 import type { StateKind } from '../../core/model/state-schema.ts';
 import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
-import { KIND_LABELS, stateLabel } from '../layout/labels.ts';
-import { FamilyBadge } from '../overview/family-badge.tsx';
+import { AnswerIcon, answerOf, isIn, reportsOf } from '../draft/answer.tsx';
+import { isPristine, useDraft } from '../draft/draft.ts';
+import { useVerdict } from '../draft/verdict.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
-import { selectOperator, selectState, stateKey, useSelected } from '../store/selection.ts';
-import { TreeBadge } from '../what-if/tree-badge.tsx';
+import { type Selected, selectOperator, selectState, stateKey, useSelected } from '../store/selection.ts';
 import { formatSize } from '../widgets/format.ts';
+import { FamilyBadge, KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { ToneIcon } from '../widgets/notice.tsx';
 import type { TreeOperator } from './tree-model.ts';
 
@@ -117,6 +118,19 @@ function StateRow({
       <TreeBadge operator={operator} state={state} />
     </>
   );
+}
+
+/** At the end of a row of the tree. For an operator's row, `state` is absent. */
+function TreeBadge({ operator, state }: Selected): ReactNode {
+  const verdict = useVerdict();
+  const isUntouched = isPristine(useDraft());
+  if (!operator || !verdict.assessment) return null;
+  const within = state ? isIn(state) : (place: { operator?: string | undefined }) => place.operator === operator.id;
+  // A state's badge does not flicker between two keystrokes. The top bar says that it is being checked.
+  const answer = answerOf({ ...verdict, isStale: false }, reportsOf(verdict, operator.id, state), within);
+  const isQuiet = answer.tone === 'good' || answer.tone === undefined;
+  if ((isUntouched || !state) && isQuiet) return null;
+  return <AnswerIcon alone answer={answer} />;
 }
 
 export function StateTree({ listed }: { readonly listed: readonly TreeOperator[] }): ReactNode {

@@ -1,15 +1,15 @@
 import { Search, Tags } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
+import { quotesId, setTreeFilter, useTreeFilter } from '../store/filters.ts';
 import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
 import { formatCount, plural } from '../widgets/format.ts';
 import { Empty } from '../widgets/states.tsx';
 import { StateTree } from './state-tree.tsx';
-import './tree.css';
-import { quotesId, setTreeFilter, useTreeFilter } from './tree-filter.ts';
 import { filterTree } from './tree-model.ts';
 import { UidDialog, useOperatorSearch } from './uid-dialog.tsx';
+import './tree.css';
 
 export function TreePane(): ReactNode {
   const { operators } = useOverview();

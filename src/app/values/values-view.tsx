@@ -5,15 +5,15 @@ import type { RowsRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled } from '../client/worker-client.ts';
-import { FilterBar } from '../filter/filter-bar.tsx';
-import { useRowFilter } from '../filter/row-filter.ts';
-import { ProblemList } from '../overview/problem-list.tsx';
+import { ProblemList } from '../open/problem-list.tsx';
+import { useRowFilter } from '../store/filters.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 import { type Selected, updateSelection, useSelectedRow } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { EntryTable, type LoadRows } from '../widgets/entry-table.tsx';
 import { plural } from '../widgets/format.ts';
 import { Answer, Empty, Failed, Loading, ProgressBar } from '../widgets/states.tsx';
+import { FilterBar } from './filter-bar.tsx';
 
 interface RowsProps {
   /** Read once: other rows need another `key`. */

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type FormEvent, type ReactNode, useRef, useState } from 'react';
+import type { FieldTableOfClass } from '../../core/editor/field-tables.ts';
 import { Button } from '../widgets/button.tsx';
-import { TYPE_LIST } from './type-list.tsx';
 
 interface AddProps {
   readonly what: string;
@@ -44,5 +44,20 @@ export function AddMember({ what, firstType, onAdd }: AddProps): ReactNode {
         Add
       </Button>
     </form>
+  );
+}
+
+export const TYPE_LIST = 'java-types';
+const COMMON_TYPES = `boolean byte short int long float double char String Boolean Integer Long Double BigDecimal
+  BigInteger Instant LocalDate LocalDateTime byte[] List<String> Map<String,String>`.split(/\s+/);
+
+export function TypeList({ tables }: { readonly tables: readonly FieldTableOfClass[] }): ReactNode {
+  const types = new Set([...COMMON_TYPES, ...tables.map(({ name }) => name.replace(/.*\./, '').replaceAll('$', '.'))]);
+  return (
+    <datalist id={TYPE_LIST}>
+      {[...types].map((type) => (
+        <option key={type} value={type} />
+      ))}
+    </datalist>
   );
 }

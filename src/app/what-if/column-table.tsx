@@ -2,11 +2,11 @@ import { RotateCcw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ColumnChange, SqlColumn } from '../../core/migrate/sql/column-changes.ts';
 import type { StateRef } from '../../core/query/overview.ts';
+import { editDraft, tellError, useDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { AddMember } from './add-member.tsx';
-import { editDraft, tellError, useDraft } from './draft.ts';
 import { ResultRow, type Results } from './result-row.tsx';
 
 interface ColumnsProps {

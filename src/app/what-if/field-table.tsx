@@ -3,14 +3,13 @@ import { type ReactNode, useState } from 'react';
 import type { ClassEdit } from '../../core/editor/edit-class.ts';
 import type { FieldTableOfClass, FieldTableRow } from '../../core/editor/field-tables.ts';
 import type { PlanStep } from '../../core/editor/steps.ts';
+import { editDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { AddMember } from './add-member.tsx';
-import { editDraft } from './draft.ts';
+import { AddMember, TYPE_LIST } from './add-member.tsx';
 import { ResultRow, type Results } from './result-row.tsx';
 import { StepChips } from './steps.tsx';
-import { TYPE_LIST } from './type-list.tsx';
 
 interface RowProps {
   readonly row: FieldTableRow;

@@ -1,10 +1,9 @@
 import { FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PickButton } from '../open/pick-button.tsx';
-import { CLASS_FILES } from '../open/picked-files.ts';
+import { takeNewJob } from '../draft/given-files.ts';
+import { CLASS_FILES, PickButton } from '../open/picked-files.tsx';
 import { updateSelection, useSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { takeNewJob } from './given-files.ts';
 
 export const useShowsSource = (): boolean => useSelection(({ mode }) => mode === 'source');
 

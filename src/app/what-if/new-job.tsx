@@ -1,15 +1,14 @@
 import type { ReactNode } from 'react';
 import type { PickedFile } from '../../worker/picked-file.ts';
+import { changeDraft, useDraft } from '../draft/draft.ts';
+import { editFiles, isSourceFile, takeNewJob } from '../draft/given-files.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
-import { PickButton } from '../open/pick-button.tsx';
-import { CLASS_FILES, givenNames } from '../open/picked-files.ts';
+import { CLASS_FILES, givenNames, PickButton } from '../open/picked-files.tsx';
 import { useSavepoint } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
-import { changeDraft, useDraft } from './draft.ts';
-import { editFiles, isSourceFile, takeNewJob } from './given-files.ts';
 
 function summary(files: readonly PickedFile[]): ReactNode {
   const names = givenNames(files);

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import type { StateReport } from '../../core/check/report.ts';
 import type { StateLocation } from '../../core/plan/finding.ts';
+import { type Answer, AnswerIcon, exportAnswer, ownAnswer } from '../draft/answer.tsx';
+import { useVerdict } from '../draft/verdict.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
-import { AnswerIcon } from './answer-icon.tsx';
-import { Fixes } from './mends.tsx';
+import { Fixes } from './fixes.tsx';
 import { exportStatements, flinkStatements, type Statement } from './statements.ts';
 import { Unjudged } from './unjudged.tsx';
-import { type Answer, exportAnswer, ownAnswer, useVerdict } from './verdict.ts';
 import './what-if.css';
 
 interface StatementsProps {

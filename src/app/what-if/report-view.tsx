@@ -2,21 +2,21 @@ import { ClipboardCopy, FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { StateReport } from '../../core/check/report.ts';
 import { call } from '../client/worker-client.ts';
-import { PackageDialog } from '../repairs/package-dialog.tsx';
+import { type Answer, AnswerIcon, exportAnswer, isIn, ownAnswer, reportsOf } from '../draft/answer.tsx';
+import { tell, tellError } from '../draft/draft.ts';
+import { useVerdict } from '../draft/verdict.ts';
 import type { Selected } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
+import { Field } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
-import { onDemand } from '../widgets/on-demand.tsx';
-import { Boundary, Loading } from '../widgets/states.tsx';
+import { PlaceLink } from '../widgets/place.tsx';
+import { Boundary, Loading, onDemand } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
-import { AnswerIcon } from './answer-icon.tsx';
-import { tell, tellError } from './draft.ts';
 import { ModeBar, useShowsSource } from './mode-bar.tsx';
 import { GivenFiles, JobSources } from './new-job.tsx';
 import { Outcomes } from './outcomes.tsx';
-import { PlaceLink } from './place.tsx';
+import { StepDialog } from './step-dialog.tsx';
 import { AcceptedLosses } from './steps.tsx';
-import { type Answer, exportAnswer, isIn, ownAnswer, reportsOf, useVerdict } from './verdict.ts';
 
 const SourcePane = onDemand(() => import('./source-pane.tsx'), <Loading />);
 
@@ -103,6 +103,24 @@ function Report({ operator }: Pick<Selected, 'operator'>): ReactNode {
       <JobSources />
       {report && <StateTable states={states!} />}
     </div>
+  );
+}
+
+function PackageDialog({ onClose }: { readonly onClose: () => void }): ReactNode {
+  const [from, setFrom] = useState('');
+  const [to, setTo] = useState('');
+  const patch = from && to ? { packages: [{ from: from.trim(), to: to.trim() }] } : undefined;
+  return (
+    <StepDialog title="Move a package" patch={patch} onClose={onClose}>
+      <Field
+        data-autofocus
+        label="Stored package"
+        hint="Its subpackages move with it."
+        value={from}
+        onChange={setFrom}
+      />
+      <Field label="New package" value={to} onChange={setTo} />
+    </StepDialog>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SampleEntry } from '../../worker/calls/what-if-previews.ts';
-import { ShownValue } from '../widgets/shown-value.tsx';
 import { Table } from '../widgets/table.tsx';
+import { ShownValue } from '../widgets/value-tree.tsx';
 import './what-if.css';
 
 function Exported({ value }: { readonly value: SampleEntry['exported'] }): ReactNode {

@@ -4,14 +4,15 @@ import type { DraftFile } from '../../core/editor/sources.ts';
 import type { FieldReport } from '../../core/plan/finding.ts';
 import type { StateOverview } from '../../core/query/overview.ts';
 import { useCall } from '../client/hooks.ts';
+import { isIn, reportsOf } from '../draft/answer.tsx';
+import { setSource, useDraft } from '../draft/draft.ts';
+import { useVerdict, type Verdict } from '../draft/verdict.ts';
 import { Button } from '../widgets/button.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { CodeEditor, type LineMark } from './code-editor.tsx';
-import { setSource, useDraft } from './draft.ts';
 import { GivenFiles } from './new-job.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { flinkStatements } from './statements.ts';
-import { isIn, reportsOf, useVerdict, type Verdict } from './verdict.ts';
 
 const isSchema = (name: string): boolean => /\.avsc$/i.test(name);
 

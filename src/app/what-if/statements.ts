@@ -1,9 +1,10 @@
 import type { StateReport } from '../../core/check/report.ts';
 import type { Note } from '../../core/editor/assessment.ts';
 import type { Blocker, FieldReport, Loss, StateLocation } from '../../core/plan/finding.ts';
+import { lossesOf } from '../draft/answer.tsx';
+import type { Verdict } from '../draft/verdict.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
-import { lossesOf, type Verdict } from './verdict.ts';
 
 /** A line, before it is decided where on the page it stands. */
 export interface Statement extends Blocker {

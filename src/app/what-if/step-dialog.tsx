@@ -1,18 +1,18 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { PlanPatch } from '../../core/plan/merge.ts';
 import type { StateLocation } from '../../core/plan/finding.ts';
+import type { PlanPatch } from '../../core/plan/merge.ts';
 import type { EntryRef } from '../../worker/pagers.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
+import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
 import { counted, plural } from '../widgets/format.ts';
+import { useSettled } from '../widgets/hooks.ts';
 import { Line } from '../widgets/line.tsx';
+import { usePlace } from '../widgets/place.tsx';
 import { Failed, ProgressBar } from '../widgets/states.tsx';
-import { editDraft, NO_CHANGES, useDraft } from './draft.ts';
-import { usePlace } from './place.tsx';
 import { SampleTable } from './sample-table.tsx';
-import { useSettled } from './verdict.ts';
 import './what-if.css';
 
 interface StepProps {

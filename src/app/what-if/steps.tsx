@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { PlanStep } from '../../core/editor/steps.ts';
 import { useCall } from '../client/hooks.ts';
 import { IconButton } from '../widgets/button.tsx';
-import { editDraft, tellError, useDraft } from './draft.ts';
+import { editDraft, tellError, useDraft } from '../draft/draft.ts';
 import './what-if.css';
 
 /** The steps of the plan. While they are those of an earlier plan, none can be removed. */

@@ -1,14 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Need } from '../../core/plan/schema.ts';
 import type { PickedFile } from '../../worker/picked-file.ts';
+import { goOnWithout, unmetNeeds, useDraft } from '../draft/draft.ts';
+import { takeNewJob } from '../draft/given-files.ts';
 import { addFiles } from '../open/opening.ts';
-import { PickButton } from '../open/pick-button.tsx';
-import { CLASS_FILES } from '../open/picked-files.ts';
+import { CLASS_FILES, PickButton } from '../open/picked-files.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
-import { goOnWithout, useDraft } from './draft.ts';
-import { takeNewJob } from './given-files.ts';
-import { unmetNeeds } from './needs.ts';
 
 const ASKS: Readonly<Record<Need, { what: string; accept: string; take: (files: PickedFile[]) => void }>> = {
   classes: { what: 'the new job’s classes', accept: CLASS_FILES, take: takeNewJob },

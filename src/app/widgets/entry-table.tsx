@@ -6,12 +6,12 @@ import {
   type DataFrameEvents,
   HighTable,
 } from 'hightable';
-import 'hightable/src/HighTable.css';
 import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
 import type { Shown } from '../../core/query/display.ts';
 import type { TableColumn, TableRow } from '../../core/query/table.ts';
+import { ShownValue } from './value-tree.tsx';
+import 'hightable/src/HighTable.css';
 import './entry-table.css';
-import { ShownValue } from './shown-value.tsx';
 
 export type LoadRows = (start: number, end: number, signal: AbortSignal) => Promise<readonly TableRow[]>;
 

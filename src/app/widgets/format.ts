@@ -28,3 +28,7 @@ export const formatHex = (value: number, digits: number): string => value.toStri
 export function formatShare(part: number, whole: number): string {
   return `${Math.round((100 * part) / (whole || 1))}%`;
 }
+
+export function sumBy<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + amountOf(item), 0);
+}

@@ -1,5 +1,6 @@
-import type { ReactNode } from 'react';
-import { useFirst } from './show-more.tsx';
+import { Fragment, type ReactNode, useState } from 'react';
+import { Button } from './button.tsx';
+import { formatCount } from './format.ts';
 
 export interface Column<Row> {
   readonly heading: string;
@@ -54,4 +55,31 @@ export function Table<Row>({ label, rows, columns: given, className = '', atFirs
       {more}
     </>
   );
+}
+
+/** Values by their labels. One that is absent, empty or `false` is left out. */
+export function Facts({ facts }: { readonly facts: Readonly<Record<string, ReactNode>> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(facts)
+        .filter(([, fact]) => fact)
+        .map(([label, fact]) => (
+          <Fragment key={label}>
+            <dt>{label}</dt>
+            <dd>{fact}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}
+
+/** The first items of a list that may have thousands, and the button that shows more of them. */
+export function useFirst<Item>(items: readonly Item[], atFirst = 100): readonly [readonly Item[], ReactNode] {
+  const [limit, setLimit] = useState(atFirst);
+  const more = items.length > limit && (
+    <div>
+      <Button onClick={() => setLimit(limit * 4)}>Show more of the {formatCount(items.length)}</Button>
+    </div>
+  );
+  return [items.slice(0, limit), more];
 }

@@ -1,8 +1,8 @@
 import { ChevronRight } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useState } from 'react';
+import type { Shown } from '../../core/query/display.ts';
 import type { ValueNode } from '../../core/query/entry-detail.ts';
 import { formatCount } from './format.ts';
-import { ShownValue } from './shown-value.tsx';
 
 /** A part of a value, and the part of the same name in the value that it is compared with. */
 export interface NodePair {
@@ -176,5 +176,13 @@ export function ValueTree({
         </div>
       ))}
     </div>
+  );
+}
+
+export function ShownValue({ value: { kind, text, reason } }: { readonly value: Shown }): ReactNode {
+  return (
+    <span className={`value value-${kind}`} title={reason}>
+      {text}
+    </span>
   );
 }

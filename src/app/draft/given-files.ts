@@ -1,0 +1,42 @@
+import type { PickedFile } from '../../worker/picked-file.ts';
+import { call } from '../client/worker-client.ts';
+import { holdsSavepoint } from '../open/picked-files.tsx';
+import { showReport, updateSelection, useSelection } from '../store/selection.ts';
+import { adoptDraft, changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
+import './kept-draft.ts';
+
+const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
+  files.filter(({ path }) => pattern.test(path));
+
+export const isSourceFile = ({ path }: PickedFile): boolean => /\.(java|avsc)$/i.test(path);
+
+export async function openPlan(file: PickedFile): Promise<void> {
+  adoptDraft({ plan: await call('readPlan', [file]) });
+  tell({ tone: 'info', text: `${file.path} is now the plan.`, action: { label: 'Undo', run: undo } });
+}
+
+/** Lays sources over the stored classes, where they can be edited. */
+export function editFiles(files: readonly PickedFile[]): void {
+  editDraft({ kind: 'add-files', files }, { classes: undefined, awaited: undefined }).catch(tellError);
+}
+
+/** Takes the new job's classes, its Avro schemas, or a plan. Says whether there were any. */
+export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
+  const [code, schemas] = [named(files, /\.(java|class|jar)$/i), named(files, /\.avsc$/i)];
+  if (code.length > 0)
+    changeDraft({ classes: [...code, ...schemas, ...named(files, /(^|\/)lombok\.config$/)], awaited: undefined });
+  else if (schemas.length > 0) editFiles(schemas);
+  else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
+  else return false;
+  if (code.length + schemas.length === 0) updateSelection({ view: 'plan' });
+  // The selected state may restore while another fails.
+  else if (useSelection.getState().view !== 'what-if') showReport();
+  return true;
+}
+
+/** As `takeDroppedFiles`, where a savepoint is the new job's too. */
+export function takeNewJob(files: readonly PickedFile[]): void {
+  if (holdsSavepoint(files)) changeDraft({ newSavepoint: files, awaited: undefined });
+  else if (files.length > 0 && !takeDroppedFiles(files))
+    tell({ tone: 'bad', text: 'There is no .java, .class, .jar or .avsc file and no savepoint among those given.' });
+}

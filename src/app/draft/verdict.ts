@@ -1,0 +1,98 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import type { ExportReport } from '../../core/check/report.ts';
+import type { Assessment } from '../../core/editor/assessment.ts';
+import type { Blocker } from '../../core/plan/finding.ts';
+import type { ProgressUpdate } from '../../worker/jobs.ts';
+import { useCall, useJob } from '../client/hooks.ts';
+import { useOverview } from '../store/savepoint.ts';
+import { useSettled } from '../widgets/hooks.ts';
+import { hasSteps, isPristine, noteNullsFound, useDraft } from './draft.ts';
+
+/** In a large savepoint, the first rows come before it. */
+const FIRST_SCAN = { aboveBytes: 16e6, delayMs: 1000 };
+
+export interface Verdict {
+  /** While `isStale`, that of an earlier draft. */
+  readonly assessment: Assessment | undefined;
+  readonly isStale: boolean;
+  /** Whether every entry has been read once, which tells an `Integer` field from an `int`. */
+  readonly knowsNulls: boolean;
+  /** Why nothing can be judged. */
+  readonly error: Error | undefined;
+  /** Whether what an export does is worth saying. */
+  readonly concernsExport: boolean;
+  readonly hasSteps: boolean;
+  readonly exported: ExportReport | undefined;
+  /** What stops an export, as far as is known. */
+  readonly blockers: readonly Blocker[];
+  /** The reading of entries that the answer waits for. */
+  readonly work?: { readonly progress: ProgressUpdate | undefined; readonly cancel: () => void } | undefined;
+  /** Given after that was cancelled. */
+  readonly resume?: (() => void) | undefined;
+}
+
+const UNJUDGED: Verdict = {
+  assessment: undefined,
+  isStale: true,
+  knowsNulls: false,
+  error: undefined,
+  concernsExport: false,
+  hasSteps: false,
+  exported: undefined,
+  blockers: [],
+};
+
+// Thousands of badges may read one verdict, so one component asks for it and shares it here.
+export const useVerdict = create<Verdict>(() => UNJUDGED);
+
+/** Judges the draft in three steps: by the snapshots, then by the entries, then by trying the export. */
+export function useJudging(): Verdict {
+  const draft = useDraft();
+  // Reading every entry waits for a pause in the edits.
+  const isSettled = useSettled(draft) === draft;
+  const quick = useCall('assessDraft', [draft], { keepPrevious: true });
+  const first = quick.isPlaceholderData ? undefined : quick.data;
+  const needsScan = first?.report.needsScan === true;
+  const isLarge = useOverview().size > FIRST_SCAN.aboveBytes;
+  const isDue = useSettled(quick.isFetched || quick.isPlaceholderData, isLarge ? FIRST_SCAN.delayMs : 0);
+  const stats = useJob('scanEntries', [], { enabled: isDue });
+  const knowsNulls = stats.data === true;
+  useEffect(() => {
+    if (knowsNulls) noteNullsFound();
+  }, [knowsNulls]);
+  const scan = useJob('scanDraft', [draft], { enabled: needsScan && knowsNulls && isSettled });
+  const reading = knowsNulls ? scan : stats;
+  const whole = needsScan ? scan.data : first;
+  const known = whole ?? first;
+  const concernsExport = !isPristine(draft) || known?.report.byItself === false;
+  const needsTrial = concernsExport && whole?.planError === undefined && whole?.blockers.length === 0;
+  const trial = useJob('tryDraft', [draft], { enabled: needsTrial && isSettled });
+  const exported = needsTrial ? trial.data : undefined;
+  const faults = [known?.planError, needsTrial && trial.error?.message].filter((fault) => typeof fault === 'string');
+  const pending =
+    needsScan && !reading.data && !reading.error
+      ? reading
+      : needsTrial && !exported && !trial.error
+        ? trial
+        : undefined;
+  const isPaused = pending !== undefined && isSettled && isDue && !pending.isRunning;
+  const error = quick.error ?? reading.error ?? undefined;
+  return {
+    assessment: error ? undefined : (known ?? quick.data),
+    isStale: !known,
+    knowsNulls,
+    error,
+    concernsExport,
+    hasSteps: hasSteps(draft),
+    exported,
+    blockers: [
+      ...faults.map((message) => ({ message, mends: [] })),
+      ...((exported ?? known ?? quick.data)?.blockers ?? []),
+    ],
+    work: pending && !isPaused ? pending : undefined,
+    resume: isPaused ? pending.restart : undefined,
+  };
+}
+
+export const resetVerdict = (): void => useVerdict.setState(UNJUDGED, true);

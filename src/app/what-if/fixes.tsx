@@ -1,0 +1,99 @@
+import { type ReactNode, useState } from 'react';
+import type { PlanPatch } from '../../core/plan/merge.ts';
+import type { Blocker, Fix, StateLocation } from '../../core/plan/finding.ts';
+import { Button } from '../widgets/button.tsx';
+import { Field } from '../widgets/inputs.tsx';
+import { addStep, editDraft, tellError } from '../draft/draft.ts';
+import { usePlace } from '../widgets/place.tsx';
+import { StepDialog } from './step-dialog.tsx';
+import { TIME_HINT, typedValue, UID_HINT, VALUE_HINT } from '../draft/typed-value.ts';
+import './what-if.css';
+import { useExactName } from './exact-name.tsx';
+import { useSteps } from './steps.tsx';
+
+const QUESTIONS = {
+  default: { label: 'Default value', hint: VALUE_HINT },
+  whenNull: { label: 'Value in place of null', hint: VALUE_HINT },
+  to: { label: 'New name', hint: 'With its package, and $ before a nested class.' },
+  lastAccess: { label: 'Last access', hint: `Entries expire one TTL after it. ${TIME_HINT}` },
+  type: { label: 'Type in the new job', hint: 'In Java, with its type arguments, such as Map<String, Integer>.' },
+} as const;
+
+/** The mend's patch, whose one rule is given the member that it asks for. */
+function answered({ patch, asks }: Fix, text: string): PlanPatch {
+  const member = { [asks!]: asks === 'to' || asks === 'type' ? text : typedValue(text) };
+  const [classRule] = patch.classes ?? [];
+  if (classRule?.fields) return { classes: [{ ...classRule, fields: [{ ...classRule.fields[0]!, ...member }] }] };
+  if (classRule) return { classes: [{ ...classRule, ...member }] };
+  return { states: [{ ...patch.states![0]!, ...member }] };
+}
+
+interface QuestionProps {
+  readonly fix: Fix;
+  readonly place: StateLocation;
+  readonly onClose: () => void;
+}
+
+function UidQuestion({ fix, place, onClose }: QuestionProps): ReactNode {
+  const [name, field] = useExactName('New uid', UID_HINT);
+  const patch = name && { operators: [{ ...fix.patch.operators![0]!, ...name }] };
+  return (
+    <StepDialog title={fix.label} place={place} patch={patch} onClose={onClose}>
+      {field}
+    </StepDialog>
+  );
+}
+
+function Question({ fix, place, onClose }: QuestionProps): ReactNode {
+  const [text, setText] = useState(() =>
+    fix.asks === 'lastAccess' ? new Date().toISOString().replace(/\.\d+/, '') : '',
+  );
+  const { state } = usePlace(place);
+  const { label, hint } = QUESTIONS[fix.asks!];
+  return (
+    <StepDialog
+      title={fix.label}
+      place={place}
+      patch={text.trim() === '' ? undefined : answered(fix, text.trim())}
+      from={state && { state, row: 0 }}
+      onClose={onClose}
+    >
+      <Field data-autofocus label={label} hint={hint} value={text} onChange={setText} />
+    </StepDialog>
+  );
+}
+
+function RemoveUnapplied({ at, text }: NonNullable<Blocker['step']>): ReactNode {
+  // The verdict may be that of an earlier plan, in which another step stood there.
+  const step = useSteps().find((one) => one.text === text && one.at.join() === at.join());
+  return (
+    <Button disabled={!step} onClick={() => void editDraft({ kind: 'remove', at }).catch(tellError)}>
+      Remove the step
+    </Button>
+  );
+}
+
+/** The buttons that mend a problem. Each adds a step to the plan. */
+export function Fixes({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
+  const [asking, setAsking] = useState<Fix>();
+  const mends = [...new Map(problem.mends.map((fix) => [fix.asks ?? fix.label, fix])).values()];
+  if (problem.step)
+    return (
+      <div className="mends">
+        <RemoveUnapplied {...problem.step} />
+      </div>
+    );
+  if (mends.length === 0 && !asking) return null;
+  const Ask = asking?.patch.operators ? UidQuestion : Question;
+  return (
+    <div className="mends">
+      {mends.map((fix) => (
+        <Button key={fix.label} onClick={() => (fix.asks ? setAsking(fix) : addStep(fix.patch))}>
+          {fix.label}
+          {fix.asks && '…'}
+        </Button>
+      ))}
+      {asking && <Ask fix={asking} place={problem} onClose={() => setAsking(undefined)} />}
+    </div>
+  );
+}
