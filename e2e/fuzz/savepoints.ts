@@ -15,7 +15,7 @@ import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { EMPTY_PLAN } from '../../src/core/plan/schema.ts';
 import { compareSavepoints } from '../../src/core/query/diff/diff.ts';
-import { inspect } from '../../src/core/query/inspect.ts';
+import { inspect } from '../../src/core/api/inspect.ts';
 import { overviewOf } from '../../src/core/query/overview.ts';
 import { SizeScan } from '../../src/core/query/sizes/sizes.ts';
 import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';

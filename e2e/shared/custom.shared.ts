@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { loadPlugins } from '../../src/cli/plugins.ts';
+import { loadPlugins } from '../../src/cli/classes.ts';
 import { describedFamilies } from '../../src/core/families/custom/described.ts';
 import { parsePlan } from '../../src/core/plan/text.ts';
 import { customLines, example } from '../support/custom.ts';

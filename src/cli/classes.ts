@@ -1,9 +1,9 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { InputError } from '../core/io/errors.ts';
-import type { FileSet } from '../core/io/source.ts';
-import { CLASS_FILE } from '../core/api/open.ts';
-import { isLombokConfig, LOMBOK_CONFIG } from '../core/java/source/lombok-config.ts';
+import { pathToFileURL } from 'node:url';
+import { CLASS_FILE, familiesOf, isLombokConfig, LOMBOK_CONFIG } from '../core/api/open.ts';
+import { type FileSet, InputError, memorySource, readText } from '../core/api/io.ts';
+import type { SnapshotFamily } from '../core/api/types.ts';
 import { filesAt } from './node-files.ts';
 
 /** Lombok also reads the folders above a source, outermost first. Each file is named as if it lay in `name`. */
@@ -26,4 +26,22 @@ export function readClassFiles(paths: readonly string[]): FileSet {
     if (files.some(({ name }) => !isLombokConfig(name))) return files;
     throw new InputError(`${path} ${stats.isDirectory() ? 'holds no' : 'is not a'} .java, .class, .jar or .avsc file.`);
   });
+}
+
+/** Runs the modules that `--plugin` names. Each is handed what it needs, so it imports nothing of this package. */
+export async function loadPlugins(paths: readonly string[] = []): Promise<SnapshotFamily[]> {
+  const families: SnapshotFamily[] = [];
+  for (const path of paths) {
+    try {
+      // Node would read other encodings too, and change their letters.
+      await readText(memorySource(path, readFileSync(path)));
+      const { default: plugin } = (await import(pathToFileURL(resolve(path)).href)) as { default: unknown };
+      families.push(...familiesOf(plugin));
+    } catch (error) {
+      throw new InputError(
+        `The plugin ${path} cannot be loaded: ${error instanceof Error ? error.message : String(error)}`,
+      );
+    }
+  }
+  return families;
 }

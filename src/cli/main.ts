@@ -1,10 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { CancelledError, ExplorerError } from '../core/io/errors.ts';
+import { CancelledError, ExplorerError } from '../core/api/io.ts';
 import { localisePaths } from './paths.ts';
-import { INTERRUPTED } from './progress.ts';
-import { EXIT, examplesText, print, tell } from './terminal.ts';
-import { stopThreads } from './threads.ts';
+import { INTERRUPTED, stopThreads } from './process.ts';
+import { examplesText, EXIT, print, tell } from './terminal.ts';
 
 let help = '';
 

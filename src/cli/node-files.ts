@@ -15,13 +15,16 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { TemporaryStorage } from '../core/io/archive/spool.ts';
-import { unpackArchives } from '../core/io/archive/unpack.ts';
-import { InputError } from '../core/io/errors.ts';
-import type { Progress } from '../core/io/progress.ts';
-import type { ByteSource, FileSet } from '../core/io/source.ts';
-import { baseName } from '../core/savepoint/file-resolver.ts';
-import { METADATA_FILE } from '../core/savepoint/metadata/model.ts';
+import {
+  baseName,
+  type ByteSource,
+  type FileSet,
+  InputError,
+  METADATA_FILE,
+  type Progress,
+  type TemporaryStorage,
+  unpackArchives,
+} from '../core/api/io.ts';
 
 const CHECKPOINT_FOLDER = /^chk-\d+$/;
 const JOB_FOLDERS = ['shared', 'taskowned', 'dstl'];

@@ -1,9 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { type FileHandle, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { InputError } from '../core/io/errors.ts';
-import type { Sink } from '../core/io/sink.ts';
-import { whyNotEmpty } from '../core/savepoint/write/leftovers.ts';
+import { InputError, type Sink, whyNotEmpty } from '../core/api/io.ts';
 import { filesAt, inputFolders } from './node-files.ts';
 
 /** The real path of something that may not exist yet. */

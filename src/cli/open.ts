@@ -1,18 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../core/io/errors.ts';
-import type { Progress } from '../core/io/progress.ts';
-import { readText } from '../core/io/source.ts';
-import { openAsGiven } from '../core/api/open.ts';
-import { EMPTY_PLAN, type Plan } from '../core/plan/schema.ts';
-import { parsePlan } from '../core/plan/text.ts';
-import { defaultThreads, withPool } from '../core/api/pool/pool.ts';
-import type { Savepoint } from '../core/savepoint/savepoint.ts';
-import { readClassFiles } from './classes.ts';
+import { openAsGiven, readPlan } from '../core/api/open.ts';
+import type { GivenJob } from '../core/api/target-job.ts';
+import { InputError, type Progress } from '../core/api/io.ts';
+import type { Plan, Savepoint } from '../core/api/types.ts';
+import { loadPlugins, readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
-import { loadPlugins } from './plugins.ts';
+import { startThread } from './process.ts';
 import { examplesText } from './terminal.ts';
-import { startThread } from './threads.ts';
 
 export interface OpenFlags {
   /** The classes that wrote the savepoint. */
@@ -56,21 +51,40 @@ export function savepointCommand(
     .addHelpText('after', examplesText(examples.map((example) => `${name} ${example}`)));
 }
 
-export async function readPlan(path: string | undefined): Promise<Plan> {
-  if (path === undefined) return EMPTY_PLAN;
+export async function planAt(path: string | undefined): Promise<Plan | undefined> {
+  if (path === undefined) return undefined;
   const file = filesAt(path, path).find(({ name }) => name === path);
   if (!file) throw new InputError(`${path} is a folder, not a plan.`);
-  return parsePlan(await readText(file), path);
+  return readPlan(file);
 }
 
 export async function open(path: string, flags: OpenFlags, progress: Progress): Promise<Savepoint> {
-  const opening = {
+  const options = {
     oldClasses: flags.oldClasses && readClassFiles(flags.oldClasses),
-    layouts: (await readPlan(flags.plan)).serializers,
+    layouts: (await planAt(flags.plan))?.serializers,
     plugins: await loadPlugins(flags.plugin),
+    threads: { count: flags.threads, cores: availableParallelism(), start: startThread },
     progress,
   };
-  const files = await savepointFiles(path, progress);
-  const threads = (flags.threads ?? defaultThreads(availableParallelism())) - 1;
-  return withPool(await openAsGiven(files, opening), files, opening, { threads, start: startThread });
+  return openAsGiven(await savepointFiles(path, progress), options);
+}
+
+export interface JobFlags extends OpenFlags {
+  readonly classes?: readonly string[] | undefined;
+  readonly newSavepoint?: string | undefined;
+  readonly flink?: string;
+  readonly acceptLoss?: readonly string[];
+}
+
+/** What the flags of `check` and `migrate` say of the new job. */
+export async function givenJob(flags: JobFlags, progress: Progress): Promise<GivenJob> {
+  const { classes, newSavepoint, flink, acceptLoss } = flags;
+  return {
+    plan: await planAt(flags.plan),
+    acceptLoss,
+    flink,
+    classFiles: classes?.length ? readClassFiles(classes) : undefined,
+    newSavepoint:
+      newSavepoint === undefined ? undefined : await open(newSavepoint, { ...flags, oldClasses: undefined }, progress),
+  };
 }

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
-import { InputError } from '../core/io/errors.ts';
+import { InputError } from '../core/api/io.ts';
 
 // One letter before a colon is a drive of Windows.
 const SCHEME = /^(file(?=:)|[a-z][a-z\d+.-]+(?=:[/\\]))/i;

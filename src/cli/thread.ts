@@ -1,4 +1,4 @@
-// The entry of a pool's thread: see threads.ts.
+// The entry of a pool's thread: see process.ts.
 import { workerData } from 'node:worker_threads';
 import { type Endpoint, expose } from 'comlink';
 import { Helper } from '../core/api/pool/helper.ts';

@@ -1,11 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { operatorLabel } from '../../core/model/operator-id.ts';
-import { compareSavepoints, type Diff, type OperatorDiff } from '../../core/query/diff/diff.ts';
-import type { StateDiff } from '../../core/query/diff/state.ts';
+import { bytesText, countText } from '../../core/api/amounts.ts';
+import { compareSavepoints } from '../../core/api/diff.ts';
+import { operatorLabel } from '../../core/api/io.ts';
+import type { Diff, OperatorDiff, StateDiff } from '../../core/api/types.ts';
 import { open, type OpenFlags, savepointCommand } from '../open.ts';
-import { terminalProgress } from '../progress.ts';
-import { bytesText, reportProblem } from '../terminal.ts';
-import { countText, printReport } from './report-text.ts';
+import { printReport, reportProblem, terminalProgress } from '../terminal.ts';
 
 interface DiffFlags extends OpenFlags {
   readonly newClasses?: string[];

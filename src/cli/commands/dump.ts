@@ -1,13 +1,9 @@
 import { type Command, Option } from 'commander';
-import { InputError } from '../../core/io/errors.ts';
-import { printable } from '../../core/io/text.ts';
-import { DATA_FORMATS, type DataFormat, exportData } from '../../core/query/data/export-data.ts';
-import type { EntryFilter } from '../../core/query/filter/filter.ts';
-import { type Selection, selectStates } from '../../core/savepoint/select.ts';
-import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { printEach } from '../output.ts';
-import { terminalProgress } from '../progress.ts';
-import { reportProblem } from '../terminal.ts';
+import { DATA_FORMATS, dump } from '../../core/api/dump.ts';
+import { InputError, printable } from '../../core/api/io.ts';
+import type { DataFormat, EntryFilter, Selection } from '../../core/api/types.ts';
+import { open, type OpenFlags, savepointCommand } from '../open.ts';
+import { printEach, reportProblem, terminalProgress } from '../terminal.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
   readonly classes?: string[];
@@ -34,10 +30,9 @@ export function addDump(program: Command): void {
       if (format === 'parquet' && isTTY) throw new InputError('Parquet is binary. Send it to a file: > state.parquet');
       const progress = terminalProgress();
       const savepoint = await open(path, { ...flags, oldClasses: flags.classes ?? flags.oldClasses }, progress);
-      savepoint.problems.forEach(reportProblem);
       const options = { format, filter: { where, text }, progress, onProblem: reportProblem };
       const forTerminal = format === 'csv' && isTTY;
-      await printEach(exportData(savepoint, selectStates(savepoint, flags), options), (data) =>
+      await printEach(dump(savepoint, flags, options), (data) =>
         forTerminal ? printable((data as string).replaceAll('\r\n', '\n')) : data,
       );
     });

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
-import { printable } from '../../core/io/text.ts';
-import { type Inspection, inspect, type SnapshotTree } from '../../core/query/inspect.ts';
-import { toJson, type Value } from '../../core/model/value.ts';
-import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalProgress } from '../progress.ts';
-import { bytesText, print, reportProblem } from '../terminal.ts';
+import { bytesText } from '../../core/api/amounts.ts';
+import { inspect, type Inspection, inspectionJson, type SnapshotTree } from '../../core/api/inspect.ts';
+import { printable } from '../../core/api/io.ts';
+import { open, type OpenFlags, savepointCommand } from '../open.ts';
+import { print, reportProblem, terminalProgress } from '../terminal.ts';
 
 function* fieldLines({ family, nested }: SnapshotTree, indent: string): Generator<string> {
   for (const child of nested) {
@@ -45,9 +44,7 @@ export function addInspect(program: Command): void {
     .action(async (path: string, flags: OpenFlags & { json?: boolean }) => {
       const savepoint = await open(path, flags, terminalProgress());
       const overview = inspect(savepoint);
-      await print(
-        `${printable(flags.json ? toJson(overview as unknown as Value) : [...lines(overview)].join('\n'))}\n`,
-      );
+      await print(`${printable(flags.json ? inspectionJson(overview) : [...lines(overview)].join('\n'))}\n`);
       savepoint.problems.forEach(reportProblem);
     });
 }

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
-import { printable, toBase64, toHex } from '../../core/io/text.ts';
-import { type ConnectorState, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
-import { findOperator } from '../../core/savepoint/select.ts';
-import { toJson, type Value } from '../../core/model/value.ts';
-import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { terminalProgress } from '../progress.ts';
-import { print, reportProblem, tell } from '../terminal.ts';
+import { connectors, connectorsJson } from '../../core/api/connectors.ts';
+import { printable, toHex } from '../../core/api/io.ts';
+import type { ConnectorState } from '../../core/api/types.ts';
+import { open, type OpenFlags, savepointCommand } from '../open.ts';
+import { print, reportProblem, tell, terminalProgress } from '../terminal.ts';
 
 type Cell = string | number | bigint | null;
 
@@ -58,14 +56,6 @@ function section({ operator, uid, name, source, sink, others }: ConnectorState):
   ].join('\n');
 }
 
-function json(operators: readonly ConnectorState[]): string {
-  const withText = operators.map((one) => ({
-    ...one,
-    others: one.others.map((other) => ({ ...other, bytes: toBase64(other.bytes) })),
-  }));
-  return toJson({ operators: withText } as unknown as Value);
-}
-
 export function addKafka(program: Command): void {
   savepointCommand(program, 'kafka', "list Kafka's offsets and transactions, and the state of other connectors", [
     'savepoint-3c7c0a',
@@ -76,9 +66,8 @@ export function addKafka(program: Command): void {
     .action(async (path: string, flags: OpenFlags & { operator?: string; json?: boolean }) => {
       const progress = terminalProgress();
       const savepoint = await open(path, flags, progress);
-      const chosen = flags.operator === undefined ? savepoint.operators : [findOperator(savepoint, flags.operator)];
-      const { operators, problems } = await readConnectors(savepoint, chosen, progress);
-      if (flags.json) await print(`${printable(json(operators))}\n`);
+      const { operators, problems } = await connectors({ savepoint, progress }, flags.operator);
+      if (flags.json) await print(`${printable(connectorsJson(operators))}\n`);
       else if (operators.length > 0) await print(`${printable(operators.map(section).join('\n\n'))}\n`);
       else tell('No state of a connector or a coordinator was found.');
       [...savepoint.problems, ...problems].forEach(reportProblem);

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
-import { dumpLines } from '../../core/query/dump.ts';
-import { narrowToKey } from '../../core/query/lookup.ts';
-import { type Selection, selectStates } from '../../core/savepoint/select.ts';
-import { type OpenFlags, open, savepointCommand } from '../open.ts';
-import { printEach } from '../output.ts';
-import { terminalProgress } from '../progress.ts';
-import { placeText, reportProblem, tell } from '../terminal.ts';
+import { linesOfKey } from '../../core/api/lookup.ts';
+import { placeText } from '../../core/api/io.ts';
+import type { Selection } from '../../core/api/types.ts';
+import { open, type OpenFlags, savepointCommand } from '../open.ts';
+import { printEach, reportProblem, tell, terminalProgress } from '../terminal.ts';
 
 const NOT_FOUND = 1;
 
@@ -20,9 +18,8 @@ export function addLookup(program: Command): void {
     .action(async (path: string, key: string, flags: Selection & OpenFlags) => {
       const progress = terminalProgress();
       const savepoint = await open(path, flags, progress);
-      savepoint.problems.forEach(reportProblem);
-      const { states, searches } = await narrowToKey(savepoint, selectStates(savepoint, flags), key, reportProblem);
-      if (await printEach(dumpLines(savepoint, states, progress, reportProblem))) return;
+      const { lines, searches } = await linesOfKey(savepoint, flags, key, progress, reportProblem);
+      if (await printEach(lines)) return;
       for (const { operator, misfit } of searches) if (misfit) tell(`${placeText({ operator })}${misfit}`);
       tell('No entry was found for this key.');
       process.exitCode ??= NOT_FOUND;

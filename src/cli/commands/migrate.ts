@@ -1,28 +1,18 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { checkExport } from '../../core/check/with-export.ts';
+import { bytesText } from '../../core/api/amounts.ts';
+import { Export, fixText, type Refusal, refusalOf } from '../../core/api/export.ts';
+import { upgradeOf } from '../../core/api/target-job.ts';
+import { placeText, printable } from '../../core/api/io.ts';
+import type { CountedEffect } from '../../core/api/types.ts';
 import { lossNames } from '../../core/families/evolution/loss.ts';
-import { hasRecordCode } from '../../core/families/pojo/record-constructor.ts';
-import { printable } from '../../core/io/text.ts';
-import { makeTargetJob } from '../../core/job/target-job.ts';
-import { EntryError } from '../../core/migrate/entry-error.ts';
-import { BlockedError, dryRun, exportSavepoint, LossError } from '../../core/migrate/export.ts';
-import { parseFlinkVersion } from '../../core/model/flink-version.ts';
-import { toJson, type Value } from '../../core/model/value.ts';
-import type { Blocker, CountedEffect } from '../../core/plan/finding.ts';
-import { mergePlan } from '../../core/plan/merge.ts';
-import { readClassFiles } from '../classes.ts';
 import { folderSink } from '../node-sink.ts';
-import { open, type OpenFlags, readPlan, savepointCommand } from '../open.ts';
-import { interruption, terminalProgress } from '../progress.ts';
-import { bytesText, EXIT, placeText, print, tell } from '../terminal.ts';
+import { givenJob, type JobFlags, open, savepointCommand } from '../open.ts';
+import { interruption } from '../process.ts';
+import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
-interface MigrateFlags extends OpenFlags {
+interface MigrateFlags extends JobFlags {
   readonly out?: string;
-  readonly classes?: string[];
-  readonly flink?: string;
-  readonly newSavepoint?: string;
-  readonly acceptLoss?: string[];
   readonly dryRun?: boolean;
 }
 
@@ -42,23 +32,13 @@ async function printEffects(effects: readonly Printed[]): Promise<void> {
   }
 }
 
-/** A check of the result repeats the export's own doubts. */
-function withDoubts(effects: readonly CountedEffect[], doubts: readonly Blocker[]): Printed[] {
-  const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
-  const others = doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
-  return [...effects, ...others.map((doubt): Printed => ({ ...doubt, kind: 'doubt', count: 0 }))];
-}
-
-function explainRefusal(error: BlockedError | EntryError): void {
+function explainRefusal({ blockers, lossNames }: Refusal): void {
   tell('Nothing was written.');
-  if (error instanceof EntryError) return tell(error.message);
-  for (const blocker of error.blockers) {
+  for (const blocker of blockers) {
     tell(`${placeText(blocker)}${blocker.message}`);
-    for (const { label, patch, asks } of blocker.mends) {
-      tell(`  ${label}: add to the plan ${toJson(patch as Value).slice(1, -1)}${asks ? `, with "${asks}"` : ''}`);
-    }
+    for (const fix of blocker.mends) tell(`  ${fixText(fix)}`);
   }
-  if (error instanceof LossError) tell(`If that is meant, run it again with --accept-loss ${lossNames(error.losses)}`);
+  if (lossNames !== undefined) tell(`If that is meant, run it again with --accept-loss ${lossNames}`);
 }
 
 function quoted(path: string): string {
@@ -72,32 +52,19 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
   const sink = out === undefined ? undefined : folderSink(out, path);
   const progress = terminalProgress(interruption(() => sink?.discardNow()));
   const savepoint = await open(path, flags, progress);
-  const targetJob = await makeTargetJob(savepoint, {
-    plan: mergePlan(await readPlan(flags.plan), { acceptLoss: flags.acceptLoss }),
-    flink: flags.flink === undefined ? undefined : parseFlinkVersion(flags.flink),
-    classFiles: flags.classes && readClassFiles(flags.classes),
-    newSavepoint:
-      flags.newSavepoint === undefined
-        ? undefined
-        : await open(flags.newSavepoint, { ...flags, oldClasses: undefined }, progress),
-  });
+  const exporting = new Export(await upgradeOf(savepoint, await givenJob(flags, progress)), progress);
   try {
-    // Only a check of the result shows an operator or a kind of state that the new job's savepoint lacks,
-    // or a value that a record's constructor refuses.
-    const isChecked = targetJob.newSavepoint !== undefined || hasRecordCode(savepoint, targetJob);
-    const { blockers = [], doubts = [] } = isChecked ? await checkExport(savepoint, targetJob, progress) : {};
-    if (blockers.length > 0) throw new BlockedError(blockers);
-    if (!sink) return await printEffects(withDoubts(await dryRun(savepoint, targetJob, progress), doubts));
-    const { effects, entries, bytes } = await exportSavepoint(savepoint, targetJob, sink, progress);
-    await printEffects(withDoubts(effects, doubts));
+    await exporting.checkResult();
+    if (!sink) return await printEffects(await exporting.dryRun());
+    const { effects, entries, bytes } = await exporting.write(sink);
+    await printEffects(effects);
     await print(
       printable(
         `Wrote and read back ${entries} entries, ${bytesText(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
       ),
     );
   } catch (error) {
-    if (!(error instanceof BlockedError || error instanceof EntryError)) throw error;
-    explainRefusal(error);
+    explainRefusal(refusalOf(error));
     process.exitCode = EXIT.doesNotRestore;
   }
 }

@@ -5,10 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError } from 'commander';
-import sirv from 'sirv';
-import { InputError } from '../../core/io/errors.ts';
+import { InputError } from '../../core/api/io.ts';
 import { print } from '../terminal.ts';
-import { CONTENT_POLICY } from './content-policy.ts';
+import sirv from 'sirv';
 
 const LOOPBACK = '127.0.0.1';
 const DEFAULT_PORT = 4780;
@@ -68,3 +67,18 @@ export function addServe(program: Command): void {
       });
     });
 }
+
+/**
+ * The page loads its own files and nothing else. WebAssembly holds the codecs and the Java parser; the table, the
+ * panes and the editor set inline styles.
+ */
+export const CONTENT_POLICY = [
+  "default-src 'none'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "worker-src 'self'",
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' data:",
+  "connect-src 'self' data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ');

@@ -1,19 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { exactMillis } from '../../core/families/basic/times.ts';
-import { InputError } from '../../core/io/errors.ts';
-import { sumOf } from '../../core/io/sum.ts';
-import { operatorLabel } from '../../core/model/operator-id.ts';
-import { isoTime } from '../../core/query/display.ts';
-import { type MetadataShare, metadataShares } from '../../core/query/sizes/metadata.ts';
-import { type Sizes, SizeScan } from '../../core/query/sizes/sizes.ts';
-import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
-import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
-import type { Savepoint } from '../../core/savepoint/savepoint.ts';
-import { findOperator, type Selection, selectStates } from '../../core/savepoint/select.ts';
+import { bytesText, countText, plural } from '../../core/api/amounts.ts';
+import { expiredBy, shareName, sizeReport, type SizeReport, timeRange } from '../../core/api/sizes.ts';
+import { InputError, operatorLabel } from '../../core/api/io.ts';
+import type { Amount, Savepoint, Selection, Spread, StateSizes } from '../../core/api/types.ts';
 import { open, type OpenFlags, savepointCommand } from '../open.ts';
-import { terminalProgress } from '../progress.ts';
-import { bytesText, reportProblem } from '../terminal.ts';
-import { countText, printReport } from './report-text.ts';
+import { printReport, reportProblem, terminalProgress } from '../terminal.ts';
 
 interface SizesFlags extends Selection, OpenFlags {
   readonly ttl?: number;
@@ -31,11 +22,9 @@ function parseTtl(text: string): number {
 }
 
 function amountText({ entries, bytes, hasUncounted }: Amount): string {
-  const count = `${countText(entries)} ${entries === 1 ? 'entry' : 'entries'}`;
+  const count = plural(entries, 'entry', 'entries');
   return `${bytesText(bytes)} in ${!hasUncounted ? count : entries > 0 ? `at least ${count}` : 'an unknown number of entries'}`;
 }
-
-const timeText = (millis: number): string => isoTime(BigInt(millis)) ?? 'the end of time';
 
 function listed<Item>(items: readonly Item[], text: (item: Item) => string): string {
   const more = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
@@ -57,26 +46,25 @@ function* stateLines(state: StateSizes): Generator<string> {
     yield `    fields${state.isSampled ? ', from a sample' : ''}: ${listed(fields, ({ name, bytes }) => `${name} ${bytesText(bytes)}`)}`;
   if (largestKeys.length > 0)
     yield `    largest keys: ${listed(largestKeys.slice(0, LISTED), ({ shown, bytes }) => `${shown.text} ${bytesText(bytes)}`)}`;
-  if (times?.spans[0]) {
-    const span = `${timeText(times.spans[0].start)} and ${timeText(times.spans.at(-1)!.start + times.width)}`;
-    yield `    ${times.of === 'timers' ? 'due' : 'last touched'} between ${span}`;
-    if (expired !== undefined)
-      yield `    expired: ${countText(expired)} of ${countText(sumOf(times.spans.map(({ count }) => count)))} values`;
+  const range = timeRange(state);
+  if (range) {
+    yield `    ${times?.of === 'timers' ? 'due' : 'last touched'} between ${range.from} and ${range.to}`;
+    if (expired !== undefined) yield `    expired: ${countText(expired)} of ${countText(range.count)} values`;
   }
   if (rocksDb?.fileBytes)
     yield `    RocksDB: files of ${bytesText(rocksDb.fileBytes)}, uncompressed ${bytesText(state.bytes)} live and ${bytesText(rocksDb.deadBytes)} dead`;
 }
 
-function* lines(savepoint: Savepoint, { operators }: Sizes, shares: readonly MetadataShare[]): Generator<string> {
+function* lines(savepoint: Savepoint, { operators, metadata }: SizeReport): Generator<string> {
   for (const operator of operators) {
     yield `${operatorLabel(operator)}: ${amountText(operator)}; the whole operator is stored in ${bytesText(operator.storedBytes)}`;
     yield* spreadLines(operator.spread);
     for (const state of operator.states) yield* stateLines(state);
     yield '';
   }
-  yield `_metadata: ${bytesText(savepoint.files.metadata.size)}`;
-  for (const { operator, what, bytes } of shares.slice(0, 2 * LISTED))
-    yield `  ${bytesText(bytes).padStart(7)}  ${what}${operator ? `, of ${operatorLabel(findOperator(savepoint, operator))}` : ''}`;
+  yield `_metadata: ${bytesText(metadata.bytes)}`;
+  for (const share of metadata.shares.slice(0, 2 * LISTED))
+    yield `  ${bytesText(share.bytes).padStart(7)}  ${shareName(savepoint, share)}`;
 }
 
 export function addSizes(program: Command): void {
@@ -91,15 +79,11 @@ export function addSizes(program: Command): void {
     .option('--json', 'print JSON')
     .action(async (path: string, flags: SizesFlags) => {
       if (flags.now !== undefined && flags.ttl === undefined) throw new InputError('--now needs --ttl.');
-      const now = flags.now === undefined ? Date.now() : Number(exactMillis(flags.now));
+      const expired = flags.ttl === undefined ? undefined : expiredBy(flags.ttl, flags.now);
       const progress = terminalProgress();
       const savepoint = await open(path, flags, progress);
-      const expiredBy = flags.ttl === undefined ? undefined : now - flags.ttl;
-      const sizes = await new SizeScan(savepoint, selectStates(savepoint, flags), expiredBy).run(progress);
-      const shares = metadataShares(savepoint);
-      const problems = [...savepoint.problems, ...sizes.problems];
-      const report = { ...sizes, problems, metadata: { bytes: savepoint.files.metadata.size, shares } };
-      await printReport(report, flags.json ? undefined : lines(savepoint, sizes, shares));
-      problems.forEach(reportProblem);
+      const report = await sizeReport(savepoint, flags, expired, progress);
+      await printReport(report, flags.json ? undefined : lines(savepoint, report));
+      report.problems.forEach(reportProblem);
     });
 }

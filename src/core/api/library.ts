@@ -1,17 +1,10 @@
-import { checkFully } from '../check/with-export.ts';
 import { familiesOf, type Plugin } from '../families/custom/plugin.ts';
 import { InputError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import type { ByteSource } from '../io/source.ts';
-import type { TargetJob } from '../job/model.ts';
-import { makeTargetJob } from '../job/target-job.ts';
-import { exportSavepoint } from '../migrate/export.ts';
-import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
-import { parseFlinkVersion } from '../model/flink-version.ts';
 import type { Verdict } from '../model/snapshot.ts';
 import type { StateKind } from '../model/state-schema.ts';
-import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';
 import { type EntryPlace, placeOf } from '../query/dump.ts';
@@ -20,7 +13,10 @@ import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { scanStates } from '../savepoint/scan.ts';
 import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
+import { Check } from './check.ts';
+import { Export } from './export.ts';
 import { openAsGiven } from './open.ts';
+import { type Upgrade, upgradeOf } from './target-job.ts';
 
 // What the library's users hold. These types promise less than the core's own, which may then change.
 
@@ -133,12 +129,8 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     plugins: options.plugins?.flatMap(familiesOf),
     oldClasses: options.oldClasses,
   });
-  const targetJob = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<TargetJob> =>
-    makeTargetJob(savepoint, {
-      plan: mergePlan(plan, { acceptLoss: acceptLoss?.slice() }),
-      classFiles: classes,
-      flink: flink === undefined ? undefined : parseFlinkVersion(flink),
-    });
+  const upgrade = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<Upgrade> =>
+    upgradeOf(savepoint, { plan, acceptLoss, flink, classFiles: classes });
   return {
     operators: savepoint.operators.map(({ id, uid, states }) => ({
       id,
@@ -147,12 +139,7 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     })),
     problems: savepoint.problems.map(({ message }) => message),
     entries: (selection) => entriesOf(savepoint, selection),
-    async check(wanted = {}) {
-      const job = await targetJob(wanted);
-      const report = await checkFully(savepoint, job, wanted.backend, unwatched);
-      await checkAcceptedNames(savepoint, job, warningsOf(report));
-      return report;
-    },
-    export: async (sink, wanted = {}) => exportSavepoint(savepoint, await targetJob(wanted), sink, unwatched),
+    check: async (wanted = {}) => new Check(await upgrade(wanted), wanted.backend, unwatched).whole(),
+    export: async (sink, wanted = {}) => new Export(await upgrade(wanted), unwatched).write(sink),
   };
 }

@@ -1,9 +1,22 @@
 import { describedFamilies } from '../families/custom/described.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
-import type { FileSet } from '../io/source.ts';
+import { type ByteSource, type FileSet, readText } from '../io/source.ts';
+import { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
+import { parsePlan } from '../plan/text.ts';
 import { openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
+import { defaultThreads, type Thread, withPool } from './pool/pool.ts';
+
+export { familiesOf } from '../families/custom/plugin.ts';
+export { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
+
+export interface Threads {
+  /** With the calling one. Without it, what suits the cores. */
+  readonly count?: number | undefined;
+  readonly cores: number;
+  readonly start: () => Thread;
+}
 
 /** What a person may give beside a savepoint's files, so that more of it can be read. */
 export interface OpenOptions extends Pick<SavepointOptions, 'metadata' | 'progress'> {
@@ -12,6 +25,8 @@ export interface OpenOptions extends Pick<SavepointOptions, 'metadata' | 'progre
   readonly plugins?: readonly SnapshotFamily[] | undefined;
   /** The classes that wrote it, for values that are stored without a schema. */
   readonly oldClasses?: FileSet | undefined;
+  /** For long scans. Without it, all runs on the calling thread. */
+  readonly threads?: Threads | undefined;
 }
 
 /** The names of files that can give classes. */
@@ -26,13 +41,16 @@ async function decodeContextFrom(files: FileSet): Promise<SavepointOptions['deco
   return (major) => decodeContextOf(classes, major);
 }
 
-export async function openAsGiven(files: FileSet, opening: OpenOptions): Promise<Savepoint> {
-  const { metadata, progress, layouts = [], plugins = [], oldClasses } = opening;
+export async function readPlan(file: ByteSource): Promise<Plan> {
+  return parsePlan(await readText(file), file.name);
+}
+
+export async function openAsGiven(files: FileSet, options: OpenOptions): Promise<Savepoint> {
+  const { metadata, progress, layouts = [], plugins = [], oldClasses, threads } = options;
   const registry = new SnapshotRegistry([...describedFamilies(layouts), ...plugins]);
-  return openSavepoint(files, {
-    metadata,
-    progress,
-    registry,
-    decoding: oldClasses && (await decodeContextFrom(oldClasses)),
-  });
+  const decoding = oldClasses && (await decodeContextFrom(oldClasses));
+  const savepoint = await openSavepoint(files, { metadata, progress, registry, decoding });
+  if (!threads) return savepoint;
+  const { cores, count = defaultThreads(cores), start } = threads;
+  return withPool(savepoint, files, options, { threads: count - 1, start });
 }

@@ -4,17 +4,17 @@ import { expectColumnsFilter, expectValuesConform } from '../../../e2e/support/c
 import { example } from '../../../e2e/support/custom.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { exported } from '../../../e2e/support/query.ts';
-import { loadPlugins } from '../../cli/plugins.ts';
-import { findField } from '../savepoint/conditions/field-path.ts';
-import { decodeContextOf } from '../job/decode-context.ts';
+import { loadPlugins } from '../../cli/classes.ts';
 import { parseSources } from '../java/library.ts';
+import { decodeContextOf } from '../job/decode-context.ts';
+import { TYPES } from '../model/data-type.ts';
+import { dataTypeOf, typeOf } from '../model/snapshot.ts';
+import { findField } from '../savepoint/conditions/field-path.ts';
 import { avroDataType } from './avro/data-type.ts';
 import { parseSchema } from './avro/parse.ts';
-import { TYPES } from '../model/data-type.ts';
 import { compileParts } from './custom/parts.ts';
 import { newKryoSnapshot } from './kryo/snapshot.ts';
 import { SnapshotRegistry } from './shared/registry.ts';
-import { dataTypeOf, typeOf } from '../model/snapshot.ts';
 
 test('an Avro type has its logical types, and may hold itself', () => {
   const fields = Object.entries({

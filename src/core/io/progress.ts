@@ -6,6 +6,12 @@ export interface Progress {
   advance(units: number): Promise<void>;
 }
 
+/** For work whose result is shown while it fills. */
+export interface LiveProgress<Partial = never> extends Progress {
+  /** Offers the result so far. `make` is called only when an update is due, so this is cheap to call often. */
+  publish(make: () => Partial): void;
+}
+
 export const unwatched: Progress = { begin: () => {}, advance: () => Promise.resolve() };
 
 /** Waits for a real task, since messages such as a cancel cannot get in between microtasks. Timers would be clamped. */

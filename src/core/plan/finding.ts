@@ -20,6 +20,19 @@ export interface StateLocation {
   readonly path?: string | undefined;
 }
 
+/** The start of a message about a place in a savepoint: `operator a, state b: `. */
+export function placeText({
+  operator,
+  subtask,
+  state,
+  path,
+}: StateLocation & { readonly subtask?: number | undefined }): string {
+  const parts = Object.entries({ operator, subtask, state, field: path === '' ? undefined : path }).filter(
+    ([, name]) => name !== undefined,
+  );
+  return parts.length > 0 ? `${parts.map((part) => part.join(' ')).join(', ')}: ` : '';
+}
+
 /** Something that an export will not decide by itself. */
 export interface Blocker extends StateLocation {
   readonly code?: string | undefined;

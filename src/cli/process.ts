@@ -1,6 +1,33 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import type { Endpoint } from 'comlink';
 import type { Thread } from '../core/api/pool/pool.ts';
+export const INTERRUPTED = 130;
+
+/** Those that end a process unless it listens, and that come from outside it. */
+const ENDING_SIGNALS = [
+  'SIGINT',
+  'SIGTERM',
+  'SIGHUP',
+  'SIGQUIT',
+  'SIGBREAK',
+  'SIGUSR2',
+  'SIGALRM',
+  'SIGVTALRM',
+  'SIGXCPU',
+  'SIGPWR',
+];
+
+/** Aborted by the first signal, so that work stops in good order. A second does not wait: it cleans up and exits. */
+export function interruption(cleanUp: () => void): AbortSignal {
+  const interrupt = new AbortController();
+  function onSignal(): void {
+    if (!interrupt.signal.aborted) return interrupt.abort();
+    cleanUp();
+    process.exit(INTERRUPTED);
+  }
+  for (const signal of ENDING_SIGNALS) process.on(signal, onSignal);
+  return interrupt.signal;
+}
 
 const running = new Set<Worker>();
 

@@ -4,7 +4,8 @@ import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../model/state-sc
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
-import { operatorOverview } from './overview.ts';
+import { operatorOverview } from '../query/overview.ts';
+import { toJson, type Value } from '../model/value.ts';
 
 // What `inspect --json` prints. Its members are a contract: add to them, and change none.
 
@@ -71,3 +72,5 @@ export function inspect({ metadata, operators }: Savepoint): Inspection {
     operators: inspected,
   };
 }
+
+export const inspectionJson = (inspection: Inspection): string => toJson(inspection as unknown as Value);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { customLines, example } from '../../e2e/support/custom.ts';
 import { fixture } from '../../e2e/support/fixtures.ts';
-import { loadPlugins } from './plugins.ts';
+import { loadPlugins } from './classes.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'plugins-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -1,0 +1,3 @@
+import { compareSavepoints } from '../query/diff/diff.ts';
+
+export { compareSavepoints } from '../query/diff/diff.ts';

@@ -1,0 +1,90 @@
+import { checkExport } from '../check/with-export.ts';
+import { lossNames } from '../families/evolution/loss.ts';
+import { hasRecordCode } from '../families/pojo/record-constructor.ts';
+import type { Progress } from '../io/progress.ts';
+import type { Sink } from '../io/sink.ts';
+import { EntryError } from '../migrate/entry-error.ts';
+import { BlockedError, dryRun, type ExportSummary, exportSavepoint, LossError } from '../migrate/export.ts';
+import { planMigration } from '../migrate/planning.ts';
+import { versionText } from '../model/flink-version.ts';
+import { toJson, type Value } from '../model/value.ts';
+import { type Blocker, type CountedEffect, type Fix, placeText } from '../plan/finding.ts';
+import type { Upgrade } from './target-job.ts';
+
+export interface ExportOutlook {
+  readonly blockers: readonly Blocker[];
+  readonly effects: readonly CountedEffect[];
+}
+
+/** Writes the savepoint that the new job needs, or tells what that would do. `refusalOf` explains what it throws. */
+export class Export {
+  private doubts: readonly Blocker[] = [];
+
+  constructor(
+    private readonly upgrade: Upgrade,
+    private readonly progress: Progress,
+  ) {}
+
+  /** What the snapshots alone tell. Nothing is counted yet. */
+  async outlook(): Promise<ExportOutlook & { flink: string; unreadable: number }> {
+    const { savepoint, job } = this.upgrade;
+    const { log, result } = await planMigration(savepoint, job);
+    return {
+      blockers: log.blockers,
+      effects: log.countedEffects,
+      flink: versionText(job.flink),
+      unreadable: result.problems.length,
+    };
+  }
+
+  /**
+   * Refuses what only a check of the result shows: an operator or a kind of state that the new job lacks, or a value
+   * that a record's constructor refuses. Its doubts join the effects of `dryRun` and `write`.
+   */
+  async checkResult(): Promise<void> {
+    const { savepoint, job } = this.upgrade;
+    if (job.newSavepoint === undefined && !hasRecordCode(savepoint, job)) return;
+    const { blockers, doubts } = await checkExport(savepoint, job, this.progress);
+    if (blockers.length > 0) throw new BlockedError(blockers);
+    this.doubts = doubts;
+  }
+
+  /** Counts what would change and be lost, over every entry. */
+  async dryRun(): Promise<readonly CountedEffect[]> {
+    return this.withDoubts(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress));
+  }
+
+  /** Reads back what it wrote. If it throws, nothing is left in `sink`. */
+  async write(sink: Sink): Promise<ExportSummary> {
+    const summary = await exportSavepoint(this.upgrade.savepoint, this.upgrade.job, sink, this.progress);
+    return { ...summary, effects: this.withDoubts(summary.effects) };
+  }
+
+  /** A check of the result repeats the export's own doubts. */
+  private withDoubts(effects: readonly CountedEffect[]): CountedEffect[] {
+    const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
+    const others = this.doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
+    return [...effects, ...others.map((doubt): CountedEffect => ({ ...doubt, kind: 'doubt', count: 0 }))];
+  }
+}
+
+/** Why an export wrote nothing, where the plan can change that. */
+export interface Refusal {
+  readonly blockers: readonly Blocker[];
+  /** It got as far as an entry that cannot be migrated. */
+  readonly isAtEntry: boolean;
+  /** The losses that it would take to accept, as the command line names them. */
+  readonly lossNames?: string | undefined;
+}
+
+/** Throws any other error again. */
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof EntryError) return { blockers: [{ message: error.message, mends: [] }], isAtEntry: true };
+  if (!(error instanceof BlockedError)) throw error;
+  const names = error instanceof LossError ? lossNames(error.losses) : undefined;
+  return { blockers: error.blockers, isAtEntry: false, lossNames: names };
+}
+
+export function fixText({ label, patch, asks }: Fix): string {
+  return `${label}: add to the plan ${toJson(patch as Value).slice(1, -1)}${asks ? `, with "${asks}"` : ''}`;
+}

@@ -1,0 +1,44 @@
+import type { FileSet } from '../io/source.ts';
+import type { ClassLibrary } from '../java/model.ts';
+import type { TargetJob, TargetJobInput } from '../job/model.ts';
+import { makeTargetJob } from '../job/target-job.ts';
+import { parseFlinkVersion } from '../model/flink-version.ts';
+import { mergePlan } from '../plan/merge.ts';
+import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+
+/** What a person says of the job that will restore. What is left out stays as the savepoint has it. */
+export interface GivenJob {
+  readonly plan?: Plan | undefined;
+  /** Losses that are meant, beside those that the plan accepts: their names, or `all`. */
+  readonly acceptLoss?: readonly string[] | undefined;
+  /** The version that will restore, such as `1.20`. */
+  readonly flink?: string | undefined;
+  /** All of its .java, .class, .jar and .avsc files. */
+  readonly classFiles?: FileSet | undefined;
+  /** What was read from `classFiles` before, so that a jar is opened once for many plans. */
+  readonly classes?: ClassLibrary | undefined;
+  /** A savepoint of the new job. */
+  readonly newSavepoint?: Savepoint | undefined;
+}
+
+export function targetJobInput(given: GivenJob): TargetJobInput {
+  const { plan = EMPTY_PLAN, acceptLoss, flink, classFiles, classes, newSavepoint } = given;
+  return {
+    plan: acceptLoss ? mergePlan(plan, { acceptLoss: [...acceptLoss] }) : plan,
+    flink: flink === undefined ? undefined : parseFlinkVersion(flink),
+    classFiles,
+    classes,
+    newSavepoint,
+  };
+}
+
+/** A savepoint and the job that is to restore it: what a check judges and an export serves. */
+export interface Upgrade {
+  readonly savepoint: Savepoint;
+  readonly job: TargetJob;
+}
+
+export async function upgradeOf(savepoint: Savepoint, given: GivenJob): Promise<Upgrade> {
+  return { savepoint, job: await makeTargetJob(savepoint, targetJobInput(given)) };
+}
