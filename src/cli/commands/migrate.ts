@@ -5,7 +5,6 @@ import { Export, fixText, type Refusal, refusalOf } from '../../core/api/export.
 import { upgradeOf } from '../../core/api/target-job.ts';
 import { placeText, printable } from '../../core/api/io.ts';
 import type { CountedEffect } from '../../core/api/types.ts';
-import { lossNames } from '../../core/families/evolution/loss.ts';
 import { folderSink } from '../node-sink.ts';
 import { givenJob, type JobFlags, open, savepointCommand } from '../open.ts';
 import { interruption } from '../process.ts';
@@ -18,9 +17,7 @@ interface MigrateFlags extends JobFlags {
 
 const HEADINGS = { change: 'changed', loss: 'LOST', doubt: 'NOT JUDGED' } as const;
 
-type Printed = Omit<CountedEffect, 'code'>;
-
-async function printEffects(effects: readonly Printed[]): Promise<void> {
+async function printEffects(effects: readonly CountedEffect[]): Promise<void> {
   for (const effect of effects) {
     const count = effect.unit === undefined ? '' : ` (${effect.unit}: ${effect.count})`;
     const line = `${HEADINGS[effect.kind]}: ${placeText(effect)}${effect.message}${count}`;

@@ -1,14 +1,14 @@
-import { checkExport } from '../check/with-export.ts';
+import { checkResult } from '../check/with-export.ts';
 import { lossNames } from '../families/evolution/loss.ts';
 import { hasRecordCode } from '../families/pojo/record-constructor.ts';
 import type { Progress } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import { EntryError } from '../migrate/entry-error.ts';
-import { BlockedError, dryRun, type ExportSummary, exportSavepoint, LossError } from '../migrate/export.ts';
+import { BlockedError, dryRun, exportSavepoint, type ExportSummary, LossError, tryEntries } from '../migrate/export.ts';
 import { planMigration } from '../migrate/planning.ts';
 import { versionText } from '../model/flink-version.ts';
 import { toJson, type Value } from '../model/value.ts';
-import { type Blocker, type CountedEffect, type Fix, placeText } from '../plan/finding.ts';
+import type { Blocker, CountedEffect, Fix } from '../plan/finding.ts';
 import type { Upgrade } from './target-job.ts';
 
 export interface ExportOutlook {
@@ -18,7 +18,7 @@ export interface ExportOutlook {
 
 /** Writes the savepoint that the new job needs, or tells what that would do. `refusalOf` explains what it throws. */
 export class Export {
-  private doubts: readonly Blocker[] = [];
+  private doubts: readonly CountedEffect[] = [];
 
   constructor(
     private readonly upgrade: Upgrade,
@@ -44,27 +44,23 @@ export class Export {
   async checkResult(): Promise<void> {
     const { savepoint, job } = this.upgrade;
     if (job.newSavepoint === undefined && !hasRecordCode(savepoint, job)) return;
-    const { blockers, doubts } = await checkExport(savepoint, job, this.progress);
+    const effects = await tryEntries(savepoint, job, this.progress);
+    const { blockers, doubts } = await checkResult(savepoint, job, this.progress);
     if (blockers.length > 0) throw new BlockedError(blockers);
-    this.doubts = doubts;
+    this.doubts = [...effects.filter(({ code }) => code === 'leaves-forst'), ...doubts].map(
+      ({ operator, state, path, message }) => ({ kind: 'doubt', operator, state, path, message, count: 0 }),
+    );
   }
 
   /** Counts what would change and be lost, over every entry. */
   async dryRun(): Promise<readonly CountedEffect[]> {
-    return this.withDoubts(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress));
+    return [...(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress)), ...this.doubts];
   }
 
   /** Reads back what it wrote. If it throws, nothing is left in `sink`. */
   async write(sink: Sink): Promise<ExportSummary> {
     const summary = await exportSavepoint(this.upgrade.savepoint, this.upgrade.job, sink, this.progress);
-    return { ...summary, effects: this.withDoubts(summary.effects) };
-  }
-
-  /** A check of the result repeats the export's own doubts. */
-  private withDoubts(effects: readonly CountedEffect[]): CountedEffect[] {
-    const told = new Set(effects.filter(({ kind }) => kind === 'doubt').map((one) => placeText(one) + one.message));
-    const others = this.doubts.filter((doubt) => !told.has(placeText(doubt) + doubt.message));
-    return [...effects, ...others.map((doubt): CountedEffect => ({ ...doubt, kind: 'doubt', count: 0 }))];
+    return { ...summary, effects: [...summary.effects, ...this.doubts] };
   }
 }
 

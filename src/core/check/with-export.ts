@@ -93,6 +93,24 @@ function forStDoubts({ decoding, operators }: Savepoint, { plan }: TargetJob): B
     .map(({ id }) => ({ operator: id, message, mends: [] }));
 }
 
+/** What stands against an export's result, beyond what the export itself tells. */
+export async function checkResult(
+  savepoint: Savepoint,
+  targetJob: TargetJob,
+  progress: Progress,
+  scans = new ScanCache(),
+  backend?: Backend,
+): Promise<Pick<ExportReport, 'blockers' | 'doubts'>> {
+  const left = await findingsInResult(savepoint, targetJob, progress, scans);
+  return {
+    blockers: left.filter(({ severity }) => severity === 'failure'),
+    doubts: [
+      ...left.filter(({ severity }) => severity === 'doubt'),
+      ...(backend ? [] : forStDoubts(savepoint, targetJob)),
+    ],
+  };
+}
+
 /** Tries the export on every entry, without writing. Throws `InputError` for a wrong plan. */
 export async function checkExport(
   savepoint: Savepoint,
@@ -113,8 +131,7 @@ export async function checkExport(
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);
     throw error;
   }
-  const left = await findingsInResult(savepoint, targetJob, progress, scans);
-  const blockers = left.filter(({ severity }) => severity === 'failure');
+  const { blockers, doubts: ofResult } = await checkResult(savepoint, targetJob, progress, scans, backend);
   const doubts = [
     ...countedEffects
       .filter(
@@ -122,8 +139,7 @@ export async function checkExport(
           code === 'leaves-forst' || (kind === 'doubt' && (unit === undefined || count > 0)),
       )
       .map(({ operator, state, path, message }): Blocker => ({ operator, state, path, message, mends: [] })),
-    ...left.filter(({ severity }) => severity === 'doubt'),
-    ...(backend ? [] : forStDoubts(savepoint, targetJob)),
+    ...ofResult,
   ];
   const losses = lossesOfEffects(targetJob.plan, countedEffects);
   const effects = countedEffects.flatMap(({ kind, operator, state, path, message, unit, count }) =>
