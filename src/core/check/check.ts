@@ -2,6 +2,7 @@ import { lossesOfFindings } from '../families/evolution/loss.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
 import { placementDoubts } from '../job/placement.ts';
+import { sourceDoubts } from '../job/source-doubts.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { versionText, whyUnknown } from '../model/flink-version.ts';
 import { worstVerdict } from '../model/snapshot.ts';
@@ -13,7 +14,6 @@ import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import type { Report, StateReport } from './report.ts';
 import { Evidence, KEYS_SHOWN, type Question, ScanCache } from './scan-cache.ts';
 import { checkSchemaGroup } from './schema-group.ts';
-import { sourceDoubts } from './source-doubts.ts';
 import { columnFindings } from './sql-columns.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
 

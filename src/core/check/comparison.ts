@@ -1,27 +1,27 @@
+import { explainAvro } from '../families/avro/explain.ts';
+import { AvroSnapshot } from '../families/avro/snapshot.ts';
+import { EnumSnapshot } from '../families/enum/snapshot.ts';
+import { changesAnything, type Context, type Place, within } from '../families/evolution/compare-context.ts';
+import { converter } from '../families/evolution/convert-value.ts';
+import { MIGRATION_EXCEPTION, under } from '../families/evolution/issue.ts';
+import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
+import { isDeclaredOnly, partName, partsOf } from '../families/evolution/stored-types.ts';
+import { isProvided } from '../families/extraction/platform.ts';
+import { compareKryo, noteKryo } from '../families/kryo/compare.ts';
+import { KryoFallback, KryoSnapshot } from '../families/kryo/snapshot.ts';
+import { widens } from '../families/pojo/compare-values.ts';
+import { comparePojo } from '../families/pojo/compare.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
+import { CompositeSnapshot } from '../families/shared/composite.ts';
+import { UnknownSnapshot } from '../families/shared/unknown.ts';
+import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../families/sql/transcode.ts';
 import type { JavaClass } from '../java/model.ts';
 import { shortName } from '../java/type-text.ts';
-import { AvroSnapshot } from '../families/avro/snapshot.ts';
-import { CompositeSnapshot } from '../families/shared/composite.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import { KryoSnapshot } from '../families/kryo/snapshot.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-import { UnknownSnapshot } from '../families/shared/unknown.ts';
-import { explainAvro } from '../families/avro/explain.ts';
-import { isProvided } from '../families/extraction/platform.ts';
-import { KryoFallback, SnapshotMaker } from '../job/snapshots.ts';
-import { isDeclaredOnly, partName, partsOf } from '../families/evolution/stored-types.ts';
+import { canConvert } from '../migrate/transcode-context.ts';
 import { isAtLeast } from '../model/flink-version.ts';
-import { converter } from '../families/evolution/convert-value.ts';
-import { hasKryoColumn, KRYO_COLUMN_MESSAGE } from '../families/sql/transcode.ts';
-import { type Context, changesAnything, type Place, within } from '../families/evolution/compare-context.ts';
-import { widens } from '../families/pojo/compare-values.ts';
-import { MIGRATION_EXCEPTION, under } from '../families/evolution/issue.ts';
-import { compareKryo, noteKryo } from '../families/kryo/compare.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { entriesWithAvroLoss } from './loss-checks.ts';
 import { noteMergedKeys } from './merged-keys.ts';
-import { comparePojo } from '../families/pojo/compare.ts';
-import { canConvert } from '../migrate/transcode-context.ts';
 
 /** A type with the serializer's family, where two of one name differ only in that. */
 function typeLabel(snapshot: Snapshot): string {
@@ -156,7 +156,7 @@ function isSameShape(old: Snapshot, next: Snapshot, isSameClass: boolean): boole
 function asIfPublic({ job: { loader } }: Context, old: PojoSnapshot): Snapshot {
   const find = (name: string): JavaClass | undefined => {
     const model = loader.find(name);
-    if (!model || !loader.storedPojo(name)) return model;
+    if (!model || !loader.storedWithFields(name)) return model;
     const methods = model.methods.map((one) => (one.name === '<init>' ? { ...one, access: 'public' as const } : one));
     return { ...model, access: 'public', methods };
   };

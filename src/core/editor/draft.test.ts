@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { parseType } from '../java/type-text.ts';
-import { sourceDoubts } from '../check/source-doubts.ts';
+import { sourceDoubts } from '../job/source-doubts.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import { editPlan, type PlanEdit } from './edit-plan.ts';

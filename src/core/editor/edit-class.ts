@@ -1,18 +1,19 @@
+import { fileOfClass } from '../families/evolution/source-files.ts';
+import type { HoldsNull } from '../families/evolution/stored-types.ts';
 import { InputError } from '../io/errors.ts';
 import type { SourceText } from '../java/library.ts';
 import type { JavaClass } from '../java/model.ts';
 import { printSource } from '../java/print-source.ts';
 import { IDENTIFIER, parseType, shortName } from '../java/type-text.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
-import { fileOfClass, isAvroFile } from '../families/evolution/source-files.ts';
-import type { HoldsNull } from '../job/stored-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
+import { classesNamed } from '../model/snapshot.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { ClassRule, Plan } from '../plan/schema.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
 import { keyRefusals } from './field-tables.ts';
 import { editSource, type MemberEdit } from './source-edit.ts';
-import { classesNamed, type DraftSources, draftSources } from './sources.ts';
+import { draftSources, type DraftSources } from './sources.ts';
 
 /** What the field table does to a class. Types are Java text. */
 export type ClassEdit = MemberEdit<string>;
@@ -29,7 +30,7 @@ export function refuseKeyClass(savepoint: Savepoint, stored: string): void {
 
 async function soundSources(savepoint: Savepoint, plan: Plan, holdsNull: HoldsNull): Promise<DraftSources> {
   const sources = await draftSources(savepoint, plan, holdsNull);
-  const fault = sources.diagnostics.find(({ file }) => !isAvroFile({ name: file }));
+  const fault = sources.javaFault;
   if (fault) throw new InputError(`${fault.file}, line ${fault.line}: ${fault.message}.`);
   return sources;
 }

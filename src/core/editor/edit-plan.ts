@@ -1,13 +1,13 @@
+import type { HoldsNull } from '../families/evolution/stored-types.ts';
 import type { SourceText } from '../java/library.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { ValuePath } from '../model/value.ts';
-import type { HoldsNull } from '../job/stored-classes.ts';
 import { mergePlan, type PlanPatch } from '../plan/merge.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import { parsePlan, planText } from '../plan/text.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
 import { adoptSources } from './adopt-sources.ts';
-import { type ClassEdit, checkClassName, editClass, refuseKeyClass, withRenamedSources } from './edit-class.ts';
+import { checkClassName, type ClassEdit, editClass, refuseKeyClass, withRenamedSources } from './edit-class.ts';
 import { operatorId, withoutStep } from './steps.ts';
 
 export type PlanEdit =

@@ -1,11 +1,13 @@
+import type { HoldsNull } from '../families/evolution/stored-types.ts';
+import { isStored } from '../families/extraction/class-hierarchy.ts';
 import type { JavaClass } from '../java/model.ts';
 import { typeText } from '../java/type-text.ts';
-import type { Savepoint, State } from '../savepoint/savepoint.ts';
-import { isStored } from '../families/extraction/class-hierarchy.ts';
-import { type HoldsNull, storedClasses } from '../job/stored-classes.ts';
-import { storedIndex } from '../job/stored-index.ts';
 import type { TargetJob } from '../job/model.ts';
-import { classesNamed, type DraftSources, snapshotsIn } from './sources.ts';
+import { storedClasses } from '../job/stored-classes.ts';
+import { storedIndex } from '../job/stored-index.ts';
+import { classesNamed } from '../model/snapshot.ts';
+import type { Savepoint, State } from '../savepoint/savepoint.ts';
+import { type DraftSources, snapshotsIn } from './sources.ts';
 
 /** A field, or an enum's constant, whose type is then empty. */
 export interface FieldTableRow {

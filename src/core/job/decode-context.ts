@@ -1,8 +1,13 @@
+import { AVRO_EVOLUTION } from '../families/avro/evolution.ts';
+import { ENUM_EVOLUTION } from '../families/enum/evolution.ts';
+import type { Evolution } from '../families/evolution/family.ts';
+import { JobClasses } from '../families/evolution/job-classes.ts';
+import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
+import { named } from '../families/extraction/types.ts';
+import { KRYO_EVOLUTION } from '../families/kryo/evolution.ts';
+import { POJO_EVOLUTION } from '../families/pojo/evolution.ts';
 import type { ClassLibrary } from '../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { JobClasses } from '../families/evolution/job-classes.ts';
-import { SnapshotMaker } from './snapshots.ts';
-import { named } from '../families/extraction/types.ts';
 
 /** Gives the snapshot that Flink derives from a class alone, or nothing if any part of it would be a guess. */
 export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSerializerSnapshot | undefined {
@@ -10,7 +15,7 @@ export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSeria
   return (name) => {
     if (!made.has(name)) {
       const maker = new SnapshotMaker(job);
-      const snapshot = maker.ofType(named(name), job.storedPojo(name));
+      const snapshot = maker.ofType(named(name), job.storedWithFields(name));
       made.set(name, maker.missing.length === 0 ? snapshot : undefined);
     }
     return made.get(name);
@@ -18,11 +23,15 @@ export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSeria
 }
 
 /** What the classes that wrote a savepoint add to its snapshots. */
-export function decodeContextOf(oldClasses: ClassLibrary, flinkMajor: 1 | 2): DecodeContext {
+export function decodeContextOf(
+  oldClasses: ClassLibrary,
+  flinkMajor: 1 | 2,
+  evolutions: readonly Evolution[] = [KRYO_EVOLUTION, AVRO_EVOLUTION, POJO_EVOLUTION, ENUM_EVOLUTION],
+): DecodeContext {
   const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 3 };
   return {
     classes: oldClasses,
     flinkMajor,
-    snapshotOfClass: snapshotsOfClasses(new JobClasses({ flink, given: oldClasses })),
+    snapshotOfClass: snapshotsOfClasses(new JobClasses({ flink, given: oldClasses, evolutions })),
   };
 }

@@ -1,19 +1,23 @@
 import { describe, expect, test } from 'vitest';
+import { JobClasses } from '../families/evolution/job-classes.ts';
+import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
+import { reflect } from '../families/extraction/types.ts';
+import { loadEvolutions } from '../families/families.ts';
+import { KryoFallback } from '../families/kryo/snapshot.ts';
+import { snapshotBytes } from '../families/shared/envelope.ts';
 import { libraryOf, parseSources } from '../java/library.ts';
 import { parseType } from '../java/type-text.ts';
-import { snapshotBytes } from '../families/shared/envelope.ts';
-import { walkSnapshots } from '../model/snapshot.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
-import { JobClasses } from '../families/evolution/job-classes.ts';
-import { KryoFallback, SnapshotMaker } from './snapshots.ts';
+import { walkSnapshots } from '../model/snapshot.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
-import { reflect } from '../families/extraction/types.ts';
+
+const evolutions = await loadEvolutions();
 
 async function makerOf(members: string, version = '1.20') {
   const text = `package a; import java.util.*; import org.apache.flink.api.java.tuple.*; public class J { ${members} }`;
   const { library, diagnostics } = await parseSources([{ name: 'J.java', text }]);
   expect(diagnostics).toEqual([]);
-  const maker = new SnapshotMaker(new JobClasses({ flink: parseFlinkVersion(version), given: library }));
+  const maker = new SnapshotMaker(new JobClasses({ flink: parseFlinkVersion(version), given: library, evolutions }));
   return { maker, of: (type: string) => maker.ofType(reflect(parseType(type, library.names()))) };
 }
 
@@ -81,7 +85,11 @@ test.each(['1.20', '2.2'])('classes made from snapshots extract back to them on 
   const stored = of('D');
   const snapshots = [...walkSnapshots(stored)];
   const maker = new SnapshotMaker(
-    new JobClasses({ flink: parseFlinkVersion(version), given: libraryOf(classesOfSnapshots(snapshots)) }),
+    new JobClasses({
+      flink: parseFlinkVersion(version),
+      given: libraryOf(classesOfSnapshots(snapshots, evolutions)),
+      evolutions,
+    }),
   );
   expect(snapshotBytes(maker.ofType(reflect(parseType('a.J.D'))))).toEqual(snapshotBytes(stored));
   expect(maker.missing).toEqual([]);

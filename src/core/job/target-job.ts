@@ -1,17 +1,17 @@
-import { parseSchemas } from '../families/avro/parse.ts';
 import { TTL, withoutTtl, withTtl } from '../families/basic/ttl.ts';
 import type { Evolution } from '../families/evolution/family.ts';
 import { JobClasses, renameSnapshot } from '../families/evolution/job-classes.ts';
-import { isAvroFile } from '../families/evolution/source-files.ts';
+import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
+import { isSchemaFile } from '../families/evolution/source-files.ts';
 import type { NoNewSchema, Remark } from '../families/evolution/target-types.ts';
 import { findField } from '../families/extraction/class-hierarchy.ts';
 import { reflect } from '../families/extraction/types.ts';
 import { loadEvolutions } from '../families/families.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { InputError } from '../io/errors.ts';
 import { readText } from '../io/source.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from '../java/library.ts';
 import type { ClassLibrary, Constant, JavaType } from '../java/model.ts';
+import type { SourceText } from '../java/source/read.ts';
 import { parseType } from '../java/type-text.ts';
 import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
 import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
@@ -23,7 +23,6 @@ import { snapshotsOfClasses } from './decode-context.ts';
 import { matchingState } from './matching-state.ts';
 import type { NewSchema, TargetJob, TargetJobInput } from './model.ts';
 import { refuseUnmetNeeds } from './needs.ts';
-import { SnapshotMaker } from './snapshots.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
 import { storedIndex, type StoredIndex } from './stored-index.ts';
 
@@ -41,13 +40,12 @@ function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
     declared.withChildren?.(
       declared.children.map(({ label, snapshot }) => withStoredSubclasses(snapshot, matching(label) ?? snapshot)),
     ) ?? declared;
-  if (!(merged instanceof PojoSnapshot && carried instanceof PojoSnapshot) || merged.userClass !== carried.userClass)
-    return merged;
-  const added = carried.subclasses.filter(({ name }) => merged.subclasses.every((known) => known.name !== name));
-  return new PojoSnapshot(merged.userClass, merged.fields, merged.registered, [...merged.unregistered, ...added]);
+  if (!merged.withUnregistered || merged.userClass !== carried.userClass) return merged;
+  const added = carried.subclasses?.filter(({ name }) => !merged.subclasses?.some((known) => known.name === name));
+  return merged.withUnregistered([...(merged.unregistered ?? []), ...(added ?? [])]);
 }
 
-class Progress implements TargetJob {
+class DerivedJob implements TargetJob {
   readonly plan: Plan;
   readonly newSavepoint: Savepoint | undefined;
   readonly complete: boolean;
@@ -126,23 +124,27 @@ class Progress implements TargetJob {
 }
 
 /** The stored classes under their new names, with those that a savepoint of the new job shows in their place. */
-export function untouchedClasses(savepoint: Savepoint, plan: Plan, newSavepoint?: Savepoint): ClassLibrary {
+export function untouchedClasses(
+  savepoint: Savepoint,
+  plan: Plan,
+  evolutions: readonly Evolution[],
+  newSavepoint?: Savepoint,
+): ClassLibrary {
   const renamed = storedIndex(savepoint).snapshots.map((stored) =>
     renameSnapshot(stored, (name) => renamedClass(plan, name)),
   );
   const shown = newSavepoint ? storedIndex(newSavepoint).snapshots : [];
   return overlay(
-    libraryOf(classesOfSnapshots(shown)),
-    libraryOf(classesOfSnapshots(renamed)),
+    libraryOf(classesOfSnapshots(shown, evolutions)),
+    libraryOf(classesOfSnapshots(renamed, evolutions)),
     savepoint.decoding.classes ?? libraryOf([]),
   );
 }
 
 async function editedClasses(
-  plan: Plan,
+  sources: readonly SourceText[],
   base: ClassLibrary,
 ): Promise<readonly [edited: ClassLibrary, all: ClassLibrary]> {
-  const sources = plan.sources?.filter((file) => !isAvroFile(file)) ?? [];
   if (sources.length === 0) return [libraryOf([]), base];
   const { classes, diagnostics, library } = await parseSources(sources, base);
   const [first] = diagnostics;
@@ -161,26 +163,29 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
   const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
   const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
-  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, newSavepoint);
-  const [given, library] = jar ? [jar, jar] : await editedClasses(plan, untouched!);
-  const schemaFiles = (classFiles ?? []).filter(isAvroFile);
-  const schemas = parseSchemas(
-    jar
-      ? await Promise.all(schemaFiles.map(async (file) => ({ name: file.name, text: await readText(file) })))
-      : (plan.sources ?? []).filter(isAvroFile),
-  );
+  const evolutions = await loadEvolutions();
+  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, evolutions, newSavepoint);
+  const isSchema = (file: { readonly name: string }): boolean => isSchemaFile(file, evolutions);
+  const java = plan.sources?.filter((file) => !isSchema(file)) ?? [];
+  const [given, library] = jar ? [jar, jar] : await editedClasses(java, untouched!);
+  const schemaFiles = jar
+    ? await Promise.all(
+        (classFiles ?? []).filter(isSchema).map(async (file) => ({ name: file.name, text: await readText(file) })),
+      )
+    : plan.sources?.filter(isSchema);
   const index = storedIndex(savepoint);
   const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.decoding;
   const loader = new JobClasses({
     flink,
     given,
     untouched,
-    schemas,
+    evolutions,
+    schemaFiles,
     plan,
     stored: index.snapshots,
     oldMajor,
     oldClasses,
     registry: savepoint.registry,
   });
-  return new Progress(input, flink, given, library, loader, await loadEvolutions(), index);
+  return new DerivedJob(input, flink, given, library, loader, evolutions, index);
 }

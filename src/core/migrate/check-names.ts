@@ -1,22 +1,12 @@
-import { avroTypesOf } from '../families/avro/names.ts';
-import { AvroSnapshot } from '../families/avro/snapshot.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
+import { schemaLanguages } from '../families/evolution/source-files.ts';
 import { InputError } from '../io/errors.ts';
 import type { TargetJob } from '../job/model.ts';
+import { storedIndex } from '../job/stored-index.ts';
 import { absent } from '../model/nearest.ts';
-import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
+import { classesNamed } from '../model/snapshot.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { findOperator, selectStates } from '../savepoint/select.ts';
-
-function storedSnapshots({ operators }: Savepoint): TypeSerializerSnapshot[] {
-  const roots = operators.flatMap(({ states }) =>
-    states.flatMap(({ views }) => views.flatMap(({ schema }) => Object.values(schema))),
-  );
-  return [...new Set<TypeSerializerSnapshot | undefined>(roots)].flatMap((root) =>
-    root ? [...walkSnapshots(root)] : [],
-  );
-}
 
 function refuseRepeats(names: readonly string[], what: string): void {
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
@@ -24,15 +14,13 @@ function refuseRepeats(names: readonly string[], what: string): void {
     throw new InputError(`The plan has two entries for ${what} ${repeated}. Join them into one.`);
 }
 
-function checkClasses(savepoint: Savepoint, { plan, classes }: TargetJob): void {
-  const snapshots = storedSnapshots(savepoint);
+function checkClasses(savepoint: Savepoint, { plan, classes, evolutions }: TargetJob): void {
+  const { snapshots } = storedIndex(savepoint);
+  const languages = schemaLanguages(evolutions);
   const stored = new Set(
     snapshots.flatMap((snapshot) => [
-      ...(snapshot instanceof AvroSnapshot ? avroTypesOf(snapshot, plan).keys() : []),
-      ...(snapshot.userClass === undefined ? [] : [snapshot.userClass]),
-      ...(snapshot instanceof PojoSnapshot
-        ? snapshot.fields.flatMap(({ declaringClass }) => declaringClass ?? [])
-        : []),
+      ...languages.flatMap((language) => language.typeNames(snapshot, plan)),
+      ...classesNamed(snapshot),
     ]),
   );
   const known = [...stored, ...(savepoint.decoding.classes?.names() ?? [])];

@@ -1,7 +1,7 @@
-import { sourceDoubts } from '../check/source-doubts.ts';
 import { operatorFindings } from '../check/whole-savepoint.ts';
 import type { TargetJob } from '../job/model.ts';
 import { placementDoubts } from '../job/placement.ts';
+import { sourceDoubts } from '../job/source-doubts.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';

@@ -17,6 +17,16 @@ export interface TypeSerializer {
   write(out: ByteWriter, value: Value): void;
   /** Without it, the values are opaque. `declared` is the Java type of the field that holds them, where that is known. */
   readonly dataType?: ((declared?: JavaType) => DataType) | undefined;
+  /** For a record whose fields can be found in its bytes without decoding it. */
+  readonly fieldCursor?: (() => FieldCursor) | undefined;
+}
+
+/** Reads single fields of one value after another. */
+export interface FieldCursor {
+  /** Steps over a value and notes where its fields are. False for one that has to be decoded whole. */
+  pass(input: ByteReader): boolean;
+  /** Reads the field of the value last passed, and moves `input`. Undefined if there is no such field. */
+  reader(field: string): ((input: ByteReader) => Value) | undefined;
 }
 
 export function typeOf(serializer: TypeSerializer, declared?: JavaType): DataType {
@@ -62,6 +72,11 @@ export interface NestedSnapshot {
   readonly snapshot: TypeSerializerSnapshot;
 }
 
+export interface StoredSubclass {
+  readonly name: string;
+  readonly snapshot: TypeSerializerSnapshot;
+}
+
 /** What is known beyond the snapshots when values are decoded. */
 export interface DecodeContext {
   /** The classes that wrote the values, for those stored without a schema. */
@@ -88,6 +103,16 @@ export interface TypeSerializerSnapshot {
   readonly children: readonly NestedSnapshot[];
   /** The class of the values, where the snapshot names one that a restore must load. */
   readonly userClass?: string | undefined;
+  /** Flink's type extraction gives this serializer for `userClass`, without the job asking for it. */
+  readonly isExtracted?: boolean;
+  /** Where `children` are fields of `userClass`, labelled by their names: the classes that declare them. */
+  readonly declaringClasses?: readonly string[];
+  /** Where a value may be of a subclass: those that the snapshot lists, which may not be all. */
+  readonly subclasses?: readonly StoredSubclass[];
+  /** Those of `subclasses` that are listed only because the serializer met them. */
+  readonly unregistered?: readonly StoredSubclass[];
+  /** Given only if, but for these words, values show no text other than that of their `children`. */
+  readonly ownWords?: readonly string[];
   /** Writes the body, which follows the class name and the version. What was read is written back the same. */
   writeSnapshot(out: ByteWriter): void;
   restoreSerializer(context: RestoreContext): TypeSerializer;
@@ -97,6 +122,9 @@ export interface TypeSerializerSnapshot {
   /** A copy with other `children`, in the same order. Every snapshot that has children and can be rewritten has it. */
   withChildren?(children: readonly TypeSerializerSnapshot[]): TypeSerializerSnapshot;
   withUserClass?(name: string): TypeSerializerSnapshot;
+  /** For a snapshot that names more classes than `userClass`. It leaves its `children` as they are. */
+  withClassNames?(rename: (name: string) => string): TypeSerializerSnapshot;
+  withUnregistered?(subclasses: readonly StoredSubclass[]): TypeSerializerSnapshot;
 }
 
 /** Reads the snapshots nested in a body. */
@@ -126,7 +154,7 @@ export function restoreSerializer(snapshot: TypeSerializerSnapshot, decoding: De
   return snapshot.restoreSerializer(plainContext(decoding));
 }
 
-/** The type of a snapshot's values. With classes in `knowledge` it tells more. */
+/** The type of a snapshot's values. With classes in `decoding` it tells more. */
 export function dataTypeOf(snapshot: TypeSerializerSnapshot, decoding: DecodeContext = {}): DataType {
   return typeOf(restoreSerializer(snapshot, decoding));
 }
@@ -135,4 +163,9 @@ export function dataTypeOf(snapshot: TypeSerializerSnapshot, decoding: DecodeCon
 export function* walkSnapshots(snapshot: TypeSerializerSnapshot): Generator<TypeSerializerSnapshot> {
   yield snapshot;
   for (const child of snapshot.children) yield* walkSnapshots(child.snapshot);
+}
+
+/** A snapshot's class, and those that declare its fields. */
+export function classesNamed({ userClass, declaringClasses = [] }: TypeSerializerSnapshot): string[] {
+  return [...new Set([userClass, ...declaringClasses])].filter((name) => name !== undefined);
 }

@@ -1,15 +1,17 @@
 import { editPlan, type PlanEdit } from '../../core/editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../../core/editor/field-tables.ts';
-import { classesNamed, type DraftFile, draftSources, snapshotsIn } from '../../core/editor/sources.ts';
+import { draftSources, snapshotsIn } from '../../core/editor/sources.ts';
 import { type PlanStep, planSteps } from '../../core/editor/steps.ts';
 import { type Earlier, type Pruned, withoutTakenBack } from '../../core/editor/taken-back.ts';
 import { avroTypesOf, renamedType } from '../../core/families/avro/names.ts';
 import { AvroSnapshot } from '../../core/families/avro/snapshot.ts';
 import { TTL, withoutTtl } from '../../core/families/basic/ttl.ts';
+import type { DraftFile } from '../../core/families/evolution/source-files.ts';
 import type { Progress } from '../../core/io/progress.ts';
 import { readText } from '../../core/io/source.ts';
 import { type Diagnostic, parseSources } from '../../core/java/library.ts';
 import { type SqlColumn, sqlColumns } from '../../core/migrate/sql/column-changes.ts';
+import { classesNamed } from '../../core/model/snapshot.ts';
 import { isKeyed } from '../../core/model/state-schema.ts';
 import { renamedClass } from '../../core/plan/rules.ts';
 import type { Plan } from '../../core/plan/schema.ts';

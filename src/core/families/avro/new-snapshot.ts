@@ -1,6 +1,7 @@
-import type { ClassLibrary, JavaClass } from '../../java/model.ts';
+import type { ClassLibrary } from '../../java/model.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
+import type { SnapshotRules } from '../evolution/snapshot-maker.ts';
 import type { NoNewSchema } from '../evolution/target-types.ts';
 import { avroName, nameInPlan, renamedType } from './names.ts';
 import { generatedSchema, NoSchema, reflectedSchema } from './reflect.ts';
@@ -121,8 +122,16 @@ export function newAvroSnapshot(old: AvroSnapshot, job: AvroJob): AvroSnapshot |
   return isUnchanged ? old : next;
 }
 
-/** What Flink derives for a class that Avro generated. Nothing for any other class, nor for a generated enum. */
-export function avroSnapshotOfClass(declared: JavaClass): AvroSnapshot | undefined {
-  const schema = generatedSchema(declared);
-  return schema?.kind === 'record' ? new AvroSnapshot(declared.name, schema) : undefined;
-}
+export const AVRO_SNAPSHOTS: SnapshotRules = {
+  create(info, stored, maker, spot) {
+    if (info.kind !== 'avro') return undefined;
+    const schema = generatedSchema(info.model);
+    if (schema?.kind === 'record') return new AvroSnapshot(info.model.name, schema);
+    const className = info.typeClass;
+    return maker.lack(
+      { cause: 'unknown', className, message: `The schema of ${className} is no record.` },
+      stored,
+      spot,
+    );
+  },
+};

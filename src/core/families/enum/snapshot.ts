@@ -19,12 +19,17 @@ const VERSION = 3;
 export class EnumSnapshot implements TypeSerializerSnapshot {
   readonly className = CLASS_NAME;
   readonly version = VERSION;
+  readonly isExtracted = true;
   readonly children = [];
 
   constructor(
     readonly userClass: string,
     readonly constants: readonly string[],
   ) {}
+
+  get ownWords(): readonly string[] {
+    return this.constants;
+  }
 
   writeSnapshot(out: ByteWriter): void {
     out.utf(this.userClass);

@@ -1,8 +1,14 @@
 import type { SnapshotFamily } from '../../model/snapshot.ts';
+import type { SnapshotRules } from './snapshot-maker.ts';
+import type { SchemaLanguage } from './source-files.ts';
 import type { MigrationRule } from './transcode.ts';
 
 /** What a family knows of change. Where it says nothing, its snapshots are treated like any others. */
 export interface Evolution {
+  /** How the new job's snapshots come about. */
+  readonly newSnapshot?: SnapshotRules;
+  /** Where its types are written in files other than Java's. */
+  readonly schemaLanguage?: SchemaLanguage;
   /** How its values are carried from a stored snapshot to a new one. */
   readonly transcode?: readonly MigrationRule[];
 }

@@ -1,42 +1,23 @@
 import type { ClassLibrary, JavaClass } from '../../java/model.ts';
-import type { AvroNamed } from '../avro/schema.ts';
-import { AvroSnapshot } from '../avro/snapshot.ts';
-import type { CompositeSnapshot } from '../shared/composite.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import { PojoSnapshot, type PojoSubclass } from '../pojo/snapshot.ts';
-import type { SnapshotRegistry } from '../shared/registry.ts';
-import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
-import { avroName } from '../avro/names.ts';
-import { newCustomSnapshot } from '../custom/new-snapshot.ts';
-import { flinkLacks } from '../extraction/flink-classes.ts';
+import type { SourceText } from '../../java/source/read.ts';
 import type { FlinkVersion } from '../../model/flink-version.ts';
+import { classesNamed, type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
 import { fieldRule, renamedClass } from '../../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../../plan/schema.ts';
-import { Extractor } from '../extraction/extractor.ts';
 import { extendsClass, hierarchyOf } from '../extraction/class-hierarchy.ts';
+import { flinkLacks } from '../extraction/flink-classes.ts';
 import { isFlinksOwn, isProvided, platformClass } from '../extraction/platform.ts';
-import { named } from '../extraction/types.ts';
+import type { CompositeSnapshot } from '../shared/composite.ts';
+import type { SnapshotRegistry } from '../shared/registry.ts';
+import type { Evolution } from './family.ts';
+import type { SnapshotRules } from './snapshot-maker.ts';
+import { schemaLanguages, type Schemas } from './source-files.ts';
 
 /** A snapshot in which every class has the name that `rename` gives it. */
 export function renameSnapshot(snapshot: Snapshot, rename: (name: string) => string): Snapshot {
-  if (snapshot instanceof KryoSnapshot) return snapshot.withClassNames(rename);
-  const inner = (nested: Snapshot): Snapshot => renameSnapshot(nested, rename);
-  if (snapshot instanceof PojoSnapshot) {
-    const subclasses = (list: readonly PojoSubclass[]): PojoSubclass[] =>
-      list.map(({ name, snapshot: nested }) => ({ name: rename(name), snapshot: inner(nested) }));
-    const fields = snapshot.fields.map((field) => ({
-      name: field.name,
-      declaringClass: field.declaringClass && rename(field.declaringClass),
-      snapshot: inner(field.snapshot),
-    }));
-    return new PojoSnapshot(
-      rename(snapshot.userClass),
-      fields,
-      subclasses(snapshot.registered),
-      subclasses(snapshot.unregistered),
-    );
-  }
-  const renamed = snapshot.withChildren?.(snapshot.children.map((child) => inner(child.snapshot))) ?? snapshot;
+  const children = snapshot.children.map((child) => renameSnapshot(child.snapshot, rename));
+  const renamed = snapshot.withChildren?.(children) ?? snapshot;
+  if (renamed.withClassNames) return renamed.withClassNames(rename);
   return (snapshot.userClass && renamed.withUserClass?.(rename(snapshot.userClass))) || renamed;
 }
 
@@ -46,8 +27,8 @@ export interface JobClassesInput {
   readonly given: ClassLibrary;
   /** Stands for the classes that were not touched. Without it, `given` is all that the job has. */
   readonly untouched?: ClassLibrary | undefined;
-  /** The types of its .avsc files. */
-  readonly schemas?: ReadonlyMap<string, AvroNamed> | undefined;
+  readonly evolutions: readonly Evolution[];
+  readonly schemaFiles?: readonly SourceText[] | undefined;
   readonly plan?: Plan | undefined;
   /** Every distinct snapshot that the old job stored, nested ones too. */
   readonly stored?: readonly Snapshot[] | undefined;
@@ -63,20 +44,23 @@ export class JobClasses {
   readonly flink: FlinkVersion;
   readonly complete: boolean;
   readonly changesMajor: boolean;
-  /** By their new names, each with its stored snapshot. */
-  readonly registeredSubclasses: readonly PojoSubclass[];
-  private readonly plan: Plan;
-  private readonly stored: readonly Snapshot[];
+  readonly plan: Plan;
+  readonly stored: readonly Snapshot[];
+  /** What each family knows of making snapshots, in the order in which they are asked. */
+  readonly rules: readonly SnapshotRules[];
+  /** One for each language of schemas, also if the job has no file in it. */
+  readonly schemas: readonly Schemas[];
 
-  constructor(private readonly input: JobClassesInput) {
+  constructor(readonly input: JobClassesInput) {
     this.flink = input.flink;
     this.complete = !input.untouched;
     this.changesMajor = (input.oldMajor ?? input.flink.major) !== input.flink.major;
     this.plan = input.plan ?? EMPTY_PLAN;
     this.stored = input.stored ?? [];
-    const registered = this.stored.flatMap((snapshot) => (snapshot instanceof PojoSnapshot ? snapshot.registered : []));
-    const byName = new Map(registered.map(({ name, snapshot }) => [this.rename(name), snapshot]));
-    this.registeredSubclasses = [...byName].map(([name, snapshot]) => ({ name, snapshot }));
+    this.rules = input.evolutions.flatMap(({ newSnapshot }) => newSnapshot ?? []);
+    this.schemas = schemaLanguages(input.evolutions).map((language) =>
+      language.parse(input.schemaFiles?.filter(language.isFile) ?? []),
+    );
   }
 
   readonly find = (name: string): JavaClass | undefined =>
@@ -84,14 +68,20 @@ export class JobClasses {
 
   readonly rename = (name: string): string => renamedClass(this.plan, name);
 
-  readonly storedField = (pojo: PojoSnapshot, field: string): Snapshot | undefined => {
-    const classes = [pojo.userClass, ...pojo.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
-    const source = fieldRule(this.plan, classes, field)?.from ?? field;
-    return pojo.fields.find(({ name }) => name === source)?.snapshot;
-  };
+  /** The stored field that a field of the new class continues. */
+  storedField(stored: Snapshot, field: string): Snapshot | undefined {
+    const source = (stored.declaringClasses && fieldRule(this.plan, classesNamed(stored), field)?.from) ?? field;
+    return stored.children.find(({ label }) => label === source)?.snapshot;
+  }
 
+  /** The serializer that the job has in the place of a stored one, around the stored children; or else the stored one. */
   newCustomSnapshot(stored: Snapshot): Snapshot {
-    return this.input.registry ? newCustomSnapshot(stored, this.input.registry) : stored;
+    return firstAnswer(this.rules, (rules) => rules.replace?.(stored, this)) ?? stored;
+  }
+
+  /** Whether one of the job's schema files defines the class. */
+  hasSchema(name: string): boolean {
+    return this.schemas.some((schemas) => schemas.has(name));
   }
 
   renamed(snapshot: Snapshot): Snapshot {
@@ -106,7 +96,7 @@ export class JobClasses {
 
   private canLoad(name: string): boolean {
     if (flinkLacks(name, this.flink)) return this.input.given.get(name) !== undefined;
-    if (isProvided(name) || this.input.given.get(name) || this.input.schemas?.has(avroName(name))) return true;
+    if (isProvided(name) || this.input.given.get(name) || this.hasSchema(name)) return true;
     return !this.complete && this.rename(name) === name;
   }
 
@@ -130,32 +120,16 @@ export class JobClasses {
     return this.stored.some(({ userClass }) => userClass === name);
   }
 
-  /** Any stored snapshot of the class that has this name now, or else what an .avsc file makes of it. */
+  /** Any stored snapshot of the class that has this name now, or else what a schema file makes of it. */
   storedOf(className: string): Snapshot | undefined {
-    const schema = this.input.schemas?.get(avroName(className));
-    if (schema?.kind === 'record' && this.allStored(className).length === 0) return new AvroSnapshot(className, schema);
-    return this.storedPojo(className) ?? this.allStored(className).find(({ children }) => children.length === 0);
+    const all = this.allStored(className);
+    if (all.length === 0) return firstAnswer(this.schemas, (schemas) => schemas.snapshotOf(className));
+    return this.storedWithFields(className) ?? all.find(({ children }) => children.length === 0);
   }
 
-  storedPojo(className: string): PojoSnapshot | undefined {
-    return this.allStored(className).find((snapshot) => snapshot instanceof PojoSnapshot);
-  }
-
-  /** The stored snapshot that best shows the job's Kryo settings for this class. */
-  kryoLike(className: string, stored: Snapshot | undefined): KryoSnapshot | undefined {
-    const own = stored?.userClass !== undefined && this.rename(stored.userClass) === className ? [stored] : [];
-    const candidates = [...own, ...this.allStored(className), stored, ...this.stored];
-    return candidates.find((snapshot) => snapshot instanceof KryoSnapshot)?.withClassNames(this.rename);
-  }
-
-  /** Whether the old classes show that the job chose Kryo for a class that needed none. */
-  wasForcedToKryo(stored: Snapshot): boolean {
-    const { oldClasses } = this.input;
-    if (!(stored instanceof KryoSnapshot) || !oldClasses) return false;
-    const find = (name: string): JavaClass | undefined => platformClass(name) ?? oldClasses.get(name);
-    if (find(stored.userClass)?.kind !== 'class' || find(stored.userClass)?.superclass?.name.includes('.Tuple'))
-      return false;
-    return new Extractor(find, { major: 1, minor: 20 }).extract(named(stored.userClass)).kind === 'pojo';
+  /** A stored snapshot that lists the fields of the class that has this name now. */
+  storedWithFields(className: string): Snapshot | undefined {
+    return this.allStored(className).find(({ declaringClasses }) => declaringClasses);
   }
 
   /** A state declared as `Node[].class` meets that class again in a field of Node, and leaves the field to Kryo. That is the usual way, unless the snapshot shows otherwise. */
@@ -165,13 +139,23 @@ export class JobClasses {
       .some((inner) => inner.className === stored.className && inner.userClass === stored.outer);
   }
 
-  /** What the job has that bears on Avro. */
-  get avro(): { plan: Plan; classes: ClassLibrary; schemas: ReadonlyMap<string, AvroNamed>; complete: boolean } {
-    const { given, schemas = new Map() } = this.input;
-    return { plan: this.plan, classes: given, schemas, complete: this.complete };
+  get avro(): { schemas: Pick<Schemas, 'has'> } {
+    return { schemas: { has: (name) => this.hasSchema(name) } };
   }
 
-  private allStored(className: string): Snapshot[] {
+  allStored(className: string): Snapshot[] {
     return this.stored.filter(({ userClass }) => userClass !== undefined && this.rename(userClass) === className);
   }
+}
+
+/** Asks each in turn, until one answers. */
+export function firstAnswer<Asked, Answer>(
+  all: readonly Asked[],
+  ask: (one: Asked) => Answer | undefined,
+): Answer | undefined {
+  for (const one of all) {
+    const answer = ask(one);
+    if (answer !== undefined) return answer;
+  }
+  return undefined;
 }

@@ -1,18 +1,15 @@
-import type { JavaType, PrimitiveName } from '../../java/model.ts';
+import type { JavaClass, JavaType, PrimitiveName } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
 import { classType } from '../../java/type-text.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { OBJECT_ARRAY, PRIMITIVE_ARRAYS, STRING_ARRAY } from '../basic/arrays.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from '../basic/collections.ts';
 import { EITHER } from '../basic/either.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
 import { NULLABLE } from '../basic/nullable.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { PRIMITIVES } from '../basic/primitives.ts';
 import { ROW } from '../basic/row.ts';
 import { LOCAL_DATE, LOCAL_DATE_TIME, LOCAL_TIME } from '../basic/times.ts';
 import { TUPLE, TUPLE_0 } from '../basic/tuple.ts';
-import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { BASIC_TYPES, EITHER_CLASS, ROW_CLASS, TUPLE_CLASS } from '../extraction/platform.ts';
 import { typeOfClassName } from '../extraction/types.ts';
 
@@ -70,25 +67,36 @@ export function isDeclaredOnly(snapshot: TypeSerializerSnapshot): boolean {
   if (NULLABLE.is(snapshot)) return ![LIST, SET, MAP].some((family) => family.is(snapshot.nested[0]!));
   return !(
     EXTRACTED.has(snapshot.className) ||
-    [PojoSnapshot, EnumSnapshot, KryoSnapshot].some((family) => snapshot instanceof family) ||
+    snapshot.isExtracted ||
     [OBJECT_ARRAY, TUPLE, EITHER].some((family) => family.is(snapshot))
   );
 }
 
 /**
  * The Java type of a snapshot's values: boxed, and `Object` where the snapshot does not tell. `argumentsOf` gives the
- * type arguments of a POJO.
+ * type arguments of a class whose fields are stored.
  */
 export function typeOfSnapshot(
   stored: TypeSerializerSnapshot,
-  argumentsOf: (pojo: PojoSnapshot) => JavaType[] = () => [],
+  argumentsOf: (snapshot: TypeSerializerSnapshot) => JavaType[] = () => [],
 ): JavaType {
   const snapshot = withoutNullable(stored);
   const { className, userClass } = snapshot;
   const parts = (): JavaType[] => partsOf(snapshot).map((part) => typeOfSnapshot(part, argumentsOf));
-  if (snapshot instanceof PojoSnapshot) return classType(snapshot.userClass, ...argumentsOf(snapshot));
+  if (snapshot.declaringClasses) return classType(userClass!, ...argumentsOf(snapshot));
   if (OBJECT_ARRAY.is(snapshot)) return arrayOf(parts()[0]!);
   const generic = TUPLE.is(snapshot) && isPlainTuple(snapshot.outer) ? userClass : GENERIC.get(className);
   if (generic !== undefined) return classType(generic, ...parts());
   return EXTRACTED.get(className) ?? typeOfClassName(DECLARED_ONLY.get(className) ?? userClass ?? OBJECT);
 }
+
+/** Whether the field, by its declaring class, is known to hold a null somewhere. */
+export type HoldsNull = (className: string, field: string) => boolean;
+
+export const bareClass = (name: string): JavaClass => ({
+  name,
+  kind: 'class',
+  access: 'public',
+  fields: [],
+  methods: [{ name: '<init>', access: 'public', parameters: [], returns: { kind: 'primitive', name: 'void' } }],
+});

@@ -1,23 +1,14 @@
 import { OBJECT } from '../../java/primitives.ts';
+import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { OBJECT_ARRAY } from '../basic/arrays.ts';
 import { EITHER } from '../basic/either.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { TUPLE } from '../basic/tuple.ts';
-import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import { allFields, type FindClass, isStored, hierarchyOf, materialize } from '../extraction/class-hierarchy.ts';
+import { allFields, type FindClass, hierarchyOf, isStored, materialize } from '../extraction/class-hierarchy.ts';
+import { named, type NamedType, reflect, type Type, variableName } from '../extraction/types.ts';
+import { JobClasses } from './job-classes.ts';
 import { elementsOf, isDeclaredOnly, typeOfSnapshot, withoutNullable } from './stored-types.ts';
-import { type NamedType, named, reflect, type Type, variableName } from '../extraction/types.ts';
 
 // A state's type arguments are in its descriptor, which no class file shows. They are read back from what was stored.
-
-export interface StoredNames {
-  readonly find: FindClass;
-  /** The name that a stored class has in the new job. */
-  readonly rename: (className: string) => string;
-  /** The stored field that a field of the new class continues. */
-  readonly storedField: (pojo: PojoSnapshot, field: string) => TypeSerializerSnapshot | undefined;
-}
 
 /** An argument that Flink could not resolve either. */
 const RAW: Type = { kind: 'wildcard' };
@@ -31,7 +22,7 @@ function substitute(type: Type, hierarchy: readonly Type[], find: FindClass): Ty
     );
   const actual = materialize(type, hierarchy, find);
   if (actual === type) return type;
-  // Only classes lower in the lineage can fill in what is left, which also ends a circle.
+  // Only classes lower in the hierarchy can fill in what is left, which also ends a circle.
   return substitute(actual, hierarchy.slice(0, -1), find);
 }
 
@@ -49,33 +40,28 @@ function bind(declared: Type, actual: Type, bound: Map<string, Type>): void {
   }
 }
 
-function argumentsOf(className: string, stored: TypeSerializerSnapshot, names: StoredNames): Type[] {
-  const { types, models } = hierarchyOf(className, names.find);
+function argumentsOf(className: string, stored: TypeSerializerSnapshot, job: JobClasses): Type[] {
+  const { types, models } = hierarchyOf(className, job.find);
   const parameters = models[0]?.typeParameters ?? [];
   if (parameters.length === 0) return [];
   const bound = new Map<string, Type>();
   for (const { owner, field } of allFields(models).filter((owned) => isStored(owned.field))) {
-    const part =
-      stored instanceof PojoSnapshot
-        ? names.storedField(stored, field.name)
-        : stored.children.find(({ label }) => label === field.name)?.snapshot;
-    if (part) bind(substitute(reflect(field.type, owner), types, names.find), declaredType(part, names), bound);
+    const part = job.storedField(stored, field.name);
+    if (part) bind(substitute(reflect(field.type, owner), types, job.find), declaredType(part, job), bound);
   }
   return parameters.map(({ name }) => bound.get(variableName(className, name)) ?? { kind: 'stored' });
 }
 
 /** The type that the new job declares where the old one stored this snapshot, with its type arguments. */
-export function declaredType(stored: TypeSerializerSnapshot, names: StoredNames): Type {
+export function declaredType(stored: TypeSerializerSnapshot, job: JobClasses): Type {
   if (isDeclaredOnly(stored)) return { kind: 'stored', snapshot: stored };
-  const parts = (): Type[] => elementsOf(stored).map((part) => declaredType(part, names));
+  const parts = (): Type[] => elementsOf(stored).map((part) => declaredType(part, job));
   if (OBJECT_ARRAY.is(stored)) return { kind: 'array', component: parts()[0]! };
-  if (stored instanceof PojoSnapshot || TUPLE.is(stored)) {
-    const className = names.rename(stored.userClass!);
-    return named(className, argumentsOf(className, stored, names));
+  if (stored.declaringClasses || TUPLE.is(stored)) {
+    const className = job.rename(stored.userClass!);
+    return named(className, argumentsOf(className, stored, job));
   }
-  if (stored instanceof KryoSnapshot && stored.userClass === OBJECT) return RAW;
-  const type = reflect(
-    typeOfSnapshot(stored.userClass ? stored.withUserClass!(names.rename(stored.userClass)) : stored),
-  );
+  if (stored.userClass === OBJECT) return RAW;
+  const type = reflect(typeOfSnapshot(stored.userClass ? stored.withUserClass!(job.rename(stored.userClass)) : stored));
   return EITHER.is(stored) || withoutNullable(stored) !== stored ? named((type as NamedType).name, parts()) : type;
 }

@@ -1,6 +1,8 @@
 import type { Evolution } from '../evolution/family.ts';
+import { KRYO_SNAPSHOTS } from './new-snapshot.ts';
 import { KRYO_RULES } from './transcode.ts';
 
 export const KRYO_EVOLUTION: Evolution = {
+  newSnapshot: KRYO_SNAPSHOTS,
   transcode: KRYO_RULES,
 };

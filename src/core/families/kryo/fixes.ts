@@ -1,17 +1,17 @@
 import { InputError } from '../../io/errors.ts';
 import { shortName } from '../../java/type-text.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
-import type { KryoSnapshot } from './snapshot.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
-import { BASIC_TYPES } from '../extraction/platform.ts';
-import { SnapshotMaker } from '../../job/snapshots.ts';
-import type { Findings } from './kryo-value-check.ts';
-import { undecidedMends } from './transcode.ts';
 import { MigrationLog } from '../../migrate/log.ts';
 import { transcodeContextAt } from '../../migrate/transcode-context.ts';
 import type { Fix } from '../../plan/finding.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
 import type { Context, Place } from '../evolution/compare-context.ts';
+import { SnapshotMaker } from '../evolution/snapshot-maker.ts';
+import { BASIC_TYPES } from '../extraction/platform.ts';
 import { reflect } from '../extraction/types.ts';
+import { PojoSnapshot } from '../pojo/snapshot.ts';
+import type { Findings } from './kryo-value-check.ts';
+import type { KryoSnapshot } from './snapshot.ts';
+import { undecidedMends } from './transcode.ts';
 
 const EXPORT: Fix = { label: 'Export it, which rewrites it', patch: {} };
 

@@ -1,8 +1,6 @@
 import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { shortName } from '../../java/type-text.ts';
-import { expectVersion } from '../shared/envelope.ts';
-import { type OptionalEntry, readOptionalMap, writeOptionalMap } from '../shared/optional-map.ts';
 import type {
   Description,
   RestoreContext,
@@ -11,6 +9,9 @@ import type {
   TypeSerializerSnapshot,
   Verdict,
 } from '../../model/snapshot.ts';
+import type { Flaw } from '../extraction/pojo-rules.ts';
+import { expectVersion } from '../shared/envelope.ts';
+import { type OptionalEntry, readOptionalMap, writeOptionalMap } from '../shared/optional-map.ts';
 import { kryoSerializer } from './serializer.ts';
 import { isFlink1Instance, type KryoSettings, type Registration } from './settings.ts';
 
@@ -71,6 +72,7 @@ function mergeVerdict(old: Entries, current: Entries): Verdict {
 export class KryoSnapshot implements TypeSerializerSnapshot {
   readonly className = CLASS_NAME;
   readonly version = VERSION;
+  readonly isExtracted = true;
   readonly children = [];
 
   constructor(
@@ -168,4 +170,14 @@ export function newKryoSnapshot(className: string, flinkMajor: 1 | 2, like?: Kry
     ...like?.settings,
     registrations: [...entries.values()],
   });
+}
+
+/** The snapshot of a type that extraction left to Kryo, which still knows why. */
+export class KryoFallback extends KryoSnapshot {
+  constructor(
+    { userClass, settings }: KryoSnapshot,
+    readonly flaw: Flaw,
+  ) {
+    super(userClass, settings);
+  }
 }

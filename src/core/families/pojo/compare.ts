@@ -1,22 +1,23 @@
+import { entriesWithField } from '../../check/loss-checks.ts';
 import { shortName } from '../../java/type-text.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
-import { sameSnapshot } from '../shared/envelope.ts';
-import type { PojoField, PojoSnapshot } from './snapshot.ts';
 import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../model/snapshot.ts';
 import { toJson } from '../../model/value.ts';
-import { findField, isStored } from '../extraction/class-hierarchy.ts';
-import { KryoFallback, SnapshotMaker } from '../../job/snapshots.ts';
+import type { FieldReport, Offenders } from '../../plan/finding.ts';
+import { fieldRule } from '../../plan/rules.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import { changesAnything, type Compare, type Context, type Place } from '../evolution/compare-context.ts';
+import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
+import { type Issue, under } from '../evolution/issue.ts';
 import { classLoss } from '../evolution/loss.ts';
 import { pojoRename, type Rename } from '../evolution/renamed-field.ts';
-import type { FieldReport, Offenders } from '../../plan/finding.ts';
-import { changesAnything, type Compare, type Context, type Place } from '../evolution/compare-context.ts';
-import { FieldValues } from './compare-values.ts';
-import { type Issue, under } from '../evolution/issue.ts';
-import { entriesWithField } from '../../check/loss-checks.ts';
-import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
-import { noteRecordConstructor } from './record-constructor.ts';
+import { SnapshotMaker } from '../evolution/snapshot-maker.ts';
+import { findField, isStored } from '../extraction/class-hierarchy.ts';
+import { KryoFallback } from '../kryo/snapshot.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
 import { compareSubclasses } from './compare-subclasses.ts';
-import { fieldRule } from '../../plan/rules.ts';
+import { FieldValues } from './compare-values.ts';
+import { noteRecordConstructor } from './record-constructor.ts';
+import type { PojoField, PojoSnapshot } from './snapshot.ts';
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
 

@@ -1,6 +1,8 @@
 import type { Evolution } from '../evolution/family.ts';
+import { POJO_SNAPSHOTS } from './new-snapshot.ts';
 import { POJO_RULE } from './transcode.ts';
 
 export const POJO_EVOLUTION: Evolution = {
+  newSnapshot: POJO_SNAPSHOTS,
   transcode: [POJO_RULE],
 };

@@ -35,6 +35,7 @@ export interface PojoSubclass {
 export class PojoSnapshot implements TypeSerializerSnapshot {
   readonly className = CLASS_NAME;
   readonly version = VERSION;
+  readonly isExtracted = true;
   readonly children: readonly NestedSnapshot[];
 
   constructor(
@@ -55,6 +56,14 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
 
   get subclasses(): readonly PojoSubclass[] {
     return [...this.registered, ...this.unregistered];
+  }
+
+  get declaringClasses(): readonly string[] {
+    return this.fields.flatMap(({ declaringClass }) => declaringClass ?? []);
+  }
+
+  get ownWords(): readonly string[] {
+    return this.subclasses.map(({ name }) => name);
   }
 
   writeSnapshot(out: ByteWriter): void {
@@ -124,6 +133,20 @@ export class PojoSnapshot implements TypeSerializerSnapshot {
       field.declaringClass === this.userClass ? { ...field, declaringClass: name } : field,
     );
     return new PojoSnapshot(name, fields, this.registered, this.unregistered);
+  }
+
+  withClassNames(rename: (name: string) => string): PojoSnapshot {
+    const renamed = (list: readonly PojoSubclass[]): PojoSubclass[] =>
+      list.map(({ name, snapshot }) => ({ name: rename(name), snapshot }));
+    const fields = this.fields.map((field) => ({
+      ...field,
+      declaringClass: field.declaringClass && rename(field.declaringClass),
+    }));
+    return new PojoSnapshot(rename(this.userClass), fields, renamed(this.registered), renamed(this.unregistered));
+  }
+
+  withUnregistered(subclasses: readonly PojoSubclass[]): PojoSnapshot {
+    return new PojoSnapshot(this.userClass, this.fields, this.registered, subclasses);
   }
 }
 

@@ -2,12 +2,12 @@ import { ValueError } from '../../io/errors.ts';
 import type { ByteReader } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { shortName } from '../../java/type-text.ts';
+import { type FieldCursor, type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
+import { lostAfter, opaqueSerializer, readLast, salvage, Undecodable } from '../../model/undecodable.ts';
+import { asObject, asString, inField, isObject, isRaw, objectMaker, type Value } from '../../model/value.ts';
 import { FieldSkipper } from '../basic/field-skipper.ts';
 import { pojoType } from './data-type.ts';
 import type { PojoSnapshot } from './snapshot.ts';
-import { type RestoreContext, type TypeSerializer, VARIABLE_LENGTH } from '../../model/snapshot.ts';
-import { lostAfter, opaqueSerializer, readLast, salvage, Undecodable } from '../../model/undecodable.ts';
-import { asObject, asString, inField, isObject, isRaw, objectMaker, type Value } from '../../model/value.ts';
 
 /** The first byte of a value. Mirrors PojoSerializer. */
 export const POJO_FLAG = { null: 1, exact: 2, namedSubclass: 4, taggedSubclass: 8 } as const;
@@ -92,9 +92,30 @@ export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext):
     });
   }
 
+  function fieldCursor(): FieldCursor {
+    const starts = new Int32Array(fields.length);
+    return {
+      pass(input) {
+        if (input.u8() !== POJO_FLAG.exact) return false;
+        skipper.skip(input, starts);
+        return true;
+      },
+      reader(field) {
+        const at = names.findIndex((name, index) => name === field && !isLeftOver[index]);
+        const own = fields[at];
+        if (!own) return undefined;
+        return (input) => {
+          input.pos = starts[at]!;
+          return input.boolean() ? null : own.read(input);
+        };
+      },
+    };
+  }
+
   const serializer: TypeSerializer = {
     length: VARIABLE_LENGTH,
     dataType: () => pojoType(snapshot, context),
+    fieldCursor,
     read(input) {
       const flag = input.u8();
       if (flag === POJO_FLAG.exact) return readFields(input);

@@ -1,20 +1,19 @@
+import { TTL } from '../../families/basic/ttl.ts';
+import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { sameBytes } from '../../io/compare.ts';
 import { InputError, ValueError } from '../../io/errors.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { valueBytes } from '../../savepoint/batch-builder.ts';
-import { EntryCodec } from '../../savepoint/entry-codec.ts';
-import { type EntryBatch } from '../../savepoint/part.ts';
-import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { listOf } from '../../model/data-type.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
-import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
-import { TTL } from '../../families/basic/ttl.ts';
 import { dataTypeOf, type DecodeContext, walkSnapshots } from '../../model/snapshot.ts';
 import { excerpt, isArray, isObject, rawReason, type Value, valueAt, type ValuePath } from '../../model/value.ts';
-import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
-import { findField, storedValue } from '../../savepoint/conditions/field-path.ts';
-import type { MigrationLog } from '../log.ts';
 import type { Correction } from '../../plan/schema.ts';
+import { valueBytes } from '../../savepoint/batch-builder.ts';
+import { findField, storedValue } from '../../savepoint/conditions/field-path.ts';
+import { EntryCodec } from '../../savepoint/entry-codec.ts';
+import type { EntryBatch } from '../../savepoint/part.ts';
+import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
+import type { MigrationLog } from '../log.ts';
 import type { Fate } from './delete.ts';
 import { compileName, nameText } from './entry-name.ts';
 
@@ -98,11 +97,11 @@ export function compileCorrector(
       unit: 'values',
       ifUnused: `The plan corrects the entry with ${name} in the state ${where.state}, which has none.`,
     });
-    const holdsPojo = [...walkSnapshots(view.schema.value!)].some((snapshot) => snapshot instanceof PojoSnapshot);
+    const holdsJavaFields = [...walkSnapshots(view.schema.value!)].some(({ declaringClasses }) => declaringClasses);
     return {
       ...correction,
       counted,
-      holdsPojo,
+      holdsJavaFields,
       ...placed(correction, view, decoding),
       hasName: compileName(correction, view, decoding),
     };
@@ -134,7 +133,7 @@ export function compileCorrector(
     for (const one of mine) {
       if (
         one.value === null &&
-        one.holdsPojo &&
+        one.holdsJavaFields &&
         ['number', 'bigint', 'boolean'].includes(typeof valueAt(value, one.path))
       ) {
         log.note({

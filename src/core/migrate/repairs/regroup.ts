@@ -1,4 +1,3 @@
-import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { sameSnapshot } from '../../families/shared/envelope.ts';
 import { ExplorerError, InputError } from '../../io/errors.ts';
 import { operatorLabel } from '../../model/operator-id.ts';
@@ -19,18 +18,13 @@ class SnapshotsDiffer extends ExplorerError {}
 /** One snapshot for the values of two subtasks, which may each have met other subclasses of a POJO. */
 function unify(left: TypeSerializerSnapshot, right: TypeSerializerSnapshot): TypeSerializerSnapshot {
   if (sameSnapshot(left, right)) return left;
-  const [first, second] = [left, right].map((snapshot) => {
-    if (!(snapshot instanceof PojoSnapshot && left instanceof PojoSnapshot && right instanceof PojoSnapshot))
-      return snapshot;
-    const names = [...new Set([...left.unregistered, ...right.unregistered].map(({ name }) => name))];
-    const known = [...snapshot.unregistered, ...left.unregistered, ...right.unregistered];
-    return new PojoSnapshot(
-      snapshot.userClass,
-      snapshot.fields,
-      snapshot.registered,
-      names.map((name) => known.find((one) => one.name === name)!),
-    );
-  }) as [TypeSerializerSnapshot, TypeSerializerSnapshot];
+  const met = [...(left.unregistered ?? []), ...(right.unregistered ?? [])];
+  const names = [...new Set(met.map(({ name }) => name))];
+  const withAllMet = (snapshot: TypeSerializerSnapshot): TypeSerializerSnapshot => {
+    const known = [...(snapshot.unregistered ?? []), ...met];
+    return snapshot.withUnregistered?.(names.map((name) => known.find((one) => one.name === name)!)) ?? snapshot;
+  };
+  const [first, second] = [withAllMet(left), withAllMet(right)];
   if (!first.withChildren || !second.withChildren || first.children.length !== second.children.length)
     throw new SnapshotsDiffer();
   const children = first.children.map(({ snapshot }, index) => unify(snapshot, second.children[index]!.snapshot));

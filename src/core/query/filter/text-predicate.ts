@@ -1,18 +1,16 @@
-import { FormatError, ValueError } from '../../io/errors.ts';
-import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
-import type { State } from '../../savepoint/savepoint.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from '../../families/basic/collections.ts';
-import { EnumSnapshot } from '../../families/enum/snapshot.ts';
 import { NULLABLE } from '../../families/basic/nullable.ts';
-import { PojoSnapshot } from '../../families/pojo/snapshot.ts';
 import { BOOLEAN, BYTE, DOUBLE, FLOAT, INT, LONG, SHORT } from '../../families/basic/primitives.ts';
 import { STRING } from '../../families/basic/string.ts';
 import { TTL } from '../../families/basic/ttl.ts';
 import { TUPLE } from '../../families/basic/tuple.ts';
+import { TIME_WINDOW, VOID_NAMESPACE } from '../../families/basic/windows.ts';
+import { FormatError, ValueError } from '../../io/errors.ts';
 import { type DecodeContext, type TypeSerializerSnapshot, walkSnapshots } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { isArray, isRaw, rawReason, type Value, type ValueObject } from '../../model/value.ts';
-import { TIME_WINDOW, VOID_NAMESPACE } from '../../families/basic/windows.ts';
+import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
+import type { State } from '../../savepoint/savepoint.ts';
 import type { EntryTest, LocatedEntry } from './selection.ts';
 
 /** Their values are numbers, booleans, or strings whose ASCII letters are stored as themselves. */
@@ -27,9 +25,7 @@ const IN_A_NUMBER = /^[\d.e+-]*$/i;
 
 /** Whether every match in these values stands in their bytes letter for letter. Names of classes and constants do not. */
 function isLiteral(snapshot: TypeSerializerSnapshot, pattern: RegExp): boolean {
-  if (snapshot instanceof EnumSnapshot) return !snapshot.constants.some((name) => pattern.test(name));
-  if (snapshot instanceof PojoSnapshot) return !snapshot.subclasses.some(({ name }) => pattern.test(name));
-  return LITERAL.has(snapshot.className);
+  return snapshot.ownWords?.every((word) => !pattern.test(word)) ?? LITERAL.has(snapshot.className);
 }
 
 /** Horspool's search for an ASCII text in any case. No JavaScript engine has one for bytes. */
@@ -104,6 +100,8 @@ export function textPredicate(text: string, { views }: State, decoding: DecodeCo
   if (!bytesTell) return decoded;
   const mayHold = inBytes(text);
   // A subclass that no snapshot names may hold the text in any form.
-  const mayHide = [...roots].some((root) => [...walkSnapshots(root)].some((one) => one instanceof PojoSnapshot));
+  const mayHide = [...roots].some((root) =>
+    [...walkSnapshots(root)].some(({ subclasses }) => subclasses !== undefined),
+  );
   return (entry) => (mayHold(entry.batch, entry.index) || (mayHide && !isDecodable(entry))) && decoded(entry);
 }

@@ -1,47 +1,33 @@
-import { avroSnapshotOfClass, newAvroSnapshot } from '../families/avro/new-snapshot.ts';
-import { AvroSnapshot } from '../families/avro/snapshot.ts';
-import { OBJECT_ARRAY } from '../families/basic/arrays.ts';
-import { LIST, MAP, SET } from '../families/basic/collections.ts';
-import { EITHER } from '../families/basic/either.ts';
-import { NULLABLE } from '../families/basic/nullable.ts';
-import { TUPLE } from '../families/basic/tuple.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import type { JobClasses } from '../families/evolution/job-classes.ts';
+import type { JavaClass } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
+import { shortName } from '../../java/type-text.ts';
+import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
+import { OBJECT_ARRAY } from '../basic/arrays.ts';
+import { LIST, MAP, SET } from '../basic/collections.ts';
+import { EITHER } from '../basic/either.ts';
+import { NULLABLE } from '../basic/nullable.ts';
+import { TUPLE } from '../basic/tuple.ts';
+import { EndlessType, Extractor, InvalidType } from '../extraction/extractor.ts';
+import type { CompositeKind, TypeInfo } from '../extraction/type-info.ts';
+import { elementClass, erasure, reflect, sameType, type Type } from '../extraction/types.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+import { UnknownSnapshot } from '../shared/unknown.ts';
+import { firstAnswer, type JobClasses } from './job-classes.ts';
+import type { Schemas } from './source-files.ts';
 import {
   elementsOf,
+  type HoldsNull,
   isDeclaredOnly,
   isPlainTuple,
   partName,
   partsOf,
   typeOfSnapshot,
-} from '../families/evolution/stored-types.ts';
-import type { NoNewSchema, Remark } from '../families/evolution/target-types.ts';
-import { declaredType } from '../families/evolution/type-arguments.ts';
-import { extendsClass, hierarchyOf } from '../families/extraction/class-hierarchy.ts';
-import { EndlessType, Extractor, InvalidType } from '../families/extraction/extractor.ts';
-import type { Flaw } from '../families/extraction/pojo-rules.ts';
-import type { CompositeKind, TypeInfo } from '../families/extraction/type-info.ts';
-import { elementClass, erasure, named, reflect, sameType, type Type } from '../families/extraction/types.ts';
-import { KryoSnapshot, newKryoSnapshot } from '../families/kryo/snapshot.ts';
-import { type PojoField, PojoSnapshot, type PojoSubclass } from '../families/pojo/snapshot.ts';
-import { sameSnapshot } from '../families/shared/envelope.ts';
-import { UnknownSnapshot } from '../families/shared/unknown.ts';
-import { OBJECT } from '../java/primitives.ts';
-import { shortName } from '../java/type-text.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-
-/** The snapshot of a type that extraction left to Kryo, which still knows why. */
-export class KryoFallback extends KryoSnapshot {
-  constructor(
-    { userClass, settings }: KryoSnapshot,
-    readonly flaw: Flaw,
-  ) {
-    super(userClass, settings);
-  }
-}
+} from './stored-types.ts';
+import type { NoNewSchema, Remark } from './target-types.ts';
+import { declaredType } from './type-arguments.ts';
 
 /** A place within a type. */
-interface Spot {
+export interface Spot {
   readonly path: readonly string[];
   /** The types that hold it, by which Flink detects recursion. */
   readonly enclosing: readonly Type[];
@@ -51,7 +37,7 @@ interface Spot {
 
 const ROOT: Spot = { path: [], enclosing: [], subclasses: [] };
 
-function within({ path, enclosing, subclasses }: Spot, field?: string, ...holders: Type[]): Spot {
+export function within({ path, enclosing, subclasses }: Spot, field?: string, ...holders: Type[]): Spot {
   return {
     path: field === undefined ? path : [...path, field],
     enclosing: [...enclosing, ...holders],
@@ -72,6 +58,22 @@ const COMPOSE: Readonly<
   map: ([key, value]) => nullable(MAP.create([nullable(key!), value!])),
 };
 
+export type Lack = Omit<NoNewSchema, 'path'>;
+
+/** A family's share in making the new job's snapshots. Each answers for its own, and gives undefined for the rest. */
+export interface SnapshotRules {
+  /** Mirrors TypeInformation.createSerializer. `stored` is what the old job had in this place. */
+  create?(info: TypeInfo, stored: Snapshot | undefined, maker: SnapshotMaker, spot: Spot): Snapshot | undefined;
+  /** For a stored snapshot whose class is not edited, where more changes than its children and its `userClass`. */
+  keep?(stored: Snapshot, maker: SnapshotMaker, spot: Spot): Snapshot | undefined;
+  /** Another serializer that the job has wherever this one was stored. Its children are still the stored ones. */
+  replace?(stored: Snapshot, job: JobClasses): Snapshot | undefined;
+  /** Whether the old job chose this serializer although extraction gives another, so that the new job will too. */
+  wasForced?(stored: Snapshot, job: JobClasses): boolean;
+  /** The way back: classes from which Flink would extract its own among these snapshots, which include nested ones. */
+  classesOf?(snapshots: readonly Snapshot[], holdsNull: HoldsNull): JavaClass[];
+}
+
 /** Makes the new job's snapshots, and notes where it could not. */
 export class SnapshotMaker {
   readonly missing: NoNewSchema[] = [];
@@ -79,7 +81,7 @@ export class SnapshotMaker {
   private readonly extractor: Extractor;
 
   constructor(
-    private readonly job: JobClasses,
+    readonly job: JobClasses,
     find = job.find,
   ) {
     this.extractor = new Extractor(find, job.flink);
@@ -99,10 +101,8 @@ export class SnapshotMaker {
   /** For the place where the old job stored this snapshot. */
   newSnapshot(stored: Snapshot, spot = ROOT): Snapshot {
     const { job } = this;
-    if (stored instanceof AvroSnapshot) {
-      const next = newAvroSnapshot(stored, job.avro);
-      return 'cause' in next ? this.lack(next, stored, spot) : next;
-    }
+    const next = this.schemasOf(stored)?.newSnapshot(stored, job);
+    if (next) return 'cause' in next ? this.lack(next, stored, spot) : next;
     const custom = job.newCustomSnapshot(stored);
     if (custom !== stored) return this.keep(custom, spot);
     const name = stored.userClass === undefined ? undefined : elementClass(job.rename(stored.userClass));
@@ -113,28 +113,16 @@ export class SnapshotMaker {
         spot,
       );
     const extractable = !isDeclaredOnly(stored) && !OBJECT_ARRAY.is(stored) && !(name && isPlainTuple(name));
-    if (name === undefined || !extractable || !job.isGiven(name) || job.wasForcedToKryo(stored))
-      return this.keep(stored, spot);
+    if (name === undefined || !extractable || !job.isGiven(name)) return this.keep(stored, spot);
+    if (job.rules.some((rules) => rules.wasForced?.(stored, job))) return this.keep(stored, spot);
     return this.ofType(declaredType(stored, job), stored, spot);
   }
 
-  /** The stored serializer itself, around the successors of its parts. */
-  private keep(stored: Snapshot, spot: Spot): Snapshot {
+  /** The stored serializer itself, around the new snapshots of its children. */
+  keep(stored: Snapshot, spot: Spot): Snapshot {
     const { job } = this;
-    if (stored instanceof KryoSnapshot) {
-      const renamed = stored.withClassNames(job.rename);
-      return job.changesMajor ? newKryoSnapshot(renamed.userClass, job.flink.major, renamed) : renamed;
-    }
-    if (stored instanceof PojoSnapshot) {
-      const className = job.rename(stored.userClass);
-      const holders = [named(className), ...hierarchyOf(className, job.find).types];
-      const fields = stored.fields.map(({ name, declaringClass, snapshot }) => ({
-        name,
-        declaringClass: declaringClass && job.rename(declaringClass),
-        snapshot: this.newSnapshot(snapshot, within(spot, name, ...holders)),
-      }));
-      return this.pojo(className, fields, stored, spot);
-    }
+    const own = firstAnswer(job.rules, (rules) => rules.keep?.(stored, this, spot));
+    if (own) return own;
     if (job.changesMajor && job.flink.major === 1 && NULLABLE.is(stored) && !isDeclaredOnly(stored)) {
       const message = `Flink 1 leaves a ${stored.describe().type} to Kryo, unless the job gives its type information. Give the new job's classes.`;
       this.assumed.push({ message, path: spot.path.join('.') });
@@ -152,7 +140,8 @@ export class SnapshotMaker {
     return renamed && renamed !== stored.userClass ? (kept.withUserClass?.(renamed) ?? kept) : kept;
   }
 
-  private lack(lack: Omit<NoNewSchema, 'path'>, stored: Snapshot | undefined, spot: Spot): Snapshot {
+  /** Notes that there is no new snapshot here, and gives what stands in for it. */
+  lack(lack: Lack, stored: Snapshot | undefined, spot: Spot): Snapshot {
     this.missing.push({ ...lack, path: spot.path.join('.') });
     return stored ?? new UnknownSnapshot(lack.className, 0, new Uint8Array(0), [], lack.message);
   }
@@ -162,7 +151,8 @@ export class SnapshotMaker {
     return this.keep(stored, spot);
   }
 
-  private create(info: TypeInfo, stored: Snapshot | undefined, spot: Spot): Snapshot {
+  /** For a type that has been extracted. */
+  create(info: TypeInfo, stored: Snapshot | undefined, spot: Spot): Snapshot {
     const { job } = this;
     const className = info.typeClass;
 
@@ -173,15 +163,6 @@ export class SnapshotMaker {
         return info.snapshot;
       case 'stored':
         return this.newSnapshot(info.snapshot, spot);
-      case 'enum':
-        return new EnumSnapshot(className, info.constants);
-      case 'kryo':
-        return new KryoFallback(newKryoSnapshot(className, job.flink.major, job.kryoLike(className, stored)), info);
-      case 'avro':
-        return (
-          avroSnapshotOfClass(info.model) ??
-          this.lack({ cause: 'unknown', className, message: `The schema of ${className} is no record.` }, stored, spot)
-        );
       case 'custom':
         return stored
           ? this.assume(
@@ -196,22 +177,21 @@ export class SnapshotMaker {
             );
       case 'missing':
         return this.withoutClass(info, stored, spot);
-      case 'pojo': {
-        const old = stored instanceof PojoSnapshot ? stored : job.storedPojo(className);
-        const fields = info.fields.map(({ name, declaringClass, info: field }) => ({
-          name,
-          declaringClass,
-          snapshot: this.create(field, old && job.storedField(old, name), within(spot, name)),
-        }));
-        return this.pojo(className, fields, old && job.rename(old.userClass) === className ? old : undefined, spot);
+      default: {
+        if ('parts' in info) return COMPOSE[info.kind](this.parts(info, stored, spot), info);
+        const made = firstAnswer(job.rules, (rules) => rules.create?.(info, stored, this, spot));
+        const message = `The serializer of ${className} is not known.`;
+        return made ?? this.lack({ cause: 'unknown', className, message }, stored, spot);
       }
-      default:
-        return COMPOSE[info.kind](this.parts(info, stored, spot), info);
     }
   }
 
+  private schemasOf(stored: Snapshot): Schemas | undefined {
+    return this.job.schemas.find((schemas) => schemas.governs(stored));
+  }
+
   private parts(info: TypeInfo & { parts: readonly TypeInfo[] }, stored: Snapshot | undefined, spot: Spot): Snapshot[] {
-    const old = !stored || stored instanceof PojoSnapshot ? [] : elementsOf(stored);
+    const old = !stored || stored.declaringClasses ? [] : elementsOf(stored);
     const label = (index: number): string | undefined =>
       info.kind === 'tuple' ? `f${index}` : info.kind === 'either' ? ['left', 'right'][index] : undefined;
     return info.parts.map((part, index) => this.create(part, old[index], within(spot, label(index))));
@@ -222,7 +202,7 @@ export class SnapshotMaker {
     const { job } = this;
     if (!isDeclaredOnly(stored) || info.kind === 'stored') return undefined;
     const was = reflect(typeOfSnapshot(job.renamed(stored)));
-    if (stored instanceof AvroSnapshot && stored.userClass !== undefined)
+    if (this.schemasOf(stored) && stored.userClass !== undefined)
       return job.rename(stored.userClass) === info.typeClass ? this.newSnapshot(stored, spot) : undefined;
     if (info.kind !== 'basic' && job.newCustomSnapshot(stored) !== stored) return this.newSnapshot(stored, spot);
     if (info.kind === 'custom' || info.kind === 'avro') return undefined;
@@ -242,46 +222,10 @@ export class SnapshotMaker {
     const { className, typeClass } = info;
     if (className === typeClass && job.has(className)) {
       const known = stored?.userClass && job.rename(stored.userClass) === className ? stored : job.storedOf(className);
-      if (known) return known instanceof AvroSnapshot ? this.newSnapshot(known, spot) : this.keep(known, spot);
+      if (known) return this.schemasOf(known) ? this.newSnapshot(known, spot) : this.keep(known, spot);
     }
     const what = className === typeClass ? className : `${className}, a superclass of ${shortName(typeClass)},`;
     const message = `${what} is not among the classes, so the serializer of ${shortName(typeClass)} is not known.`;
     return this.lack({ cause: 'unknown', className, message }, stored, spot);
-  }
-
-  private pojo(className: string, fields: PojoField[], stored: PojoSnapshot | undefined, spot: Spot): PojoSnapshot {
-    const { job } = this;
-    // Flink extracts each subclass afresh, from its class alone.
-    const subclass = (name: string, old: Snapshot | undefined): PojoSubclass[] => {
-      if (!job.has(name) || job.isUnrelated(name, className)) return [];
-      const inner = { ...within(spot, `(${shortName(name)})`), enclosing: [], subclasses: [...spot.subclasses, name] };
-      if (spot.subclasses.includes(name) && job.registeredSubclasses.some((known) => known.name === name))
-        throw new EndlessType(
-          `The registered subclass ${shortName(name)} holds a ${shortName(className)}, on which Flink overflows its stack.`,
-        );
-      if (spot.subclasses.filter((outer) => outer === name).length > 1) return [];
-      return [
-        { name, snapshot: old && !job.isGiven(name) ? this.keep(old, inner) : this.ofType(named(name), old, inner) },
-      ];
-    };
-    // A plan may rewrite a subclass into one that is listed too, or into the class itself.
-    const taken = new Set([
-      className,
-      ...(stored?.subclasses ?? []).map(({ name }) => name).filter((name) => job.rename(name) === name),
-    ]);
-    const newSnapshots = (list: readonly PojoSubclass[] = []): PojoSubclass[] =>
-      list.flatMap(({ name, snapshot }) => {
-        const newName = job.rename(name);
-        if (newName !== name && taken.has(newName)) return [];
-        taken.add(newName);
-        return subclass(newName, snapshot);
-      });
-    const registered = newSnapshots(stored?.registered);
-    // Registrations belong to the job, so they also reach a class that held none of them before.
-    const joined = job.registeredSubclasses
-      .filter(({ name }) => name !== className && registered.every((known) => known.name !== name))
-      .filter(({ name }) => (!stored || job.isGiven(name)) && extendsClass(name, className, job.find))
-      .flatMap(({ name, snapshot }) => subclass(name, snapshot));
-    return new PojoSnapshot(className, fields, [...registered, ...joined], newSnapshots(stored?.unregistered));
   }
 }
