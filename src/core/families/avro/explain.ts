@@ -1,17 +1,16 @@
 import { stringify } from 'lossless-json';
 import { ValueError } from '../../io/errors.ts';
-import { canRead, sameSchema } from './compatibility.ts';
-import { defaultBytes } from './defaults.ts';
-import { type AvroField, type AvroNamed, typeText } from './schema.ts';
-import type { AvroSnapshot } from './snapshot.ts';
 import type { Verdict } from '../../model/snapshot.ts';
+import type { Fix, LossMark } from '../../plan/finding.ts';
+import { EMPTY_PLAN } from '../../plan/schema.ts';
+import type { Obstacle } from '../evolution/field-mapping.ts';
 import { under } from '../evolution/issue.ts';
 import { classLoss } from '../evolution/loss.ts';
-import { EMPTY_PLAN } from '../../plan/schema.ts';
-import type { LossMark, Fix } from '../../plan/finding.ts';
+import { canRead, sameSchema } from './compatibility.ts';
+import { defaultBytes } from './defaults.ts';
+import { changedMeaning, lostSymbols, Obstacles } from './fixes.ts';
 import { genericWriteFailure } from './generic.ts';
 import { avroRename, scalarLoss, symbolRename } from './losses.ts';
-import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './fixes.ts';
 import {
   droppedFields,
   type FieldResolution,
@@ -20,6 +19,8 @@ import {
   resolutionsWithin,
   resolveSchemas,
 } from './resolution.ts';
+import { type AvroField, type AvroNamed, typeText } from './schema.ts';
+import type { AvroSnapshot } from './snapshot.ts';
 
 export interface AvroFieldReport {
   /** Field names joined by dots. Empty for the value as a whole. */
@@ -92,7 +93,7 @@ class Explainer {
       for (const dropped of droppedFields(record)) {
         const { name, type } = dropped;
         const reason = `The values of ${name} are lost.`;
-        const loss = avroRename(record, dropped, EMPTY_PLAN)?.loss;
+        const loss = avroRename(record, dropped)?.loss;
         const place = { path: under(path, name), mends: loss?.mends ?? [] };
         this.result.fields.push({
           ...place,

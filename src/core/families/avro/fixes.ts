@@ -1,3 +1,5 @@
+import type { Obstacle } from '../evolution/field-mapping.ts';
+import { fieldFix } from '../evolution/fixes.ts';
 import { logicalOf } from './logical.ts';
 import { type AvroNamed, typeText } from './schema.ts';
 import type { FieldRule, Plan } from '../../plan/schema.ts';
@@ -14,20 +16,11 @@ import { canConvert } from './scalars.ts';
 
 // What stands in the way of reading a value, in the words and with the mends that both a check and an export give.
 
-export interface Obstacle {
-  readonly message: string;
-  readonly mends: readonly Fix[];
-}
-
 export class Obstacles {
   constructor(private readonly plan: Plan) {}
 
   fieldFix(label: string, owner: AvroNamed, rule: FieldRule, asks?: Fix['asks']): Fix {
-    return {
-      label,
-      patch: { classes: [{ from: nameInPlan(this.plan, owner), fields: [rule] }] },
-      ...(asks && { asks }),
-    };
+    return fieldFix(label, nameInPlan(this.plan, owner), rule, asks);
   }
 
   /** For a new field: each dropped field that it could be. */
@@ -35,14 +28,14 @@ export class Obstacles {
     return candidates.map((from) => this.fieldFix(`Renamed from ${from}`, record.writer, { field, from }));
   }
 
-  ofField(record: RecordResolution, { field, source, rivals, rule }: FieldResolution): Obstacle | undefined {
+  ofField(record: RecordResolution, { field, source, rivals, isGiven }: FieldResolution): Obstacle | undefined {
     const { name } = field;
     if (rivals) {
       const message = `By its name and aliases, ${name} matches several stored fields: ${rivals.join(', ')}.`;
       return { message, mends: this.renames(record, name, [...rivals]) };
     }
     if (source) return undefined;
-    if (field.default !== undefined || rule?.default !== undefined) return undefined;
+    if (field.default !== undefined || isGiven) return undefined;
     return {
       message: `The new field ${name} has no default in its schema.`,
       mends: [

@@ -1,7 +1,7 @@
 import type { Effect, LossMark } from '../../plan/finding.ts';
 import type { Plan } from '../../plan/schema.ts';
 import { classLoss, type LossCode } from '../evolution/loss.ts';
-import { type Fit, fitOf, type Rename, renameAmong } from '../evolution/renamed-field.ts';
+import { type Fit, fitOf, likelyRename, type Rename } from '../evolution/renamed-field.ts';
 import { canRead } from './compatibility.ts';
 import { lostSymbols } from './fixes.ts';
 import { nameInPlan } from './names.ts';
@@ -34,14 +34,13 @@ function fitsOf(old: AvroType, next: AvroType): Fit[] {
   return valuesOf(old).flatMap((from) => valuesOf(next).flatMap((to) => avroFit(from, to) ?? []));
 }
 
-export function avroRename({ writer, fields }: RecordResolution, dropped: AvroField, plan: Plan): Rename | undefined {
-  const gained = fields
-    .filter(({ source }) => !source)
-    .map(({ field: { name, type } }) => {
-      const fits = fitsOf(dropped.type, type);
-      return { name, fit: fits.find(({ takes }) => !takes) ?? fits[0] };
-    });
-  return renameAmong(writer.name, dropped.name, gained, nameInPlan(plan, writer));
+export function fieldFit(stored: AvroField, field: AvroField): Fit | undefined {
+  const fits = fitsOf(stored.type, field.type);
+  return fits.find(({ takes }) => !takes) ?? fits[0];
+}
+
+export function avroRename({ pairs }: RecordResolution, dropped: AvroField): Rename | undefined {
+  return likelyRename(pairs, dropped.name, (gained) => fieldFit(dropped, gained));
 }
 
 /** Symbols that fall to the default while the enum gains others. */

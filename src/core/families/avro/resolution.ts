@@ -1,4 +1,8 @@
+import { classRule } from '../../plan/rules.ts';
+import type { Plan } from '../../plan/schema.ts';
+import { type FieldPairs, pairFields } from '../evolution/field-pairs.ts';
 import { byPair, fieldsNamedBy, namesMatch, pairwise, promotes, sameSchema } from './compatibility.ts';
+import { nameInPlan, renamedType } from './names.ts';
 import {
   type AvroEnum,
   type AvroField,
@@ -11,15 +15,13 @@ import {
   typesWithin,
   typeText,
 } from './schema.ts';
-import { classRule, fieldRule } from '../../plan/rules.ts';
-import type { FieldRule, Plan } from '../../plan/schema.ts';
-import { nameInPlan, renamedType } from './names.ts';
 
 // Mirrors Avro's Resolver, which decides how a value is read. It is not quite the test that gives Flink's verdict.
 
 export interface FieldResolution {
   readonly field: AvroField;
-  readonly rule: FieldRule | undefined;
+  /** The plan says what it holds if it is new. */
+  readonly isGiven: boolean;
   /** Absent for a field that the stored record lacks. */
   readonly source?: { readonly field: AvroField; readonly resolution: Resolution } | undefined;
   /** The stored fields that its name and aliases all match, where there are several. */
@@ -30,6 +32,7 @@ export interface RecordResolution {
   readonly kind: 'record';
   readonly writer: AvroRecord;
   readonly reader: AvroRecord;
+  readonly pairs: FieldPairs<AvroField>;
   /** In the new order. */
   readonly fields: readonly FieldResolution[];
 }
@@ -63,8 +66,8 @@ export function partsOf(resolution: Resolution): readonly Resolution[] {
 }
 
 /** Stored fields that no new field takes. */
-export function droppedFields({ writer, fields }: RecordResolution): AvroField[] {
-  return writer.fields.filter((stored) => !fields.some(({ source }) => source?.field === stored));
+export function droppedFields({ pairs }: RecordResolution): AvroField[] {
+  return pairs.dropped.map(({ field }) => field);
 }
 
 /** With `intoRecords` false, records are among the result but their fields are not. */
@@ -171,21 +174,26 @@ class Resolver {
   private record(writer: AvroRecord, reader: AvroRecord): Resolution {
     const id = `${writer.name} ${reader.name}`;
     if (this.records.has(id)) return this.records.get(id)!;
-    const fields: FieldResolution[] = [];
-    this.records.set(id, { kind: 'record', writer, reader, fields });
     // The reader renames stored fields by their aliases first, and only in a record whose full name it knows.
     const aliased = this.usesAliases && this.newName(writer) === reader.name ? reader.fields : [];
     const newNames = new Map(aliased.flatMap(({ name, aliases }) => aliases.map((alias) => [alias, name])));
     const byNewName = new Map(writer.fields.map((stored) => [newNames.get(stored.name) ?? stored.name, stored]));
-    for (const field of reader.fields) {
-      const rule = fieldRule(this.plan, [nameInPlan(this.plan, writer)], field.name);
-      const stored =
-        rule?.from === undefined ? byNewName.get(field.name) : writer.fields.find(({ name }) => name === rule.from);
-      const named = this.usesAliases && rule?.from === undefined ? fieldsNamedBy(writer, field) : [];
+    const pairs = pairFields(this.plan, {
+      storedName: writer.name,
+      newName: reader.name,
+      planName: nameInPlan(this.plan, writer),
+      stored: writer.fields,
+      next: reader.fields,
+      match: ({ name }) => byNewName.get(name),
+    });
+    const fields: FieldResolution[] = [];
+    this.records.set(id, { kind: 'record', writer, reader, pairs, fields });
+    for (const { field, source, isChosen, isGiven } of pairs.fields) {
+      const named = this.usesAliases && !isChosen ? fieldsNamedBy(writer, field) : [];
       fields.push({
         field,
-        rule,
-        source: stored && { field: stored, resolution: this.resolve(stored.type, field.type) },
+        isGiven,
+        source: source && { field: source.field, resolution: this.resolve(source.field.type, field.type) },
         rivals: named.length > 1 ? named.map(({ name }) => name) : undefined,
       });
     }

@@ -1,40 +1,48 @@
 import { stringify } from 'lossless-json';
 import { ValueError } from '../../io/errors.ts';
 import { bytesOf } from '../../io/writer.ts';
+import { absent } from '../../model/nearest.ts';
+import { misfitText, parseValue } from '../../model/parse-value.ts';
+import { inField, misfit } from '../../model/value.ts';
+import { classRule } from '../../plan/rules.ts';
+import type { Plan } from '../../plan/schema.ts';
+import {
+  checkFieldRules,
+  type FieldFormat,
+  FieldMapping,
+  type Filler,
+  type Obstacle,
+} from '../evolution/field-mapping.ts';
+import { noteConstants, noteRewrite } from '../evolution/rule-notes.ts';
+import { copying } from '../evolution/splice.ts';
+import type { MigrationRule, Transcode, TranscodeContext } from '../evolution/transcode.ts';
 import { sameSchema } from './compatibility.ts';
 import { avroDataType } from './data-type.ts';
 import { defaultBytes } from './defaults.ts';
 import { readChoice } from './encoding.ts';
-import { type AvroNamed, type AvroType, typeText } from './schema.ts';
-import { AvroSnapshot } from './snapshot.ts';
-import { avroSerializer, takesBytes } from './values.ts';
-import { misfitText, parseValue } from '../../model/parse-value.ts';
-import { excerpt, inField, misfit, type Value } from '../../model/value.ts';
-import { noteRemoved } from '../evolution/renamed-field.ts';
-import type { MigrationRule, TranscodeContext, Transcode } from '../evolution/transcode.ts';
-import { copying } from '../evolution/splice.ts';
-import type { FieldRule, Plan } from '../../plan/schema.ts';
-import { checkRule, noteRule } from './check-rule.ts';
-import { avroRename, scalarLoss, symbolRename } from './losses.ts';
-import { changedMeaning, lostSymbols, type Obstacle, Obstacles } from './fixes.ts';
+import { changedMeaning, lostSymbols, Obstacles } from './fixes.ts';
+import { fieldFit, scalarLoss, symbolRename } from './losses.ts';
+import { nameInPlan } from './names.ts';
 import {
-  droppedFields,
   type EnumResolution,
-  type FieldResolution,
   type RecordResolution,
   type Resolution,
   resolutionsWithin,
   resolveSchemas,
 } from './resolution.ts';
 import { canConvert, conversion, promotion } from './scalars.ts';
+import { type AvroField, type AvroNamed, type AvroType, isNamed, typeText } from './schema.ts';
+import { AvroSnapshot } from './snapshot.ts';
+import { avroSerializer, takesBytes } from './values.ts';
 
 /** The field that a type is in. */
 interface Holder {
   readonly owner: AvroNamed;
   readonly field: string;
-  readonly rule: FieldRule | undefined;
-  /** The type is that of the field's items, so the rule's `whenNull` is not about it. */
-  readonly isItem?: boolean;
+  /** The plan keeps a stored number although its logical type changes. */
+  readonly keepsStored: boolean;
+  /** Absent within the field's items, whose nulls it is not about. */
+  readonly whenNull: Filler<Uint8Array> | undefined;
 }
 
 const copyOf = (type: AvroType): Transcode => copying(avroSerializer(type));
@@ -43,30 +51,32 @@ function refuse(context: TranscodeContext, { message, mends }: Obstacle): undefi
   return context.block(message, ...mends);
 }
 
-/** Writes the same bytes for every value, or refuses the export if they cannot be made. */
-function constant(context: TranscodeContext, message: string, make: () => Uint8Array): Transcode | undefined {
+function writing({ encoded, counted }: Filler<Uint8Array>): Transcode {
+  return (_, out) => {
+    counted.count++;
+    out.copy(encoded);
+  };
+}
+
+/** Refuses the export if the bytes cannot be made. */
+function bytesOrBlock(context: TranscodeContext, make: () => Uint8Array): Uint8Array | undefined {
   try {
-    const bytes = make();
-    const counted = context.note('field-filled', message);
-    return (_, out) => {
-      counted.count++;
-      out.copy(bytes);
-    };
+    return make();
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return context.block(`The value for it does not fit: ${misfitText(error)}`);
   }
 }
 
+const holdsNull = (type: AvroType): boolean =>
+  type.kind === 'null' || (type.kind === 'union' && type.branches.some(holdsNull));
+
 /** Neither the plan nor an alias changes what it holds. */
 function isUnplanned(part: Resolution): boolean {
   if (part.kind === 'enum') return part.symbols.join() === part.writer.symbols.join();
   if (part.kind !== 'record') return part.kind !== 'mismatch';
-  return part.fields.every(({ field, rule, source }) => !rule && source?.field.name === field.name);
+  return part.pairs.fields.every(({ label, rule, source }) => !rule && source?.label === label);
 }
-
-const encoded = (type: AvroType, value: Value): Uint8Array =>
-  bytesOf((out) => avroSerializer(type).write(out, parseValue(value, avroDataType(type))));
 
 /** Compiles how one stored schema is written as a new one. Each method gives nothing where the bytes stay. */
 class Transcoder {
@@ -86,7 +96,10 @@ class Transcoder {
       case 'enum':
         return this.enum(resolution, context);
       case 'items':
-        return this.items(resolution, this.compile(resolution.items, context, holder && { ...holder, isItem: true }));
+        return this.items(
+          resolution,
+          this.compile(resolution.items, context, holder && { ...holder, whenNull: undefined }),
+        );
       case 'from-union':
         return this.fromUnion(resolution, context, holder);
       case 'into-union': {
@@ -108,7 +121,7 @@ class Transcoder {
   private scalar(resolution: Resolution, context: TranscodeContext, holder: Holder | undefined): Transcode | undefined {
     const { writer, reader } = resolution;
     const meaning = changedMeaning(resolution);
-    if (meaning === undefined || holder?.rule?.convert === false)
+    if (meaning === undefined || holder?.keepsStored)
       return promotion(writer, reader, context, scalarLoss('value-rounded', writer, holder));
     if (context.convert) return conversion(writer, reader, context);
     const keep =
@@ -161,18 +174,17 @@ class Transcoder {
   }
 
   private fromUnion(
-    { writer, reader, branches }: Extract<Resolution, { kind: 'from-union' }>,
+    { writer, branches }: Extract<Resolution, { kind: 'from-union' }>,
     context: TranscodeContext,
     holder: Holder | undefined,
   ): Transcode | undefined {
-    const whenNull = holder?.isItem ? undefined : holder?.rule?.whenNull;
+    const whenNull = holder?.whenNull;
     let staysInPlace = true;
     const compiled = branches.map((branch, stored): Transcode | undefined => {
       const replacesNull = whenNull !== undefined && branch.writer.kind === 'null';
       if (replacesNull || branch.kind !== 'into-union') {
         staysInPlace = false;
-        if (replacesNull)
-          return constant(context, `null becomes ${excerpt(whenNull)}`, () => encoded(reader, whenNull));
+        if (replacesNull) return writing(whenNull);
         return this.compile(branch, context, holder) ?? copyOf(branch.writer);
       }
       const changed = this.compile(branch.inner, context, holder);
@@ -187,41 +199,47 @@ class Transcoder {
     return staysInPlace ? undefined : (input, out) => readChoice(input, compiled, type)?.(input, out);
   }
 
-  private field(record: RecordResolution, resolved: FieldResolution, outer: TranscodeContext): Transcode | undefined {
-    const { field, rule, source } = resolved;
-    const holder = { owner: record.writer, field: field.name, rule };
-    const convertFix = this.obstacles.fieldFix('Convert it', record.writer, { field: field.name, convert: true });
-    const context = outer.within({ field: field.name, convert: rule?.convert === true, convertFix });
-    const obstacle = this.obstacles.ofField(record, resolved);
-    if (obstacle) return refuse(context, obstacle);
-    if (!source) {
-      const planned = rule?.default;
-      if (planned === undefined)
-        return constant(context, `added as its schema's default, ${stringify(field.default)}`, () =>
-          defaultBytes(field),
-        );
-      return constant(context, `added as ${excerpt(planned)}`, () => encoded(field.type, planned));
-    }
-    if (source.field.name !== field.name)
-      context.note('field-renamed', `takes the values of ${source.field.name}`, false);
-    return this.compile(source.resolution, context, holder);
+  private format(record: RecordResolution): FieldFormat<AvroField, Uint8Array> {
+    const { writer, fields } = record;
+    return {
+      removedMessage: 'the field is removed',
+      suspectsReplaced: true,
+      obstacle: ({ index }) => this.obstacles.ofField(record, fields[index]!),
+      typeChange({ field: { type }, source, index }) {
+        const stored = source.field.type;
+        return {
+          changes:
+            !sameSchema(stored, type) || resolutionsWithin(fields[index]!.source!.resolution).some(changedMeaning),
+          nulls: !holdsNull(stored) ? 'never-stored' : holdsNull(type) ? 'allowed' : 'refused',
+        };
+      },
+      carry: ({ label, index, rule }, context, whenNull) => {
+        const holder = { owner: writer, field: label, keepsStored: rule?.convert === false, whenNull };
+        return { transcode: this.compile(fields[index]!.source!.resolution, context, holder) };
+      },
+      encode: ({ type }, value, context) =>
+        bytesOrBlock(context, () =>
+          bytesOf((out) => avroSerializer(type).write(out, parseValue(value, avroDataType(type)))),
+        ),
+      schemaDefault: (field, context) => ({
+        message: `added as its schema's default, ${stringify(field.default)}`,
+        encoded: bytesOrBlock(context, () => defaultBytes(field)),
+      }),
+      fit: fieldFit,
+    };
   }
 
   private record(resolution: RecordResolution, context: TranscodeContext): Transcode | undefined {
     if (this.records.has(resolution)) return this.records.get(resolution);
-    const { writer, reader, fields } = resolution;
+    const { writer, reader, pairs, fields } = resolution;
     if (sameSchema(writer, reader) && resolutionsWithin(resolution).every(isUnplanned)) return undefined;
     const stored = writer.fields.map(({ type }) => avroSerializer(type));
-    const places = fields.map(({ source }) => (source ? writer.fields.indexOf(source.field) : -1));
-    const dropped = droppedFields(resolution).map((field) => ({
-      place: writer.fields.indexOf(field),
-      branches: field.type.kind === 'union' ? field.type.branches : undefined,
-      count: noteRemoved(
-        context.within({ field: field.name }),
-        'the field is removed',
-        avroRename(resolution, field, this.plan),
-      ),
-    }));
+    const places = pairs.fields.map(({ source }) => source?.index ?? -1);
+    const mapping = new FieldMapping(pairs, this.format(resolution), context);
+    const dropped = mapping.losses().map(({ from, count }) => {
+      const { type } = writer.fields[from]!;
+      return { place: from, branches: type.kind === 'union' ? type.branches : undefined, count };
+    });
     const transcode: Transcode = (input, out) => {
       const starts = [input.pos];
       for (const serializer of stored) {
@@ -247,7 +265,9 @@ class Transcoder {
     };
     // A record that holds itself finds this while its fields are compiled.
     this.records.set(resolution, transcode);
-    const parts = fields.map((field) => this.field(resolution, field, context));
+    const parts = mapping
+      .sources()
+      .map(({ from, transcode: own, filler }) => (from < 0 && filler ? writing(filler) : own));
     const stays = places.length === stored.length && places.every((place, index) => place === index && !parts[index]);
     this.records.set(resolution, stays ? undefined : transcode);
     return this.records.get(resolution);
@@ -258,6 +278,27 @@ export function avroTranscoder(resolution: Resolution, plan: Plan, context: Tran
   return new Transcoder(plan).compile(resolution, context);
 }
 
+/** Refuses a rule that names what a record or an enum lacks, even one that is copied as it is, and notes the rest as applied. */
+function takeClassRule(resolution: Resolution, context: TranscodeContext): void {
+  const { writer, reader } = resolution;
+  if (!isNamed(writer)) return;
+  const { job } = context;
+  const owner = nameInPlan(job.plan, writer);
+  if (resolution.kind === 'record' || resolution.kind === 'enum') {
+    const { fields = [], constants = {} } = classRule(job.plan, owner) ?? {};
+    const symbolsOf = (type: AvroType): readonly string[] => (type.kind === 'enum' ? type.symbols : []);
+    const [stored, next] = [symbolsOf(writer), symbolsOf(reader)];
+    for (const [from, to] of Object.entries(constants)) {
+      if (!stored.includes(from)) throw absent(`stored symbol of ${writer.name} named`, from, stored);
+      if (!next.includes(to)) throw absent(`symbol of the new ${writer.name} named`, to, next);
+    }
+    if (resolution.kind === 'record') checkFieldRules(job, resolution.pairs);
+    else if (fields[0]) throw absent(`field in the new ${writer.name} named`, fields[0].field, []);
+    noteConstants(context, owner, next);
+  }
+  noteRewrite(context, owner, !sameSchema(writer, reader));
+}
+
 export const AVRO_RULES: readonly MigrationRule[] = [
   {
     followsClassRules: true,
@@ -265,10 +306,7 @@ export const AVRO_RULES: readonly MigrationRule[] = [
     compile(old, next, context) {
       const { plan } = context.job;
       const resolution = resolveSchemas((old as AvroSnapshot).schema, (next as AvroSnapshot).schema, plan);
-      for (const part of resolutionsWithin(resolution)) {
-        checkRule(part, plan);
-        noteRule(part, context);
-      }
+      for (const part of resolutionsWithin(resolution)) takeClassRule(part, context);
       return avroTranscoder(resolution, plan, context);
     },
   },

@@ -10,10 +10,10 @@ import { KryoSnapshot } from '../kryo/snapshot.ts';
 import { type PojoField, PojoSnapshot } from '../pojo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { converter } from './convert-value.ts';
+import type { FieldPairs, Named } from './field-pairs.ts';
 import { fieldFix, nearest } from './fixes.ts';
 import { classLoss } from './loss.ts';
 import { partsOf } from './stored-types.ts';
-import type { TranscodeContext } from './transcode.ts';
 
 // A field that is removed while its class gains one that its values could fill looks like a rename.
 
@@ -97,19 +97,14 @@ export function renameAmong(
   };
 }
 
-/** Counts one value of a removed field that is not null. `read` is called only if the value decides, and gives nothing for one out of reach. */
-export type CountRemoved = (read: () => Value | undefined) => void;
-
-export function noteRemoved(context: TranscodeContext, message: string, rename: Rename | undefined): CountRemoved {
-  const { loss, takes } = rename ?? {};
-  const all = context.noteLoss('field-dropped', message, takes ? undefined : loss);
-  const fitting = takes && context.noteLoss('field-dropped', `${message}, though a new field could hold some`, loss);
-  return (read) => {
-    all.count++;
-    if (!fitting) return;
-    const value = read();
-    if (value === undefined || takes(value)) fitting.count++;
-  };
+/** The same for a stored field that the pairs leave out. */
+export function likelyRename<Field extends Named>(
+  { record, planName, fields }: FieldPairs<Field>,
+  removed: string,
+  fit: (gained: Field) => Fit | undefined,
+): Rename | undefined {
+  const gained = fields.flatMap(({ field, label, source }) => (source ? [] : [{ name: label, fit: fit(field) }]));
+  return renameAmong(record.storedName, removed, gained, planName);
 }
 
 export function pojoRename(old: PojoSnapshot, removed: PojoField, gained: readonly PojoField[]): Rename | undefined {

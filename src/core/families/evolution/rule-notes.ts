@@ -30,22 +30,19 @@ import { fileOfClass } from './source-files.ts';
 import type { TargetTypes } from './target-types.ts';
 import type { TranscodeContext } from './transcode.ts';
 
-// What each kind of rule needs in order to count as applied. The families only tell the facts.
+// What each kind of rule needs in order to count as applied. The families only tell what they find.
 
 const GIVE_CLASSES = "Give the new job's classes (--classes): without them a class is taken to be as it is stored.";
 
 /** Whether anything shows the class as the new job has it. Otherwise the stored one stands in. */
-function isShown({ complete, isDeclared, loader }: TargetTypes, storedClass: string): boolean {
+export function isShown({ complete, isDeclared, loader }: TargetTypes, storedClass: string): boolean {
   if (complete || isDeclared) return true;
   const name = loader.rename(storedClass);
   return loader.isGiven(name) || loader.avro.schemas.has(avroName(name));
 }
 
-const notShown = (storedClass: string): RuleUse =>
+export const notShown = (storedClass: string): RuleUse =>
   idle(`Nothing shows how ${shortName(storedClass)} changes. ${GIVE_CLASSES}`);
-
-const unchanged = (job: TargetTypes, storedClass: string, reason: string): RuleUse =>
-  isShown(job, storedClass) ? idle(reason) : notShown(storedClass);
 
 /** The error for a rule that names a member which the new class lacks. */
 export function absentFromNew(
@@ -61,51 +58,6 @@ export function absentFromNew(
 /** Whether Flink 1 leaves it to Kryo and Flink 2 does not. */
 export const isCollection = (type: JavaType | undefined): boolean =>
   type?.kind === 'class' && isCollectionInterface(type.name);
-
-export interface FieldFacts {
-  /** The stored class that has the field, as the plan names it. */
-  readonly owner: string;
-  /** It takes the values of a stored field. */
-  readonly isStored: boolean;
-  /** That field lives on in the new class by itself, so its values need no rule to be kept. */
-  readonly sourceStays?: boolean;
-  /** Its type or serializer is not the stored one. */
-  readonly changes?: boolean;
-  /** Flink's version decides its serializer, so one plan may have to convert it for one version and not for another. */
-  readonly isCollection?: boolean;
-  readonly nulls?: 'refused' | 'allowed' | 'never-stored';
-}
-
-export function noteFieldRule({ job, uses }: TranscodeContext, rule: FieldRule | undefined, facts: FieldFacts): void {
-  if (!rule) return;
-  const { owner, isStored, sourceStays, changes, nulls } = facts;
-  const { field, from = field } = rule;
-  const isNew = idle(`${field} is a new field, which has no stored values. Its value is given by "default".`);
-  const ofMember: Readonly<Record<Exclude<keyof FieldRule, 'field'>, RuleUse>> = {
-    from: !sourceStays ? NEEDED : from !== field || isShown(job, owner) ? OPTIONAL : notShown(owner),
-    convert: !isStored
-      ? isNew
-      : changes
-        ? NEEDED
-        : facts.isCollection && isShown(job, owner)
-          ? OPTIONAL
-          : unchanged(job, owner, `${field} keeps its type in the new job, so there is nothing to convert it to.`),
-    default: isStored
-      ? idle(
-          `${field} takes the stored values of ${from}, so a default would never be used. For its nulls, give "whenNull".`,
-        )
-      : NEEDED,
-    whenNull: !isStored
-      ? isNew
-      : nulls === 'never-stored'
-        ? idle(`The stored ${from} cannot be null.`)
-        : nulls === 'refused'
-          ? NEEDED
-          : OPTIONAL,
-  };
-  for (const member of Object.keys(ofMember) as (keyof typeof ofMember)[])
-    if (rule[member] !== undefined) uses.note(fieldStep(job.plan, rule, member), ofMember[member]);
-}
 
 /** `kept` are the constants of the new enum. An Avro enum that nothing shows follows the rule, and so cannot call for it. */
 export function noteConstants({ job, uses }: TranscodeContext, storedClass: string, kept: readonly string[]): void {

@@ -1,23 +1,24 @@
 import { ValueError } from '../../io/errors.ts';
 import type { JavaType } from '../../java/model.ts';
 import { typeText } from '../../java/type-text.ts';
-import { absent } from '../../model/nearest.ts';
 import { parseValue } from '../../model/parse-value.ts';
-import { excerpt, type Value } from '../../model/value.ts';
+import type { Value } from '../../model/value.ts';
 import type { CountedEffect, Fix } from '../../plan/finding.ts';
-import { classRule, fieldRule, renamedClass } from '../../plan/rules.ts';
-import type { FieldRule } from '../../plan/schema.ts';
+import { classRule, renamedClass } from '../../plan/rules.ts';
 import { takeConstants } from '../enum/transcode.ts';
-import { type CountRemoved, noteRemoved } from '../evolution/renamed-field.ts';
-import { absentFromNew, isCollection, noteFieldRule, noteRenamed, noteRewrite } from '../evolution/rule-notes.ts';
+import { type FieldFormat, FieldMapping, type FieldSource, type LostField } from '../evolution/field-mapping.ts';
+import { type FieldPair, pairFields } from '../evolution/field-pairs.ts';
+import { rewriteFix } from '../evolution/fixes.ts';
+import { type Fit, fitOf } from '../evolution/renamed-field.ts';
+import { isCollection, noteRenamed, noteRewrite } from '../evolution/rule-notes.ts';
 import type { TranscodeContext } from '../evolution/transcode.ts';
 import { isProvided } from '../extraction/platform.ts';
+import { scalarSnapshot } from './convert-node.ts';
 import { kryoDataType } from './data-type.ts';
 import { boxedText, differences } from './differences.ts';
 import { nodeOfValue, withItsClass } from './from-value.ts';
 import type { StoredField } from './generics.ts';
-import { BOXES, elementOf, type Form, type Part } from './graph.ts';
-import { kryoRename } from './renamed-field.ts';
+import { BOXES, classOf, elementOf, type Form, type Part } from './graph.ts';
 import type { KryoSetup } from './setup.ts';
 
 /** Something that the plan must say first. It blocks the export if the types show it, and else stops it at a value. */
@@ -30,25 +31,21 @@ export class Undecided extends ValueError {
   }
 }
 
-/** How a field of the new class gets its value. */
-export interface FieldSource {
-  readonly field: StoredField;
-  /** The index of the stored field, or -1. */
-  readonly from: number;
+/** Makes a value anew for each object, so that no two share it. */
+type MakePart = () => Part;
+
+export interface KryoFieldSource extends FieldSource<StoredField, MakePart> {
   readonly converts: boolean;
-  /** Makes what a new field holds, or what takes the place of a stored null. */
-  readonly fill: (() => Part) | undefined;
 }
 
 /** What becomes of the objects of one stored class. */
 export interface ClassMapping {
   readonly className: string;
   readonly form: Form;
-  readonly sources: readonly FieldSource[];
+  readonly sources: readonly KryoFieldSource[];
   /** Counted for each object. */
   readonly countedEffects: readonly CountedEffect[];
-  /** By the index of each stored field that is left out. */
-  readonly dropped: ReadonlyMap<number, CountRemoved>;
+  readonly dropped: readonly LostField[];
 }
 
 const kindOf = (form: Form): string => form.kind ?? (form.fields ? 'object with fields' : 'value');
@@ -119,29 +116,11 @@ export class ClassMap {
       noteRewrite(this.context, name, changes);
     }
     if (before.kind === 'enum') this.checkConstants(stored, className);
-    const sources =
-      before.fields && form.fields ? this.mapFields(stored, before.fields, form.fields, countedEffects) : [];
-    const dropped = this.dropFields(stored, (form.fields && before.fields) ?? [], sources);
-    return { className, form, sources, countedEffects, dropped };
-  }
-
-  private dropFields(
-    stored: string,
-    before: readonly StoredField[],
-    sources: readonly FieldSource[],
-  ): Map<number, CountRemoved> {
-    const gained = sources.filter(({ from }) => from < 0).map(({ field }) => field);
-    const dropped = new Map<number, CountRemoved>();
-    for (const [index, removed] of before.entries()) {
-      if (sources.some(({ from }) => from === index)) continue;
-      const staysInClass = sources.some(({ field }) => field.label === removed.label);
-      const rename = staysInClass ? undefined : kryoRename(this, stored, removed, gained);
-      dropped.set(
-        index,
-        noteRemoved(this.context, `${stored}.${removed.label} is removed, and its values are lost`, rename),
-      );
-    }
-    return dropped;
+    const fields =
+      before.fields && form.fields
+        ? this.mapFields(stored, before.fields, form.fields, countedEffects)
+        : { sources: [], dropped: [] };
+    return { className, form, countedEffects, ...fields };
   }
 
   private checkConstants(stored: string, className: string): void {
@@ -153,100 +132,82 @@ export class ClassMap {
     stored: string,
     before: readonly StoredField[],
     after: readonly StoredField[],
-    countedEffects: CountedEffect[],
-  ): FieldSource[] {
+    perRecord: CountedEffect[],
+  ): Pick<ClassMapping, 'sources' | 'dropped'> {
     const { context } = this;
     const { plan } = context.job;
     const className = this.rename(stored);
-    const [oldNames, newNames] = [before.map(({ label }) => label), after.map(({ label }) => label)];
-    const owners = [stored, ...[...before, ...after].map(({ owner }) => owner)];
-    const fix = (label: string, rule: FieldRule): Fix => ({
-      label,
-      patch: { classes: [{ from: stored, fields: [rule] }] },
+    const pairs = pairFields(plan, {
+      storedName: stored,
+      newName: className,
+      stored: before,
+      next: after,
+      declaringClasses: [...before, ...after].map(({ owner }) => owner),
+      labelOf: ({ label }) => label,
     });
-    for (const { field } of classRule(plan, stored)?.fields ?? [])
-      if (!newNames.includes(field))
-        throw absentFromNew(context.job, stored, `field in the new ${className} named`, field, newNames);
-    const ruleOf = (label: string): FieldRule => fieldRule(plan, owners, label) ?? { field: label };
-    const sourceOf = (label: string): StoredField | undefined => before[oldNames.indexOf(ruleOf(label).from ?? label)];
-    const isRetyped = ({ label, type }: StoredField): boolean =>
-      sourceOf(label) !== undefined && boxedText(sourceOf(label)!.type, this.rename) !== boxedText(type);
-    for (const field of after) {
-      const source = sourceOf(field.label);
-      noteFieldRule(context, ruleOf(field.label), {
-        owner: stored,
-        isStored: source !== undefined,
-        sourceStays: source !== undefined && newNames.includes(source.label),
-        changes: isRetyped(field),
-        isCollection: isCollection(field.type),
-        nulls: field.type.kind === 'primitive' ? 'refused' : 'allowed',
-      });
-    }
-    const unconverted = after.filter((field) => isRetyped(field) && !ruleOf(field.label).convert);
+    const isRetyped = ({ field, source }: FieldPair<StoredField>): boolean =>
+      source !== undefined && boxedText(source.field.type, this.rename) !== boxedText(field.type);
+    const retyping = ({ field, label, source }: FieldPair<StoredField>): string =>
+      `${className}.${label} changes from ${typeText(source!.field.type)} to ${typeText(field.type)}`;
+    const unconverted: FieldPair<StoredField>[] = [];
+    const undecided: Undecided[] = [];
+    const format: FieldFormat<StoredField, MakePart> = {
+      perRecord,
+      hasNoPath: true,
+      undecided: (clause, fix) => void undecided.push(new Undecided(clause, fix)),
+      typeChange: (pair) => ({
+        changes: isRetyped(pair),
+        isCollection: isCollection(pair.field.type),
+        nulls: pair.field.type.kind === 'primitive' ? 'refused' : 'allowed',
+      }),
+      // Objects are converted within their graph, so no field has a transcoder.
+      carry(pair, { convert }) {
+        if (!isRetyped(pair)) return {};
+        if (convert) perRecord.push(context.note('value-converted', retyping(pair)));
+        else unconverted.push(pair);
+        return {};
+      },
+      encode: ({ type }, value, _context, made) => {
+        let parsed: Value | undefined;
+        return () => {
+          parsed ??= withItsClass(parseValue(value, kryoDataType(this.next, type)), made);
+          return nodeOfValue(this.next, parsed, type);
+        };
+      },
+      fit: (removed, gained) => this.fit(removed.type, gained.type),
+    };
+    const mapping = new FieldMapping(pairs, format, context);
+    const sources = mapping
+      .sources()
+      .map((source, index) => ({ ...source, converts: isRetyped(pairs.fields[index]!) }));
+
     if (unconverted.length > 0) {
-      const changes = unconverted.map(
-        ({ label, type }) =>
-          `${className}.${label} changes from ${typeText(sourceOf(label)!.type)} to ${typeText(type)}`,
-      );
       const fields = unconverted.map(({ label }) => ({ field: label, convert: true }));
-      throw new Undecided(`${changes.join(', and ')}, so the plan must ask for the conversion`, {
+      throw new Undecided(`${unconverted.map(retyping).join(', and ')}, so the plan must ask for the conversion`, {
         label: fields.length > 1 ? 'Convert them' : 'Convert it',
         patch: { classes: [{ from: stored, fields }] },
       });
     }
-    const isAsked = context.convert || owners.some((owner) => classRule(plan, owner));
-    if (!isAsked && oldNames.join() !== newNames.join()) {
+    const isAsked = context.convert || pairs.ruleClasses.some((owner) => classRule(plan, owner));
+    const labels = (fields: readonly StoredField[]): string => fields.map(({ label }) => label).join();
+    if (!isAsked && labels(before) !== labels(after))
       throw new Undecided(
         `the fields of ${stored} changed, which Kryo cannot follow, so the plan must ask for a rewrite`,
-        {
-          label: 'Rewrite it',
-          patch: { classes: [{ from: stored }] },
-        },
+        rewriteFix(stored),
       );
-    }
-
-    return after.map((field): FieldSource => {
-      const { label, type } = field;
-      const rule = ruleOf(label);
-      const from = oldNames.indexOf(rule.from ?? label);
-      const filler = (value: Value, message: string, made?: string): (() => Part) =>
-        this.filler(value, type, `${className}.${label} ${message}`, made);
-      if (from < 0 && rule.from !== undefined) throw absent(`stored field of ${stored} named`, rule.from, oldNames);
-      if (from < 0) {
-        const initial =
-          rule.default === undefined
-            ? context.job.initialValue(className, field.name)
-            : ({ known: true, value: rule.default, className: undefined } as const);
-        if (initial.known)
-          return { field, from, converts: false, fill: filler(initial.value, 'is new, and gets', initial.className) };
-        const message = `the value of the new field ${className}.${label} is not known, so the plan must give a default`;
-        throw new Undecided(message, { ...fix('Give a default', { field: label }), asks: 'default' });
-      }
-      const oldType = before[from]!.type;
-      const converts = isRetyped(field);
-      const change = `${className}.${label} changes from ${typeText(oldType)} to ${typeText(type)}`;
-      if (converts) countedEffects.push(context.note('value-converted', change));
-      if (oldNames[from] !== label)
-        countedEffects.push(
-          context.note('field-renamed', `${className}.${label} takes the values of ${oldNames[from]}`),
-        );
-      return {
-        field,
-        from,
-        converts,
-        fill: rule.whenNull === undefined ? undefined : filler(rule.whenNull, 'was null, and gets'),
-      };
-    });
+    if (undecided[0]) throw undecided[0];
+    return { sources, dropped: mapping.losses() };
   }
 
-  /** Each object gets a value of its own, which no other shares. */
-  private filler(value: Value, type: JavaType, message: string, made: string | undefined): () => Part {
-    const counted = this.context.note('field-filled', `${message} ${excerpt(value)}`);
-    let parsed: Value | undefined;
-    return () => {
-      parsed ??= withItsClass(parseValue(value, kryoDataType(this.next, type)), made);
-      counted.count++;
-      return nodeOfValue(this.next, parsed, type);
-    };
+  private fit(from: JavaType, to: JavaType): Fit | undefined {
+    const { old, next, rename } = this;
+    if (boxedText(from, rename) === boxedText(to)) return { converts: false };
+    const [before, after] = [classOf(from), classOf(to)];
+    if (before === undefined || after === undefined) return undefined;
+    const stored = scalarSnapshot(old, BOXES.get(before) ?? before);
+    const wanted = scalarSnapshot(next, BOXES.get(after) ?? after);
+    if (stored && wanted) return fitOf(stored, wanted);
+    const isRelated = next.supertypes(rename(before)).has(after) || next.supertypes(after).has(rename(before));
+    return isRelated ? { converts: true } : undefined;
   }
 }

@@ -3,17 +3,19 @@ import { LIMITS } from '../../io/limits.ts';
 import { KryoNode, type Part } from './graph.ts';
 import { inField } from '../../model/value.ts';
 import { renamedConstant } from '../enum/transcode.ts';
-import type { ClassMap, FieldSource } from './class-map.ts';
+import type { ClassMap, KryoFieldSource } from './class-map.ts';
 import { convertNode } from './convert-node.ts';
 
 /** A stored graph as objects of the new job's classes. What was shared stays shared. Throws `ValueError`. */
 export function mapGraph(classes: ClassMap, root: Part): Part {
   const mapped = new Map<KryoNode, KryoNode>();
 
-  function fieldOf(stored: KryoNode, { field, from, converts, fill }: FieldSource, depth: number): Part {
+  function fieldOf(stored: KryoNode, { field, from, converts, filler }: KryoFieldSource, depth: number): Part {
     try {
       const part = map(stored.parts[from] ?? null, depth);
-      const value = part === null ? (fill?.() ?? null) : converts ? convertNode(classes.next, part, field.type) : part;
+      if (part === null && filler) filler.counted.count++;
+      const value =
+        part === null ? (filler?.encoded() ?? null) : converts ? convertNode(classes.next, part, field.type) : part;
       if (value === null && field.type.kind === 'primitive')
         throw new ValueError('a primitive field cannot hold the stored null; give it "whenNull" in the plan');
       return value;
@@ -28,8 +30,8 @@ export function mapGraph(classes: ClassMap, root: Part): Part {
     if (depth > LIMITS.nesting) throw new ValueError(`it is nested more than ${LIMITS.nesting} levels deep`);
     const { className, form, sources, countedEffects, dropped } = classes.of(stored.className);
     for (const counted of countedEffects) counted.count++;
-    for (const [index, count] of dropped) {
-      const part = stored.parts[index];
+    for (const { from, count } of dropped) {
+      const part = stored.parts[from];
       if (part) count(() => part.value);
     }
     const node = Object.assign(new KryoNode(className), stored, { className });

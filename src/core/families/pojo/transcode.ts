@@ -1,36 +1,40 @@
 import { ValueError } from '../../io/errors.ts';
 import type { ByteReader } from '../../io/reader.ts';
-import { FieldSkipper } from '../basic/field-skipper.ts';
-import { PojoSnapshot } from './snapshot.ts';
-import { POJO_FLAG } from './values.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { inField, type Value } from '../../model/value.ts';
+import type { CountedEffect } from '../../plan/finding.ts';
 import { renamedClass } from '../../plan/rules.ts';
-import { FieldMapper, type FieldMapping, type FieldSource } from './transcode-fields.ts';
-import { mapSubclasses } from './transcode-subclasses.ts';
-import { changesBytes, type MigrationRule, type TranscodeContext, type Transcode } from '../evolution/transcode.ts';
-import { watchingIf } from '../evolution/splice.ts';
+import { FieldSkipper } from '../basic/field-skipper.ts';
+import { FieldMapping, type FieldSource, type LostField } from '../evolution/field-mapping.ts';
 import { noteRewrite } from '../evolution/rule-notes.ts';
+import { watchingIf } from '../evolution/splice.ts';
+import { changesBytes, type MigrationRule, type Transcode, type TranscodeContext } from '../evolution/transcode.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
+import { type PojoField, PojoSnapshot } from './snapshot.ts';
+import { pairPojoFields, pojoFormat } from './transcode-fields.ts';
+import { mapSubclasses } from './transcode-subclasses.ts';
+import { POJO_FLAG } from './values.ts';
+
+type Source = FieldSource<PojoField, Uint8Array>;
 
 /** Fields of the new class that are written in one go: one that changes, or stored fields up to `end` that are copied. */
-interface Run extends FieldSource {
+interface Run extends Source {
   end: number;
 }
 
 const NULL_IN_PRIMITIVE = 'a primitive field cannot hold the stored null; give it "whenNull" in the plan';
 
-const isCopied = ({ from, transcode, filler }: FieldSource): boolean => from >= 0 && !transcode && !filler;
+const isCopied = ({ from, transcode, filler }: Source): boolean => from >= 0 && !transcode && !filler;
 
-function runsOf(sources: readonly FieldSource[]): Run[] {
+function runsOf(sources: readonly Source[]): Run[] {
   const runs: Run[] = [];
   for (const source of sources) {
     const last = runs.at(-1);
     if (last && isCopied(last) && isCopied(source) && last.end === source.from) last.end++;
     else
       runs.push({
-        name: source.name,
+        field: source.field,
         from: source.from,
         transcode: source.transcode,
         filler: source.filler,
@@ -43,16 +47,18 @@ function runsOf(sources: readonly FieldSource[]): Run[] {
 /** Finds where each stored field starts, then writes the new fields from those ranges. */
 function transcodeFields(
   old: PojoSnapshot,
-  { sources, dropped, countedEffects }: FieldMapping,
+  next: PojoSnapshot,
+  sources: readonly Source[],
+  dropped: readonly LostField[],
+  countedEffects: readonly CountedEffect[],
   context: TranscodeContext,
 ): Transcode {
   const stored = old.fields.map(({ snapshot }) => restoreSerializer(snapshot, context.oldDecoding));
   const skipper = new FieldSkipper(stored);
   const runs = runsOf(sources);
   const primitives = sources
-    .filter(({ isPrimitive, filler }) => isPrimitive && !filler)
-    .map(({ from, name }) => ({ from, name }));
-  const droppedFields = [...dropped].map(([from, count]) => ({ from, count }));
+    .filter(({ field, from, filler }) => from >= 0 && !filler && context.job.isPrimitive(next.userClass, field.name))
+    .map(({ from, field }) => ({ from, name: field.name }));
   const starts = new Int32Array(stored.length + 1);
   // From this field on, no run needs to know where a field starts, so bytes that cannot be decoded do no harm.
   const tail = Math.max(0, ...runs.flatMap(({ from, end }) => [from, end]).filter((index) => index < stored.length));
@@ -93,19 +99,19 @@ function transcodeFields(
       const { from, name } = primitives[index]!;
       if (from < located && bytes[starts[from]!] === 1) throw inField(new ValueError(NULL_IN_PRIMITIVE), name);
     }
-    for (const { from, count } of droppedFields) {
+    for (const { from, count } of dropped) {
       if (from >= located) count(() => undefined);
       else if (bytes[starts[from]!] === 0) count(() => readField(input, from));
     }
     for (const counted of countedEffects) counted.count++;
     for (let index = 0; index < runs.length; index++) {
-      const { from, end, filler, transcode, name } = runs[index]!;
+      const { from, end, filler, transcode, field } = runs[index]!;
       const isNull = from < 0 || bytes[starts[from]!] === 1;
       if (isNull && filler) {
-        out.copy(filler.bytes);
+        out.copy(filler.encoded);
         filler.counted.count++;
       } else if (isNull && from < 0) {
-        throw inField(new ValueError('the new field has no value'), name);
+        throw inField(new ValueError('the new field has no value'), field.name);
       } else if (isNull || !transcode) {
         out.copyFrom(input, starts[from]!, starts[end]!);
       } else {
@@ -114,7 +120,7 @@ function transcodeFields(
         try {
           transcode(input, out);
         } catch (error) {
-          throw inField(error, name);
+          throw inField(error, field.name);
         }
       }
     }
@@ -132,23 +138,25 @@ export const POJO_RULE: MigrationRule = {
     const [old, next] = [stored as PojoSnapshot, newSnapshot as PojoSnapshot];
     if (old.userClass !== next.userClass)
       context.note('class-renamed', `${old.userClass} becomes ${next.userClass}`, false);
-    const mapper = new FieldMapper(old, next, context);
-    const mapping = mapper.map();
+    const pairs = pairPojoFields(old, next, context.job.plan);
+    const countedEffects: CountedEffect[] = [];
+    const mapping = new FieldMapping(pairs, pojoFormat(old, next, context, countedEffects), context);
+    const [sources, dropped] = [mapping.sources(), mapping.losses()];
     const subclasses = mapSubclasses(old, next, context);
-    const inner = [...mapping.sources.map(({ transcode }) => transcode), ...subclasses.known];
+    const inner = [...sources.map(({ transcode }) => transcode), ...subclasses.known];
     const keepsLayout =
       !subclasses.renames &&
-      mapping.sources.length === old.fields.length &&
-      mapping.sources.every(({ from, filler }, index) => from === index && !filler);
+      sources.length === old.fields.length &&
+      sources.every(({ from, filler }, index) => from === index && !filler);
     const changes = !keepsLayout || inner.some(changesBytes) || !sameSnapshot(old, next);
-    for (const name of mapper.ruleClasses) noteRewrite(context, name, changes);
+    for (const name of pairs.ruleClasses) noteRewrite(context, name, changes);
     const { plan, complete, classes } = context.job;
     // Values can name subclasses that no snapshot does, and any class that was given, edited or moved may be one.
     const mayHoldSurprises =
       complete || classes.names().length > 0 || Boolean(plan.classes?.length || plan.packages?.length);
     if (keepsLayout && !mayHoldSurprises && inner.every((transcode) => !transcode)) return undefined;
 
-    const fields = transcodeFields(old, mapping, context);
+    const fields = transcodeFields(old, next, sources, dropped, countedEffects, context);
     const run: Transcode = (input, out) => {
       const flag = input.u8();
       if (flag !== POJO_FLAG.exact && flag !== POJO_FLAG.null) return subclasses.transcode(input, out, flag);
