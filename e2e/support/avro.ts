@@ -12,6 +12,7 @@ import { schemaText } from '../../src/core/families/avro/schema.ts';
 import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
 import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import type { TypeSerializerSnapshot } from '../../src/core/model/snapshot.ts';
+import { loadEvolutions } from '../../src/core/families/families.ts';
 import type { AvroCase } from './avro-cases.ts';
 
 /** What flink-avro made of a case. Bytes are in base64. */
@@ -23,12 +24,14 @@ export interface AvroOutcome {
   failure?: string;
 }
 
+const evolutions = await loadEvolutions();
+
 export const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
 
 /** Compiles a migration as an export does. `apply` gives the new bytes of a value. */
 export function migration(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, plan: Plan = EMPTY_PLAN) {
   const log = new MigrationLog();
-  const job = { plan, flink: parseFlinkVersion('2.2'), complete: true } as TargetJob;
+  const job = { plan, flink: parseFlinkVersion('2.2'), complete: true, evolutions } as TargetJob;
   const settings = { job, oldDecoding: {}, convert: false, convertFix: { label: '', patch: {} }, isLast: true };
   const transcode = transcodeContextAt({}, settings, log).compile(old, next);
   const apply = (bytes: Uint8Array) => (transcode ? bytesOf((out) => transcode(readerOf(bytes), out)) : bytes);
