@@ -1,4 +1,4 @@
-import type { Family } from '../evolution/family.ts';
+import type { SnapshotFamily } from '../../model/snapshot.ts';
 import { OBJECT_ARRAY, PRIMITIVE_ARRAYS, STRING_ARRAY } from './arrays.ts';
 import { BIG_DECIMAL, BIG_INTEGER } from './big-numbers.ts';
 import { ARRAY_LIST, LIST, MAP, SET } from './collections.ts';
@@ -13,7 +13,7 @@ import { ASYNC_TTL, TTL, TTL_AWARE } from './ttl.ts';
 import { TUPLE, TUPLE_0 } from './tuple.ts';
 import { GLOBAL_WINDOW, TIME_WINDOW, VOID_NAMESPACE } from './windows.ts';
 
-export const BASIC_FAMILY: Family = {
+export const BASIC_FAMILY: { readonly snapshots: readonly SnapshotFamily[] } = {
   snapshots: [
     ...Object.values(PRIMITIVES),
     STRING,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inputOf, SAMPLES, sample, valuesOf } from '../../../../e2e/support/flink-values.ts';
+import { inputOf, sample, SAMPLES, valuesOf } from '../../../../e2e/support/flink-values.ts';
 import { TruncatedError } from '../../io/reader.ts';
 import { fromHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
@@ -7,7 +7,7 @@ import type { Content, StreamArray } from '../../java/serialization/model.ts';
 import { readJavaStream } from '../../java/serialization/read.ts';
 import { writeJavaStream } from '../../java/serialization/write.ts';
 import { rawReason } from '../../model/value.ts';
-import { JavaValueStream, readJavaValue } from './java-values.ts';
+import { JavaValueStream, readJavaValue } from '../basic/java-values.ts';
 
 const named = (name: string) => ({ '@class': `values.Samples$${name}` });
 const skipsFields = { ...named('SkipsFields'), '@written': [{ '@bytes': 'AAc=' }, 'by hand'] };

@@ -1,8 +1,8 @@
 import { ValueError } from '../../io/errors.ts';
 import { readJavaStream } from '../../java/serialization/read.ts';
-import { defineSimple } from '../shared/simple.ts';
 import { VARIABLE_LENGTH } from '../../model/snapshot.ts';
-import { readJavaValue } from './java-values.ts';
+import { readJavaValue } from '../basic/java-values.ts';
+import { defineSimple } from '../shared/simple.ts';
 
 /** Each value is a whole Java serialization stream. The snapshot names no class, so Flink never compares any. */
 export const JAVA = defineSimple({

@@ -1,6 +1,5 @@
+import { CompositeSnapshot } from '../../families/shared/composite.ts';
 import type { ByteReader } from '../../io/reader.ts';
-import { KAFKA_TRANSACTION } from '../../families/operators/kafka-producer.ts';
-import { TWO_PHASE_COMMIT_FAMILIES } from '../../families/operators/two-phase-commit.ts';
 import { asArray, isObject, rawReason, type Value, valueAt } from '../../model/value.ts';
 import type { Operator, Savepoint, State } from '../savepoint.ts';
 import { byteElements, decodedElements, holdsBytes, isOperatorList, listNamed } from './elements.ts';
@@ -8,6 +7,11 @@ import { allOrNone, demand, exactly, framed, readVersion, readVersionedList } fr
 
 export const WRITER_STATE = 'writer_raw_states';
 export const COMMITTER_STATE = 'streaming_committer_raw_states';
+
+/** Without its package, which Flink 2.0 changed. */
+const TWO_PHASE_COMMIT_SNAPSHOT = '.TwoPhaseCommitSinkFunction$StateSerializerSnapshot';
+const TRANSACTION_SNAPSHOT =
+  'org.apache.flink.streaming.connectors.kafka.FlinkKafkaProducer$TransactionStateSerializer$TransactionStateSerializerSnapshot';
 
 const COMMITTABLES_MAGIC = 0xb91f252c;
 const COMMITTABLE_VERSION = 1;
@@ -123,9 +127,9 @@ function isProducerState(state: State): boolean {
     isOperatorList(state) &&
     state.views.every(
       ({ schema: { value } }) =>
-        value &&
-        TWO_PHASE_COMMIT_FAMILIES.some((family) => family.is(value)) &&
-        value.children[0]!.snapshot.className === KAFKA_TRANSACTION.className,
+        value instanceof CompositeSnapshot &&
+        value.className.endsWith(TWO_PHASE_COMMIT_SNAPSHOT) &&
+        value.nested[0]!.className === TRANSACTION_SNAPSHOT,
     )
   );
 }

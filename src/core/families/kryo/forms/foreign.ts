@@ -1,7 +1,7 @@
 import { ValueError } from '../../../io/errors.ts';
 import { toBase64 } from '../../../io/text.ts';
 import { type Content, fieldOf, ofKind, STREAM_HEADER } from '../../../java/serialization/model.ts';
-import { JavaValueStream } from '../../operators/java-values.ts';
+import { JavaValueStream } from '../../basic/java-values.ts';
 import { viewProtobuf } from '../../basic/protobuf.ts';
 import type { Form, Reading } from '../graph.ts';
 import { scalarForm, sizedBytes } from './codec.ts';
