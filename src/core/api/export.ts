@@ -43,7 +43,7 @@ export class Export {
    */
   async checkResult(): Promise<void> {
     const { savepoint, job } = this.upgrade;
-    if (job.newSavepoint === undefined && !hasRecordCode(savepoint, job)) return;
+    if (job.declaration === undefined && !hasRecordCode(savepoint, job)) return;
     const effects = await tryEntries(savepoint, job, this.progress);
     const { blockers, doubts } = await checkResult(savepoint, job, this.progress);
     if (blockers.length > 0) throw new BlockedError(blockers);

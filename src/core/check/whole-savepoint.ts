@@ -1,10 +1,10 @@
-import { hasRecordsInFlight, streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
-import { type Operator, readersOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
-import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../model/flink-version.ts';
-import type { TargetJob } from '../job/model.ts';
-import { BACKENDS, type Backend, type Finding, type Fix } from '../plan/finding.ts';
-import { changesAnything } from '../families/evolution/compare-context.ts';
 import { doubt, failure, onBoth, warning } from '../families/evolution/issue.ts';
+import type { TargetJob } from '../job/model.ts';
+import { schemalessDoubts } from '../job/placement.ts';
+import { isAtLeast, newestMetadata, versionText, whyUnknown } from '../model/flink-version.ts';
+import { type Backend, BACKENDS, type Finding, type Fix } from '../plan/finding.ts';
+import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
+import { type Operator, readersOf, type Savepoint, type Subtask } from '../savepoint/savepoint.ts';
 
 // What fails or cannot be judged whatever the types of the states are.
 
@@ -46,17 +46,7 @@ export function operatorFindings(operator: Operator, job: TargetJob): Finding[] 
     const message = `Its files are merged with others, which Flink ${versionText(job.flink)} cannot read.`;
     findings.push(failure('layout', message, onBoth({ failsAt: 'restore' }), { ...place, mends: [EXPORT] }));
   }
-  if (hasRecordsInFlight(operator) && changesAnything(job)) {
-    const message =
-      'It has records in flight, which are stored without a schema and never migrated. They restore only if their types and serializers are unchanged.';
-    findings.push(doubt('in-flight-records', message, place));
-  }
-  if (
-    changesAnything(job) &&
-    operator.subtasks.some(({ rawOperator, rawKeyed, readers }) => rawOperator || (rawKeyed && !readers.rawKeyed))
-  )
-    findings.push(doubt('raw-state', 'It has raw state, which only the code of the operator can read.', place));
-  return findings;
+  return [...findings, ...schemalessDoubts(operator, job)];
 }
 
 /** Flink 1.18 begins a snappy stream for each operator state, and later versions one for them all. */
@@ -70,8 +60,7 @@ export function savepointFindings({ metadata, operators, problems }: Savepoint, 
   const findings = problems.map(({ message, operator, states }) =>
     doubt('unreadable', message, { operator, state: states?.length === 1 ? states[0] : undefined }),
   );
-  for (const { message } of job.newSavepoint?.problems ?? [])
-    findings.push(doubt('unreadable', `In the new job's savepoint: ${message}`));
+  for (const { reason } of job.declaration?.gaps ?? []) findings.push(doubt('unreadable', reason));
   for (const { id } of isAtLeast(job.flink, 1, 19) ? [] : operators.filter(hasCompressedOperatorStates)) {
     const message = 'Flink 1.18 cannot read several compressed operator states if a later version wrote them.';
     findings.push(doubt('defect', message, { operator: id, mends: [EXPORT] }));

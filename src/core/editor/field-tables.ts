@@ -70,7 +70,7 @@ export function fieldTables(
   const stored = new Map(storedClasses(savepoint, holdsNull).map((model) => [model.name, model]));
   const refusals = keyRefusals(savepoint);
   const newSnapshotOf = (name: string): JavaClass | undefined =>
-    job.complete || job.newSavepoint
+    job.complete || job.isDeclared
       ? job.loader.find(name)
       : (job.classes.get(name) ?? untouched.find((model) => model.name === name));
   return [...new Set(snapshots.flatMap(classesNamed))].flatMap((className): FieldTableOfClass[] => {

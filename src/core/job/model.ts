@@ -2,6 +2,7 @@ import type { NoNewSchema, Remark, TargetTypes } from '../families/evolution/tar
 import type { FileSet } from '../io/source.ts';
 import type { ClassLibrary } from '../java/model.ts';
 import type { FlinkVersion } from '../model/flink-version.ts';
+import type { JobDeclaration } from '../model/job-declaration.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import type { StateSchema } from '../model/state-schema.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -25,8 +26,8 @@ export interface NewSchema {
 export interface TargetJob extends TargetTypes {
   /** What it was made from. */
   readonly input: TargetJobInput;
-  /** A savepoint of the new job. */
-  readonly newSavepoint?: Savepoint | undefined;
+  /** Its operators and states. Without it, they are taken to be the stored ones, as the plan changes them. */
+  readonly declaration: JobDeclaration | undefined;
   newSchema(operator: Operator, view: SubtaskStateView): NewSchema;
 }
 

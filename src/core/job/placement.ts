@@ -1,13 +1,15 @@
+import { changesAnything } from '../families/evolution/compare-context.ts';
+import { doubt } from '../families/evolution/issue.ts';
 import { isSameCode } from '../java/compare-code.ts';
 import { definitionsOf } from '../java/library.ts';
 import { shortName } from '../java/type-text.ts';
-import type { Operator, Savepoint } from '../savepoint/savepoint.ts';
-import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
-import { storedIndex } from './stored-index.ts';
 import { newestMetadata, versionText } from '../model/flink-version.ts';
-import type { TargetJob } from './model.ts';
+import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../model/snapshot.ts';
 import type { Finding } from '../plan/finding.ts';
-import { doubt } from '../families/evolution/issue.ts';
+import { hasRecordsInFlight } from '../savepoint/metadata/model.ts';
+import type { Operator, Savepoint } from '../savepoint/savepoint.ts';
+import type { TargetJob } from './model.ts';
+import { storedIndex } from './stored-index.ts';
 
 // State whose bytes are all readable is still lost if the new job looks for it elsewhere.
 
@@ -41,11 +43,11 @@ function keyDoubts(savepoint: Savepoint, operator: Operator, job: TargetJob): Fi
 function plannerDoubts(
   savepoint: Savepoint,
   operator: Operator,
-  { flink, newSavepoint, input, plan }: TargetJob,
+  { flink, declaration, input, plan }: TargetJob,
 ): Finding[] {
   // With no version named, the job stays on the one that it ran on.
   if ((input.flink ?? plan.flink) === undefined) return [];
-  if (newSavepoint || operator.uid !== null || savepoint.metadata.version === newestMetadata(flink)) return [];
+  if (declaration || operator.uid !== null || savepoint.metadata.version === newestMetadata(flink)) return [];
   const isSql = ({ className }: Snapshot): boolean => className.startsWith('org.apache.flink.table.');
   if (![...snapshotsOf(savepoint, operator, 'key'), ...snapshotsOf(savepoint, operator, 'value')].some(isSql))
     return [];
@@ -55,4 +57,19 @@ function plannerDoubts(
 
 export function placementDoubts(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
   return [...keyDoubts(savepoint, operator, job), ...plannerDoubts(savepoint, operator, job)];
+}
+
+/** Records in flight and raw state have no snapshots to compare. */
+export function schemalessDoubts(operator: Operator, job: TargetJob): Finding[] {
+  if (!changesAnything(job)) return [];
+  const place = { operator: operator.id };
+  const findings: Finding[] = [];
+  if (hasRecordsInFlight(operator)) {
+    const message =
+      'It has records in flight, which are stored without a schema and never migrated. They restore only if their types and serializers are unchanged.';
+    findings.push(doubt('in-flight-records', message, place));
+  }
+  if (operator.subtasks.some(({ rawOperator, rawKeyed, readers }) => rawOperator || (rawKeyed && !readers.rawKeyed)))
+    findings.push(doubt('raw-state', 'It has raw state, which only the code of the operator can read.', place));
+  return findings;
 }

@@ -14,13 +14,15 @@ import type { ClassLibrary, Constant, JavaType } from '../java/model.ts';
 import type { SourceText } from '../java/source/read.ts';
 import { parseType } from '../java/type-text.ts';
 import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
+import type { JobDeclaration } from '../model/job-declaration.ts';
 import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
 import { renamedClass, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
+import { declarationOf, declaredSnapshots } from './declaration.ts';
 import { snapshotsOfClasses } from './decode-context.ts';
-import { matchingState } from './matching-state.ts';
+import { matchingState } from './matching.ts';
 import type { NewSchema, TargetJob, TargetJobInput } from './model.ts';
 import { refuseUnmetNeeds } from './needs.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
@@ -47,7 +49,6 @@ function withStoredSubclasses(declared: Snapshot, carried: Snapshot): Snapshot {
 
 class DerivedJob implements TargetJob {
   readonly plan: Plan;
-  readonly newSavepoint: Savepoint | undefined;
   readonly complete: boolean;
   readonly isDeclared: boolean;
   readonly writtenWith: DecodeContext | undefined;
@@ -56,6 +57,7 @@ class DerivedJob implements TargetJob {
 
   constructor(
     readonly input: TargetJobInput,
+    readonly declaration: JobDeclaration | undefined,
     readonly flink: FlinkVersion,
     readonly classes: ClassLibrary,
     readonly library: ClassLibrary,
@@ -64,17 +66,16 @@ class DerivedJob implements TargetJob {
     private readonly index: StoredIndex,
   ) {
     this.plan = input.plan;
-    this.newSavepoint = input.newSavepoint;
     this.writtenWith = input.writtenWith;
     this.complete = loader.complete;
-    this.isDeclared = input.newSavepoint !== undefined;
+    this.isDeclared = declaration !== undefined;
     this.snapshotOfClass = snapshotsOfClasses(loader);
   }
 
   newSchema(operator: Operator, { info, schema: stored }: SubtaskStateView): NewSchema {
     const rule = stateRule(this.plan, operator, info.name);
-    const matching = this.newSavepoint && matchingState(this.newSavepoint, this.plan, operator, info);
-    const declared = matching?.kind === info.kind ? matching.views[0]!.schema : undefined;
+    const matching = this.declaration && matchingState(this.declaration, this.plan, operator, info);
+    const declared = matching?.kind === info.kind && matching.schema.known ? matching.schema.value : undefined;
     const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
     const missing: NoNewSchema[] = [];
     const assumed: Remark[] = [];
@@ -123,17 +124,17 @@ class DerivedJob implements TargetJob {
   }
 }
 
-/** The stored classes under their new names, with those that a savepoint of the new job shows in their place. */
+/** The stored classes under their new names, with those that the new job declares in their place. */
 export function untouchedClasses(
   savepoint: Savepoint,
   plan: Plan,
   evolutions: readonly Evolution[],
-  newSavepoint?: Savepoint,
+  declaration?: JobDeclaration,
 ): ClassLibrary {
   const renamed = storedIndex(savepoint).snapshots.map((stored) =>
     renameSnapshot(stored, (name) => renamedClass(plan, name)),
   );
-  const shown = newSavepoint ? storedIndex(newSavepoint).snapshots : [];
+  const shown = declaration ? declaredSnapshots(declaration) : [];
   return overlay(
     libraryOf(classesOfSnapshots(shown, evolutions)),
     libraryOf(classesOfSnapshots(renamed, evolutions)),
@@ -164,7 +165,8 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
   const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
   const evolutions = await loadEvolutions();
-  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, evolutions, newSavepoint);
+  const declaration = newSavepoint && declarationOf(newSavepoint);
+  const untouched = jar ? undefined : untouchedClasses(savepoint, plan, evolutions, declaration);
   const isSchema = (file: { readonly name: string }): boolean => isSchemaFile(file, evolutions);
   const java = plan.sources?.filter((file) => !isSchema(file)) ?? [];
   const [given, library] = jar ? [jar, jar] : await editedClasses(java, untouched!);
@@ -187,5 +189,5 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
     oldClasses,
     registry: savepoint.registry,
   });
-  return new DerivedJob(input, flink, given, library, loader, evolutions, index);
+  return new DerivedJob(input, declaration, flink, given, library, loader, evolutions, index);
 }

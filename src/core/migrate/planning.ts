@@ -1,6 +1,5 @@
-import { operatorFindings } from '../check/whole-savepoint.ts';
 import type { TargetJob } from '../job/model.ts';
-import { placementDoubts } from '../job/placement.ts';
+import { placementDoubts, schemalessDoubts } from '../job/placement.ts';
 import { sourceDoubts } from '../job/source-doubts.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import { isAsynchronous, isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
@@ -48,11 +47,11 @@ const noteBackends: Step = (savepoint, _job, log) => {
 /** Records in flight and raw state are copied as they are, whatever the new job makes of them, and no entry moves. */
 const noteUnjudged: Step = (savepoint, job, log) => {
   const findings = savepoint.operators.flatMap((one) => [
-    ...operatorFindings(one, job),
+    ...schemalessDoubts(one, job),
     ...placementDoubts(savepoint, one, job),
   ]);
-  for (const { severity, operator, message } of findings)
-    if (severity === 'doubt') log.note({ code: 'operator-unjudged', kind: 'doubt', operator, message });
+  for (const { operator, message } of findings)
+    log.note({ code: 'operator-unjudged', kind: 'doubt', operator, message });
   return savepoint;
 };
 

@@ -67,6 +67,8 @@ export interface DeclaredOperator {
   readonly parallelism: Fact<number>;
   /** What the job sets for its chain; null where it leaves that to the savepoint. */
   readonly maxParallelism: Fact<number | null>;
+  /** What a savepoint of it holds. Where that is Flink's default, it does not show whether the job sets it. */
+  readonly storedMaxParallelism?: number | undefined;
   /** Null for an operator that is not keyed. */
   readonly key: DeclaredKey | null;
   readonly states: readonly DeclaredState[];

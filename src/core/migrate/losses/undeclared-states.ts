@@ -1,16 +1,15 @@
+import { stateLoss } from '../../families/evolution/loss.ts';
+import { matchingOperator, matchingState, UNDECLARED, undeclaredFixes } from '../../job/matching.ts';
 import { entryCount } from '../../savepoint/part.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
-import { UNDECLARED, undeclaredMends } from '../../check/matching.ts';
-import { matchingOperator, matchingState } from '../../job/matching-state.ts';
 import type { Step } from '../step.ts';
-import { stateLoss } from '../../families/evolution/loss.ts';
 
 /** Counts the entries of states that the export still holds, and that the new job will never read. */
-export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, log) => {
-  if (!newSavepoint) return savepoint;
+export const countUndeclared: Step = (savepoint, { declaration, plan }, log) => {
+  if (!declaration) return savepoint;
   return rewriteStates(savepoint, (operator, { info }) => {
-    const newOperator = matchingOperator(newSavepoint, plan, operator);
-    if (!newOperator || matchingState(newSavepoint, plan, operator, info)) return undefined;
+    const newOperator = matchingOperator(declaration, plan, operator);
+    if (!newOperator || matchingState(declaration, plan, operator, info)) return undefined;
     const state = operator.states.find(({ name, kind }) => name === info.name && kind === info.kind)!;
     const counted = log.note({
       code: 'state-undeclared',
@@ -21,7 +20,7 @@ export const countUndeclared: Step = (savepoint, { newSavepoint, plan }, log) =>
       unit: 'entries',
       loss: {
         ...stateLoss('state-undeclared', operator, info.name),
-        mends: undeclaredMends(operator, state, newOperator),
+        mends: undeclaredFixes(operator, state, newOperator),
       },
     });
     return {
