@@ -1,6 +1,6 @@
+import { hasRecordCode } from '../check/comparison.ts';
 import { checkResult } from '../check/with-export.ts';
 import { lossNames } from '../families/evolution/loss.ts';
-import { hasRecordCode } from '../families/pojo/record-constructor.ts';
 import type { Progress } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import { EntryError } from '../migrate/entry-error.ts';

@@ -1,3 +1,4 @@
+import { KEYS_SHOWN } from '../families/evolution/evidence.ts';
 import { lossesOfFindings } from '../families/evolution/loss.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
@@ -12,7 +13,7 @@ import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { matchOperator, matchState } from './matching.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import type { Report, StateReport } from './report.ts';
-import { Evidence, KEYS_SHOWN, type Question, ScanCache } from './scan-cache.ts';
+import { GroupEvidence, type Question, ScanCache } from './scan-cache.ts';
 import { checkSchemaGroup } from './schema-group.ts';
 import { columnFindings } from './sql-columns.ts';
 import { defaultBackends, operatorFindings, savepointFindings } from './whole-savepoint.ts';
@@ -50,7 +51,7 @@ function distinctFindings(findings: readonly Finding[]): Finding[] {
     ),
     ({ operator, code, path, message }) => [operator, code, path, message].join('\0'),
     (first, { offenders }) => {
-      // A loss that cannot be counted in one variant has no count.
+      // A loss that cannot be counted in one schema group has no count.
       if (first.loss && !(first.offenders && offenders)) return { ...first, offenders: undefined };
       if (!offenders) return first;
       const keys = [...(first.offenders?.keys ?? []), ...offenders.keys].slice(0, KEYS_SHOWN);
@@ -108,9 +109,9 @@ export async function judge(
     const schemaGroups = storedIndex(savepoint)
       .schemaGroups(state)
       .map((view) => {
-        const evidence = new Evidence(scans, state, view);
+        const evidence = new GroupEvidence(scans, state, view);
         const group = checkSchemaGroup(subject, view, evidence);
-        // A loss of the whole state concerns whatever each variant holds.
+        // A loss of the whole state concerns whatever each schema group holds.
         const lost = declared.flatMap((found) => (found.loss ? [{ ...found, offenders: evidence.entries() }] : []));
         questions.push(...evidence.open);
         return { ...group, findings: [...lost, ...group.findings] };

@@ -1,26 +1,20 @@
+import { ruleOf } from '../families/evolution/compare.ts';
+import { type Answer, type DataCheck, OffenderList, type StateStats } from '../families/evolution/evidence.ts';
+import type { Evolution } from '../families/evolution/family.ts';
+import { sameSnapshot } from '../families/shared/envelope.ts';
 import { FormatError } from '../io/errors.ts';
 import type { ByteReader } from '../io/reader.ts';
+import type {
+  DecodeContext,
+  RestoreContext,
+  TypeSerializer,
+  TypeSerializerSnapshot as Snapshot,
+} from '../model/snapshot.ts';
+import { Undecodable } from '../model/undecodable.ts';
+import { rawReason, toJson, type ValueObject } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
 import type { SubtaskStateView } from '../savepoint/savepoint.ts';
-import { sameSnapshot } from '../families/shared/envelope.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import { FieldSkipper } from '../families/basic/field-skipper.ts';
-import type { WatchedDecodeContext } from '../families/kryo/serializer.ts';
-import { KryoSnapshot } from '../families/kryo/snapshot.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
-import { missingSubclassReason, POJO_FLAG, readSubclassName } from '../families/pojo/values.ts';
-import {
-  type DecodeContext,
-  type RestoreContext,
-  restoreSerializer,
-  type TypeSerializerSnapshot as Snapshot,
-  type TypeSerializer,
-} from '../model/snapshot.ts';
-import { opaqueSerializer, Undecodable } from '../model/undecodable.ts';
-import { rawReason, toJson, type ValueObject } from '../model/value.ts';
-import { KryoValueCheck } from '../families/kryo/kryo-value-check.ts';
-import { type Answer, OffenderList, type DataCheck, type StateStats } from './scan-cache.ts';
 import { withoutLost } from './merged-keys.ts';
 
 /** Looks at one entry. `name` gives its key as JSON. If it throws it has counted no offender. */
@@ -63,11 +57,12 @@ function stepOver(
   return obstacle;
 }
 
-/** Counts values, nulls and subclasses at each place of the type, without building any value but Kryo's. */
+/** Steps over each entry, while each family notes what its values hold. */
 export function statsVisitor(
   stats: StateStats,
   { info, schema }: SubtaskStateView,
   decoding: DecodeContext,
+  evolutions: readonly Evolution[],
 ): EntryVisitor {
   const met: OffenderList[] = [];
   const meet = (lists: Map<string, OffenderList>, name: string): void => {
@@ -76,62 +71,15 @@ export function statsVisitor(
     if (!met.includes(list)) met.push(list);
   };
 
-  function pojoSkip(pojo: PojoSnapshot, context: RestoreContext): TypeSerializer['skip'] {
-    const usage = stats.usage(pojo);
-    const skipper = new FieldSkipper(pojo.fields.map(({ snapshot }) => context.nested(snapshot)));
-    const starts = new Int32Array(pojo.fields.length);
-    const noteNulls = ({ bytes }: ByteReader, count: number): void => {
-      for (let at = 0; at < count; at++) if (bytes[starts[at]!] === 1) meet(usage.nulls, pojo.fields[at]!.name);
-    };
-    const subclasses = new Map<string, TypeSerializer>();
-    const skipSubclass = (input: ByteReader, name: string): void => {
-      meet(usage.subclasses, name);
-      if (!subclasses.has(name)) {
-        const stored =
-          pojo.subclasses.find((known) => known.name === name)?.snapshot ?? decoding.snapshotOfClass?.(name);
-        subclasses.set(name, stored ? context.nested(stored) : opaqueSerializer(missingSubclassReason(name)));
-      }
-      input.nested(() => subclasses.get(name)!.skip(input));
-    };
-    return (input) => {
-      const flag = input.u8();
-      if (flag === POJO_FLAG.null) return;
-      if (flag !== POJO_FLAG.exact) return skipSubclass(input, readSubclassName(input, flag, pojo));
-      usage.values++;
-      try {
-        skipper.skip(input, starts);
-      } catch (error) {
-        noteNulls(input, skipper.failed);
-        throw error;
-      }
-      noteNulls(input, starts.length);
-    };
-  }
-
   const codec = new EntryCodec(
     info.kind,
     schema,
     contextOf(decoding, (snapshot, context) => {
-      if (snapshot instanceof PojoSnapshot)
-        return { ...restoreSerializer(snapshot, decoding), skip: pojoSkip(snapshot, context) };
-      if (snapshot instanceof EnumSnapshot) {
-        const [serializer, { constants }] = [snapshot.restoreSerializer(), stats.usage(snapshot)];
-        return { ...serializer, skip: (input) => void constants.add(serializer.read(input) as string) };
-      }
-      if (!(snapshot instanceof KryoSnapshot)) return snapshot.restoreSerializer(context);
-      const usage = stats.usage(snapshot);
-      const watching: WatchedDecodeContext = {
-        ...decoding,
-        onKryoValue(_type, { met: classes }) {
-          for (const name of classes) usage.kryoClasses.add(name);
-        },
-      };
-      const watched = restoreSerializer(snapshot, watching);
-      const skip = (input: ByteReader): void => {
-        usage.values++;
-        watched.read(input);
-      };
-      return { ...watched, skip };
+      const rule = ruleOf(evolutions, snapshot);
+      return (
+        rule?.watch?.(snapshot, { usage: stats.usage(snapshot), context, decoding, meet }) ??
+        snapshot.restoreSerializer(context)
+      );
     }),
   );
 
@@ -167,22 +115,6 @@ function mergeFinder(
   };
 }
 
-/** Kryo reports to a census when it reads a value, and not when it skips one. */
-function kryoValueVisitor(
-  valueCheck: KryoValueCheck,
-  { info, schema }: SubtaskStateView,
-  decoding: DecodeContext,
-): EntryVisitor {
-  const context = contextOf(valueCheck.watch(decoding), (snapshot, inner) => {
-    const serializer = snapshot.restoreSerializer(inner);
-    return snapshot instanceof KryoSnapshot
-      ? { ...serializer, skip: (input) => void serializer.read(input) }
-      : serializer;
-  });
-  const codec = new EntryCodec(info.kind, schema, context);
-  return (batch, index) => void stepOver(codec, batch, index);
-}
-
 function valueFinder(
   { snapshot: wanted, start }: Extract<DataCheck, { kind: 'values' }>,
   answer: Answer,
@@ -209,16 +141,18 @@ function valueFinder(
   };
 }
 
-/** An inspector, and the answer that it fills in. */
+/** A visitor, and the answer that it fills in. */
 export function dataCheckVisitor(
   dataCheck: DataCheck,
   view: SubtaskStateView,
   decoding: DecodeContext,
 ): readonly [EntryVisitor, Answer] {
   const offenders = new OffenderList();
-  if (dataCheck.kind === 'kryo') {
-    const valueCheck = new KryoValueCheck(dataCheck.newClasses, dataCheck.toMajor);
-    return [kryoValueVisitor(valueCheck, view, decoding), { offenders, valueCheck }];
+  if (dataCheck.kind === 'watch') {
+    const watcher = dataCheck.start();
+    const context = contextOf(decoding, (snapshot, inner) => watcher.restore(snapshot, inner));
+    const codec = new EntryCodec(view.info.kind, view.schema, context);
+    return [(batch, index) => void stepOver(codec, batch, index), { offenders, watcher }];
   }
   if (dataCheck.kind === 'values') {
     const answer = { offenders };
@@ -228,8 +162,8 @@ export function dataCheckVisitor(
   const snapshotOfClass = (name: string): Snapshot | undefined =>
     dataCheck.subclasses.get(name) ?? decoding.snapshotOfClass?.(name);
   const codec = new EntryCodec(view.info.kind, view.schema, { ...decoding, snapshotOfClass });
-  const inspect: EntryVisitor = (batch, index, name) => {
+  const visit: EntryVisitor = (batch, index, name) => {
     if (stepOver(codec, batch, index) instanceof FormatError) offenders.add(name);
   };
-  return [inspect, { offenders }];
+  return [visit, { offenders }];
 }

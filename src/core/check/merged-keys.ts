@@ -9,8 +9,7 @@ import {
 } from '../model/snapshot.ts';
 import { isObject, toJson, type Value } from '../model/value.ts';
 import { classLoss } from '../families/evolution/loss.ts';
-import type { Context, Place } from '../families/evolution/compare-context.ts';
-import { entriesWhere } from './loss-checks.ts';
+import type { CompareContext, Place } from '../families/evolution/compare-context.ts';
 
 export const KEYS_MERGE =
   'Map keys that differ only in the removed fields become equal, and all but one of their entries are lost.';
@@ -37,14 +36,14 @@ export function withoutLost(lost: ReadonlyMap<Snapshot, readonly string[]>, deco
 }
 
 /** For a Map within a value, once its keys were compared. Flink reads it into a HashMap of the new keys. */
-export function noteMergedKeys(context: Context, old: Snapshot, { path, discarded }: Place): void {
+export function noteMergedKeys(context: CompareContext, old: Snapshot, { path, discarded }: Place): void {
   if (!MAP.is(old) || discarded) return;
   const inKey = new Set(walkSnapshots(old.nested[0]!));
-  const lost = new Map([...context.lost].filter(([pojo]) => inKey.has(pojo)));
+  const lost = new Map([...context.lost].filter(([holder]) => inKey.has(holder)));
   const [first] = lost.keys();
   if (!first) return;
-  const offenders = entriesWhere(context, old, [JSON.stringify([...lost.values()])], () => {
-    const serializer = withoutLost(lost, context.savepoint.decoding).nested(old);
+  const offenders = context.entriesWhere(old, [JSON.stringify([...lost.values()])], () => {
+    const serializer = withoutLost(lost, context.decoding).nested(old);
     return (input) => {
       const pairs = serializer.read(input) as readonly (readonly [Value, Value])[];
       return new Set(pairs.map(([key]) => toJson(key))).size < pairs.length;

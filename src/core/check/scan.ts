@@ -1,3 +1,6 @@
+import { StateStats } from '../families/evolution/evidence.ts';
+import type { Evolution } from '../families/evolution/family.ts';
+import { loadEvolutions } from '../families/families.ts';
 import type { Progress } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
 import { storedIndex } from '../job/stored-index.ts';
@@ -8,7 +11,7 @@ import type { Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { mapViews, type ScannedView, type ScanOptions } from '../savepoint/scan.ts';
 import { judge } from './check.ts';
 import { dataCheckVisitor, type EntryVisitor, statsVisitor } from './entry-visitors.ts';
-import { type Question, type ScanCache, StateStats } from './scan-cache.ts';
+import type { Question, ScanCache } from './scan-cache.ts';
 
 interface Task {
   readonly visit: EntryVisitor;
@@ -17,7 +20,12 @@ interface Task {
   readonly finish: () => void;
 }
 
-function taskOf({ view, dataCheck }: Question, { decoding }: Savepoint, scans: ScanCache): Task {
+function taskOf(
+  { view, dataCheck }: Question,
+  { decoding }: Savepoint,
+  scans: ScanCache,
+  evolutions: readonly Evolution[],
+): Task {
   if (dataCheck) {
     // The scan for the stats reads the same bytes, and reports their damage.
     const [visit, found] = dataCheckVisitor(dataCheck, view, decoding);
@@ -25,7 +33,11 @@ function taskOf({ view, dataCheck }: Question, { decoding }: Savepoint, scans: S
   }
   const stats = new StateStats();
   const noteDamage = (message: string): void => void (stats.damage ??= message);
-  return { visit: statsVisitor(stats, view, decoding), noteDamage, finish: () => scans.stateStats.set(view, stats) };
+  return {
+    visit: statsVisitor(stats, view, decoding, evolutions),
+    noteDamage,
+    finish: () => scans.stateStats.set(view, stats),
+  };
 }
 
 interface Reading extends Omit<ScannedView, 'codec'> {
@@ -55,7 +67,8 @@ async function answer(
   const index = storedIndex(savepoint);
   const operators = new Map(savepoint.operators.flatMap((one) => one.states.map((state) => [state, one] as const)));
   const readings = new Map<SubtaskStateView, Reading>();
-  const tasks = questions.map((question) => taskOf(question, savepoint, scans));
+  const evolutions = await loadEvolutions();
+  const tasks = questions.map((question) => taskOf(question, savepoint, scans, evolutions));
   questions.forEach(({ state, view: group }, at) => {
     for (const view of state.views.filter((one) => index.variantOf(state, one) === group)) {
       if (!readings.has(view)) readings.set(view, { operator: operators.get(state)!, state, view, tasks: [], seen: 0 });

@@ -1,8 +1,8 @@
 import { LIST, MAP } from '../families/basic/collections.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
-import { EnumSnapshot } from '../families/enum/snapshot.ts';
-import { Context } from '../families/evolution/compare-context.ts';
-import { constantFixes, moveFixes, rewriteFix } from '../families/evolution/fixes.ts';
+import { CompareContext } from '../families/evolution/compare-context.ts';
+import { outlineOf } from '../families/evolution/compare.ts';
+import { moveFixes, rewriteFix } from '../families/evolution/fixes.ts';
 import {
   doubt,
   failure,
@@ -12,9 +12,9 @@ import {
   under,
   warning,
 } from '../families/evolution/issue.ts';
+import type { LoadFault } from '../families/evolution/loading.ts';
 import { type LossCode, stateLoss } from '../families/evolution/loss.ts';
 import { isProvided } from '../families/extraction/platform.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
 import { shortName } from '../java/type-text.ts';
@@ -32,10 +32,9 @@ import { Undecodable } from '../model/undecodable.ts';
 import type { Failure, FieldReport, Finding, Fix, KryoUse, LossMark } from '../plan/finding.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { compare } from './comparison.ts';
-import type { LoadFault } from './loading.ts';
+import { restoreOf } from './comparison.ts';
 import { KEYS_MERGE } from './merged-keys.ts';
-import type { Evidence } from './scan-cache.ts';
+import type { GroupEvidence } from './scan-cache.ts';
 
 export interface Subject {
   readonly savepoint: Savepoint;
@@ -77,14 +76,14 @@ function takesNull(snapshot: TypeSerializerSnapshot): boolean {
 class SchemaGroupCheck {
   private readonly findings: Finding[] = [];
   private readonly verdicts: Partial<Record<SchemaSlot, Verdict>> = {};
-  private readonly contexts: Context[] = [];
+  private readonly contexts: CompareContext[] = [];
   private readonly newSnapshot: NewSchema;
   private readonly switchesTtl: boolean;
 
   constructor(
     private readonly subject: Subject,
     private readonly view: SubtaskStateView,
-    private readonly evidence: Evidence,
+    private readonly evidence: GroupEvidence,
   ) {
     this.newSnapshot = subject.job.newSchema(subject.operator, view);
     const [old, next] = [view.schema.value, this.newSnapshot.schema.value];
@@ -99,7 +98,7 @@ class SchemaGroupCheck {
     if (this.subject.isDeclared) this.migration(verdict);
     for (const context of this.contexts) {
       this.identity(context);
-      this.probes(context);
+      this.dataChecks(context);
       this.findings.push(...context.issues.flatMap((issue) => this.located(issue, context.slot, verdict)));
     }
     this.unseen();
@@ -120,11 +119,11 @@ class SchemaGroupCheck {
     const stored = this.view.schema[slot];
     if (!stored) return;
     const [old, next] = [withoutTtl(stored), withoutTtl(newSnapshot.schema[slot]!)];
-    const context = new Context(subject.savepoint, subject.job, this.evidence, slot);
+    const context = new CompareContext(subject.job, this.evidence, slot, restoreOf(subject.savepoint, subject.job));
     const path = rootPath(slot);
     const faults = [...context.loader.faults(old, path)];
-    for (const fault of faults) context.add(this.loadIssue(fault));
-    compare(context, old, next, {
+    for (const fault of faults) context.add(this.loadIssue(context, fault));
+    context.compare(old, next, {
       path,
       isValue: slot === 'value',
       convert: [stateFix('Convert it', subject, { convert: true })],
@@ -164,19 +163,13 @@ class SchemaGroupCheck {
     this.contexts.push(context);
   }
 
-  private loadIssue({ path, snapshot, className, lostConstants, exception, holder }: LoadFault): Issue {
+  private loadIssue(
+    context: CompareContext,
+    { path, snapshot, className, explain, exception, holder }: LoadFault,
+  ): Issue {
     const { job } = this.subject;
     const found = { path, severity: 'failure', stage: 'load', exception } as const;
-    if (lostConstants && snapshot instanceof EnumSnapshot) {
-      const message = `${shortName(className)} no longer has ${lostConstants.join(', ')}. Flink needs every stored constant, even one that no value uses.`;
-      const used = this.evidence.wholeUsage(snapshot)?.constants;
-      const isUnused = used !== undefined && !lostConstants.some((name) => used.has(name));
-      const mends = [
-        ...constantFixes(snapshot, lostConstants, job.loader.find(className)?.constants ?? []),
-        ...(isUnused ? [rewriteFix(className, `Rewrite it: no value is ${lostConstants.join(' or ')}`)] : []),
-      ];
-      return { ...found, code: 'constant-gone', message, mends };
-    }
+    if (explain) return { ...found, ...explain(context) };
     const renamed = job.loader.rename(className);
     if (renamed !== className)
       return {
@@ -196,7 +189,7 @@ class SchemaGroupCheck {
     return { ...found, code: 'class-gone', message, mends };
   }
 
-  private ttlMend(): Fix {
+  private ttlFix(): Fix {
     const isAdded = TTL.is(this.newSnapshot.schema.value!);
     const fix = stateFix(isAdded ? 'Give entries a time' : 'Remove the TTL', this.subject, { ttl: isAdded });
     return isAdded ? { ...fix, asks: 'lastAccess' } : fix;
@@ -205,7 +198,7 @@ class SchemaGroupCheck {
   private isUnusedSubclass(className: string): boolean {
     const bases = SCHEMA_SLOTS.flatMap((slot) => this.view.schema[slot] ?? [])
       .flatMap((root) => [...walkSnapshots(root)])
-      .filter((one) => one instanceof PojoSnapshot && one.subclasses.some(({ name }) => name === className));
+      .filter((one) => outlineOf(this.subject.job, one)?.subclasses?.includes(className));
     return (
       bases.length > 0 && bases.every((base) => this.evidence.wholeUsage(base)?.subclasses.has(className) === false)
     );
@@ -215,7 +208,7 @@ class SchemaGroupCheck {
     const { job, state, isDeclared } = this.subject;
     if (!this.switchesTtl || !isDeclared) return 'as-is';
     const isAdded = TTL.is(this.newSnapshot.schema.value!);
-    const mends = [this.ttlMend()];
+    const mends = [this.ttlFix()];
     const cannot = `Flink ${versionText(job.flink)} cannot switch TTL ${isAdded ? 'on' : 'off'}`;
     const refuse = (message: string, fails: Finding['fails']): void =>
       void this.findings.push(failure('ttl-switched', message, fails, { mends }));
@@ -284,7 +277,7 @@ class SchemaGroupCheck {
     // The heap backend gives each null a time, and from then on hands it to the serializer.
     const onHeap = TTL.is(next) && !takesNull(withoutTtl(next)) && { heap: { failsAt: 'write', exception } as const };
     const fails = { rocksdb: { failsAt: 'declare', exception } as const, ...onHeap };
-    const fix = this.switchesTtl ? this.ttlMend() : { label: 'Migrate it in an export', patch: {} };
+    const fix = this.switchesTtl ? this.ttlFix() : { label: 'Migrate it in an export', patch: {} };
     const mends = onHeap ? [] : [fix];
     const message = `Some map values are null, which ${onHeap ? 'this type cannot hold under TTL' : 'RocksDB fails to write as it migrates'}.`;
     this.findings.push(
@@ -298,7 +291,7 @@ class SchemaGroupCheck {
     );
   }
 
-  private identity(context: Context): void {
+  private identity(context: CompareContext): void {
     const { slot } = context;
     if (!isIdentity(slot) || this.verdicts[slot] !== 'after-migration') return;
     const message = `The class of the ${slot} changes. Flink never migrates a ${slot}, and an export cannot either: entries are found by its bytes${slot === 'key' ? ' and its hash' : ''}.`;
@@ -312,7 +305,7 @@ class SchemaGroupCheck {
     });
   }
 
-  private probes(context: Context): void {
+  private dataChecks(context: CompareContext): void {
     const { slot, lost, guessed } = context;
     if (slot === 'mapKey' && lost.size > 0) {
       const offenders = this.evidence.dataCheck({ kind: 'merge', lost })?.offenders;
@@ -391,6 +384,6 @@ class SchemaGroupCheck {
   }
 }
 
-export function checkSchemaGroup(subject: Subject, view: SubtaskStateView, evidence: Evidence): SchemaGroupReport {
+export function checkSchemaGroup(subject: Subject, view: SubtaskStateView, evidence: GroupEvidence): SchemaGroupReport {
   return new SchemaGroupCheck(subject, view, evidence).run();
 }

@@ -3,9 +3,9 @@ import { shortName } from '../../java/type-text.ts';
 import { absent } from '../../model/nearest.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
-import { constantFixes } from '../evolution/fixes.ts';
 import { absentFromNew, noteConstants, noteRewrite } from '../evolution/rule-notes.ts';
 import type { MigrationRule, TranscodeContext } from '../evolution/transcode.ts';
+import { constantFixes } from './compare.ts';
 import { EnumSnapshot } from './snapshot.ts';
 
 /** The name that the plan gives a stored constant. */

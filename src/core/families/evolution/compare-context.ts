@@ -1,14 +1,13 @@
-import { Loader } from '../../check/loading.ts';
-import type { Evidence } from '../../check/scan-cache.ts';
+import type { TranscodeContext } from './transcode.ts';
 import type { JavaType } from '../../java/model.ts';
-import { shortName } from '../../java/type-text.ts';
-import { defaultTarget, isAtLeast, versionText } from '../../model/flink-version.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
+import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { SchemaSlot } from '../../model/state-schema.ts';
-import type { FieldReport, Fix, KryoUse } from '../../plan/finding.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import type { PojoSnapshot } from '../pojo/snapshot.ts';
+import type { Blocker, CountedEffect, FieldReport, Fix, KryoUse, Offenders } from '../../plan/finding.ts';
+import { type GenericType, ruleOf } from './compare.ts';
+import type { Evidence, ValueTest } from './evidence.ts';
 import { type Issue, under } from './issue.ts';
+import { Loader } from './loading.ts';
+import { primitiveOf } from './stored-types.ts';
 import type { TargetTypes } from './target-types.ts';
 
 /** A place in a state's type. */
@@ -36,7 +35,29 @@ export const within = (place: Place, name: string | undefined): Place => ({
   declared: undefined,
 });
 
-export type Compare = (context: Context, old: Snapshot, next: Snapshot, place: Place) => void;
+/** Reflection widens a number towards the right, when it sets a primitive field. */
+const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
+
+export function widens(stored: Snapshot, declared: JavaType | undefined): boolean {
+  const rank = WIDENING.indexOf(primitiveOf(stored)?.replace('char', 'short') ?? '');
+  return declared?.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
+}
+
+/** An export's context whose blockers and effects go nowhere else, to ask the export's own code what it would do. */
+export interface DryRun {
+  readonly transcoding: TranscodeContext;
+  readonly log: { readonly blockers: readonly Blocker[]; readonly countedEffects: readonly CountedEffect[] };
+}
+
+/** The restore that is being judged, as the check hands it to the families. */
+export interface Restore {
+  readonly oldDecoding: DecodeContext;
+  readonly newDecoding: DecodeContext;
+  /** Whether the new version of Flink may call a job's own serializer differently. */
+  readonly changesVersion: boolean;
+  compare(context: CompareContext, old: Snapshot, next: Snapshot, place: Place): void;
+  dryRun(convertFix: Fix, declared?: JavaType): DryRun;
+}
 
 /** Whether the new job differs from the old one in any way that values could notice. */
 export function changesAnything({ complete, classes, plan, loader, isDeclared }: TargetTypes): boolean {
@@ -45,7 +66,7 @@ export function changesAnything({ complete, classes, plan, loader, isDeclared }:
 }
 
 /** What the comparison of one slot of one state works with, and what it has found. */
-export class Context {
+export class CompareContext {
   readonly issues: Issue[] = [];
   readonly fields: FieldReport[] = [];
   readonly kryo: KryoUse[] = [];
@@ -57,20 +78,22 @@ export class Context {
   readonly visited = new Set<Snapshot>();
   readonly loader: Loader;
 
+  /** Of the stored values. */
+  readonly decoding: DecodeContext;
+
   constructor(
-    readonly savepoint: Savepoint,
     readonly job: TargetTypes,
     readonly evidence: Evidence,
     readonly slot: SchemaSlot,
+    readonly restore: Restore,
   ) {
-    this.loader = new Loader(job.loader);
+    this.loader = new Loader(job);
+    this.decoding = restore.oldDecoding;
   }
 
-  get changesVersion(): boolean {
-    const versions = [defaultTarget(this.savepoint.metadata), this.job.flink];
-    // Flink 2.2 and 2.3 call a job's own serializer alike.
-    if (versions.every((version) => isAtLeast(version, 2, 2))) return false;
-    return new Set(versions.map(versionText)).size > 1;
+  /** Walks a stored type and the new one, and notes what Flink makes of each difference. */
+  compare(old: Snapshot, next: Snapshot, place: Place): void {
+    this.restore.compare(this, old, next, place);
   }
 
   get failureCount(): number {
@@ -81,32 +104,21 @@ export class Context {
     this.issues.push(issue);
   }
 
-  /** The stored serializer makes each value with the constructor that has no arguments, which must be public before Flink 2.2. */
-  noteInstantiation(old: PojoSnapshot, { path }: Place): void {
-    const model = this.job.classes.get(old.userClass);
-    if (!model || model.kind === 'record') return;
-    const isAbstract = model.isAbstract === true || model.kind === 'interface';
-    const bare = model.methods.find(({ name, parameters }) => name === '<init>' && parameters.length === 0);
-    const isHidden = !isAtLeast(this.job.flink, 2, 2) && (model.access !== 'public' || bare?.access !== 'public');
-    if (!isAbstract && bare && !isHidden) return;
-    // Most abstract classes always were, so only values that were seen count against one.
-    if (isAbstract ? !this.evidence.usage(old)?.values : this.evidence.isUnused(old)) return;
-    const name = shortName(old.userClass);
-    this.add({
-      code: 'cannot-instantiate',
-      severity: 'failure',
-      stage: 'read',
-      path,
-      message: isAbstract
-        ? `${name} is abstract now, but values of that very class are stored.`
-        : `Flink cannot make a ${name} without a ${bare ? 'public class and ' : ''}constructor that has no arguments.`,
-      exception: isAbstract
-        ? isAtLeast(this.job.flink, 2, 3)
-          ? 'InstantiationException'
-          : 'NullPointerException'
-        : bare
-          ? 'IllegalAccessException'
-          : `NoSuchMethodException: ${old.userClass}.<init>()`,
-    });
+  isSameClass(old: Snapshot, next: Snapshot): boolean {
+    // A renamed class fails to load anyway. Its parts are still compared, for what an export has to do.
+    return (
+      old.userClass === next.userClass ||
+      (old.userClass !== undefined && this.job.loader.rename(old.userClass) === next.userClass)
+    );
+  }
+
+  generic(snapshot: Snapshot): GenericType | undefined {
+    return ruleOf(this.job.evolutions, snapshot)?.generic?.(snapshot);
+  }
+
+  /** The entries that hold a value of `old` which passes a test. Nothing while that cannot be told. */
+  entriesWhere(old: Snapshot, what: readonly string[], start: () => ValueTest): Offenders | undefined {
+    const answer = this.evidence.dataCheck({ kind: 'values', snapshot: old, id: what.join(' '), start });
+    return answer?.offenders.count === 0 && answer.isPartial ? undefined : answer?.offenders;
   }
 }

@@ -1,4 +1,5 @@
 import type { SnapshotFamily } from '../../model/snapshot.ts';
+import type { CompareRule } from './compare.ts';
 import type { SnapshotRules } from './snapshot-maker.ts';
 import type { SchemaLanguage } from './source-files.ts';
 import type { MigrationRule } from './transcode.ts';
@@ -9,6 +10,8 @@ export interface Evolution {
   readonly newSnapshot?: SnapshotRules;
   /** Where its types are written in files other than Java's. */
   readonly schemaLanguage?: SchemaLanguage;
+  /** What Flink does with its stored snapshots in a restore. */
+  readonly compare?: CompareRule;
   /** How its values are carried from a stored snapshot to a new one. */
   readonly transcode?: readonly MigrationRule[];
 }

@@ -3,9 +3,8 @@ import { packageOf, shortName } from '../../java/type-text.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { Fix } from '../../plan/finding.ts';
 import type { FieldRule } from '../../plan/schema.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
 import { allFields, hierarchyOf } from '../extraction/class-hierarchy.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
+import { outlineOf } from './compare.ts';
 import type { TargetTypes } from './target-types.ts';
 
 // Suggestions. Each is a patch to the plan, and none is applied unasked.
@@ -43,26 +42,9 @@ export function nearest<Item>(
     .map(({ item }) => item);
 }
 
-export function constantFixes(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Fix[] {
-  const added = constants.filter((constant) => !old.constants.includes(constant));
-  return lost.flatMap((from) =>
-    nearest(from, added.length > 0 ? added : constants, (name) => name).map(
-      (to): Fix => ({
-        label: `${from} becomes ${to}`,
-        patch: { classes: [{ from: old.userClass, constants: { [from]: to } }] },
-      }),
-    ),
-  );
-}
-
-function membersOf(stored: Snapshot | undefined): readonly string[] {
-  if (stored instanceof EnumSnapshot) return stored.constants;
-  return stored instanceof PojoSnapshot ? stored.fields.map(({ name }) => name) : [];
-}
-
 /** The new classes that one which is gone may have become: by its name, or by most of its fields or constants. */
 export function moveFixes(gone: string, stored: Snapshot | undefined, job: TargetTypes): Fix[] {
-  const members = membersOf(stored);
+  const members = (stored && outlineOf(job, stored)?.members) ?? [];
   const shared = (name: string): number => {
     const { models } = hierarchyOf(name, job.loader.find);
     const own = models[0]?.constants ?? allFields(models).map(({ field }) => field.name);
@@ -77,7 +59,7 @@ export function moveFixes(gone: string, stored: Snapshot | undefined, job: Targe
     .filter(({ score }) => score >= 0.5)
     .sort((left, right) => right.score - left.score)
     .slice(0, MOST_SUGGESTIONS);
-  const mends = likely.flatMap(({ name }): Fix[] => {
+  const fixes = likely.flatMap(({ name }): Fix[] => {
     const one: Fix = { label: `It is now ${name}`, patch: { classes: [{ from: gone, to: name }] } };
     const isPackageMove =
       isNamesake(name) &&
@@ -90,5 +72,5 @@ export function moveFixes(gone: string, stored: Snapshot | undefined, job: Targe
     };
     return isPackageMove ? [one, whole] : [one];
   });
-  return [...mends, { label: 'Give its new name', patch: { classes: [{ from: gone }] }, asks: 'to' }];
+  return [...fixes, { label: 'Give its new name', patch: { classes: [{ from: gone }] }, asks: 'to' }];
 }

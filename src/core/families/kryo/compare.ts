@@ -1,20 +1,28 @@
+import { ByteReader } from '../../io/reader.ts';
 import type { ClassLibrary } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
 import { shortName, typeText } from '../../java/type-text.ts';
-import type { KryoSnapshot } from './snapshot.ts';
+import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
+import type { KryoUse } from '../../plan/finding.ts';
+import { changesAnything, type CompareContext, type Place } from '../evolution/compare-context.ts';
+import { type CompareRule, typeChange } from '../evolution/compare.ts';
+import { libraryId, type Watcher } from '../evolution/evidence.ts';
+import { MIGRATION_EXCEPTION, under } from '../evolution/issue.ts';
+import { Loader, type LoadFault } from '../evolution/loading.ts';
+import { typeOfSnapshot } from '../evolution/stored-types.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
 import { BASIC_TYPES } from '../extraction/platform.ts';
 import { elementClass } from '../extraction/types.ts';
+import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { scalarElements } from './convert-node.ts';
+import { declarationFixes, rewriteFixes } from './fixes.ts';
 import { judgeKryo } from './judge.ts';
-import { newDecodeContext } from '../../migrate/transcode-context.ts';
-import type { KryoUse } from '../../plan/finding.ts';
-import { type Context, changesAnything, type Place } from '../evolution/compare-context.ts';
-import { MIGRATION_EXCEPTION, under } from '../evolution/issue.ts';
-import { declarationMends, rewriteMends } from './fixes.ts';
-import type { KryoValueCheck } from './kryo-value-check.ts';
+import { KryoValueCheck } from './kryo-value-check.ts';
+import type { WatchedDecodeContext } from './serializer.ts';
+import { KryoFallback, KryoSnapshot } from './snapshot.ts';
 
-export function noteKryo(
-  context: Context,
+function noteKryo(
+  context: CompareContext,
   old: KryoSnapshot,
   { path }: Place,
   outcome: KryoUse['outcome'],
@@ -24,10 +32,10 @@ export function noteKryo(
 }
 
 /** Without its class, a field does not show its type arguments, on which Flink 2's choice of serializer depends. */
-function noteCollection(context: Context, old: KryoSnapshot, place: Place): void {
+function noteCollection(context: CompareContext, old: KryoSnapshot, place: Place): void {
   const name = shortName(old.userClass);
   const message = `Flink 2 gives a ${name} of plain classes its own serializer, which cannot read Kryo's bytes.`;
-  const found = { code: 'kryo-collection', path: place.path };
+  const found = { code: 'kryo-collection', path: place.path } as const;
   if (place.isField) {
     const full = `${message} Any other ${name} stays under Kryo, whose new version misreads it.`;
     noteKryo(context, old, place, 'fails', full);
@@ -40,10 +48,10 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
       message: full,
     });
   } else {
-    const valueCheck = context.evidence.known && takeCensus(context, old);
+    const valueCheck = context.evidence.known && checkValues(context, old);
     context.add({
       ...found,
-      mends: place.isValue ? declarationMends(context, old, place, valueCheck?.of(old.userClass)) : [],
+      mends: place.isValue ? declarationFixes(context, old, place, valueCheck?.of(old.userClass)) : [],
       severity: 'doubt',
       message: `${message} The savepoint does not show how the job declares this one.`,
     });
@@ -51,12 +59,12 @@ function noteCollection(context: Context, old: KryoSnapshot, place: Place): void
 }
 
 /** Type arguments are erased, so only the values show that a `List<Integer>` has become a `List<Long>`. */
-function noteElements(context: Context, old: KryoSnapshot, { path, declared, convert: mends }: Place): void {
+function noteElements(context: CompareContext, old: KryoSnapshot, { path, declared, convert: mends }: Place): void {
   const { job, evidence } = context;
   const elements = scalarElements(declared, job.loader.find);
   const stranger =
     elements &&
-    [...evidence.usage(old)!.kryoClasses].find(
+    [...evidence.usage(old)!.names].find(
       (name) => BASIC_TYPES.has(name) && !elements.includes(name) && !name.startsWith('java.sql.'),
     );
   if (!stranger) return;
@@ -65,26 +73,28 @@ function noteElements(context: Context, old: KryoSnapshot, { path, declared, con
 }
 
 /** The classes that Kryo will read with, or nothing if no class that the values hold was edited or renamed. */
-function changedClasses({ job, evidence, savepoint }: Context, old: KryoSnapshot): ClassLibrary | undefined {
+function changedClasses({ job, evidence, restore }: CompareContext, old: KryoSnapshot): ClassLibrary | undefined {
   if (job.complete) return job.classes;
   const usage = evidence.usage(old);
   const isEdited = (name: string): boolean => job.loader.isGiven(elementClass(name) ?? name);
   const isWhollySeen = usage !== undefined && evidence.known!.undecoded.count === 0;
-  if (job.classes.names().length === 0 || (isWhollySeen && ![old.userClass, ...usage.kryoClasses].some(isEdited)))
+  if (job.classes.names().length === 0 || (isWhollySeen && ![old.userClass, ...usage.names].some(isEdited)))
     return undefined;
-  return newDecodeContext(job, savepoint.decoding).classes;
+  return restore.newDecoding.classes;
 }
 
-function takeCensus(context: Context, old: KryoSnapshot): KryoValueCheck | undefined {
+function checkValues(context: CompareContext, old: KryoSnapshot): KryoValueCheck | undefined {
   const { job, evidence } = context;
   const newClasses = changedClasses(context, old);
-  return evidence.dataCheck({ kind: 'kryo', newClasses, toMajor: job.flink.major, identity: newClasses && job.classes })
-    ?.valueCheck;
+  const id = `kryo ${job.flink.major} ${newClasses && libraryId(job.classes)}`;
+  const start = (): Watcher => new KryoValueCheck(newClasses, job.flink.major);
+  const watcher = evidence.dataCheck({ kind: 'watch', id, start })?.watcher;
+  return watcher instanceof KryoValueCheck ? watcher : undefined;
 }
 
 /** For a type that stays under Kryo, where Flink's verdict says nothing of the bytes. */
-export function compareKryo(context: Context, old: KryoSnapshot, place: Place): void {
-  const { job, evidence, savepoint } = context;
+function compareKryo(context: CompareContext, old: KryoSnapshot, place: Place): void {
+  const { job, evidence, decoding } = context;
   const { changesMajor } = job.loader;
   const { path } = place;
   const reads = (reason: string): void => noteKryo(context, old, place, 'reads', reason);
@@ -106,7 +116,7 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
     const message = 'A savepoint does not show the fields of a class under Kryo. Give the classes as well.';
     context.add({ code: 'classes-needed', severity: 'doubt', path, message });
   }
-  const renamed = [...evidence.usage(old)!.kryoClasses].find(
+  const renamed = [...evidence.usage(old)!.names].find(
     (name) => job.loader.rename(name) !== name && !job.loader.has(elementClass(name)!),
   );
   if (renamed !== undefined && !job.complete) {
@@ -123,16 +133,16 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   }
   const newClasses = changedClasses(context, old);
   if (!newClasses && !changesMajor) return reads('None of the classes that it holds was edited.');
-  const valueCheck = takeCensus(context, old);
+  const valueCheck = checkValues(context, old);
   if (!valueCheck) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
   const seen = valueCheck.of(old.userClass);
   const mayBeHidden = evidence.known.undecoded.count > 0 && seen.unread === undefined && seen.misread === undefined;
   const { outcome, findings } = judgeKryo({
     old,
-    oldClasses: savepoint.decoding.classes,
+    oldClasses: decoding.classes,
     newClasses,
     complete: job.complete,
-    fromMajor: savepoint.decoding.flinkMajor,
+    fromMajor: decoding.flinkMajor,
     toMajor: job.flink.major,
     valueCheck: mayBeHidden ? undefined : valueCheck,
   });
@@ -146,9 +156,9 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
   );
   if (outcome === 'reads') return;
   // Whether a rewrite under Kryo is of any use then depends on its type.
-  const mends = mayLeaveKryo ? [] : rewriteMends(context, old, place);
+  const mends = mayLeaveKryo ? [] : rewriteFixes(context, old, place);
   for (const { change, path: inner, reason: message } of decisive) {
-    const code = change.startsWith('kryo') ? change : `kryo-${change}`;
+    const code = change === 'kryo-version' ? change : (`kryo-${change}` as const);
     context.add({
       code,
       severity: outcome === 'fails' ? 'failure' : 'doubt',
@@ -159,3 +169,82 @@ export function compareKryo(context: Context, old: KryoSnapshot, place: Place): 
     });
   }
 }
+
+/** Whether `other` has Flink's own serializer for the class that `kryo` names, as `List<String>` has for List. */
+function serveOneClass(kryo: KryoSnapshot, other: Snapshot): boolean {
+  if (kryo.userClass === other.userClass) return true;
+  const type = typeOfSnapshot(other);
+  return type.kind === 'class' && type.name === kryo.userClass && type.name !== OBJECT && other.children.length > 0;
+}
+
+function whyRefused(old: Snapshot, next: Snapshot): string | undefined {
+  if (next instanceof KryoFallback && serveOneClass(next, old)) {
+    const change = old instanceof PojoSnapshot ? 'is no longer a POJO' : 'now goes to Kryo';
+    return `${shortName(next.userClass)} ${change}, because ${next.flaw.reason}. Kryo cannot read what is stored.`;
+  }
+  if (old instanceof KryoSnapshot && serveOneClass(old, next)) {
+    if (next instanceof KryoSnapshot) return 'The stored Kryo registrations do not fit the new ones.';
+    const now = next instanceof PojoSnapshot ? 'is a POJO now' : "now has one of Flink's own serializers";
+    return `${shortName(old.userClass)} is stored by Kryo and ${now}, which cannot read Kryo's bytes.`;
+  }
+  const isKryo = (snapshot: Snapshot): boolean => snapshot.describe().family === 'kryo';
+  if (!isKryo(old) && !isKryo(next)) return undefined;
+  return typeChange(old, next, (snapshot) => `${snapshot.describe().type}${isKryo(snapshot) ? ' (Kryo)' : ''}`);
+}
+
+function* lostRegistrations({ job }: Loader, snapshot: KryoSnapshot, path: string): Generator<LoadFault> {
+  for (const { name, value } of snapshot.settings.registrations) {
+    const className = [name, value?.serializerClass]
+      .map((one) => one && elementClass(one))
+      .find((one) => one && !job.loader.has(one));
+    if (className && name !== snapshot.userClass)
+      yield { path, snapshot, className, exception: `IllegalStateException: Missing key '${name}'`, isDeferred: true };
+  }
+}
+
+export const KRYO_COMPARE: CompareRule<KryoSnapshot> = {
+  owns: (snapshot) => snapshot instanceof KryoSnapshot,
+  generic: (snapshot) => ({
+    serializer: 'Kryo',
+    reason: snapshot instanceof KryoFallback ? snapshot.flaw.reason : undefined,
+  }),
+  loadFaults: lostRegistrations,
+  compare(context, old, next, place) {
+    if (!(next instanceof KryoSnapshot) || !context.isSameClass(old, next)) return false;
+    const isLoaded = old.userClass === next.userClass && context.job.loader.has(old.userClass);
+    if (isLoaded && context.loader.verdict(old, next) === 'incompatible') return false;
+    compareKryo(context, old, place);
+    return true;
+  },
+  noteRefusal(context, old, _next, place, refusal, reason) {
+    noteKryo(context, old, place, 'fails', reason);
+    // Another version of Kryo fails on the bytes, for a backend that reads them before it compares.
+    context.add(!place.unchecked && context.job.loader.changesMajor ? { ...refusal, whenRead: {} } : refusal);
+  },
+  whyRefused,
+  instanceFault({ flink, classes }, { userClass, settings }) {
+    if (flink.major !== 1 || classes.get(userClass)?.kind !== 'record') return undefined;
+    const { registrations, defaultClasses, defaultInstances } = settings;
+    const own = registrations.find(({ name }) => name === userClass)?.value;
+    if (own?.serializerClass ?? own?.serializerInstance ?? defaultClasses[0] ?? defaultInstances[0]) return undefined;
+    return {
+      code: 'record-under-kryo',
+      exception: 'UnsupportedOperationException',
+      message: 'is a record that goes to Kryo, and the Kryo of Flink 1 cannot make or read one.',
+    };
+  },
+  watch(stored, { usage, decoding }) {
+    const watching: WatchedDecodeContext = {
+      ...decoding,
+      onKryoValue(_type, { met }) {
+        for (const name of met) usage.names.add(name);
+      },
+    };
+    const watched = restoreSerializer(stored, watching);
+    const skip = (input: ByteReader): void => {
+      usage.values++;
+      watched.read(input);
+    };
+    return { ...watched, skip };
+  },
+};

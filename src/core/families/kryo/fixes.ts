@@ -1,10 +1,8 @@
 import { InputError } from '../../io/errors.ts';
 import { shortName } from '../../java/type-text.ts';
-import { MigrationLog } from '../../migrate/log.ts';
-import { transcodeContextAt } from '../../migrate/transcode-context.ts';
 import type { Fix } from '../../plan/finding.ts';
 import { EnumSnapshot } from '../enum/snapshot.ts';
-import type { Context, Place } from '../evolution/compare-context.ts';
+import type { CompareContext, Place } from '../evolution/compare-context.ts';
 import { SnapshotMaker } from '../evolution/snapshot-maker.ts';
 import { BASIC_TYPES } from '../extraction/platform.ts';
 import { reflect } from '../extraction/types.ts';
@@ -19,17 +17,15 @@ const EXPORT: Fix = { label: 'Export it, which rewrites it', patch: {} };
  * What an export asks for before it rewrites a type that stays under Kryo. The export's own code is asked, so nothing is
  * offered that it does without, or would refuse all the same.
  */
-export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSnapshot, place: Place): Fix[] {
-  const log = new MigrationLog();
-  const settings = { job, oldDecoding: savepoint.decoding, convert: false, convertFix: EXPORT, isLast: false };
-  const context = transcodeContextAt({}, { ...settings, declared: place.declared }, log);
+export function rewriteFixes({ job, restore, evidence }: CompareContext, old: KryoSnapshot, place: Place): Fix[] {
+  const { transcoding: context, log } = restore.dryRun(EXPORT, place.declared);
   try {
     const maker = new SnapshotMaker(job.loader);
     context.compile(
       old,
       place.declared && job.complete ? maker.ofType(reflect(place.declared), old) : maker.newSnapshot(old),
     );
-    const asked = undecidedMends(old, evidence.usage(old)?.kryoClasses ?? [], context);
+    const asked = undecidedMends(old, evidence.usage(old)?.names ?? [], context);
     if (!asked) return [];
     if (asked.length > 0) return asked;
   } catch (error) {
@@ -42,7 +38,7 @@ export function rewriteMends({ job, savepoint, evidence }: Context, old: KryoSna
 }
 
 /** The type that a collection's values suggest, if each of its arguments is of one class that Flink serializes itself. */
-function suggestedType({ job }: Context, old: KryoSnapshot, { elements }: Findings): string | undefined {
+function suggestedType({ job }: CompareContext, old: KryoSnapshot, { elements }: Findings): string | undefined {
   const argumentOf = (classes: ReadonlySet<string>): string | undefined => {
     const [stored, another] = classes;
     if (stored === undefined || another !== undefined) return undefined;
@@ -58,8 +54,8 @@ function suggestedType({ job }: Context, old: KryoSnapshot, { elements }: Findin
 }
 
 /** For a state that is a collection under Kryo. Only its type tells an export which serializer Flink 2 gives it. */
-export function declarationMends(
-  context: Context,
+export function declarationFixes(
+  context: CompareContext,
   old: KryoSnapshot,
   { convert }: Place,
   seen: Findings | undefined,

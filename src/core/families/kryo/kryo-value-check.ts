@@ -1,14 +1,16 @@
 import { FormatError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import type { ClassLibrary } from '../../java/model.ts';
+import type { DecodeContext, RestoreContext, TypeSerializer, TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { excerpt, toJson } from '../../model/value.ts';
+import type { Watcher } from '../evolution/evidence.ts';
 import { BOXES, type KryoNode, type Part } from './graph.ts';
 import { readGraph } from './reader.ts';
 import type { StoredGraph, WatchedDecodeContext } from './serializer.ts';
 import type { KryoType } from './settings.ts';
 import { KryoSetup } from './setup.ts';
+import { KryoSnapshot } from './snapshot.ts';
 import { kryoOf } from './wire.ts';
-import type { DecodeContext } from '../../model/snapshot.ts';
-import { excerpt, toJson } from '../../model/value.ts';
 
 /** What the values of one class under Kryo showed. */
 export interface Findings {
@@ -59,7 +61,7 @@ function mismatch(stored: Part, read: Part, reader: KryoSetup, paired: Map<KryoN
 }
 
 /** Reads each stored Kryo value a second time, as the new job would, and compares. Use one for each state. */
-export class KryoValueCheck {
+export class KryoValueCheck implements Watcher {
   private readonly findings = new Map<string, Findings>();
   private readonly readers = new WeakMap<KryoSetup, KryoSetup>();
 
@@ -68,9 +70,17 @@ export class KryoValueCheck {
     private readonly toMajor: 1 | 2,
   ) {}
 
-  /** Serializers that are restored with the result report to this census when they `read`. */
+  /** Serializers that are restored with the result report to this check when they `read`. */
   watch<Given extends DecodeContext>(decoding: Given): Given & WatchedDecodeContext {
     return { ...decoding, onKryoValue: (type, graph, input) => this.note(type, graph, input) };
+  }
+
+  /** Kryo reports a value when it reads it, and not when it skips it. */
+  restore(snapshot: TypeSerializerSnapshot, context: RestoreContext): TypeSerializer {
+    const serializer = snapshot.restoreSerializer(this.watch(context));
+    return snapshot instanceof KryoSnapshot
+      ? { ...serializer, skip: (input) => void serializer.read(input) }
+      : serializer;
   }
 
   of(userClass: string): Findings {

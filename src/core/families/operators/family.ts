@@ -24,4 +24,5 @@ export const OPERATORS_FAMILY: Family = {
     ...TWO_PHASE_COMMIT_FAMILIES,
     ...KAFKA_PRODUCER_FAMILIES,
   ],
+  evolution: async () => (await import('./evolution.ts')).OPERATORS_EVOLUTION,
 };

@@ -1,12 +1,12 @@
 import { shortName } from '../../java/type-text.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
-import { PojoSnapshot } from './snapshot.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
-import { partsOf } from '../evolution/stored-types.ts';
 import type { Offenders } from '../../plan/finding.ts';
-import { type Compare, type Context, changesAnything, type Place, within } from '../evolution/compare-context.ts';
-import { subclassStep } from '../../check/loading.ts';
+import { EnumSnapshot } from '../enum/snapshot.ts';
+import { changesAnything, type CompareContext, type Place, within } from '../evolution/compare-context.ts';
 import { moveFixes, rewriteFix } from '../evolution/fixes.ts';
+import { partsOf } from '../evolution/stored-types.ts';
+import { subclassStep } from './loading.ts';
+import { PojoSnapshot } from './snapshot.ts';
 
 /** Whether bytes written by `old` mean the same to `next`, with nothing to reconfigure it. */
 function readsAlike(old: Snapshot, next: Snapshot): boolean {
@@ -25,16 +25,10 @@ function readsAlike(old: Snapshot, next: Snapshot): boolean {
 }
 
 /** Flink reads a subclass that only values name with whatever serializer the new class gives. */
-function compareWithoutSchema(
-  context: Context,
-  name: string,
-  offenders: Offenders,
-  place: Place,
-  compare: Compare,
-): void {
-  const { job, savepoint } = context;
+function compareWithoutSchema(context: CompareContext, name: string, offenders: Offenders, place: Place): void {
+  const { job, decoding } = context;
   const found = { path: place.path, offenders };
-  const old = savepoint.decoding.snapshotOfClass?.(name);
+  const old = decoding.snapshotOfClass?.(name);
   if (!job.loader.has(name)) {
     const mends = job.loader.rename(name) === name ? moveFixes(name, old, job) : [];
     const message = `Values are of the subclass ${name}, which the new job does not have.`;
@@ -72,17 +66,11 @@ function compareWithoutSchema(
     });
   } else if (!context.visited.has(old)) {
     context.visited.add(old);
-    compare(context, old, next, place);
+    context.compare(old, next, place);
   }
 }
 
-export function compareSubclasses(
-  context: Context,
-  old: PojoSnapshot,
-  next: PojoSnapshot,
-  place: Place,
-  compare: Compare,
-): void {
+export function compareSubclasses(context: CompareContext, old: PojoSnapshot, next: PojoSnapshot, place: Place): void {
   const { job, evidence } = context;
   const placeOf = (name: string, unchecked: boolean): Place => ({
     ...within(place, subclassStep(name)),
@@ -110,7 +98,7 @@ export function compareSubclasses(
     // A subclass that nothing compares matters only through its values.
     if (!isCompared && met && !offenders && evidence.known?.undecoded.count === 0) continue;
     if (matching) {
-      compare(context, snapshot, matching.snapshot, placeOf(name, !isCompared));
+      context.compare(snapshot, matching.snapshot, placeOf(name, !isCompared));
     } else if (job.loader.has(name) && newName !== next.userClass) {
       noteUnrelated(name, offenders);
     }
@@ -118,6 +106,6 @@ export function compareSubclasses(
   for (const [name, offenders] of met ?? []) {
     if (old.subclasses.some((subclass) => subclass.name === name)) continue;
     if (job.loader.isUnrelated(name, next.userClass)) noteUnrelated(name, offenders);
-    else compareWithoutSchema(context, name, offenders, placeOf(name, true), compare);
+    else compareWithoutSchema(context, name, offenders, placeOf(name, true));
   }
 }

@@ -1,29 +1,20 @@
 import type { JavaType } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
 import { shortName, typeText } from '../../java/type-text.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import type { PojoField, PojoSnapshot } from './snapshot.ts';
-import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
-import { extendsClass, findField, isStored } from '../extraction/class-hierarchy.ts';
-import { primitiveOf, typeOfSnapshot } from '../evolution/stored-types.ts';
-import { boxedErasure, reflect } from '../extraction/types.ts';
 import { isAtLeast } from '../../model/flink-version.ts';
-import { type Context, type Place } from '../evolution/compare-context.ts';
-import { under } from '../evolution/issue.ts';
+import { type CompareContext, type Place, widens } from '../evolution/compare-context.ts';
+import { ruleOf } from '../evolution/compare.ts';
 import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
-
-/** Reflection widens a number towards the right, when it sets a primitive field. */
-const WIDENING = ['byte', 'short', 'int', 'long', 'float', 'double'];
-
-export function widens(stored: Snapshot, declared: JavaType | undefined): boolean {
-  const rank = WIDENING.indexOf(primitiveOf(stored)?.replace('char', 'short') ?? '');
-  return declared?.kind === 'primitive' && rank >= 0 && WIDENING.indexOf(declared.name) > rank;
-}
+import { under } from '../evolution/issue.ts';
+import { primitiveOf, typeOfSnapshot } from '../evolution/stored-types.ts';
+import { extendsClass, findField, isStored } from '../extraction/class-hierarchy.ts';
+import { boxedErasure, reflect } from '../extraction/types.ts';
+import type { PojoField, PojoSnapshot } from './snapshot.ts';
 
 /** What fails when Flink sets the stored values of a POJO's fields in the new class, which no verdict shows. */
 export class FieldValues {
   constructor(
-    private readonly context: Context,
+    private readonly context: CompareContext,
     private readonly old: PojoSnapshot,
     private readonly next: PojoSnapshot,
     private readonly place: Place,
@@ -64,7 +55,7 @@ export class FieldValues {
     if (
       isAtLeast(context.job.flink, 2, 3) ||
       declared.kind !== 'array' ||
-      !(snapshot instanceof KryoSnapshot) ||
+      !context.generic(snapshot) ||
       snapshot.userClass !== OBJECT ||
       context.evidence.isUnused(old)
     )
@@ -84,13 +75,13 @@ export class FieldValues {
     const { context, old } = this;
     const value = boxedErasure(reflect(typeOfSnapshot(snapshot)));
     const target = boxedErasure(reflect(declared));
-    const isKryo = this.next.fields.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
+    const becomesGeneric = this.next.fields.some((field) => field.name === name && context.generic(field.snapshot));
     if (
       value === target ||
       target.includes(OBJECT) ||
       widens(snapshot, declared) ||
-      isKryo ||
-      snapshot instanceof KryoSnapshot ||
+      becomesGeneric ||
+      context.generic(snapshot) ||
       extendsClass(value, target, context.job.loader.find)
     )
       return;
@@ -102,26 +93,23 @@ export class FieldValues {
     context.issues[refusal] = { ...context.issues[refusal]!, whenRead: { exception: onHeap } };
   }
 
-  /** Flink 1 asks Kryo for a blank value of each field that it has, and Kryo 2 cannot open a record. */
-  recordsUnderKryo(bound: readonly PojoField[]): void {
+  /** The POJO's serializer asks that of each field for a blank value. */
+  blankValues(bound: readonly PojoField[]): void {
     const { context, old, next } = this;
-    if (context.job.flink.major !== 1) return;
     for (const { name, snapshot } of next.fields) {
-      if (!(snapshot instanceof KryoSnapshot) || context.job.classes.get(snapshot.userClass)?.kind !== 'record')
-        continue;
-      const { registrations, defaultClasses, defaultInstances } = snapshot.settings;
-      const own = registrations.find((one) => one.name === snapshot.userClass)?.value;
-      if (own?.serializerClass ?? own?.serializerInstance ?? defaultClasses[0] ?? defaultInstances[0]) continue;
+      const rule = ruleOf(context.job.evolutions, snapshot);
+      const fault = rule?.instanceFault?.(context.job, snapshot);
+      if (!fault) continue;
       if (context.evidence.isUnused(old)) return;
-      const isStoredSo = bound.some((field) => field.name === name && field.snapshot instanceof KryoSnapshot);
+      const isStoredSo = bound.some((field) => field.name === name && rule!.owns(field.snapshot));
       context.add({
-        code: 'record-under-kryo',
+        code: fault.code,
         // Only a job that gets as far as using the new serializer meets a field that was added.
         severity: isStoredSo ? 'failure' : 'doubt',
         stage: 'read',
-        exception: 'UnsupportedOperationException',
+        exception: fault.exception,
         path: under(this.place.path, name),
-        message: `${name} is a record that goes to Kryo, and the Kryo of Flink 1 cannot make or read one.`,
+        message: `${name} ${fault.message}`,
       });
     }
   }
@@ -145,4 +133,33 @@ export class FieldValues {
       mends: [rewriteFix(old.userClass)],
     });
   }
+}
+
+/** The stored serializer makes each value with the constructor that has no arguments, which must be public before Flink 2.2. */
+export function noteInstantiation(context: CompareContext, old: PojoSnapshot, { path }: Place): void {
+  const model = context.job.classes.get(old.userClass);
+  if (!model || model.kind === 'record') return;
+  const isAbstract = model.isAbstract === true || model.kind === 'interface';
+  const bare = model.methods.find(({ name, parameters }) => name === '<init>' && parameters.length === 0);
+  const isHidden = !isAtLeast(context.job.flink, 2, 2) && (model.access !== 'public' || bare?.access !== 'public');
+  if (!isAbstract && bare && !isHidden) return;
+  // Most abstract classes always were, so only values that were seen count against one.
+  if (isAbstract ? !context.evidence.usage(old)?.values : context.evidence.isUnused(old)) return;
+  const name = shortName(old.userClass);
+  context.add({
+    code: 'cannot-instantiate',
+    severity: 'failure',
+    stage: 'read',
+    path,
+    message: isAbstract
+      ? `${name} is abstract now, but values of that very class are stored.`
+      : `Flink cannot make a ${name} without a ${bare ? 'public class and ' : ''}constructor that has no arguments.`,
+    exception: isAbstract
+      ? isAtLeast(context.job.flink, 2, 3)
+        ? 'InstantiationException'
+        : 'NullPointerException'
+      : bare
+        ? 'IllegalAccessException'
+        : `NoSuchMethodException: ${old.userClass}.<init>()`,
+  });
 }

@@ -1,37 +1,40 @@
-import { entriesWithField } from '../../check/loss-checks.ts';
+import { RecordConstructor } from '../../java/evaluation/record-constructor.ts';
+import { definitionsOf } from '../../java/library.ts';
+import type { JavaClass } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
 import { type TypeSerializerSnapshot as Snapshot, worstVerdict } from '../../model/snapshot.ts';
 import { toJson } from '../../model/value.ts';
 import type { FieldReport, Offenders } from '../../plan/finding.ts';
 import { fieldRule } from '../../plan/rules.ts';
 import { EnumSnapshot } from '../enum/snapshot.ts';
-import { changesAnything, type Compare, type Context, type Place } from '../evolution/compare-context.ts';
+import { changesAnything, type CompareContext, type Place } from '../evolution/compare-context.ts';
+import type { CompareRule } from '../evolution/compare.ts';
 import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
 import { type Issue, under } from '../evolution/issue.ts';
 import { classLoss } from '../evolution/loss.ts';
 import { pojoRename, type Rename } from '../evolution/renamed-field.ts';
 import { SnapshotMaker } from '../evolution/snapshot-maker.ts';
 import { findField, isStored } from '../extraction/class-hierarchy.ts';
-import { KryoFallback } from '../kryo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { compareSubclasses } from './compare-subclasses.ts';
-import { FieldValues } from './compare-values.ts';
+import { FieldValues, noteInstantiation } from './compare-values.ts';
+import { binds, boundField, pojoAsRead, pojoFaults } from './loading.ts';
 import { noteRecordConstructor } from './record-constructor.ts';
-import type { PojoField, PojoSnapshot } from './snapshot.ts';
+import { type PojoField, PojoSnapshot } from './snapshot.ts';
+import { entriesWithField, watchPojo } from './watch.ts';
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
 
-/** One stored POJO beside its successor. */
+/** One stored POJO beside the new one. */
 class PojoComparison {
   private readonly rows: FieldReport[] = [];
   private readonly values: FieldValues;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: CompareContext,
     private readonly old: PojoSnapshot,
     private readonly next: PojoSnapshot,
     private readonly place: Place,
-    private readonly compare: Compare,
   ) {
     this.values = new FieldValues(context, old, next, place);
   }
@@ -55,14 +58,14 @@ class PojoComparison {
         old,
         removed.map(({ name }) => name),
       );
-    context.noteInstantiation(old, this.place);
+    noteInstantiation(context, old, this.place);
     this.values.recordCrash(bound);
-    this.values.recordsUnderKryo(bound);
+    this.values.blankValues(bound);
   }
 
   private isBound({ name, declaringClass }: PojoField): boolean {
     const { old, next, context } = this;
-    if (old.userClass === next.userClass) return context.loader.binds(old, declaringClass, name);
+    if (old.userClass === next.userClass) return binds(context.job, old, declaringClass, name);
     return next.fields.some((field) => field.name === name);
   }
 
@@ -93,14 +96,13 @@ class PojoComparison {
     const { context, old, next, place } = this;
     const { name, snapshot } = field;
     const matching = next.fields.find((candidate) => candidate.name === name);
-    const boundTo =
-      old.userClass === next.userClass ? context.loader.boundField(field.declaringClass, name) : undefined;
+    const boundTo = old.userClass === next.userClass ? boundField(context.job, field.declaringClass, name) : undefined;
     if (!matching || (boundTo && boundTo.owner.name !== matching.declaringClass)) return this.unserialized(field);
 
     const path = under(place.path, name);
     const convert = [fieldFix('Convert it', old.userClass, { field: name, convert: true })];
     const before = context.issues.length;
-    this.compare(context, snapshot, matching.snapshot, {
+    context.compare(snapshot, matching.snapshot, {
       ...place,
       path,
       convert,
@@ -130,13 +132,13 @@ class PojoComparison {
 
   /** The field is still there for reflection, but the new serializer does not have it. */
   private unserialized({ name, declaringClass }: PojoField): void {
-    const { field, owner } = this.context.loader.boundField(declaringClass, name) ?? {};
+    const { field, owner } = boundField(this.context.job, declaringClass, name) ?? {};
     if (!field) return this.removed(this.old.fields.find((stored) => stored.name === name)!, []);
     const how = isStored(field)
       ? `is still in ${shortName(owner!.name)}, which is no longer a superclass`
       : `is ${field.isStatic ? 'static' : 'transient'} now`;
     const issue = {
-      code: 'field-not-serialized',
+      code: 'field-not-serialized' as const,
       message: `${name} ${how}. Flink does not take that for a removal: delete or rename the field.`,
       mends: [rewriteFix(this.old.userClass, 'Rewrite it without the field')],
     };
@@ -202,11 +204,11 @@ class PojoComparison {
   /** Flink reads a removed field with its stored serializer, into the new classes. */
   private discarded({ name, snapshot }: PojoField): void {
     const { context, old, place } = this;
-    if (!changesAnything(context.job) || !context.loader.faults(snapshot).next().done) return;
+    if (!changesAnything(context.job) || context.loader.hasFaults(snapshot)) return;
     const [issues, rows] = [context.issues.length, context.fields.length];
     const convert = [rewriteFix(old.userClass, 'Rewrite it without the field')];
     const inner = { path: under(place.path, name), convert, unchecked: true, discarded: true };
-    this.compare(context, snapshot, new SnapshotMaker(context.job.loader).newSnapshot(snapshot), inner);
+    context.compare(snapshot, new SnapshotMaker(context.job.loader).newSnapshot(snapshot), inner);
     context.fields.length = rows;
     for (const issue of context.issues.splice(issues)) {
       // Nothing uses the value, so another type matters only where reflection cannot set it.
@@ -232,11 +234,13 @@ class PojoComparison {
     const owners = [old.userClass, ...old.fields.flatMap(({ declaringClass }) => declaringClass ?? [])];
     const isRenamed = fieldRule(context.job.plan, owners, name)?.from !== undefined;
     const mends = isRenamed ? [] : [fieldFix('Give it a default', old.userClass, { field: name }, 'default')];
-    const underKryo = snapshot instanceof KryoFallback ? ` It goes to Kryo, because ${snapshot.flaw.reason}.` : '';
+    const generic = context.generic(snapshot);
+    const asGeneric =
+      generic?.reason === undefined ? '' : ` It goes to ${generic.serializer}, because ${generic.reason}.`;
     const reason = initial.known
       ? `It starts as ${toJson(initial.value)}.`
       : `It starts as the constructor leaves it, which cannot be told here (${initial.reason}). An export needs a default.`;
-    this.row(name, { ...row, reason: reason + underKryo, mends });
+    this.row(name, { ...row, reason: reason + asGeneric, mends });
     if (initial.known || context.job.classes.get(next.userClass)?.kind !== 'record' || context.evidence.isUnused(old))
       return;
     const message = `Flink passes Java's default for ${name} to the record's constructor, which may refuse it: ${initial.reason}.`;
@@ -251,14 +255,46 @@ function whatChanged(old: Snapshot, next: Snapshot): string {
   return `Something within ${type} changes.`;
 }
 
-export function comparePojo(
-  context: Context,
-  old: PojoSnapshot,
-  next: PojoSnapshot,
-  place: Place,
-  compare: Compare,
-): void {
-  new PojoComparison(context, old, next, place, compare).run();
-  noteRecordConstructor(context, old, next, place);
-  compareSubclasses(context, old, next, place, compare);
+/** A stored POJO's serializer asks nothing of a class's access, but for the instantiation, which is judged apart. */
+function asIfPublic({ job: { loader } }: CompareContext, old: PojoSnapshot): Snapshot {
+  const find = (name: string): JavaClass | undefined => {
+    const model = loader.find(name);
+    if (!model || !loader.storedWithFields(name)) return model;
+    const methods = model.methods.map((one) => (one.name === '<init>' ? { ...one, access: 'public' as const } : one));
+    return { ...model, access: 'public', methods };
+  };
+  return new SnapshotMaker(loader, find).newSnapshot(old);
 }
+
+function comparePojo(context: CompareContext, old: PojoSnapshot, next: Snapshot, place: Place): boolean {
+  if (place.discarded && context.generic(next)?.reason !== undefined) {
+    const opened = asIfPublic(context, old);
+    if (opened instanceof PojoSnapshot) {
+      context.compare(old, opened, place);
+      return true;
+    }
+  }
+  if (!(next instanceof PojoSnapshot) || !context.isSameClass(old, next)) return false;
+  new PojoComparison(context, old, next, place).run();
+  noteRecordConstructor(context, old, next, place);
+  compareSubclasses(context, old, next, place);
+  return true;
+}
+
+export const POJO_COMPARE: CompareRule<PojoSnapshot> = {
+  owns: (snapshot) => snapshot instanceof PojoSnapshot,
+  outline: ({ fields, subclasses }) => ({
+    members: fields.map(({ name }) => name),
+    subclasses: subclasses.map(({ name }) => name),
+  }),
+  loadFaults: pojoFaults,
+  asRead: pojoAsRead,
+  compare: comparePojo,
+  noteRefusal(context, old, next, place, refusal) {
+    context.add(refusal);
+    if (context.generic(next)) noteInstantiation(context, old, place);
+  },
+  runsJobCode: ({ library, loader }, { userClass }) =>
+    RecordConstructor.of(definitionsOf(library), loader.rename(userClass)) !== undefined,
+  watch: watchPojo,
+};

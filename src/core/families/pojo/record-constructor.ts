@@ -1,44 +1,32 @@
-import type { Answer } from '../../check/scan-cache.ts';
 import { isSameCode } from '../../java/compare-code.ts';
 import { type Construction, RecordConstructor } from '../../java/evaluation/record-constructor.ts';
 import { definitionsOf } from '../../java/library.ts';
-import type { ClassLibrary } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
-import { storedIndex } from '../../job/stored-index.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import { isObject } from '../../model/value.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import type { Context, Place } from '../evolution/compare-context.ts';
-import type { TargetTypes } from '../evolution/target-types.ts';
+import type { CompareContext, Place } from '../evolution/compare-context.ts';
+import { type Answer, libraryId } from '../evolution/evidence.ts';
 import { PojoSnapshot } from './snapshot.ts';
 
-/** Tells the answers for one job's classes from those for the next edit's. */
-const identities = new WeakMap<ClassLibrary, number>();
-let identityCount = 0;
-
-/** Whether the new job has a stored record whose constructor does more than assign. */
-export function hasRecordCode(savepoint: Savepoint, { library, loader }: TargetTypes): boolean {
-  return storedIndex(savepoint).snapshots.some(
-    (stored) =>
-      stored instanceof PojoSnapshot && RecordConstructor.of(definitionsOf(library), loader.rename(stored.userClass)),
-  );
-}
-
 /** Flink makes each record through its canonical constructor, which may refuse or change what is stored. */
-export function noteRecordConstructor(context: Context, old: PojoSnapshot, next: PojoSnapshot, { path }: Place): void {
-  const { job, evidence, savepoint } = context;
+export function noteRecordConstructor(
+  context: CompareContext,
+  old: PojoSnapshot,
+  next: PojoSnapshot,
+  { path }: Place,
+): void {
+  const { job, evidence, decoding } = context;
   if (job.classes.get(next.userClass)?.kind !== 'record') return;
   const definitions = definitionsOf(job.library);
   const record = RecordConstructor.of(definitions, next.userClass);
   if (!record || context.loader.verdict(old, next) === 'incompatible' || evidence.isUnused(old)) return;
-  if (!identities.has(job.classes)) identities.set(job.classes, identityCount++);
   const entriesWhere = (kinds: readonly Construction[]): Answer | undefined =>
     evidence.dataCheck({
       kind: 'values',
       snapshot: old,
-      id: `constructor ${identities.get(job.classes)} ${kinds.join()}`,
+      id: `constructor ${libraryId(job.classes)} ${kinds.join()}`,
       start() {
-        const serializer = restoreSerializer(old, savepoint.decoding);
+        const serializer = restoreSerializer(old, decoding);
         return (input) => {
           const value = serializer.read(input);
           return isObject(value) && kinds.includes(record.construct(value));
@@ -69,7 +57,7 @@ export function noteRecordConstructor(context: Context, old: PojoSnapshot, next:
   }
   if (!unknown && !any.isPartial) return;
   // What the same code once let through is taken to pass again.
-  const { classes: oldClasses } = job.writtenWith ?? savepoint.decoding;
+  const { classes: oldClasses } = job.writtenWith ?? decoding;
   if (oldClasses && isSameCode(definitionsOf(oldClasses), definitions, next.userClass, '<init>')) return;
   const message = `${name} has code that is not followed, and may refuse or change stored values. If it is unchanged, give the old classes (--old-classes), as source or compiled like the new ones.`;
   context.add({ code: 'record-constructor-unknown', severity: 'doubt', path, offenders: unknown, message });
