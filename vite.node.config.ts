@@ -1,7 +1,9 @@
 import { defineConfig } from 'vite';
+import { notices } from './scripts/notices.mjs';
 
 // The command line and the library, with every dependency bundled, so the package installs nothing else.
 export default defineConfig({
+  plugins: [notices().write],
   publicDir: false,
   ssr: { noExternal: true },
   build: {

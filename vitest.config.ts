@@ -13,6 +13,7 @@ export default defineConfig({
           isolate: false,
         },
       },
+      { test: { name: 'docs', include: ['e2e/docs/*.docs.ts'], testTimeout: 2 * MINUTE } },
       { test: { name: 'shared', include: ['e2e/shared/*.shared.ts'], testTimeout: 5 * MINUTE } },
       {
         test: {

@@ -75,6 +75,11 @@ describe.each([
     expect(readdirSync(join(home, 'node_modules')).filter((name) => name[0] !== '.')).toEqual(['savepoint-explorer']);
   });
 
+  test.each(['CHANGELOG.md', 'LICENSE', 'dist/node/THIRD-PARTY-NOTICES.txt', 'dist/app/THIRD-PARTY-NOTICES.txt'])(
+    'it holds %s',
+    (file) => expect(readFileSync(join(home, 'node_modules/savepoint-explorer', file), 'utf8')).not.toBe(''),
+  );
+
   test('the command serves the app', () => whileServing(home, [command, '--port', '0'], expectApp));
 
   test('the command migrates a savepoint', () => {
