@@ -1,12 +1,20 @@
-import { isLitter } from '../core/io/archive/entry-name.ts';
-import type { TemporaryStorage } from '../core/io/archive/spool.ts';
-import { unpackArchives } from '../core/io/archive/unpack.ts';
-import { blockCached } from '../core/io/block-cache.ts';
-import { InputError } from '../core/io/errors.ts';
-import type { Progress } from '../core/io/progress.ts';
-import type { ByteSource, FileSet } from '../core/io/source.ts';
-import type { PickedFile } from './picked-file.ts';
+import {
+  blockCached,
+  type ByteSource,
+  type FileSet,
+  InputError,
+  isLitter,
+  type Progress,
+  type TemporaryStorage,
+  unpackArchives,
+} from '../core/api/io.ts';
 import { ScratchFile } from './scratch.ts';
+
+/** A file that the person dropped or picked, with its path from the folder that they gave. */
+export interface PickedFile {
+  readonly path: string;
+  readonly file: File;
+}
 
 const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 
@@ -44,7 +52,7 @@ interface Unpacked {
 // Choosing another checkpoint or adding a file opens the same archives again.
 const unpacked = new Map<string, Unpacked>();
 
-const identityOf = ({ path, file }: PickedFile): string => JSON.stringify([path, file.size, file.lastModified]);
+export const identityOf = ({ path, file }: PickedFile): string => JSON.stringify([path, file.size, file.lastModified]);
 
 async function unpack(progress: Progress, picked: PickedFile): Promise<FileSet> {
   const known = unpacked.get(identityOf(picked));

@@ -1,5 +1,4 @@
-import { CancelledError } from '../core/io/errors.ts';
-import { type Progress, timeSlicer } from '../core/io/progress.ts';
+import { CancelledError, ExplorerError, FormatError, type LiveProgress, timeSlicer } from '../core/api/io.ts';
 
 export interface ProgressUpdate {
   readonly label: string;
@@ -12,17 +11,12 @@ export interface JobUpdate<Partial = unknown> {
   readonly partial: Partial | undefined;
 }
 
-/** Every call runs as a job. `Partial` is what it can show before it ends. */
-export interface WorkerProgress<Partial = never> extends Progress {
-  /** Offers the result so far. `make` is called only when an update is due, so this is cheap to call often. */
-  publish(make: () => Partial): void;
-}
-
 // Short, because a call that waits behind a scan needs several turns.
 const SLICE_MS = 8;
 const UPDATE_MS = 200;
 
-export class RunningJob implements WorkerProgress<unknown> {
+/** Every call runs as a job. */
+export class RunningJob implements LiveProgress<unknown> {
   private phase = { label: '', done: 0, total: 0 };
   private makePartial: (() => unknown) | undefined;
   private readonly letOthersIn = timeSlicer(SLICE_MS);
@@ -51,4 +45,23 @@ export class RunningJob implements WorkerProgress<unknown> {
     await this.letOthersIn();
     if (this.cancelled) throw new CancelledError();
   }
+}
+
+/** An error as plain data. Structured cloning would drop its class and its fields. */
+export interface Failure {
+  readonly name: string;
+  readonly message: string;
+  /** `input` is a fault of the files or of the request, whose message is written for the person. */
+  readonly cause: 'input' | 'cancelled' | 'bug';
+  readonly file?: string;
+  readonly offset?: number;
+  readonly stack?: string | undefined;
+}
+
+export function toFailure(thrown: unknown): Failure {
+  const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+  const { name, message, stack } = error;
+  if (error instanceof CancelledError) return { name, message, cause: 'cancelled' };
+  if (error instanceof FormatError) return { name, message, cause: 'input', file: error.file, offset: error.offset };
+  return error instanceof ExplorerError ? { name, message, cause: 'input' } : { name, message, cause: 'bug', stack };
 }

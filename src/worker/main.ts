@@ -1,12 +1,10 @@
 import { expose } from 'comlink';
 import { Helper } from '../core/api/pool/helper.ts';
-import { type CallName, calls } from './calls.ts';
-import { type Failure, toFailure } from './failure.ts';
+import { type CallName, calls, callWith } from './calls.ts';
 import { fileSource } from './files.ts';
-import { type JobUpdate, RunningJob } from './jobs.ts';
+import { type Failure, type JobUpdate, RunningJob, toFailure } from './jobs.ts';
 import { sweepScratch } from './scratch.ts';
-import { restPool } from './session.ts';
-import { HELPER_NAME } from './threads.ts';
+import { HELPER_NAME, restPool } from './session.ts';
 
 type Listener = (id: number, update: JobUpdate) => void;
 
@@ -32,7 +30,7 @@ const endpoint = {
     running.set(id, progress);
     clearTimeout(idleTimer);
     try {
-      return { value: await (calls[name] as (...args: unknown[]) => unknown)(progress, ...args) };
+      return { value: await (calls[name] as (...args: unknown[]) => unknown)(callWith(progress), ...args) };
     } catch (error) {
       return { failure: toFailure(error) };
     } finally {

@@ -1,4 +1,4 @@
-import { InputError } from '../core/io/errors.ts';
+import { InputError } from '../core/api/io.ts';
 
 // Temporary files in the origin's private file system. Each worker has a folder, named after a lock that it holds,
 // so the folder of a page that was closed can be told from that of another open page.

@@ -1,9 +1,31 @@
-import { InputError } from '../core/io/errors.ts';
-import type { Savepoint } from '../core/savepoint/savepoint.ts';
+import { type Opened, openChosen } from '../core/api/browse.ts';
+import type { Draft as GivenDraft, Keyed } from '../core/api/draft.ts';
+import { type FileSet, InputError, isLitter, type Progress, unwatched } from '../core/api/io.ts';
+import type { Plan, Savepoint } from '../core/api/types.ts';
+import { CLASS_FILE } from '../core/api/open.ts';
+import type { Thread } from '../core/api/pool/pool.ts';
+import { fileSource, identityOf, type PickedFile, savepointFiles } from './files.ts';
+
+/** All that is needed to open a savepoint, again if need be. */
+export interface Source {
+  readonly files: readonly PickedFile[];
+  /** The path of the `_metadata` to open, where there are several. */
+  readonly metadata?: string | undefined;
+  /** The classes that wrote it, for values that are stored without a schema. */
+  readonly classes?: readonly PickedFile[] | undefined;
+  /** The layouts of custom serializers, from a plan. */
+  readonly serializers?: Plan['serializers'];
+}
+
+/** A draft as the page holds it, with the new job's files as they were picked. */
+export interface Draft extends Omit<GivenDraft, 'classes' | 'newSavepoint'> {
+  readonly classes?: readonly PickedFile[] | undefined;
+  readonly newSavepoint?: readonly PickedFile[] | undefined;
+}
 
 let current: Savepoint | undefined;
 
-/** The open savepoint. Keep what is derived from it in a `WeakMap` by it, so that both go together. */
+/** The open savepoint. What the core derives from it goes with it. */
 export function currentSavepoint(): Savepoint {
   if (!current) throw new InputError('No savepoint is open.');
   return current;
@@ -16,4 +38,54 @@ export function setCurrentSavepoint(savepoint: Savepoint | undefined): void {
 
 export function restPool(): void {
   current?.pool?.rest();
+}
+
+/** A pool's threads run this worker's own script, which the browser has fetched and compiled, under this name. */
+export const HELPER_NAME = 'helper';
+
+function startThread(): Thread {
+  const worker = new Worker(location.href, { type: 'module', name: HELPER_NAME });
+  const died = new Promise((resolve) =>
+    worker.addEventListener('error', (event) => {
+      // Otherwise the page would take it for this worker's own death.
+      event.preventDefault();
+      resolve(event);
+    }),
+  );
+  return { endpoint: worker, died, stop: () => worker.terminate() };
+}
+
+function classFilesOf(picked: readonly PickedFile[] = []): FileSet | undefined {
+  if (picked.length === 0) return undefined;
+  const files = picked.filter(({ path }) => CLASS_FILE.test(path) && !isLitter(path)).map(fileSource);
+  if (files.length === 0) throw new InputError('There is no .java, .class, .jar or .avsc file among those given.');
+  return files;
+}
+
+export async function openSource(progress: Progress, source: Source): Promise<Opened> {
+  return openChosen(await savepointFiles(progress, source.files), source.metadata, {
+    layouts: source.serializers,
+    oldClasses: classFilesOf(source.classes),
+    threads: { cores: navigator.hardwareConcurrency, start: startThread },
+    progress,
+  });
+}
+
+async function openNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint> {
+  const { savepoint, choices } = await openSource(unwatched, { files });
+  if (!savepoint) throw new InputError(`The new job’s folder holds ${choices.length} savepoints. Give one of them.`);
+  return savepoint;
+}
+
+/** A `File` is a new object in each call. */
+function keyed<Content>(files: readonly PickedFile[], read: () => Content): Keyed<Content> {
+  return { key: JSON.stringify(files.map(identityOf)), read };
+}
+
+export function givenDraft({ classes, newSavepoint, ...plain }: Draft): GivenDraft {
+  return {
+    ...plain,
+    classes: classes && keyed(classes, () => classes.filter(({ path }) => !isLitter(path)).map(fileSource)),
+    newSavepoint: newSavepoint && keyed(newSavepoint, () => openNewSavepoint(newSavepoint)),
+  };
 }

@@ -1,7 +1,6 @@
 import { proxy, type Remote, wrap } from 'comlink';
 import type { CallArgs, CallName, CallPartial, CallResult } from '../../worker/calls.ts';
-import type { Failure } from '../../worker/failure.ts';
-import type { JobUpdate } from '../../worker/jobs.ts';
+import type { Failure, JobUpdate } from '../../worker/jobs.ts';
 import type { Endpoint } from '../../worker/main.ts';
 
 export class CallError extends Error {

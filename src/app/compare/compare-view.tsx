@@ -1,9 +1,9 @@
 import { ArrowLeftRight, ArrowRight, GitCompareArrows, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import type { Diff, OperatorDiff } from '../../core/query/diff/diff.ts';
-import type { CompareRequest } from '../../worker/calls/query.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { Diff, OperatorDiff } from '../../core/api/types.ts';
+import type { CompareRequest } from '../../worker/calls.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { useJob } from '../client/hooks.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { MetadataChoices } from '../open/metadata-choices.tsx';

@@ -1,9 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { OperatorDiff } from '../../core/query/diff/diff.ts';
-import type { SampleDifference, StateDiff } from '../../core/query/diff/state.ts';
-import type { Shown } from '../../core/query/display.ts';
-import type { StateRef } from '../../core/query/overview.ts';
+import type { OperatorDiff, SampleDifference, Shown, StateDiff, StateRef } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { useOperatorName } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';

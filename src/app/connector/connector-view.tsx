@@ -1,6 +1,6 @@
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ConnectorState } from '../../core/savepoint/connectors/connectors.ts';
+import type { ConnectorState } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import type { Selected } from '../store/selection.ts';

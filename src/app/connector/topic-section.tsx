@@ -1,7 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { KafkaRule } from '../../core/plan/kafka-rule.ts';
-import type { KafkaPartition } from '../../core/savepoint/connectors/kafka-source.ts';
+import type { KafkaPartition, KafkaRule } from '../../core/api/types.ts';
 import { call } from '../client/worker-client.ts';
 import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';
 import { typedValue } from '../draft/typed-value.ts';

@@ -1,8 +1,6 @@
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { StateReport } from '../../core/check/report.ts';
-import type { Loss, StateLocation } from '../../core/plan/finding.ts';
-import type { StateRef } from '../../core/query/overview.ts';
+import type { Loss, StateLocation, StateRef, StateReport } from '../../core/api/types.ts';
 import { plural } from '../widgets/format.ts';
 import { type Tone, ToneIcon } from '../widgets/notice.tsx';
 import type { Verdict } from './verdict.ts';

@@ -1,8 +1,7 @@
 import { create } from 'zustand';
-import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { Need, Plan } from '../../core/plan/schema.ts';
-import type { DraftEdit } from '../../worker/calls/what-if-edits.ts';
-import type { Draft } from '../../worker/calls/what-if.ts';
+import type { Need, Plan, PlanPatch } from '../../core/api/types.ts';
+import type { DraftEdit } from '../../worker/calls.ts';
+import type { Draft } from '../../worker/session.ts';
 import { prefetchCall } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call } from '../client/worker-client.ts';

@@ -1,4 +1,4 @@
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { call } from '../client/worker-client.ts';
 import { holdsSavepoint } from '../open/picked-files.tsx';
 import { showReport, updateSelection, useSelection } from '../store/selection.ts';

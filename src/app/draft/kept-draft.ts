@@ -1,6 +1,6 @@
 import { stringify } from 'lossless-json';
-import type { Overview } from '../../core/query/overview.ts';
-import type { Draft } from '../../worker/calls/what-if.ts';
+import type { Overview } from '../../core/api/types.ts';
+import type { Draft } from '../../worker/session.ts';
 import { call } from '../client/worker-client.ts';
 import { setSerializerLayouts } from '../open/opening.ts';
 import { givenNames } from '../open/picked-files.tsx';

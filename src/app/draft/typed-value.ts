@@ -1,7 +1,5 @@
 import { isNumber, parse, stringify } from 'lossless-json';
-import type { Digits } from '../../core/model/literal.ts';
-import type { Value } from '../../core/model/value.ts';
-import type { Plan } from '../../core/plan/schema.ts';
+import type { Digits, Plan, Value } from '../../core/api/types.ts';
 
 export const VALUE_HINT = 'As the table shows it, such as 12.50, true, "Utrecht" or null. Plain text needs no quotes.';
 export const UID_HINT = 'Exactly as the new job passes it to uid(), or its id of 32 hexadecimal digits.';

@@ -1,8 +1,6 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import type { ExportReport } from '../../core/check/report.ts';
-import type { Assessment } from '../../core/editor/assessment.ts';
-import type { Blocker } from '../../core/plan/finding.ts';
+import type { Assessment, Blocker, ExportReport } from '../../core/api/types.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { useOverview } from '../store/savepoint.ts';

@@ -1,9 +1,7 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
-import type { ByteRange, EntryDetail, ValueNode } from '../../core/query/entry-detail.ts';
-import type { StateOverview } from '../../core/query/overview.ts';
-import type { EntryRef } from '../../worker/pagers.ts';
+import type { ByteRange, EntryDetail, EntryRef, StateOverview, ValueNode } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { isPristine, useDraft } from '../draft/draft.ts';
 import { useVerdict } from '../draft/verdict.ts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { ByteRange, ShownBytes } from '../../core/query/entry-detail.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { ByteRange, ShownBytes } from '../../core/api/types.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { useCall } from '../client/hooks.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Blocker, CountedEffect, Loss, StateLocation } from '../../core/plan/finding.ts';
+import type { Blocker, CountedEffect, Loss, StateLocation } from '../../core/api/types.ts';
 import { Fixes } from '../what-if/fixes.tsx';
 import { counted, plural } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';

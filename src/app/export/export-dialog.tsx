@@ -1,6 +1,6 @@
 import { Download, FolderOutput } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ExportSummary } from '../../core/migrate/export.ts';
+import type { ExportSummary } from '../../core/api/types.ts';
 import { useCall, useJob, useTask } from '../client/hooks.ts';
 import { useDraft } from '../draft/draft.ts';
 import { ProblemList } from '../open/problem-list.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { FileOwner, OtherFile, ReferencedFile } from '../../core/savepoint/file-list.ts';
+import type { FileOwner, OtherFile, ReferencedFile } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { MissingFilesNotice } from '../open/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';

@@ -1,6 +1,5 @@
 import { type ReactNode, useEffect, useLayoutEffect } from 'react';
-import type { KNOWN_VERSIONS } from '../../core/model/flink-version.ts';
-import type { Backend } from '../../core/plan/finding.ts';
+import type { Backend, KNOWN_VERSIONS } from '../../core/api/types.ts';
 import { AnswerIcon, answerOf } from '../draft/answer.tsx';
 import { changeDraft, currentDraft, useDraft } from '../draft/draft.ts';
 import { resetVerdict, useJudging, useVerdict } from '../draft/verdict.ts';

@@ -1,5 +1,5 @@
 import { type ComponentType, createElement } from 'react';
-import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview } from '../../core/api/types.ts';
 import { FilesView } from '../files/files-view.tsx';
 import { OperatorView } from '../overview/operator-view.tsx';
 import { SavepointView } from '../overview/savepoint-view.tsx';

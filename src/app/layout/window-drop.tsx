@@ -1,6 +1,6 @@
 import { FolderDown } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { addFiles, openSource, showOpeningFailure } from '../open/opening.ts';
 import { carriesFiles, droppedFiles, holdsSavepoint } from '../open/picked-files.tsx';
 import { useSavepoint } from '../store/savepoint.ts';

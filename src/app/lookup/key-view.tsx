@@ -1,7 +1,6 @@
 import { KeyRound, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ValueNode } from '../../core/query/entry-detail.ts';
-import type { FoundState, KeySearch } from '../../core/query/lookup.ts';
+import type { FoundState, KeySearch, ValueNode } from '../../core/api/types.ts';
 import { useJob } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { showEntries } from '../store/filters.ts';

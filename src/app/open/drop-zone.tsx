@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { showOpeningFailure } from './opening.ts';
 import { carriesFiles, droppedFiles } from './picked-files.tsx';
 

@@ -1,6 +1,6 @@
 import { Folder } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { MetadataChoice } from '../../worker/calls/open.ts';
+import type { MetadataChoice } from '../../core/api/types.ts';
 
 export function MetadataChoices({
   choices,

@@ -1,8 +1,8 @@
 import { create } from 'zustand';
-import type { Overview, StateOverview } from '../../core/query/overview.ts';
-import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
+import type { MetadataChoice, Overview, StateOverview } from '../../core/api/types.ts';
+import type { Source } from '../../worker/session.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled, onWorkerDeath } from '../client/worker-client.ts';
 import { useSavepoint } from '../store/savepoint.ts';

@@ -1,5 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { Button } from '../widgets/button.tsx';
 
 export const CLASS_FILES = '.java,.class,.jar,.avsc';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Problem } from '../../core/savepoint/part.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { Problem } from '../../core/api/types.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { formatCount, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { addFiles } from './opening.ts';

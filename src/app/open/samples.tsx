@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import type { Source } from '../../worker/calls/open.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { Source } from '../../worker/session.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { call } from '../client/worker-client.ts';
 import { addUids, useSavepoint } from '../store/savepoint.ts';
 import { Failed } from '../widgets/states.tsx';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateOverview } from '../../core/api/types.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { quotesId, useTreeFilter } from '../store/filters.ts';
 import { useSavepoint } from '../store/savepoint.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview } from '../../core/api/types.ts';
 import { setOpening } from '../open/opening.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';

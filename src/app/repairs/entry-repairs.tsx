@@ -1,6 +1,5 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { Comparison } from '../../core/plan/conditions.ts';
-import type { Deletion } from '../../core/plan/schema.ts';
+import type { Comparison, Deletion } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { TIME_HINT, typedValue, VALUE_HINT } from '../draft/typed-value.ts';
 import { useRowFilter } from '../store/filters.ts';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import type { SerializerLayout } from '../../core/plan/serializer-layout.ts';
+import type { SerializerLayout } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { addStep, useDraft } from '../draft/draft.ts';

@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { StateLocation } from '../../core/plan/finding.ts';
-import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateLocation, StateOverview } from '../../core/api/types.ts';
 import { UID_HINT } from '../draft/typed-value.ts';
 import type { Selected } from '../store/selection.ts';
 import { useExactName } from '../what-if/exact-name.tsx';

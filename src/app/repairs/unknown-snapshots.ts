@@ -1,4 +1,4 @@
-import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview } from '../../core/api/types.ts';
 
 /** The snapshot classes that keep an operator's states from being read until their layouts are described. */
 export function unknownSnapshots({ problems }: OperatorOverview): string[] {

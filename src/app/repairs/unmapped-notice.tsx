@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { OperatorOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview } from '../../core/api/types.ts';
 import { StepChips, useSteps } from '../what-if/steps.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';

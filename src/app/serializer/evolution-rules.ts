@@ -1,4 +1,4 @@
-import type { FamilyName } from '../../core/query/overview.ts';
+import type { FamilyName } from '../../core/api/types.ts';
 import type { Tone } from '../widgets/notice.tsx';
 
 export interface EvolutionRule {

@@ -1,7 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { type CSSProperties, Fragment, type ReactNode, useState } from 'react';
-import type { SchemaSlot } from '../../core/model/state-schema.ts';
-import type { SlotTree, SnapshotNode } from '../../core/query/snapshot-tree.ts';
+import type { SchemaSlot, SlotTree, SnapshotNode } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import type { Selected } from '../store/selection.ts';
 import { FamilyBadge } from '../widgets/labels.tsx';

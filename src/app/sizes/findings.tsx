@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateRef } from '../../core/query/overview.ts';
-import type { LargeKey } from '../../core/query/sizes/largest-keys.ts';
-import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import type { LargeKey, StateRef, StateSizes } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { selectState, stateKey } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';

@@ -1,8 +1,6 @@
 import { Inbox } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { OperatorOverview } from '../../core/query/overview.ts';
-import type { OperatorSizes } from '../../core/query/sizes/sizes.ts';
-import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import type { OperatorOverview, OperatorSizes, StateSizes } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { showEntries } from '../store/filters.ts';

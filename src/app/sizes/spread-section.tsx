@@ -1,7 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { EntryFilter } from '../../core/query/filter/filter.ts';
-import type { Amount, Spread } from '../../core/query/sizes/spread.ts';
-import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import type { Amount, EntryFilter, Spread, StateSizes } from '../../core/api/types.ts';
 import { keyGroupsText, showEntries } from '../store/filters.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatSize, plural } from '../widgets/format.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { StateSizes } from '../../core/query/sizes/state-meter.ts';
+import type { StateSizes } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { Button } from '../widgets/button.tsx';
 import { formatCount, plural, sumBy } from '../widgets/format.ts';

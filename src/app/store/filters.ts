@@ -1,7 +1,6 @@
 import { useMemo } from 'react';
 import { create } from 'zustand';
-import type { EntryFilter } from '../../core/query/filter/filter.ts';
-import type { StateRef } from '../../core/query/overview.ts';
+import type { EntryFilter, StateRef } from '../../core/api/types.ts';
 import { useSavepoint } from './savepoint.ts';
 import { selectState, useSelection } from './selection.ts';
 

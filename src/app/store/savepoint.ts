@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import type { OperatorOverview, Overview } from '../../core/query/overview.ts';
-import type { MetadataChoice, Source } from '../../worker/calls/open.ts';
+import type { MetadataChoice, OperatorOverview, Overview } from '../../core/api/types.ts';
+import type { Source } from '../../worker/session.ts';
 
 export interface OpenSavepoint {
   /** Changes when another savepoint is opened, which is when a draft ends. */

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { OperatorOverview, StateOverview, StateRef } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateOverview, StateRef } from '../../core/api/types.ts';
 import { useOverview } from './savepoint.ts';
 
 /** Where the person is. It is kept in the URL's hash, so Back and Forward follow it. */

@@ -22,8 +22,7 @@ import {
   TreeItemContent,
   Virtualizer,
 } from 'react-aria-components';
-import type { StateKind } from '../../core/model/state-schema.ts';
-import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateKind, StateOverview } from '../../core/api/types.ts';
 import { AnswerIcon, answerOf, isIn, reportsOf } from '../draft/answer.tsx';
 import { isPristine, useDraft } from '../draft/draft.ts';
 import { useVerdict } from '../draft/verdict.ts';

@@ -1,4 +1,4 @@
-import type { OperatorOverview, StateOverview } from '../../core/query/overview.ts';
+import type { OperatorOverview, StateOverview } from '../../core/api/types.ts';
 
 export interface TreeOperator {
   readonly operator: OperatorOverview;

@@ -1,5 +1,5 @@
 import { type ReactNode, useDeferredValue, useEffect, useState } from 'react';
-import type { OperatorSearch } from '../../core/query/operator-search.ts';
+import type { OperatorSearch } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { addUids } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';

@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { DataFormat } from '../../core/query/data/export-data.ts';
-import type { RowsRef } from '../../worker/pagers.ts';
+import type { DataFormat, RowsRef } from '../../core/api/types.ts';
 import { useTask } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { Button } from '../widgets/button.tsx';

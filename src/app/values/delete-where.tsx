@@ -1,7 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Condition } from '../../core/plan/conditions.ts';
-import type { StateOverview } from '../../core/query/overview.ts';
+import type { Condition, StateOverview } from '../../core/api/types.ts';
 import { useRowFilter } from '../store/filters.ts';
 import { useOverview } from '../store/savepoint.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';

@@ -1,7 +1,6 @@
 import { Download, X } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
-import type { StateOverview } from '../../core/query/overview.ts';
-import type { TableColumn } from '../../core/query/table.ts';
+import type { StateOverview, TableColumn } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { keyGroupsText, useRowFilter } from '../store/filters.ts';
 import { updateSelection } from '../store/selection.ts';

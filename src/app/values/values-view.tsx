@@ -1,7 +1,6 @@
 import { Inbox } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import type { TableColumn } from '../../core/query/table.ts';
-import type { RowsRef } from '../../worker/pagers.ts';
+import type { RowsRef, TableColumn } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { call, isCancelled } from '../client/worker-client.ts';

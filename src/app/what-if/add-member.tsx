@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react';
 import { type FormEvent, type ReactNode, useRef, useState } from 'react';
-import type { FieldTableOfClass } from '../../core/editor/field-tables.ts';
+import type { FieldTableOfClass } from '../../core/api/types.ts';
 import { Button } from '../widgets/button.tsx';
 
 interface AddProps {

@@ -1,7 +1,6 @@
 import { RotateCcw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ColumnChange, SqlColumn } from '../../core/migrate/sql/column-changes.ts';
-import type { StateRef } from '../../core/query/overview.ts';
+import type { ColumnChange, SqlColumn, StateRef } from '../../core/api/types.ts';
 import { editDraft, tellError, useDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';

@@ -1,8 +1,6 @@
 import { KeyRound, RotateCcw, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ClassEdit } from '../../core/editor/edit-class.ts';
-import type { FieldTableOfClass, FieldTableRow } from '../../core/editor/field-tables.ts';
-import type { PlanStep } from '../../core/editor/steps.ts';
+import type { ClassEdit, FieldTableOfClass, FieldTableRow, PlanStep } from '../../core/api/types.ts';
 import { editDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';

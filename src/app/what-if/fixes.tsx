@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { Blocker, Fix, StateLocation } from '../../core/plan/finding.ts';
+import type { Blocker, Fix, PlanPatch, StateLocation } from '../../core/api/types.ts';
 import { Button } from '../widgets/button.tsx';
 import { Field } from '../widgets/inputs.tsx';
 import { addStep, editDraft, tellError } from '../draft/draft.ts';

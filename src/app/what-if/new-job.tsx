@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { changeDraft, useDraft } from '../draft/draft.ts';
 import { editFiles, isSourceFile, takeNewJob } from '../draft/given-files.ts';
 import { DropZone } from '../open/drop-zone.tsx';

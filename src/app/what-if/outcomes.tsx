@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateReport } from '../../core/check/report.ts';
-import type { StateLocation } from '../../core/plan/finding.ts';
+import type { StateLocation, StateReport } from '../../core/api/types.ts';
 import { type Answer, AnswerIcon, exportAnswer, ownAnswer } from '../draft/answer.tsx';
 import { useVerdict } from '../draft/verdict.ts';
 import { Button } from '../widgets/button.tsx';

@@ -1,6 +1,6 @@
 import { ClipboardCopy, FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { StateReport } from '../../core/check/report.ts';
+import type { StateReport } from '../../core/api/types.ts';
 import { call } from '../client/worker-client.ts';
 import { type Answer, AnswerIcon, exportAnswer, isIn, ownAnswer, reportsOf } from '../draft/answer.tsx';
 import { tell, tellError } from '../draft/draft.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PlanStep } from '../../core/editor/steps.ts';
+import type { PlanStep } from '../../core/api/types.ts';
 import { Statements } from './outcomes.tsx';
 import type { Statement } from './statements.ts';
 import { StepChips } from './steps.tsx';

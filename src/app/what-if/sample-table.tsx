@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { SampleEntry } from '../../worker/calls/what-if-previews.ts';
+import type { SampleEntry } from '../../core/api/types.ts';
 import { Table } from '../widgets/table.tsx';
 import { ShownValue } from '../widgets/value-tree.tsx';
 import './what-if.css';

@@ -1,8 +1,6 @@
 import { FileCode, RotateCcw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { DraftFile } from '../../core/families/evolution/source-files.ts';
-import type { FieldReport } from '../../core/plan/finding.ts';
-import type { StateOverview } from '../../core/query/overview.ts';
+import type { DraftFile, FieldReport, StateOverview } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { isIn, reportsOf } from '../draft/answer.tsx';
 import { setSource, useDraft } from '../draft/draft.ts';

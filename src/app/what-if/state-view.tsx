@@ -1,8 +1,5 @@
 import type { ReactNode } from 'react';
-import type { FieldTableOfClass } from '../../core/editor/field-tables.ts';
-import type { PlanStep } from '../../core/editor/steps.ts';
-import type { StateOverview } from '../../core/query/overview.ts';
-import type { StateTraits } from '../../worker/calls/what-if-edits.ts';
+import type { FieldTableOfClass, PlanStep, StateOverview, StateTraits } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { isIn, reportsOf } from '../draft/answer.tsx';
 import { addStep, editDraft, tellError, useDraft } from '../draft/draft.ts';

@@ -1,6 +1,4 @@
-import type { StateReport } from '../../core/check/report.ts';
-import type { Note } from '../../core/editor/assessment.ts';
-import type { Blocker, FieldReport, Loss, StateLocation } from '../../core/plan/finding.ts';
+import type { Blocker, FieldReport, Loss, Note, StateLocation, StateReport } from '../../core/api/types.ts';
 import { lossesOf } from '../draft/answer.tsx';
 import type { Verdict } from '../draft/verdict.ts';
 import { counted } from '../widgets/format.ts';

@@ -1,7 +1,5 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { StateLocation } from '../../core/plan/finding.ts';
-import type { PlanPatch } from '../../core/plan/merge.ts';
-import type { EntryRef } from '../../worker/pagers.ts';
+import type { EntryRef, PlanPatch, StateLocation } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PlanStep } from '../../core/editor/steps.ts';
+import type { PlanStep } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { editDraft, tellError, useDraft } from '../draft/draft.ts';

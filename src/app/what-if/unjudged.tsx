@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Need } from '../../core/plan/schema.ts';
-import type { PickedFile } from '../../worker/picked-file.ts';
+import type { Need } from '../../core/api/types.ts';
+import type { PickedFile } from '../../worker/files.ts';
 import { goOnWithout, unmetNeeds, useDraft } from '../draft/draft.ts';
 import { takeNewJob } from '../draft/given-files.ts';
 import { addFiles } from '../open/opening.ts';

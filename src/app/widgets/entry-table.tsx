@@ -7,8 +7,7 @@ import {
   HighTable,
 } from 'hightable';
 import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
-import type { Shown } from '../../core/query/display.ts';
-import type { TableColumn, TableRow } from '../../core/query/table.ts';
+import type { Shown, TableColumn, TableRow } from '../../core/api/types.ts';
 import { ShownValue } from './value-tree.tsx';
 import 'hightable/src/HighTable.css';
 import './entry-table.css';

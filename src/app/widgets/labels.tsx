@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateKind } from '../../core/model/state-schema.ts';
-import type { FamilyName } from '../../core/query/overview.ts';
-import type { Layout } from '../../core/savepoint/part.ts';
+import type { FamilyName, Layout, StateKind } from '../../core/api/types.ts';
 import { Badge } from './notice.tsx';
 
 export const KIND_LABELS: Readonly<Record<StateKind, string>> = {

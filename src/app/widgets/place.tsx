@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StateLocation } from '../../core/plan/finding.ts';
+import type { StateLocation } from '../../core/api/types.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { navigate, type Selected } from '../store/selection.ts';
 import { Button } from './button.tsx';

@@ -1,7 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useState } from 'react';
-import type { Shown } from '../../core/query/display.ts';
-import type { ValueNode } from '../../core/query/entry-detail.ts';
+import type { Shown, ValueNode } from '../../core/api/types.ts';
 import { formatCount } from './format.ts';
 
 /** A part of a value, and the part of the same name in the value that it is compared with. */

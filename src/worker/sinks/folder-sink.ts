@@ -1,8 +1,4 @@
-import { isLitter } from '../../core/io/archive/entry-name.ts';
-import { InputError } from '../../core/io/errors.ts';
-import type { Sink } from '../../core/io/sink.ts';
-import type { ByteSource } from '../../core/io/source.ts';
-import { whyNotEmpty } from '../../core/savepoint/write/leftovers.ts';
+import { type ByteSource, InputError, isLitter, type Sink, whyNotEmpty } from '../../core/api/io.ts';
 import { fileSource } from '../files.ts';
 
 /** Into a folder that the person chose, which must be empty. The browser moves a file's bytes in only when it is closed. */

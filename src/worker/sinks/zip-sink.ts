@@ -1,6 +1,5 @@
 import { ZipWriter } from '@zip.js/zip.js/lib/zip-core-native.js';
-import type { Sink } from '../../core/io/sink.ts';
-import type { ByteSource } from '../../core/io/source.ts';
+import type { ByteSource, Sink } from '../../core/api/io.ts';
 import type { ScratchFile } from '../scratch.ts';
 
 const LOCAL_HEADER = { bytes: 30, nameLength: 26, extraLength: 28 } as const;

@@ -1,33 +1,29 @@
-import { editPlan } from '../../core/editor/edit-plan.ts';
-import { InputError } from '../../core/io/errors.ts';
-import type { Progress } from '../../core/io/progress.ts';
-import { dryRun } from '../../core/migrate/export.ts';
-import type { Migration } from '../../core/migrate/planning.ts';
-import { type Preview, previewEntry } from '../../core/migrate/preview.ts';
-import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../../core/model/value.ts';
-import type { CountedEffect } from '../../core/plan/finding.ts';
-import type { PlanPatch } from '../../core/plan/merge.ts';
-import { type Correction, EMPTY_PLAN, type Plan } from '../../core/plan/schema.ts';
-import { parseJson, parsePlan, planText } from '../../core/plan/text.ts';
-import { show, type Shown } from '../../core/query/display.ts';
-import { entryDetail, type EntryDetail } from '../../core/query/entry-detail.ts';
-import type { LocatedEntry } from '../../core/query/filter/selection.ts';
-import { valueSize } from '../../core/query/large-value.ts';
-import { findState, type StateRef } from '../../core/query/overview.ts';
-import { Pager } from '../../core/query/paging.ts';
-import { filterBatch } from '../../core/savepoint/batch-builder.ts';
-import { EntryFields } from '../../core/savepoint/conditions/entry-fields.ts';
-import { nameOfPath } from '../../core/savepoint/conditions/field-path.ts';
-import { type Connectors, readConnectors } from '../../core/savepoint/connectors/connectors.ts';
-import type { Entry } from '../../core/savepoint/entry-codec.ts';
-import { type EntryBatch, entryCount } from '../../core/savepoint/part.ts';
-import { readView } from '../../core/savepoint/savepoint.ts';
-import { findOperator } from '../../core/savepoint/select.ts';
-import { type EntryRef, locateEntry, pagerOf } from '../pagers.ts';
-import { currentSavepoint } from '../session.ts';
-import { openSource, type Source } from './open.ts';
-import { drafted, type Drafted, scanCache } from './what-if-job.ts';
-import type { Draft } from './what-if.ts';
+import { editPlan } from '../editor/edit-plan.ts';
+import { InputError } from '../io/errors.ts';
+import type { Migration } from '../migrate/planning.ts';
+import { type Preview, previewEntry } from '../migrate/preview.ts';
+import { isRaw, rawReason, toJson, type Value, type ValuePath } from '../model/value.ts';
+import type { CountedEffect } from '../plan/finding.ts';
+import type { PlanPatch } from '../plan/merge.ts';
+import { type Correction, EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import { parseJson, parsePlan, planText } from '../plan/text.ts';
+import { show, type Shown } from '../query/display.ts';
+import { entryDetail, type EntryDetail } from '../query/entry-detail.ts';
+import type { LocatedEntry } from '../query/filter/selection.ts';
+import { valueSize } from '../query/large-value.ts';
+import { findState, type StateRef } from '../query/overview.ts';
+import { Pager } from '../query/paging.ts';
+import { filterBatch } from '../savepoint/batch-builder.ts';
+import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
+import { nameOfPath } from '../savepoint/conditions/field-path.ts';
+import type { Entry } from '../savepoint/entry-codec.ts';
+import { type EntryBatch, entryCount } from '../savepoint/part.ts';
+import { readView, type Savepoint } from '../savepoint/savepoint.ts';
+import { findOperator } from '../savepoint/select.ts';
+import { type EntryRef, pagerOf } from './browse.ts';
+import { type Draft, drafted, type Drafted, scanCache } from './draft.ts';
+import { Export } from './export.ts';
+import type { Call } from './types.ts';
 
 const SAMPLES = { searched: 300, shown: 5, decoded: 20 };
 const SHOWN_LENGTH = 300;
@@ -39,12 +35,15 @@ const isLarge = (entry: LocatedEntry): boolean => valueSize(entry) > MOST_BYTES;
 
 const isOperatorList = ({ view }: LocatedEntry): boolean => ['operator-list', 'union'].includes(view.info.kind);
 
+const isSamePosition = ({ position }: EntryBatch, other: EntryBatch): boolean =>
+  position.length === other.position.length && position.every((part, at) => part === other.position[at]);
+
 /** The elements of an operator list before this one, in its subtask. */
 async function earlierElements(entry: LocatedEntry): Promise<EntryBatch[]> {
   if (!isOperatorList(entry)) return [];
   const batches: EntryBatch[] = [];
   for await (const batch of readView(entry.view)) {
-    if (JSON.stringify(batch.position) === JSON.stringify(entry.batch.position)) break;
+    if (isSamePosition(batch, entry.batch)) break;
     batches.push(batch);
   }
   return [...batches, filterBatch(entry.batch, (index) => index < entry.index)];
@@ -56,17 +55,18 @@ async function preview(migration: Migration, { operator }: StateRef, entry: Loca
 
 /** The entry as an export would write it. Null where the draft leaves its state alone. */
 export async function migratedEntry(
-  progress: Progress,
+  { savepoint, progress }: Call,
   draft: Draft,
   ref: EntryRef,
   items: number,
 ): Promise<{ detail?: EntryDetail; note?: string } | null> {
-  const migration = await (await drafted(draft)).migration();
-  if (migration instanceof InputError || (await pagerOf(ref).count(progress, ref.row + 1)).rows <= ref.row) return null;
+  const migration = await (await drafted(savepoint, draft)).migration();
+  if (migration instanceof InputError || (await pagerOf(savepoint, ref).count(progress, ref.row + 1)).rows <= ref.row)
+    return null;
   const isTouched = migration.log.countedEffects.some(
     ({ operator, state, kind }) => operator === ref.state.operator && state === ref.state.name && kind !== 'doubt',
   );
-  const entry = await locateEntry(progress, ref);
+  const entry = await pagerOf(savepoint, ref).at(progress, ref.row);
   if (isLarge(entry)) return isTouched ? { note: 'The value is too large to preview.' } : null;
   const result = await preview(migration, ref.state, entry);
   if (result.outcome === 'removed') return { note: 'An export leaves this entry out.' };
@@ -89,24 +89,26 @@ function sampleOf({ value, ...key }: Entry, { view }: LocatedEntry): SampleEntry
 
 const decoded = ({ codec, batch, index }: LocatedEntry): Entry => codec.decode(batch, index);
 
-async function withStep(draft: Draft, patch: PlanPatch): Promise<Drafted> {
-  const plan = await editPlan(currentSavepoint(), draft.plan, { kind: 'merge', patch }, scanCache().holdsNull);
-  return drafted({ ...draft, plan });
+async function withStep(savepoint: Savepoint, draft: Draft, patch: PlanPatch): Promise<Drafted> {
+  const plan = await editPlan(savepoint, draft.plan, { kind: 'merge', patch }, scanCache(savepoint).holdsNull);
+  return drafted(savepoint, { ...draft, plan });
 }
 
 /** The first entries from `from` on that a step changes. Throws for a step that cannot be taken. */
 export async function previewStep(
-  progress: Progress,
+  { savepoint, progress }: Call,
   draft: Draft,
   patch: PlanPatch,
   from: EntryRef | undefined,
 ): Promise<{ changed: SampleEntry[]; searched: number; skipped: number }> {
-  const migration = await (await withStep(draft, patch)).migration();
+  const migration = await (await withStep(savepoint, draft, patch)).migration();
   if (migration instanceof InputError) throw migration;
   const changed: SampleEntry[] = [];
   let searched = 0;
   let skipped = 0;
-  for (const entry of from ? await pagerOf(from).read(progress, from.row, from.row + SAMPLES.searched) : []) {
+  for (const entry of from
+    ? await pagerOf(savepoint, from).read(progress, from.row, from.row + SAMPLES.searched)
+    : []) {
     if (isLarge(entry)) {
       skipped++;
       continue;
@@ -127,9 +129,8 @@ export async function previewStep(
 }
 
 /** What a repair alone changes and loses, counted over every entry. */
-export async function countStep(progress: Progress, patch: PlanPatch): Promise<readonly CountedEffect[]> {
-  const { savepoint, targetJob } = await withStep({ plan: EMPTY_PLAN }, patch);
-  return dryRun(savepoint, targetJob, progress);
+export async function countStep({ savepoint, progress }: Call, patch: PlanPatch): Promise<readonly CountedEffect[]> {
+  return new Export(await withStep(savepoint, { plan: EMPTY_PLAN }, patch), progress).dryRun();
 }
 
 function* leaves(value: Value, path: ValuePath): Generator<{ path: ValuePath; text: string }> {
@@ -140,16 +141,16 @@ function* leaves(value: Value, path: ValuePath): Generator<{ path: ValuePath; te
 
 /** How a plan names an entry, and its first fields as JSON. The whole value has an empty name. */
 export async function correctable(
-  progress: Progress,
+  { savepoint, progress }: Call,
   ref: EntryRef,
 ): Promise<{ name: Omit<Correction, 'value'>; label: string; fields: { field: string; text: string }[] }> {
-  const located = await locateEntry(progress, ref);
+  const located = await pagerOf(savepoint, ref).at(progress, ref.row);
   if (isLarge(located)) throw new InputError('The value is too large to correct here. A plan file can: see its "set".');
   const entry = decoded(located);
   const { value, ...key } = entry;
   const element = (await earlierElements(located)).reduce((count, batch) => count + entryCount(batch), 0);
   const { info, schema } = located.view;
-  const own = new EntryFields(info.kind, schema, currentSavepoint().decoding);
+  const own = new EntryFields(info.kind, schema, savepoint.decoding);
   const type = info.kind === 'list' ? own.wholeList.type : own.types.value;
   const fields = [];
   for (const { path, text } of leaves(value, []))
@@ -161,11 +162,6 @@ export async function correctable(
   return { name, label: sampleOf(entry, located).key, fields };
 }
 
-export function connectors(progress: Progress, operator: string): Promise<Connectors> {
-  const savepoint = currentSavepoint();
-  return readConnectors(savepoint, [findOperator(savepoint, operator)], progress);
-}
-
 export interface LayoutTrial {
   readonly layouts: NonNullable<Plan['serializers']>;
   readonly entries: readonly SampleEntry[];
@@ -174,16 +170,17 @@ export interface LayoutTrial {
 
 /** Opens the savepoint a second time with a layout that is being typed, and decodes the first entries by it. */
 export async function tryLayout(
-  progress: Progress,
-  source: Source,
+  { progress }: Call,
+  reopen: (layouts: LayoutTrial['layouts']) => Promise<Savepoint>,
+  known: Plan['serializers'],
   text: string,
   operatorId: string,
   ref: StateRef | undefined,
 ): Promise<LayoutTrial> {
   const plan = { ...EMPTY_PLAN, serializers: [parseJson(text, 'The layout') as unknown] } as Plan;
   const layouts = parsePlan(planText(plan), 'The layout').serializers!;
-  const others = source.serializers?.filter((other) => other.class !== layouts[0]!.class) ?? [];
-  const savepoint = (await openSource(progress, { ...source, serializers: [...others, ...layouts] })).savepoint!;
+  const others = known?.filter((other) => other.class !== layouts[0]!.class) ?? [];
+  const savepoint = await reopen([...others, ...layouts]);
   const problems = savepoint.problems.filter(({ operator }) => operator === operatorId).map(({ message }) => message);
   const operator = findOperator(savepoint, operatorId);
   const isThere = ref && operator.states.some(({ name }) => name === ref.name);

@@ -1,0 +1,147 @@
+import { reportMarkdown } from '../check/markdown.ts';
+import type { ExportReport, Report } from '../check/report.ts';
+import { ScanCache } from '../check/scan-cache.ts';
+import { gatherStats } from '../check/scan.ts';
+import { withExport } from '../check/with-export.ts';
+import {
+  assess,
+  type Assessment,
+  type DraftColumn,
+  draftFindings,
+  unfixed,
+  withDraftFindings,
+} from '../editor/assessment.ts';
+import { InputError } from '../io/errors.ts';
+import type { FileSet } from '../io/source.ts';
+import { loadClasses } from '../java/library.ts';
+import { type Migration, planMigration } from '../migrate/planning.ts';
+import { type Backend, placeText } from '../plan/finding.ts';
+import type { Plan } from '../plan/schema.ts';
+import { planText } from '../plan/text.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { Check } from './check.ts';
+import { Export, type ExportOutlook, refusalOf } from './export.ts';
+import { type GivenJob, type Upgrade, upgradeOf } from './target-job.ts';
+import type { Call } from './types.ts';
+
+/** Files that are read again only when `key` changes. */
+export interface Keyed<Content> {
+  readonly key: string;
+  read(): Content;
+}
+
+/** The changes that the person has drafted in the page. */
+export interface Draft {
+  readonly plan: Plan;
+  /** All the classes of the new job. They take the place of the plan's sources. */
+  readonly classes?: Keyed<FileSet> | undefined;
+  readonly newSavepoint?: Keyed<Promise<Savepoint>> | undefined;
+  readonly backend?: Backend | undefined;
+  readonly columns?: readonly DraftColumn[] | undefined;
+  /** The names of the new job's files, which a reload has taken. Nothing is judged until they are back or given up. */
+  readonly awaited?: readonly string[] | undefined;
+}
+
+export interface Drafted extends Upgrade {
+  /** For previews, or why the plan cannot be run. Its counts mean nothing. */
+  readonly migration: () => Promise<Migration | InputError>;
+}
+
+/** Keeps the latest result for a savepoint, since many calls follow one edit. */
+function latest<Result>(): (savepoint: Savepoint, key: string, make: () => Result) => Result {
+  const kept = new WeakMap<Savepoint, { readonly key: string; readonly result: Result }>();
+  return (savepoint, key, make) => {
+    if (kept.get(savepoint)?.key !== key) kept.set(savepoint, { key, result: make() });
+    return kept.get(savepoint)!.result;
+  };
+}
+
+const latestScans = latest<ScanCache>();
+const latestClasses = latest<Promise<GivenJob>>();
+const latestSavepoint = latest<Promise<Savepoint>>();
+const latestJob = latest<Promise<Drafted>>();
+
+/** What scans of the savepoint have found. */
+export const scanCache = (savepoint: Savepoint): ScanCache => latestScans(savepoint, '', () => new ScanCache());
+
+const withClasses = async (classFiles: FileSet): Promise<GivenJob> => ({
+  classFiles,
+  classes: await loadClasses(classFiles),
+});
+
+export async function givenJob(savepoint: Savepoint, { plan, classes, newSavepoint }: Draft): Promise<GivenJob> {
+  return {
+    plan,
+    ...(classes && (await latestClasses(savepoint, classes.key, () => withClasses(classes.read())))),
+    newSavepoint: newSavepoint && (await latestSavepoint(savepoint, newSavepoint.key, () => newSavepoint.read())),
+  };
+}
+
+/** Throws `InputError` where the draft does not tell what the new job is. */
+export async function drafted(savepoint: Savepoint, draft: Draft): Promise<Drafted> {
+  const { plan, classes, newSavepoint, awaited } = draft;
+  if (awaited)
+    throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
+  return latestJob(savepoint, [planText(plan), classes?.key, newSavepoint?.key].join(), async () => {
+    const upgrade = await upgradeOf(savepoint, await givenJob(savepoint, draft));
+    let planned: Promise<Migration | InputError> | undefined;
+    const migration = (): Promise<Migration | InputError> =>
+      (planned ??= planMigration(savepoint, upgrade.job).catch((error: unknown) => {
+        if (error instanceof InputError) return error;
+        throw error;
+      }));
+    return { ...upgrade, migration };
+  });
+}
+
+/** The one reading of all entries that every verdict needs, whatever the draft. */
+export async function scanEntries({ savepoint, progress }: Call): Promise<true> {
+  await gatherStats(savepoint, scanCache(savepoint), progress);
+  return true;
+}
+
+async function assessed({ savepoint, progress }: Call, draft: Draft, step: 'soFar' | 'byItself'): Promise<Assessment> {
+  const upgrade = await drafted(savepoint, draft);
+  const report = await new Check(upgrade, draft.backend, progress, scanCache(savepoint))[step]();
+  const findings = draftFindings(savepoint, draft.columns ?? []);
+  return assess(savepoint, draft.plan, report, findings, await upgrade.migration());
+}
+
+/** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
+export const assessDraft = (call: Call, draft: Draft): Promise<Assessment> => assessed(call, draft, 'soFar');
+
+export const scanDraft = (call: Call, draft: Draft): Promise<Assessment> => assessed(call, draft, 'byItself');
+
+/** Tries the export on every entry, and judges its result. */
+export async function tryDraft({ savepoint, progress }: Call, draft: Draft): Promise<ExportReport> {
+  const check = new Check(await drafted(savepoint, draft), draft.backend, progress, scanCache(savepoint));
+  const findings = draftFindings(savepoint, draft.columns ?? []);
+  return withDraftFindings(savepoint, draft.plan, await check.ofExport(), findings);
+}
+
+export function reportAsMarkdown(_call: Call, report: Report, exported: ExportReport | undefined): string {
+  return reportMarkdown(exported ? withExport(report, exported) : report);
+}
+
+/** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
+export async function exportOf({ savepoint, progress }: Call, draft: Draft): Promise<Export> {
+  const upgrade = await drafted(savepoint, draft);
+  const left = unfixed(savepoint, draft.plan, draftFindings(savepoint, draft.columns ?? []));
+  if (left.length === 0) return new Export(upgrade, progress);
+  const lines = left.map(({ state, path, message }) => placeText({ state, path }) + message);
+  throw new InputError(`Settle this under What if first. ${lines.join(' ')}`);
+}
+
+export async function planExport(call: Call, draft: Draft): ReturnType<Export['outlook']> {
+  return (await exportOf(call, draft)).outlook();
+}
+
+export async function tryExport(call: Call, draft: Draft): Promise<ExportOutlook> {
+  try {
+    return { blockers: [], effects: await (await exportOf(call, draft)).dryRun() };
+  } catch (error) {
+    const { blockers, isAtEntry } = refusalOf(error);
+    if (isAtEntry) throw error;
+    return { blockers, effects: [] };
+  }
+}
