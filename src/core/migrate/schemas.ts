@@ -37,15 +37,15 @@ function checkUnchanged(
 ): void {
   if (!old || !next) return;
   const verdict = next.resolveSchemaCompatibility(old);
-  const usesKryo = [...walkSnapshots(old)].some((snapshot) => snapshot.describe().family === 'kryo');
+  const format = [...walkSnapshots(old)].find((snapshot) => snapshot.schemalessFormat)?.schemalessFormat;
   const at = context.within({ field: slot });
   noteKept(context, slot, old);
-  if (usesKryo && context.oldDecoding.flinkMajor !== context.newDecoding.flinkMajor) {
-    at.block(`The ${slot} is stored with a Kryo that this Flink misreads, and keys keep their bytes.`);
+  if (format && context.oldDecoding.flinkMajor !== context.newDecoding.flinkMajor) {
+    at.block(`The ${slot} is stored with a ${format} that this Flink misreads, and keys keep their bytes.`);
   } else if (!sameSnapshot(old, next) && verdict !== 'as-is' && verdict !== 'reconfigured') {
     at.block(WHY_KEYS_STAY[slot]);
-  } else if (usesKryo) {
-    // Under Kryo equal snapshots hide a changed class, which only its rule can tell.
+  } else if (format) {
+    // Equal snapshots hide a changed class, which only its rule can tell.
     if (changesBytes(at.compile(old, next))) at.block(WHY_KEYS_STAY[slot]);
   }
 }

@@ -56,7 +56,7 @@ function unruled(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, cont
   return context.block(`${change}, and there is no conversion between them.`);
 }
 
-/** Whether `convert` would do here, by trying it. What the parts still need may then be mended in turn. */
+/** Whether `convert` would do here, by trying it. What the parts still need may then be fixed in turn. */
 export function canConvert(
   old: TypeSerializerSnapshot,
   next: TypeSerializerSnapshot,

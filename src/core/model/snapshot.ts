@@ -1,7 +1,7 @@
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteWriter } from '../io/writer.ts';
 import type { ClassLibrary, JavaType } from '../java/model.ts';
-import { type DataType, TYPES } from './data-type.ts';
+import { type DataType, type EnumType, TYPES } from './data-type.ts';
 import type { Value, ValuePath } from './value.ts';
 
 /** What Flink's `getLength()` gives for a type whose values differ in size. */
@@ -111,6 +111,15 @@ export interface TypeSerializerSnapshot {
   readonly subclasses?: readonly StoredSubclass[];
   /** Those of `subclasses` that are listed only because the serializer met them. */
   readonly unregistered?: readonly StoredSubclass[];
+  /** The classes that it lists beside `userClass`, so that values can name them by a number. */
+  readonly registeredClasses?: readonly string[];
+  /** Where a value is a Java enum's constant that is known by its name alone, and so converts to and from text. */
+  readonly enumType?: EnumType;
+  /**
+   * The library that writes the values, where they name their own classes and the snapshot tells nothing of their
+   * layout. Equal snapshots then hide a changed class, and another major version of Flink misreads the bytes.
+   */
+  readonly schemalessFormat?: string;
   /** Given only if, but for these words, values show no text other than that of their `children`. */
   readonly ownWords?: readonly string[];
   /** Writes the body, which follows the class name and the version. What was read is written back the same. */

@@ -150,3 +150,10 @@ export function asBytes(value: Value | undefined, size?: number): Uint8Array {
   if (size !== undefined && bytes.length !== size) throw misfit(value, `${size} bytes in base64`);
   return bytes;
 }
+
+export const ELEMENTS_MEMBER = '@elements';
+
+/** A collection in the form that says its class, for a format that stores it. */
+export function withItsClass(value: Value, className: string | undefined): Value {
+  return className === undefined ? value : { '@class': className, [ELEMENTS_MEMBER]: value };
+}

@@ -1,7 +1,6 @@
 import type { ByteWriter } from '../../io/writer.ts';
 import { shortName } from '../../java/type-text.ts';
-import { expectVersion } from '../shared/envelope.ts';
-import { basicSnapshotClass, fixedSize } from '../shared/simple.ts';
+import type { EnumType } from '../../model/data-type.ts';
 import {
   type Description,
   type SnapshotFamily,
@@ -11,6 +10,8 @@ import {
   type Verdict,
 } from '../../model/snapshot.ts';
 import { misfit } from '../../model/value.ts';
+import { expectVersion } from '../shared/envelope.ts';
+import { basicSnapshotClass, fixedSize } from '../shared/simple.ts';
 
 const CLASS_NAME = basicSnapshotClass('Enum');
 const VERSION = 3;
@@ -26,6 +27,10 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
     readonly userClass: string,
     readonly constants: readonly string[],
   ) {}
+
+  get enumType(): EnumType {
+    return { kind: 'enum', name: this.userClass, constants: this.constants };
+  }
 
   get ownWords(): readonly string[] {
     return this.constants;
@@ -55,7 +60,7 @@ export class EnumSnapshot implements TypeSerializerSnapshot {
         out.i32(index);
       },
     );
-    return typed({ kind: 'enum', name: this.userClass, constants }, serializer);
+    return typed(this.enumType, serializer);
   }
 
   /** Flink never gets this far with a removed constant: it fails on reading the old snapshot. */

@@ -7,12 +7,7 @@ import { absentFromNew, noteConstants, noteRewrite } from '../evolution/rule-not
 import type { MigrationRule, TranscodeContext } from '../evolution/transcode.ts';
 import { constantFixes } from './compare.ts';
 import { EnumSnapshot } from './snapshot.ts';
-
-/** The name that the plan gives a stored constant. */
-export function renamedConstant(context: TranscodeContext, enumClass: string, name: string): string {
-  const constants = classRule(context.job.plan, enumClass)?.constants;
-  return constants && Object.hasOwn(constants, name) ? constants[name]! : name;
-}
+import { renamedConstant } from '../evolution/convert.ts';
 
 /** Checks the plan's constants against both enums, for a caller that goes on to `renamedConstant`. */
 export function takeConstants(

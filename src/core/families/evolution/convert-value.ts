@@ -8,7 +8,6 @@ import { BIG_DECIMAL, BIG_INTEGER } from '../basic/big-numbers.ts';
 import { BOOLEAN, BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, PRIMITIVES, SHORT } from '../basic/primitives.ts';
 import { STRING } from '../basic/string.ts';
 import { DATE, exactMillis, INSTANT, SQL_DATE, SQL_TIME, SQL_TIMESTAMP, TIMES } from '../basic/times.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
 
 /** Turns a value that is not null into one of another type, or throws `ValueError` where that would change it. */
 export type Convert = (value: Value) => Value;
@@ -38,7 +37,7 @@ const ELEMENTS = new Map<string, TypeSerializerSnapshot>([
 ]);
 
 const kindOf = (snapshot: TypeSerializerSnapshot): Kind | undefined =>
-  snapshot instanceof EnumSnapshot ? 'enum' : KINDS.get(snapshot.className);
+  snapshot.enumType ? 'enum' : KINDS.get(snapshot.className);
 const isNumber = (kind: Kind | undefined): boolean => kind === 'whole' || kind === 'floating' || kind === 'big';
 const same: Convert = (value) => value;
 const textOf = (value: Value): string => String(value as string | number | bigint | boolean);

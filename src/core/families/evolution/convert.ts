@@ -3,8 +3,6 @@ import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snap
 import type { Value } from '../../model/value.ts';
 import { classRule } from '../../plan/rules.ts';
 import { INT, LONG } from '../basic/primitives.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
-import { renamedConstant } from '../enum/transcode.ts';
 import { converter } from './convert-value.ts';
 import { noteConstants, noteRewrite } from './rule-notes.ts';
 import type { MigrationRule, Transcode, TranscodeContext } from './transcode.ts';
@@ -23,13 +21,14 @@ function convertValues(
 ): Transcode {
   const convert = converter(old, next)!;
   const [reader, writer] = [restoreSerializer(old), restoreSerializer(next)];
-  const enumClass = [old, next].find((snapshot) => snapshot instanceof EnumSnapshot)?.userClass;
+  const [stored, wanted] = [old.enumType, next.enumType];
+  const enumClass = (stored ?? wanted)?.name;
   if (enumClass !== undefined) {
     // Stored text may be anything, but a stored enum lists what a rule can name.
     for (const from of Object.keys(classRule(context.job.plan, enumClass)?.constants ?? {}))
-      if (old instanceof EnumSnapshot && !old.constants.includes(from))
-        throw absent(`stored constant of ${enumClass} named`, from, old.constants);
-    noteConstants(context, enumClass, next instanceof EnumSnapshot ? next.constants : []);
+      if (stored && !stored.constants.includes(from))
+        throw absent(`stored constant of ${enumClass} named`, from, stored.constants);
+    noteConstants(context, enumClass, wanted?.constants ?? []);
     noteRewrite(context, enumClass, true);
   }
   const renamed = (value: Value): Value =>
@@ -56,3 +55,9 @@ export const CONVERT_RULE: MigrationRule = {
     };
   },
 };
+
+/** The name that the plan gives a stored constant. */
+export function renamedConstant(context: TranscodeContext, enumClass: string, name: string): string {
+  const constants = classRule(context.job.plan, enumClass)?.constants;
+  return constants && Object.hasOwn(constants, name) ? constants[name]! : name;
+}

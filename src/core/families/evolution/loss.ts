@@ -1,9 +1,8 @@
-import { operatorLabel } from '../../model/operator-id.ts';
+import { type OperatorIdentity, operatorLabel } from '../../model/operator-id.ts';
 import type { CountedEffect, Finding, Loss, LossMark } from '../../plan/finding.ts';
 import type { Plan } from '../../plan/schema.ts';
-import type { Operator } from '../../savepoint/savepoint.ts';
 
-// A check marks a warning, and an export a tally, with the same name. Whether that is a loss, and whether it is
+// A check marks a warning, and an export an effect, with the same name. Whether that is a loss, and whether it is
 // accepted, is decided here alone. A new kind needs a code, and a mark wherever it is found.
 
 export type LossCode =
@@ -28,7 +27,7 @@ export function classLoss(code: LossCode, storedClass: string, member?: string):
   return { code, name: `${code}:${escaped(subject)}` };
 }
 
-export function stateLoss(code: LossCode, operator: Pick<Operator, 'id' | 'uid'>, state: string): LossMark {
+export function stateLoss(code: LossCode, operator: OperatorIdentity, state: string): LossMark {
   return { code, name: `${code}:${escaped(`${operatorLabel(operator)}/${state}`)}` };
 }
 

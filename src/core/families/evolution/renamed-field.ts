@@ -4,10 +4,7 @@ import { restoreSerializer, type TypeSerializerSnapshot as Snapshot } from '../.
 import type { Value } from '../../model/value.ts';
 import type { Effect } from '../../plan/finding.ts';
 import { STRING } from '../basic/string.ts';
-import { EnumSnapshot } from '../enum/snapshot.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import { type PojoField, PojoSnapshot } from '../pojo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { converter } from './convert-value.ts';
 import type { FieldPairs, Named } from './field-pairs.ts';
@@ -50,15 +47,20 @@ function scalarFit(old: Snapshot, next: Snapshot): Fit | undefined {
   return { converts: true, isFarFetched: true, takes };
 }
 
+const overlap = (left: readonly string[], right: readonly string[]): boolean =>
+  left.some((name) => right.includes(name));
+
+/** A record lists its subclasses after its fields. */
+const fieldNames = ({ children, subclasses = [] }: Snapshot): string[] =>
+  children.slice(0, children.length - subclasses.length).map(({ label }) => label);
+
 /** Types of one shape, whose class may have been renamed with the field. */
 function isAlike(old: Snapshot, next: Snapshot): boolean {
   if (old.userClass !== undefined && old.userClass === next.userClass) return true;
-  if (old instanceof PojoSnapshot && next instanceof PojoSnapshot)
-    return old.fields.some(({ name }) => next.fields.some((field) => field.name === name));
-  if (old instanceof EnumSnapshot && next instanceof EnumSnapshot)
-    return old.constants.some((constant) => next.constants.includes(constant));
-  if (old instanceof KryoSnapshot || next instanceof KryoSnapshot) {
-    // Kryo's snapshot does not show what a collection holds.
+  if (old.declaringClasses && next.declaringClasses) return overlap(fieldNames(old), fieldNames(next));
+  if (old.enumType && next.enumType) return overlap(old.enumType.constants, next.enumType.constants);
+  if (old.schemalessFormat || next.schemalessFormat) {
+    // Such a snapshot does not show what a collection holds.
     const isCollection = (side: Snapshot): boolean =>
       side.userClass === undefined ? partsOf(side).length > 0 : isCollectionInterface(side.userClass);
     return isCollection(old) && isCollection(next);
@@ -88,11 +90,11 @@ export function renameAmong(
   const heirs = gained.flatMap(({ name, fit }) => (fit ? [{ name, ...fit }] : []));
   if (heirs.length === 0) return undefined;
   const likely = heirs.filter(({ isFarFetched }) => !isFarFetched);
-  const mends = nearest(removed, likely.length > 0 ? likely : heirs, ({ name }) => name).map(({ name, converts }) =>
+  const fixes = nearest(removed, likely.length > 0 ? likely : heirs, ({ name }) => name).map(({ name, converts }) =>
     fieldFix(`Renamed to ${name}`, planName, { field: name, from: removed, ...(converts && { convert: true }) }),
   );
   return {
-    loss: { ...classLoss('field-renamed', storedClass, removed), mends },
+    loss: { ...classLoss('field-renamed', storedClass, removed), mends: fixes },
     takes: heirs.every(({ takes }) => takes) ? (value) => heirs.some(({ takes }) => takes!(value)) : undefined,
   };
 }
@@ -105,9 +107,4 @@ export function likelyRename<Field extends Named>(
 ): Rename | undefined {
   const gained = fields.flatMap(({ field, label, source }) => (source ? [] : [{ name: label, fit: fit(field) }]));
   return renameAmong(record.storedName, removed, gained, planName);
-}
-
-export function pojoRename(old: PojoSnapshot, removed: PojoField, gained: readonly PojoField[]): Rename | undefined {
-  const fits = gained.map(({ name, snapshot }) => ({ name, fit: fitOf(removed.snapshot, snapshot) }));
-  return renameAmong(old.userClass, removed.name, fits);
 }

@@ -3,7 +3,7 @@ import type { JavaType } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
 import { absent } from '../../model/nearest.ts';
 import type { OperatorIdentity } from '../../model/operator-id.ts';
-import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
+import { classesNamed, type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
 import { isKeyed, type StateKind } from '../../model/state-schema.ts';
 import type { ValuePath } from '../../model/value.ts';
 import {
@@ -19,14 +19,10 @@ import {
 } from '../../plan/rule-uses.ts';
 import { classRule, renamedClass } from '../../plan/rules.ts';
 import type { FieldRule, StateRule } from '../../plan/schema.ts';
-import { avroName, avroTypesOf } from '../avro/names.ts';
-import { AvroSnapshot } from '../avro/snapshot.ts';
 import { TTL, withoutTtl } from '../basic/ttl.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
-import { fileOfClass } from './source-files.ts';
+import { fileOfClass, schemaLanguages } from './source-files.ts';
 import type { TargetTypes } from './target-types.ts';
 import type { TranscodeContext } from './transcode.ts';
 
@@ -38,7 +34,7 @@ const GIVE_CLASSES = "Give the new job's classes (--classes): without them a cla
 export function isShown({ complete, isDeclared, loader }: TargetTypes, storedClass: string): boolean {
   if (complete || isDeclared) return true;
   const name = loader.rename(storedClass);
-  return loader.isGiven(name) || loader.avro.schemas.has(avroName(name));
+  return loader.isGiven(name) || loader.hasSchema(name);
 }
 
 export const notShown = (storedClass: string): RuleUse =>
@@ -85,12 +81,11 @@ export function noteRenamed({ job, uses }: TranscodeContext, storedClass: string
   for (const at of steps) uses.note(at, isNamedSo ? NEEDED : OPTIONAL);
 }
 
-function namesIn(root: Snapshot, { plan }: TargetTypes): string[] {
+function namesIn(root: Snapshot, { plan, evolutions }: TargetTypes): string[] {
   return [...walkSnapshots(root)].flatMap((snapshot) => [
-    ...(snapshot.userClass === undefined ? [] : [snapshot.userClass]),
-    ...(snapshot instanceof PojoSnapshot ? snapshot.fields.flatMap(({ declaringClass }) => declaringClass ?? []) : []),
-    ...(snapshot instanceof KryoSnapshot ? snapshot.settings.registrations.map(({ name }) => name) : []),
-    ...(snapshot instanceof AvroSnapshot ? avroTypesOf(snapshot, plan).keys() : []),
+    ...classesNamed(snapshot),
+    ...(snapshot.registeredClasses ?? []),
+    ...schemaLanguages(evolutions).flatMap((language) => language.typeNames(snapshot, plan)),
   ]);
 }
 

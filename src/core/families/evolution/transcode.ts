@@ -27,19 +27,19 @@ export interface TranscodeContext {
   readonly newDecoding: DecodeContext;
   /** The plan lets the value here change its type or serializer. */
   readonly convert: boolean;
-  /** The mend that would set `convert` here. */
+  /** The fix that would set `convert` here. */
   readonly convertFix: Fix;
   /** For the whole of a POJO's field: its type in the new job, whose arguments no snapshot of Kryo shows. */
   readonly declared?: JavaType | undefined;
   /** Nothing follows the value before the reader's end. */
   readonly isLast: boolean;
-  /** The site of a part of this value. `field` adds to the path; a part is not last unless it says so. */
+  /** The context of a part of this value. `field` adds to the path; a part is not last unless it says so. */
   within(
     changes: Partial<Pick<TranscodeContext, 'convert' | 'convertFix' | 'isLast' | 'declared'>> & {
       readonly field?: string;
     },
   ): TranscodeContext;
-  /** The transcoder for this site, by whichever rule applies. Undefined if the bytes stay as they are. */
+  /** The transcoder for this place, by whichever rule applies. Undefined if the bytes stay as they are. */
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot): Transcode | undefined;
   /** Runs a compilation, and tells whether it changes the bytes or would once it is not blocked. */
   observe(compile: () => Transcode | undefined): { transcode: Transcode | undefined; changes: boolean };
@@ -53,7 +53,7 @@ export interface TranscodeContext {
 
 /** How one family's values are carried from a stored snapshot to a new one. The first rule that applies is used. */
 export interface MigrationRule {
-  /** It follows the plan's rules for the fields and constants of the stored class, and notes them in `site.uses`. */
+  /** It follows the plan's rules for the fields and constants of the stored class, and notes them in `context.uses`. */
   readonly followsClassRules?: true;
   /** Also asked for equal snapshots: they can hide a change, such as another version of Kryo. */
   applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, context: TranscodeContext): boolean;

@@ -2,8 +2,8 @@ import { ValueError } from '../../io/errors.ts';
 import type { JavaType } from '../../java/model.ts';
 import { OBJECT } from '../../java/primitives.ts';
 import { classType, typeText } from '../../java/type-text.ts';
-import { asArray, asObject, asString, inField, isObject, type Value } from '../../model/value.ts';
-import { BOXES, classOf, componentOf, type Part, parentNode } from './graph.ts';
+import { asArray, asObject, asString, ELEMENTS_MEMBER, inField, isObject, type Value } from '../../model/value.ts';
+import { BOXES, classOf, componentOf, parentNode, type Part } from './graph.ts';
 import { jdkCollection } from './known-classes.ts';
 import type { KryoSetup } from './setup.ts';
 
@@ -21,13 +21,6 @@ const IMPLEMENTATIONS: ReadonlyMap<string, string> = new Map(
     NavigableMap: 'TreeMap',
   }).map(([declared, made]) => [`java.util.${declared}`, `java.util.${made}`]),
 );
-
-const ELEMENTS = '@elements';
-
-/** A collection in the form that says its class, which Kryo stores. */
-export function withItsClass(value: Value, className: string | undefined): Value {
-  return className === undefined ? value : { '@class': className, [ELEMENTS]: value };
-}
 
 /** The object for a value as it is shown. A value does not say its class, so the declared type must. Throws `ValueError`. */
 export function nodeOfValue(setup: KryoSetup, value: Value, type: JavaType | undefined): Part {
@@ -47,7 +40,7 @@ export function nodeOfValue(setup: KryoSetup, value: Value, type: JavaType | und
       ? type.args
       : [];
   const collection = jdkCollection(className);
-  const elements = isObject(value) && ELEMENTS in value ? value[ELEMENTS]! : value;
+  const elements = isObject(value) && ELEMENTS_MEMBER in value ? value[ELEMENTS_MEMBER]! : value;
   if (collection?.isMap) {
     const parts = asArray(elements).flatMap((pair) =>
       asArray(pair, 2).map((each, side) => nodeOfValue(setup, each, args[side])),

@@ -1,10 +1,10 @@
 import { ValueError } from '../../io/errors.ts';
 import { LIMITS } from '../../io/limits.ts';
-import { KryoNode, type Part } from './graph.ts';
 import { inField } from '../../model/value.ts';
-import { renamedConstant } from '../enum/transcode.ts';
+import { renamedConstant } from '../evolution/convert.ts';
 import type { ClassMap, KryoFieldSource } from './class-map.ts';
 import { convertNode } from './convert-node.ts';
+import { KryoNode, type Part } from './graph.ts';
 
 /** A stored graph as objects of the new job's classes. What was shared stays shared. Throws `ValueError`. */
 export function mapGraph(classes: ClassMap, root: Part): Part {

@@ -73,12 +73,17 @@ export class KryoSnapshot implements TypeSerializerSnapshot {
   readonly className = CLASS_NAME;
   readonly version = VERSION;
   readonly isExtracted = true;
+  readonly schemalessFormat = 'Kryo';
   readonly children = [];
 
   constructor(
     readonly userClass: string,
     readonly settings: KryoSettings,
   ) {}
+
+  get registeredClasses(): readonly string[] {
+    return this.settings.registrations.map(({ name }) => name);
+  }
 
   writeSnapshot(out: ByteWriter): void {
     const name = (text: string): void => out.utf(text);
@@ -92,7 +97,7 @@ export class KryoSnapshot implements TypeSerializerSnapshot {
     return kryoSerializer(this, context);
   }
 
-  /** Flink's own verdict, which looks at names alone: whether the bytes still read is judged in evolution/kryo. */
+  /** Flink's own verdict, which looks at names alone: whether the bytes still read is judged in compare.ts. */
   resolveSchemaCompatibility(old: TypeSerializerSnapshot): Verdict {
     if (!(old instanceof KryoSnapshot) || old.userClass !== this.userClass) return 'incompatible';
     const verdicts = (['registrations', 'defaultInstances', 'defaultClasses'] as const).map((list) =>

@@ -12,7 +12,7 @@ import type { CompareRule } from '../evolution/compare.ts';
 import { fieldFix, rewriteFix } from '../evolution/fixes.ts';
 import { type Issue, under } from '../evolution/issue.ts';
 import { classLoss } from '../evolution/loss.ts';
-import { pojoRename, type Rename } from '../evolution/renamed-field.ts';
+import type { Rename } from '../evolution/renamed-field.ts';
 import { SnapshotMaker } from '../evolution/snapshot-maker.ts';
 import { findField, isStored } from '../extraction/class-hierarchy.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
@@ -21,6 +21,7 @@ import { FieldValues, noteInstantiation } from './compare-values.ts';
 import { binds, boundField, pojoAsRead, pojoFaults } from './loading.ts';
 import { noteRecordConstructor } from './record-constructor.ts';
 import { type PojoField, PojoSnapshot } from './snapshot.ts';
+import { pojoRename } from './transcode-fields.ts';
 import { entriesWithField, watchPojo } from './watch.ts';
 
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;

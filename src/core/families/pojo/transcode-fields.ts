@@ -3,20 +3,18 @@ import { bytesOf } from '../../io/writer.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { restoreSerializer, typeOf } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
-import { excerpt } from '../../model/value.ts';
+import { excerpt, withItsClass } from '../../model/value.ts';
 import type { CountedEffect } from '../../plan/finding.ts';
 import { renamedClass } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
 import type { FieldFormat } from '../evolution/field-mapping.ts';
 import { type FieldPairs, pairFields } from '../evolution/field-pairs.ts';
-import { fitOf } from '../evolution/renamed-field.ts';
+import { fitOf, type Rename, renameAmong } from '../evolution/renamed-field.ts';
 import { isCollection } from '../evolution/rule-notes.ts';
 import type { TranscodeContext } from '../evolution/transcode.ts';
 import { findField } from '../extraction/class-hierarchy.ts';
-import { withItsClass } from '../kryo/from-value.ts';
-import { KryoSnapshot } from '../kryo/snapshot.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
-import type { PojoField, PojoSnapshot } from './snapshot.ts';
+import { type PojoField, PojoSnapshot } from './snapshot.ts';
 
 export function pairPojoFields(old: PojoSnapshot, next: PojoSnapshot, plan: Plan): FieldPairs<PojoField> {
   return pairFields(plan, {
@@ -64,7 +62,7 @@ export function pojoFormat(
           if (value === null) return;
           const serializer = restoreSerializer(snapshot, newDecoding);
           const parsed = parseValue(value, typeOf(serializer));
-          serializer.write(out, snapshot instanceof KryoSnapshot ? withItsClass(parsed, className) : parsed);
+          serializer.write(out, snapshot.schemalessFormat ? withItsClass(parsed, className) : parsed);
         });
       } catch (error) {
         if (!(error instanceof ValueError || error instanceof Undecodable)) throw error;
@@ -72,4 +70,9 @@ export function pojoFormat(
       }
     },
   };
+}
+
+export function pojoRename(old: PojoSnapshot, removed: PojoField, gained: readonly PojoField[]): Rename | undefined {
+  const fits = gained.map(({ name, snapshot }) => ({ name, fit: fitOf(removed.snapshot, snapshot) }));
+  return renameAmong(old.userClass, removed.name, fits);
 }
