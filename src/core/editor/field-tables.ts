@@ -67,7 +67,7 @@ export function fieldTables(
   holdsNull: HoldsNull,
 ): FieldTableOfClass[] {
   const snapshots = state ? snapshotsIn(savepoint, state) : storedIndex(savepoint).snapshots;
-  const stored = new Map(storedClasses(savepoint, holdsNull).map((model) => [model.name, model]));
+  const stored = new Map(storedClasses(savepoint, job.evolutions, holdsNull).map((model) => [model.name, model]));
   const refusals = keyRefusals(savepoint);
   const newSnapshotOf = (name: string): JavaClass | undefined =>
     job.complete || job.isDeclared

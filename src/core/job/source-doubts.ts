@@ -7,7 +7,7 @@ import { storedClasses } from './stored-classes.ts';
 import { storedIndex } from './stored-index.ts';
 
 function undeclaredClasses(savepoint: Savepoint, { plan, classes, loader, evolutions }: TargetJob): Finding[] {
-  const stored = storedClasses(savepoint, undefined, evolutions).map(({ name }) => name);
+  const stored = storedClasses(savepoint, evolutions).map(({ name }) => name);
   const known = new Set(stored.map(loader.rename));
   const declaredIn = (file: string): string[] => classes.names().filter((name) => classes.get(name)!.file === file);
   return stored.flatMap((from) => {

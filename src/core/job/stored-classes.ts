@@ -1,8 +1,6 @@
-import { ENUM_EVOLUTION } from '../families/enum/evolution.ts';
 import type { Evolution } from '../families/evolution/family.ts';
 import type { HoldsNull } from '../families/evolution/stored-types.ts';
 import { isProvided } from '../families/extraction/platform.ts';
-import { POJO_EVOLUTION } from '../families/pojo/evolution.ts';
 import type { JavaClass } from '../java/model.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
@@ -24,8 +22,8 @@ export function classesOfSnapshots(
  */
 export function storedClasses(
   savepoint: Savepoint,
+  evolutions: readonly Evolution[],
   holdsNull?: HoldsNull,
-  evolutions: readonly Evolution[] = [POJO_EVOLUTION, ENUM_EVOLUTION],
 ): JavaClass[] {
   return classesOfSnapshots(storedIndex(savepoint).snapshots, evolutions, holdsNull);
 }

@@ -139,10 +139,6 @@ export class JobClasses {
       .some((inner) => inner.className === stored.className && inner.userClass === stored.outer);
   }
 
-  get avro(): { schemas: Pick<Schemas, 'has'> } {
-    return { schemas: { has: (name) => this.hasSchema(name) } };
-  }
-
   allStored(className: string): Snapshot[] {
     return this.stored.filter(({ userClass }) => userClass !== undefined && this.rename(userClass) === className);
   }
