@@ -1,5 +1,6 @@
+import { ruleOf } from '../families/evolution/compare.ts';
+import type { Evolution } from '../families/evolution/family.ts';
 import { flinkLacks } from '../families/extraction/flink-classes.ts';
-import { classesOfSqlTypes } from '../families/sql/flink-classes.ts';
 import { storedIndex } from '../job/stored-index.ts';
 import { defaultTarget, versionText, whyUnknown } from '../model/flink-version.ts';
 import { walkSnapshots } from '../model/snapshot.ts';
@@ -7,9 +8,13 @@ import { SCHEMA_SLOTS } from '../model/state-schema.ts';
 import type { SubtaskStateView } from '../savepoint/savepoint.ts';
 import type { Step } from './step.ts';
 
-function classesNamedBy({ schema }: SubtaskStateView): string[] {
+function classesNamedBy({ schema }: SubtaskStateView, evolutions: readonly Evolution[]): string[] {
   return SCHEMA_SLOTS.flatMap((slot) => (schema[slot] ? [...walkSnapshots(schema[slot])] : []))
-    .flatMap((snapshot) => [snapshot.className, snapshot.userClass ?? [], classesOfSqlTypes(snapshot)])
+    .flatMap((snapshot) => [
+      snapshot.className,
+      snapshot.userClass ?? [],
+      ruleOf(evolutions, snapshot)?.classesLoaded?.(snapshot) ?? [],
+    ])
     .flat();
 }
 
@@ -21,7 +26,10 @@ export const refuseMissingSerializers: Step = async (savepoint, job, log) => {
   const isMissing = (name: string): boolean => flinkLacks(name, job.flink) && !job.loader.has(name);
   for (const operator of savepoint.operators) {
     for (const state of operator.states) {
-      const missing = storedIndex(savepoint).schemaGroups(state).flatMap(classesNamedBy).find(isMissing);
+      const missing = storedIndex(savepoint)
+        .schemaGroups(state)
+        .flatMap((view) => classesNamedBy(view, job.evolutions))
+        .find(isMissing);
       if (missing === undefined) continue;
       const patch = { states: [{ operator: operator.uid ?? operator.id, state: state.name, drop: true }] };
       log.block({
