@@ -11,7 +11,7 @@ export interface Figure {
   answer?: string;
 }
 
-export type Who = 'peer' | 'cli' | 'browser' | 'copy' | 'browserCopy';
+export type Who = 'peer' | 'cli' | 'browser' | 'copy' | 'browserCopy' | 'reader' | 'probe';
 
 const FILE = join(CACHE, 'figures.json');
 

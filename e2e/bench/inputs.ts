@@ -17,6 +17,8 @@ export const COMPRESSED: Input = { ...PLAIN, name: 'compressed', format: 'compre
 export const INCREMENTAL: Input = { ...PLAIN, name: 'incremental', format: 'incremental' };
 export const TENFOLD: Input = { name: 'tenfold', format: 'plain', keys: 20e6, subtasks: 4 };
 export const INPUTS = [PLAIN, COMPRESSED, INCREMENTAL, TENFOLD];
+/** The one input that is no savepoint. */
+export const FAT_JAR = 'fat-jar';
 
 /** The same as in Peer.java. */
 export const CONDITION = 'logins > 998 and country = "NL"';

@@ -3,8 +3,9 @@ import { Command, Option } from 'commander';
 import { removeScratch } from '../flink/support/process.ts';
 import { timeBrowser } from './browser.ts';
 import { SHAPES, tryExtremes } from './extremes.ts';
+import { timeFatJar } from './fat-jar.ts';
 import { Figures } from './figures.ts';
-import { folderOf, INPUTS, loadIntoPageCache } from './inputs.ts';
+import { FAT_JAR, folderOf, INPUTS, loadIntoPageCache } from './inputs.ts';
 import { removeOutput, timeCommandLine, timePeer } from './processes.ts';
 import { disagreements, report } from './report.ts';
 
@@ -27,6 +28,7 @@ async function compare({ part, input }: Flags): Promise<void> {
       await loadIntoPageCache(one);
       await time(figures, one);
     }
+  if (input?.includes(FAT_JAR) ?? !part) await timeFatJar(figures);
   console.log(report(figures));
   const wrong = disagreements(figures);
   if (wrong.length > 0) throw new Error(`Our answers differ from Flink's:\n${wrong.join('\n')}`);
@@ -37,7 +39,9 @@ export async function main(): Promise<void> {
     .addOption(
       new Option('--part <names...>', 'repeat only these; the other figures are the last').choices(Object.keys(PARTS)),
     )
-    .addOption(new Option('--input <names...>', 'repeat only on these').choices(INPUTS.map(({ name }) => name)))
+    .addOption(
+      new Option('--input <names...>', 'repeat only on these').choices([...INPUTS.map(({ name }) => name), FAT_JAR]),
+    )
     .option('--extremes [text]', 'try the page on the extreme inputs, or on those with this text in their name')
     .option('--keep', 'leave the extreme inputs in the cache')
     .parse()

@@ -27,7 +27,7 @@ function restoreAddresses(root: string): void {
 }
 
 /** From the start of the process to its end, with its peak resident memory. The answer is its standard output. */
-async function timed(command: string, args: readonly string[]): Promise<Required<Omit<Figure, 'longestTask'>>> {
+export async function timed(command: string, args: readonly string[]): Promise<Required<Omit<Figure, 'longestTask'>>> {
   const report = join(scratch(), 'time');
   const start = performance.now();
   const answer = await output('time', ['-f', '%M', '-o', report, command, ...args]);

@@ -1,5 +1,5 @@
 import type { Figure, Figures, Who } from './figures.ts';
-import { INPUTS, PLAIN, TENFOLD } from './inputs.ts';
+import { FAT_JAR, INPUTS, PLAIN, TENFOLD } from './inputs.ts';
 
 export const timeText = (seconds: number): string =>
   seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
@@ -8,7 +8,7 @@ export function markdownTable(head: readonly string[], rows: readonly (readonly 
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-const NAMES: Record<Who, string> = {
+const NAMES: Partial<Record<Who, string>> = {
   peer: 'State Processor API',
   cli: 'command line',
   browser: 'Chromium',
@@ -94,6 +94,11 @@ function targets(figures: Figures): string {
       limit,
       Math.max(seconds('browser', job), seconds('browser', job, TENFOLD)),
     );
+  const [read, probed] = (['reader', 'probe'] as const).map(
+    (who) => figures.get(who, 'declare', FAT_JAR)?.seconds ?? NaN,
+  );
+  under('read the job in a 100 MB jar', 1, read);
+  row('the same, against the probe of real Flink', 'faster', probed / read, times, read < probed);
   return markdownTable(['on the plain input', 'target', 'measured', ''], rows);
 }
 

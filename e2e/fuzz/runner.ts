@@ -1,6 +1,5 @@
-import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { build } from 'vite';
+import { bundle } from '../support/bundle.ts';
 
 const MEGABYTE = 1024 * 1024;
 
@@ -25,30 +24,6 @@ export interface Fault {
   readonly fault: string;
 }
 
-const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
-
-/** A worker runs no TypeScript. The bundle lies as deep as e2e/support, so that it finds the fixtures. */
-async function buildWorker() {
-  await build({
-    configFile: false,
-    root: here('../..'),
-    publicDir: false,
-    logLevel: 'error',
-    ssr: { noExternal: true, external: ['vitest'] },
-    build: {
-      ssr: here('worker.ts'),
-      target: 'node20',
-      outDir: here('../.cache'),
-      emptyOutDir: false,
-      rolldownOptions: {
-        treeshake: { moduleSideEffects: 'no-external' },
-        output: { chunkFileNames: '[name]-[hash].js' },
-      },
-    },
-  });
-  return here('../.cache/worker.js');
-}
-
 const secondsUsed = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
 
 /** Runs the cases in a worker, and after a case that kills it or has to be stopped, goes on in a new one. */
@@ -56,7 +31,7 @@ export async function fuzz(
   { seed, from = 0, cases, only = '' }: { seed: number; from?: number; cases: number; only?: string },
   onFault: (fault: Fault) => void,
 ) {
-  const script = await buildWorker();
+  const script = await bundle('fuzz/worker.ts');
   const counts: Record<string, { results: number; refusals: number; faults: number; seconds: number }> = {};
   for (let next = from; next < from + cases; ) {
     const workerData: Assignment = { seed, from: next, to: from + cases, only, bufferBytes: CAPS.bufferBytes };

@@ -1,6 +1,7 @@
 import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { EVOLUTION_TARGETS } from './evolution.ts';
+import { JOB_TARGETS } from './jobs.ts';
 import { QUERY_TARGETS } from './queries.ts';
 import { Random } from './random.ts';
 import type { Assignment, Message } from './runner.ts';
@@ -9,9 +10,13 @@ import { SERIALIZER_TARGETS } from './serializers.ts';
 import { accepts } from './target.ts';
 
 const { seed, from, to, only, bufferBytes } = workerData as Assignment;
-const targets = [...SERIALIZER_TARGETS, ...SAVEPOINT_TARGETS, ...EVOLUTION_TARGETS, ...QUERY_TARGETS].filter(
-  ({ name }) => new RegExp(only).test(name),
-);
+const targets = [
+  ...SERIALIZER_TARGETS,
+  ...SAVEPOINT_TARGETS,
+  ...EVOLUTION_TARGETS,
+  ...QUERY_TARGETS,
+  ...JOB_TARGETS,
+].filter(({ name }) => new RegExp(only).test(name));
 const post = (message: Message) => parentPort!.postMessage(message);
 Error.stackTraceLimit = 8;
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { classesAt, described } from '../support/classes.ts';
+import { COMPILE_EACH_LINE, classesAt, described } from '../support/classes.ts';
 import { shared } from '../support/fixtures.ts';
 
 const folders = readdirSync(shared('corpus/evolution'))
@@ -13,12 +13,6 @@ const folders = readdirSync(shared('corpus/evolution'))
 const sourcesIn = (folder: string) =>
   readClassFiles([folder]).flatMap(({ name }) => (name.endsWith('.java') ? name : []));
 
-// One JVM compiles every case, each line of its input being the arguments of one run of javac.
-const COMPILE = `class Compile { public static void main(String[] args) throws Exception {
-  for (String line : new String(System.in.readAllBytes()).split("\\n"))
-    if (javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, line.split("\\t")) != 0) System.exit(1);
-} }`;
-
 test('the new classes of the corpus read alike from source and from class files', async () => {
   const out = mkdtempSync(join(tmpdir(), 'classes-'));
   onTestFinished(() => rmSync(out, { recursive: true }));
@@ -26,7 +20,7 @@ test('the new classes of the corpus read alike from source and from class files'
     !/\b(org\.apache|lombok|com\.esotericsoftware)\b/.test(readFileSync(file, 'utf8'));
   const cases = folders.filter((folder) => sourcesIn(folder).every(needsOnlyJdk));
   expect(cases.length).toBeGreaterThan(30);
-  writeFileSync(join(out, 'Compile.java'), COMPILE);
+  writeFileSync(join(out, 'Compile.java'), COMPILE_EACH_LINE);
   const input = cases
     .map((folder, at) => ['-proc:none', '-d', join(out, `${at}`), ...sourcesIn(folder)].join('\t'))
     .join('\n');

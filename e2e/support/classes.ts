@@ -30,3 +30,9 @@ export const described = (library: ClassLibrary, names: readonly string[]) =>
     const initial = fields.map((field) => library.initialValue(name, field.name));
     return { ...comparable(model), initial: initial.map((each) => (each.known ? each : 'unknown')) };
   });
+
+/** One JVM compiles every case, each line of its input being the arguments of one run of javac. */
+export const COMPILE_EACH_LINE = `class Compile { public static void main(String[] args) throws Exception {
+  for (String line : new String(System.in.readAllBytes()).split("\\n"))
+    if (javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, line.split("\\t")) != 0) System.exit(1);
+} }`;

@@ -20,4 +20,24 @@ export const LIMITS = {
   classBytes: 64 * MIB,
   /** Bytes of one subtask's changelog. It is in order of time, not of keys, so it is held in memory. */
   changelogBytes: 256 * MIB,
+  /** Of following a job's code: `main()` has these to itself, and so has each operator. */
+  evaluation: {
+    steps: 3_000_000,
+    /** Steps of one call into a library, past which it counts as code that is not followed. */
+    librarySteps: 30_000,
+    /** Calls within one another. */
+    depth: 120,
+    /** Items of an array or a collection, past which they are not known. */
+    items: 2000,
+    /** Characters of all the strings that are built. */
+    characters: 64 * MIB,
+  },
+  /** Steps of following all of one job. */
+  jobSteps: 20_000_000,
+  /** Operators of one job. */
+  operators: 5000,
+  /** States of one operator. */
+  states: 1000,
+  /** Types within one type that a job puts together. */
+  typeParts: 50_000,
 } as const;

@@ -1,3 +1,4 @@
+import type { CompiledClass } from './compiled/compiled-class.ts';
 import type { Machine } from './evaluation/machine.ts';
 import type { Value } from './evaluation/values.ts';
 import type { JavaClass, JavaField, JavaMethod } from './model.ts';
@@ -26,6 +27,7 @@ export interface Code {
 export interface Definition {
   readonly model: JavaClass;
   readonly code?: Code;
+  readonly compiled?: CompiledClass;
 }
 
 export interface Definitions {

@@ -101,9 +101,18 @@ export async function loadClasses(files: FileSet): Promise<ClassLibrary> {
   const { readSources, diagnosticError } = await import('./source/read.ts');
   const { definitions, diagnostics } = await readSources(sources, compiled, configs);
   if (diagnostics[0]) throw diagnosticError(diagnostics[0]);
+  const found = new Map<string, Definition | undefined>();
   return new Library({
     names: () => [...new Set([...definitions.names(), ...compiled.names()])],
-    find: (name) => agreed([definitions.find(name), compiled.find(name)].filter((found) => found !== undefined)),
+    find(name) {
+      if (!found.has(name)) {
+        const [written, built] = [definitions.find(name), compiled.find(name)];
+        const first = agreed([written, built].filter((each) => each !== undefined));
+        // Source has the lines, but only bytecode is followed beyond initialisers.
+        found.set(name, written && built?.compiled ? { ...written, compiled: built.compiled } : first);
+      }
+      return found.get(name);
+    },
     resource: (path) => compiled.resource?.(path),
   });
 }

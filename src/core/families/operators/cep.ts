@@ -18,7 +18,7 @@ const lockable = (element: TypeSerializer): TypeSerializer =>
     ]),
   );
 
-const EVENT_ID = defineSimple({
+export const EVENT_ID = defineSimple({
   className: `${BUFFER}.EventId$EventIdSerializer$EventIdSerializerSnapshot`,
   type: 'EventId',
   serializer: record([
@@ -27,13 +27,13 @@ const EVENT_ID = defineSimple({
   ]),
 });
 
-const DEWEY_NUMBER = defineSimple({
+export const DEWEY_NUMBER = defineSimple({
   className: `${NFA}.DeweyNumber$DeweyNumberSerializer$DeweyNumberSerializerSnapshot`,
   type: 'DeweyNumber',
   serializer: counted(INT.serializer),
 });
 
-const NODE_ID = defineComposite({
+export const NODE_ID = defineComposite({
   className: `${BUFFER}.NodeId$NodeIdSerializer$NodeIdSerializerSnapshot`,
   outerVersion: 1,
   labels: ['eventId'],
@@ -48,7 +48,7 @@ const NODE_ID = defineComposite({
     ),
 });
 
-const LOCKABLE = defineComposite({
+export const LOCKABLE = defineComposite({
   className: `${BUFFER}.LockableTypeSerializerSnapshot`,
   outerVersion: 1,
   labels: ['element'],
@@ -62,7 +62,7 @@ const LOCKABLE = defineComposite({
   serializer: ([item]) => lockable(item!),
 });
 
-const EDGE = defineComposite({
+export const EDGE = defineComposite({
   className: `${BUFFER}.SharedBufferEdge$SharedBufferEdgeSerializer$SharedBufferEdgeSerializerSnapshot`,
   outerVersion: 1,
   labels: ['target', 'deweyNumber'],
@@ -75,7 +75,7 @@ const EDGE = defineComposite({
 });
 
 /** Before Flink 1.13, edges had no reference counts. */
-const OLD_NODE = defineComposite({
+export const OLD_NODE = defineComposite({
   className: `${BUFFER}.SharedBufferNode$SharedBufferNodeSerializer$SharedBufferNodeSerializerSnapshot`,
   outerVersion: 1,
   labels: ['edges'],
@@ -83,7 +83,7 @@ const OLD_NODE = defineComposite({
   serializer: ([edges]) => variableRecord([['edges', edges!]]),
 });
 
-const NODE = defineComposite({
+export const NODE = defineComposite({
   className: `${BUFFER}.SharedBufferNodeSerializerSnapshotV2`,
   outerVersion: 1,
   labels: ['edge'],
@@ -93,7 +93,7 @@ const NODE = defineComposite({
 });
 
 /** The outer data tells whether a match has the time of its previous event, as it does from Flink 1.16. */
-const NFA_STATE = defineComposite<boolean>({
+export const NFA_STATE = defineComposite<boolean>({
   className: `${NFA}.NFAStateSerializerSnapshot`,
   outerVersion: 2,
   outer: addedPart(2, 2),

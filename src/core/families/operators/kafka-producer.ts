@@ -17,12 +17,14 @@ export const KAFKA_TRANSACTION = nestedInProducer('TransactionState', 'KafkaTran
   ['epoch', SHORT.serializer],
 ]);
 
+export const KAFKA_CONTEXT = nestedInProducer('ContextState', 'KafkaTransactionContext', [
+  ['transactionalIds', counted(UTF)],
+]);
+
+export const KAFKA_ID_HINT = nestedInProducer('NextTransactionalIdHint', 'NextTransactionalIdHint', [
+  ['nextFreeTransactionalId', LONG.serializer],
+  ['lastParallelism', INT.serializer],
+]);
+
 /** The serializers of FlinkKafkaProducer, the sink before KafkaSink. */
-export const KAFKA_PRODUCER_FAMILIES: readonly SimpleSnapshot[] = [
-  KAFKA_TRANSACTION,
-  nestedInProducer('ContextState', 'KafkaTransactionContext', [['transactionalIds', counted(UTF)]]),
-  nestedInProducer('NextTransactionalIdHint', 'NextTransactionalIdHint', [
-    ['nextFreeTransactionalId', LONG.serializer],
-    ['lastParallelism', INT.serializer],
-  ]),
-];
+export const KAFKA_PRODUCER_FAMILIES: readonly SimpleSnapshot[] = [KAFKA_TRANSACTION, KAFKA_CONTEXT, KAFKA_ID_HINT];

@@ -1,46 +1,17 @@
 import { ByteReader } from '../../io/reader.ts';
 import type { Code, Definition } from '../definition.ts';
+import { runInitialiser } from '../evaluation/initialiser-runtime.ts';
 import { Unknowable } from '../evaluation/values.ts';
 import type { Access, JavaClass, JavaField, JavaMethod } from '../model.ts';
 import { classType } from '../type-text.ts';
-import { type Bootstrap, runBytecode } from './bytecode.ts';
+import { type Attributes, CompiledClass, has, type RawMember, readAnnotations, table } from './compiled-class.ts';
 import { ConstantPool } from './constant-pool.ts';
 import { listBytecode } from './listing.ts';
 
-const FLAG = {
-  public: 0x1,
-  private: 0x2,
-  protected: 0x4,
-  static: 0x8,
-  final: 0x10,
-  transient: 0x80,
-  varargs: 0x80,
-  interface: 0x200,
-  abstract: 0x400,
-  synthetic: 0x1000,
-  enum: 0x4000,
-} as const;
-
 const MAGIC = 0xcafebabe;
-
-/** Gives a new reader of the attribute of that name. */
-type Attributes = (name: string) => ByteReader | undefined;
-
-interface RawMember {
-  readonly flags: number;
-  readonly name: string;
-  readonly descriptor: string;
-  readonly attribute: Attributes;
-}
-
-const has = (flags: number, flag: keyof typeof FLAG): boolean => (flags & FLAG[flag]) !== 0;
 
 function accessOf(flags: number): Access {
   return (['public', 'protected', 'private'] as const).find((access) => has(flags, access)) ?? 'package';
-}
-
-function table<T>(input: ByteReader | undefined, item: (input: ByteReader) => T): T[] {
-  return input ? Array.from({ length: input.checkCount(input.u16()) }, () => item(input)) : [];
 }
 
 function readAttributes(input: ByteReader, pool: ConstantPool): Attributes {
@@ -51,22 +22,9 @@ function readAttributes(input: ByteReader, pool: ConstantPool): Attributes {
   };
 }
 
-/** Returns the annotation's class, and steps over its values. */
-function readAnnotation(input: ByteReader, pool: ConstantPool): string {
-  const name = pool.text(input.u16()).slice(1, -1).replaceAll('/', '.');
-  const skipValue = (): unknown =>
-    input.nested(() => {
-      const tag = String.fromCharCode(input.u8());
-      if (tag === '@') return readAnnotation(input, pool);
-      return tag === '[' ? table(input, skipValue) : input.skip(tag === 'e' ? 4 : 2);
-    });
-  table(input, () => [input.u16(), skipValue()]);
-  return name;
-}
-
 function annotationsOf(attribute: Attributes, pool: ConstantPool): string[] {
-  return ['RuntimeVisibleAnnotations', 'RuntimeInvisibleAnnotations']
-    .flatMap((name) => table(attribute(name), (input) => readAnnotation(input, pool)))
+  return readAnnotations(attribute, pool)
+    .map(({ name }) => name)
     .filter((name) => !name.startsWith('lombok.'));
 }
 
@@ -95,7 +53,8 @@ function methodOf({ flags, name, descriptor, attribute }: RawMember, pool: Const
   return { name, access: accessOf(flags), parameters: written, returns, isStatic: has(flags, 'static') };
 }
 
-function codeOf(pool: ConstantPool, fields: RawMember[], methods: RawMember[], bootstraps: Bootstrap[]): Code {
+function codeOf(compiled: CompiledClass): Code {
+  const { pool, fields, methods } = compiled;
   const routines: Code['routines'] = (name) =>
     methods
       .filter((raw) => raw.name === name)
@@ -104,13 +63,9 @@ function codeOf(pool: ConstantPool, fields: RawMember[], methods: RawMember[], b
         descriptor: raw.descriptor,
         isVariadic: has(raw.flags, 'varargs'),
         run(machine, args) {
-          const input = raw.attribute('Code');
-          if (!input) throw new Unknowable(`${name}(…) has no code`);
-          input.skip(4);
-          const code = input.frame(input.i32());
-          if (input.u16() > 0) throw new Unknowable(`${name}(…) handles exceptions, which is not followed`);
-          const { parameters } = pool.signature(raw.descriptor).method();
-          return runBytecode({ machine, pool, bootstraps, code, parameters, isStatic: has(raw.flags, 'static') }, args);
+          const body = compiled.method(name, raw.descriptor)?.body;
+          if (!body) throw new Unknowable(`${name}(…) has no code`);
+          return runInitialiser(machine, body, args);
         },
       }));
   return {
@@ -122,7 +77,7 @@ function codeOf(pool: ConstantPool, fields: RawMember[], methods: RawMember[], b
         .flatMap(({ attribute }) => {
           const input = attribute('Code');
           input?.skip(4);
-          return input ? listBytecode(input.frame(input.i32()), pool, bootstraps) : [];
+          return input ? listBytecode(input.frame(input.i32()), pool, compiled.bootstraps) : [];
         }),
     constant(_, field) {
       const input = fields.find(({ name }) => name === field.name)?.attribute('ConstantValue');
@@ -199,5 +154,6 @@ export function readClassFile(bytes: Uint8Array, file: string): Definition {
     handle: entry.u16(),
     args: table(entry, () => entry.u16()),
   }));
-  return { model, code: codeOf(pool, fields, methods, bootstraps) };
+  const compiled = new CompiledClass(model, erased, pool, fields, methods, bootstraps, attribute);
+  return { model, code: codeOf(compiled), compiled };
 }

@@ -1,5 +1,6 @@
 import type { ByteReader } from '../../io/reader.ts';
 import { primitive, string, unknown, type Value } from '../evaluation/values.ts';
+import type { JavaType } from '../model.ts';
 import { Signature } from './descriptors.ts';
 
 const TAG = {
@@ -29,6 +30,16 @@ export interface Member {
   readonly descriptor: string;
 }
 
+export interface MethodType {
+  readonly parameters: readonly JavaType[];
+  readonly returns: JavaType;
+}
+
+/** `kind` is the JVM's reference kind, such as 6 for a static method. */
+export interface Handle extends Member {
+  readonly kind: number;
+}
+
 function readEntry(input: ByteReader): Entry {
   const tag = input.u8();
   if (tag === TAG.text) return { tag, text: input.utf() };
@@ -45,6 +56,8 @@ function readEntry(input: ByteReader): Entry {
 
 export class ConstantPool {
   private readonly entries: (Entry | undefined)[] = [undefined];
+  private readonly members = new Map<number, Member>();
+  private readonly methodTypes = new Map<string, MethodType>();
 
   constructor(private readonly input: ByteReader) {
     for (const count = input.u16(); this.entries.length < count; ) {
@@ -73,8 +86,25 @@ export class ConstantPool {
   }
 
   member(index: number): Member {
-    const [owner, nameAndType] = this.links(index, MEMBER_TAGS);
-    return { owner: this.className(owner), ...this.nameAndType(nameAndType) };
+    if (!this.members.has(index)) {
+      const [owner, nameAndType] = this.links(index, MEMBER_TAGS);
+      this.members.set(index, { owner: this.className(owner), ...this.nameAndType(nameAndType) });
+    }
+    return this.members.get(index)!;
+  }
+
+  methodType(descriptor: string): MethodType {
+    if (!this.methodTypes.has(descriptor)) this.methodTypes.set(descriptor, this.signature(descriptor).method());
+    return this.methodTypes.get(descriptor)!;
+  }
+
+  isClass(index: number): boolean {
+    return this.entries[index]?.tag === TAG.class;
+  }
+
+  /** Every class that the code names. */
+  classNames(): string[] {
+    return this.entries.flatMap((_, index) => (this.isClass(index) ? this.className(index) : []));
   }
 
   callSite(index: number): { bootstrap: number; name: string; descriptor: string } {
@@ -82,8 +112,9 @@ export class ConstantPool {
     return { bootstrap, ...this.nameAndType(nameAndType) };
   }
 
-  handle(index: number): Member {
-    return this.member(this.links(index, [TAG.handle])[1]);
+  handle(index: number): Handle {
+    const [kind, member] = this.links(index, [TAG.handle]);
+    return { kind, ...this.member(member) };
   }
 
   private nameAndType(index: number): { name: string; descriptor: string } {

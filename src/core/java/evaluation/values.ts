@@ -19,8 +19,53 @@ export interface Contents {
   lost?: string;
 }
 
+/** A line of compiled code. */
+export interface CodeLine {
+  readonly className: string;
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+}
+
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly reason: string;
+  readonly at?: CodeLine | undefined;
+  /** What the person could give to make it known. */
+  readonly needs?: 'arguments' | 'settings' | 'classes' | undefined;
+  /** It comes from where the program runs, and so stays the same for the whole run. */
+  readonly isAmbient?: boolean | undefined;
+  /** Objects that it may be, or hold. */
+  readonly options?: readonly Instance[] | undefined;
+  /** It is one of its options, or null. */
+  readonly isClosed?: boolean | undefined;
+  /** How it is computed from a value that stands for any input. */
+  readonly expression?: string | undefined;
+}
+
+/** An object or an array. Its slots change only through the `Heap`, so that each path has its own view of them. */
+export interface Instance {
+  readonly kind: 'object';
+  readonly className: string;
+  readonly slots: Map<string | number, Value | undefined>;
+  /** What a modelled class keeps that never changes. */
+  readonly native?: unknown;
+  /** It came from code that is not followed, so it may be of a subclass, or the same as another. */
+  readonly isOpaque?: boolean;
+}
+
+/** The slot of an array or a collection. */
+export const ITEMS = 'items';
+
+/** What an array or a collection holds at one moment. */
+export interface Items {
+  readonly kind: 'items';
+  readonly items: readonly Value[];
+}
+
 export type Value =
   | Primitive
+  | Instance
+  | Items
   /** `isSuspect`: code that is not followed may well refuse it. */
   | { readonly kind: 'null'; readonly isSuspect?: true }
   | { readonly kind: 'this' }
@@ -33,7 +78,7 @@ export type Value =
   | { readonly kind: 'schema-parser' }
   /** What a plain model states. */
   | { readonly kind: 'stated'; readonly value: ConstantValue; readonly className?: string | undefined }
-  | { readonly kind: 'unknown'; readonly reason: string };
+  | Unknown;
 
 /** Thrown where code cannot be followed further, so that no field of the object is known. */
 export class Unknowable extends Error {}
@@ -44,13 +89,26 @@ export class Thrown extends Unknowable {}
 export const NULL: Value = { kind: 'null' };
 export const THIS: Value = { kind: 'this' };
 
-export const unknown = (reason: string): Value => ({ kind: 'unknown', reason });
+export const unknown = (reason: string): Unknown => ({ kind: 'unknown', reason });
 export const string = (text: string): Value => ({ kind: 'string', text });
 export const primitive = (type: PrimitiveName, value: number | bigint): Primitive => ({
   kind: 'primitive',
   type,
   value,
 });
+
+export const int = (value: number): Primitive => primitive('int', value);
+export const boolean = (value: boolean): Primitive => primitive('boolean', Number(value));
+export const items = (values: readonly Value[]): Items => ({ kind: 'items', items: values });
+export const TRUE = boolean(true);
+
+export const textOf = (value: Value | undefined): string | undefined =>
+  value?.kind === 'string' ? value.text : undefined;
+
+/** What the model of a class keeps in this object, if it is of that model. */
+export function nativeOf<T>(value: Value | undefined, model: abstract new (...args: never[]) => T): T | undefined {
+  return value?.kind === 'object' && value.native instanceof model ? value.native : undefined;
+}
 
 export const BOXES: ReadonlyMap<string, PrimitiveName> = new Map(VALUE_PRIMITIVES.map((name) => [boxOf(name), name]));
 
