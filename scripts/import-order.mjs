@@ -24,6 +24,7 @@ const ORDER = {
   ],
   'core/savepoint': ['metadata', 'layouts', 'write', 'connectors'],
   'core/job': ['reading'],
+  'core/job/reading': ['types', 'api'],
   'core/migrate': ['repairs', 'kafka', 'sql'],
   'core/query': ['filter', 'data', 'sizes', 'diff'],
   'core/api': ['pool'],
@@ -53,6 +54,8 @@ function faultOf(file, specifier, isType) {
   const depth = from.findIndex((name, at) => name !== to[at]);
   for (const [folder, door] of Object.entries(DOORS)) {
     const isInside = (path) => path.join('/').startsWith(`${folder}/`);
+    // The model of Flink's API makes the very serializers that Flink's own operators name.
+    if (folder === 'core/families' && from.join('/').startsWith('core/job/reading/')) continue;
     if (isInside(to) && !isInside(from) && !door.test(to.join('/')))
       return `${to.join('/')} is ${folder}'s own. From outside it, import only ${door.source}.`;
   }

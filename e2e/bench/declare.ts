@@ -1,7 +1,7 @@
 // declare JAR LAUNCH [LIB]: prints the ids of the job's operators, read from the jar or probed with that Flink.
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { probeJob } from '../../src/cli/probe.ts';
-import { readJob } from '../../src/core/job/reading/read-job.ts';
+import { readJob } from '../../src/core/job/read-job.ts';
 
 const [jar, launch, lib] = process.argv.slice(2);
 const job = lib

@@ -1,9 +1,9 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { openJar } from '../../src/core/java/compiled/jar.ts';
-import { readJob } from '../../src/core/job/reading/read-job.ts';
+import { readJob } from '../../src/core/job/read-job.ts';
 import { unknowns } from '../support/declarations.ts';
 import { fixture } from '../support/fixtures.ts';
-import { damageOne, type Loaded, load, sourcesOf, type Target } from './target.ts';
+import { damageOne, load, type Loaded, sourcesOf, type Target } from './target.ts';
 
 /** The arguments of Endless.java. */
 export const ENDLESS_WAYS = `loop recursion caught branches list doubled-list map array doubled-text builder repeat

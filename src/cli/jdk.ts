@@ -16,8 +16,8 @@ import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { InputError } from '../core/io/errors.ts';
-import { type FlinkVersion, parseFlinkVersion } from '../core/model/flink-version.ts';
+import { InputError } from '../core/api/io.ts';
+import { type FlinkVersion, parseFlinkVersion } from '../core/api/probe.ts';
 
 // The person's JDK and Flink, and the Java of src/jvm compiled with them.
 

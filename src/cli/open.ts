@@ -1,8 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { openAsGiven, readPlan } from '../core/api/open.ts';
-import type { GivenJob } from '../core/api/target-job.ts';
 import { InputError, type Progress } from '../core/api/io.ts';
+import { openAsGiven, readPlan } from '../core/api/open.ts';
 import type { Plan, Savepoint } from '../core/api/types.ts';
 import { loadPlugins, readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
@@ -67,24 +66,4 @@ export async function open(path: string, flags: OpenFlags, progress: Progress): 
     progress,
   };
   return openAsGiven(await savepointFiles(path, progress), options);
-}
-
-export interface JobFlags extends OpenFlags {
-  readonly classes?: readonly string[] | undefined;
-  readonly newSavepoint?: string | undefined;
-  readonly flink?: string;
-  readonly acceptLoss?: readonly string[];
-}
-
-/** What the flags of `check` and `migrate` say of the new job. */
-export async function givenJob(flags: JobFlags, progress: Progress): Promise<GivenJob> {
-  const { classes, newSavepoint, flink, acceptLoss } = flags;
-  return {
-    plan: await planAt(flags.plan),
-    acceptLoss,
-    flink,
-    classFiles: classes?.length ? readClassFiles(classes) : undefined,
-    newSavepoint:
-      newSavepoint === undefined ? undefined : await open(newSavepoint, { ...flags, oldClasses: undefined }, progress),
-  };
 }

@@ -13,21 +13,23 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { InputError } from '../core/io/errors.ts';
-import { readClassFile } from '../core/java/compiled/class-file.ts';
-import { isGiven } from '../core/java/compiled/read.ts';
-import { parseProbed } from '../core/job/probed.ts';
-import { readJob } from '../core/job/reading/read-job.ts';
-import type { JobDeclaration, JobLaunch } from '../core/model/job-declaration.ts';
-import type { SnapshotRegistry } from '../core/families/shared/registry.ts';
+import { InputError } from '../core/api/io.ts';
+import {
+  isGiven,
+  type JobDeclaration,
+  type JobLaunch,
+  parseProbed,
+  readClassFile,
+  type SnapshotRegistry,
+} from '../core/api/probe.ts';
 import { readClassFiles } from './classes.ts';
 import {
   argumentFile,
   compile,
-  type FlinkLib,
   findJdk,
-  type Jdk,
+  type FlinkLib,
   javaEnvironment,
+  type Jdk,
   QUICK_START,
   readFlinkLib,
   shippedClasses,
@@ -146,10 +148,8 @@ export async function probeJob(
   flinkLib: string,
   { registry, seconds }: ProbeOptions = {},
 ): Promise<JobDeclaration> {
-  const { version } = readFlinkLib(flinkLib);
-  const mainClass = launch.mainClass ?? (await readJob(readClassFiles(classPaths), launch, version))?.mainClass;
+  const { mainClass, args, settings } = launch;
   if (mainClass === undefined) return { operators: [], gaps: [{ reason: 'no main class is named', needs: 'main' }] };
-  const { args, settings } = launch;
   const { lines, failure } = await probeAnswers(classPaths, [{ mainClass, args, settings }], flinkLib, seconds);
   if (lines[0]) return parseProbed(lines[0], registry);
   return {

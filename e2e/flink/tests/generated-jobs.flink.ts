@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { readClassFiles } from '../../../src/cli/classes.ts';
 import { probeAnswers } from '../../../src/cli/probe.ts';
-import { parseFlinkVersion } from '../../../src/core/model/flink-version.ts';
 import { parseProbed } from '../../../src/core/job/probed.ts';
-import { readJob } from '../../../src/core/job/reading/read-job.ts';
+import { readJob } from '../../../src/core/job/read-job.ts';
+import { parseFlinkVersion } from '../../../src/core/model/flink-version.ts';
 import { disagreements, unknowns } from '../../support/declarations.ts';
 import { compileClasses, FLINK_VERSIONS, writeSources } from '../support/index.ts';
 import { flinkLib, jarOf } from '../support/jobs.ts';

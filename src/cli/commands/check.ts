@@ -10,10 +10,11 @@ import {
   outcomeOf,
   REPORT_FORMATS,
 } from '../../core/api/check.ts';
-import { upgradeOf } from '../../core/api/target-job.ts';
 import { InputError, METADATA_FILE, printable } from '../../core/api/io.ts';
+import { upgradeOf } from '../../core/api/target-job.ts';
 import type { Backend } from '../../core/api/types.ts';
-import { givenJob, type JobFlags, open, savepointCommand } from '../open.ts';
+import { givenJob, type JobFlags, withJobFlags } from '../job-flags.ts';
+import { open, savepointCommand } from '../open.ts';
 import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
 interface CheckFlags extends JobFlags {
@@ -34,14 +35,14 @@ const STATUS: Readonly<Record<Outcome, number>> = {
   unknown: EXIT.inPart,
 };
 
-async function check(path: string, flags: CheckFlags): Promise<void> {
+async function check(path: string, args: string[], flags: CheckFlags): Promise<void> {
   const progress = terminalProgress();
   const classes = flags.classes?.filter((given) => !isSavepoint(given));
   const [newSavepoint, another] = [flags.newSavepoint ?? [], flags.classes?.filter(isSavepoint) ?? []].flat();
   if (another !== undefined)
     throw new InputError(`Give one savepoint of the new job, not both ${newSavepoint} and ${another}.`);
   const savepoint = await open(path, flags, progress);
-  const given = await givenJob({ ...flags, classes, newSavepoint }, progress);
+  const given = await givenJob({ ...flags, classes, newSavepoint }, args, progress);
   const judgesExport = given.plan !== undefined && asksForExport(given.plan);
   const report = await new Check(await upgradeOf(savepoint, given), flags.backend, progress).whole({ judgesExport });
   await print(printable(REPORT_FORMATS[flags.json ? 'json' : flags.markdown ? 'markdown' : 'text'](report)));
@@ -50,30 +51,26 @@ async function check(path: string, flags: CheckFlags): Promise<void> {
 }
 
 export function addCheck(program: Command): void {
-  savepointCommand(
-    program,
-    'check',
-    'would the new job restore it? Exits with 0 for yes, 1 for no, 4 for a loss that is not accepted, 3 if it cannot be judged',
-    [
-      'savepoint-3c7c0a --classes target/job.jar --flink 1.20 --backend rocksdb',
-      'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
-      'savepoint-3c7c0a --classes src/main/java --plan plan.json --json',
-      'savepoint-3c7c0a --new-savepoint staging/savepoint-91d2f4',
-    ],
+  withJobFlags(
+    savepointCommand(
+      program,
+      'check',
+      'would the new job restore it? Exits with 0 for yes, 1 for no, 4 for a loss that is not accepted, 3 if it cannot be judged',
+      [
+        'savepoint-3c7c0a --classes target/job.jar --flink 1.20 --backend rocksdb',
+        'savepoint-3c7c0a --classes job.jar --main com.acme.Job -D parallelism.default=4 -- --env prod',
+        'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
+        'savepoint-3c7c0a --classes src/main/java --plan plan.json --json',
+        'savepoint-3c7c0a --new-savepoint staging/savepoint-91d2f4',
+      ],
+    ),
   )
-    .option(
-      '--classes <path...>',
-      "all of the new job's classes: .java, .class, .jar or .avsc files, or folders; or a savepoint of it",
-    )
-    .option('--new-savepoint <path>', 'a savepoint of the new job, whose operators, states and types are compared')
-    .option('--flink <version>', 'the Flink version that will restore, such as 1.20 or 2.2')
     .addOption(
       new Option(
         '--backend <name>',
         'the state backend that will restore; without it, each that can read the layout',
       ).choices(BACKENDS),
     )
-    .option('--accept-loss <name...>', 'losses that are meant, by the names that the report gives them, or all')
     .option('--json', 'print the report as JSON')
     .addOption(new Option('--markdown', 'print the report as Markdown').conflicts('json'))
     .action(check);

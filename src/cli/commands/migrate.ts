@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { bytesText } from '../../core/api/amounts.ts';
 import { Export, fixText, type Refusal, refusalOf } from '../../core/api/export.ts';
-import { upgradeOf } from '../../core/api/target-job.ts';
 import { placeText, printable } from '../../core/api/io.ts';
+import { upgradeOf } from '../../core/api/target-job.ts';
 import type { CountedEffect } from '../../core/api/types.ts';
+import { givenJob, type JobFlags, withJobFlags } from '../job-flags.ts';
 import { folderSink } from '../node-sink.ts';
-import { givenJob, type JobFlags, open, savepointCommand } from '../open.ts';
+import { open, savepointCommand } from '../open.ts';
 import { interruption } from '../process.ts';
 import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
@@ -42,14 +43,14 @@ function quoted(path: string): string {
   return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
-async function migrate(path: string, flags: MigrateFlags, command: Command): Promise<void> {
+async function migrate(path: string, args: string[], flags: MigrateFlags, command: Command): Promise<void> {
   const out = flags.dryRun
     ? undefined
     : (flags.out ?? command.error("error: required option '--out <folder>' not specified"));
   const sink = out === undefined ? undefined : folderSink(out, path);
   const progress = terminalProgress(interruption(() => sink?.discardNow()));
   const savepoint = await open(path, flags, progress);
-  const exporting = new Export(await upgradeOf(savepoint, await givenJob(flags, progress)), progress);
+  const exporting = new Export(await upgradeOf(savepoint, await givenJob(flags, args, progress)), progress);
   try {
     await exporting.checkResult();
     if (!sink) return await printEffects(await exporting.dryRun());
@@ -67,20 +68,15 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
 }
 
 export function addMigrate(program: Command): void {
-  savepointCommand(
-    program,
-    'migrate',
-    'write a new savepoint for the new job; with no classes and no plan, a self-contained copy',
-    ['savepoint-3c7c0a --classes job.jar --plan plan.json --out migrated', 'checkpoints/chk-42 --out as-savepoint'],
+  withJobFlags(
+    savepointCommand(
+      program,
+      'migrate',
+      'write a new savepoint for the new job; with no classes and no plan, a self-contained copy',
+      ['savepoint-3c7c0a --classes job.jar --plan plan.json --out migrated', 'checkpoints/chk-42 --out as-savepoint'],
+    ),
   )
     .option('--out <folder>', 'a new or empty folder')
-    .option('--classes <path...>', "all of the new job's classes: .java, .class, .jar or .avsc files, or folders")
-    .option('--flink <version>', 'the Flink version that will restore, such as 1.20 or 2.2')
-    .option(
-      '--new-savepoint <path>',
-      'a savepoint of the new job, whose operators, states and types the export must fit',
-    )
-    .option('--accept-loss <name...>', 'losses that are meant, by the names that check gives them, or all')
     .option('--dry-run', 'count what would change and be lost, and write nothing')
     .action(migrate);
 }

@@ -1,4 +1,4 @@
-import { DATA_FORMATS, type DataOptions, exportData } from '../query/data/export-data.ts';
+import { type DataOptions, exportData } from '../query/data/export-data.ts';
 import { findState } from '../query/overview.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { type Selection, selectStates } from '../savepoint/select.ts';

@@ -1,7 +1,6 @@
 import { describedFamilies } from '../families/custom/described.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { type ByteSource, type FileSet, readText } from '../io/source.ts';
-import { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';

@@ -3,6 +3,7 @@ import type { ClassLibrary } from '../java/model.ts';
 import type { TargetJob, TargetJobInput } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
+import type { JobDeclaration, JobLaunch } from '../model/job-declaration.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
@@ -20,16 +21,20 @@ export interface GivenJob {
   readonly classes?: ClassLibrary | undefined;
   /** A savepoint of the new job. */
   readonly newSavepoint?: Savepoint | undefined;
+  /** The main class, arguments and settings of the job in `classFiles`. */
+  readonly launch?: JobLaunch | undefined;
+  /** What real Flink or a description says of it. It takes the place of reading `classFiles`. */
+  readonly declaration?: JobDeclaration | undefined;
+  /** The same for the job that wrote the savepoint. */
+  readonly oldDeclaration?: JobDeclaration | undefined;
 }
 
 export function targetJobInput(given: GivenJob): TargetJobInput {
-  const { plan = EMPTY_PLAN, acceptLoss, flink, classFiles, classes, newSavepoint } = given;
+  const { plan = EMPTY_PLAN, acceptLoss, flink, ...sources } = given;
   return {
+    ...sources,
     plan: acceptLoss ? mergePlan(plan, { acceptLoss: [...acceptLoss] }) : plan,
     flink: flink === undefined ? undefined : parseFlinkVersion(flink),
-    classFiles,
-    classes,
-    newSavepoint,
   };
 }
 

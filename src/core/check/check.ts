@@ -1,6 +1,7 @@
 import { KEYS_SHOWN } from '../families/evolution/evidence.ts';
 import { lossesOfFindings } from '../families/evolution/loss.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
+import { operatorNames } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
 import { placementDoubts } from '../job/placement.ts';
 import { sourceDoubts } from '../job/source-doubts.ts';
@@ -10,7 +11,9 @@ import { worstVerdict } from '../model/snapshot.ts';
 import type { Backend, FieldReport, Finding } from '../plan/finding.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
-import { matchOperator, matchState } from './matching.ts';
+import { hasCodedKey, keyHashFindings } from './key-hashes.ts';
+import { jobFindings, matchOperator, matchState } from './matching.ts';
+import { notLookedAt } from './not-looked-at.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import type { Report, StateReport } from './report.ts';
 import { GroupEvidence, type Question, ScanCache } from './scan-cache.ts';
@@ -93,17 +96,21 @@ export async function judge(
     distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
   const general = findingsOf([
     ...savepointFindings(savepoint, job),
+    ...jobFindings(job),
     ...sourceDoubts(savepoint, job),
     ...savepoint.operators.flatMap((operator) => [
       ...operatorFindings(operator, job),
       ...matchOperator(savepoint, operator, job),
       ...placementDoubts(savepoint, operator, job),
+      ...(hasCodedKey(operator, job) ? keyHashFindings(operator, scans.keyHashes(job.classes).get(operator.id)) : []),
     ]),
   ]);
 
+  const names = new Map(operatorNames(savepoint, job).map((one) => [one.id, one]));
+
   function checkState(operator: Operator, state: State): { report: StateReport; questions: Question[] } {
     const questions: Question[] = [];
-    const match = matchState(operator, state, job);
+    const match = matchState(savepoint, operator, state, job);
     const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
     const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
     const schemaGroups = storedIndex(savepoint)
@@ -133,7 +140,8 @@ export async function judge(
       : worstVerdict([...schemaGroups.map((group) => group.verdict), isInDoubt ? 'unknown' : 'as-is']);
     const report: StateReport = {
       ...place,
-      uid: operator.uid,
+      uid: names.get(operator.id)!.uid,
+      at: match.at,
       kind: state.kind,
       type: typeOf(state),
       verdict: whyUnknown(job.flink) === undefined ? verdict : 'unknown',
@@ -171,7 +179,10 @@ export async function judge(
     writtenBy: writtenBy(savepoint.metadata),
     backends,
     isUpgrade: job.loader.changesMajor && job.flink.major === 2,
-    needsScan: questions.length > 0,
+    needsScan: questions.length > 0 || general.some(({ code }) => code === 'not-scanned'),
+    mainClass: job.declaration?.mainClass,
+    operators: [...names.values()],
+    notLookedAt: notLookedAt(savepoint, job, scans),
     problems: general.filter((found) => !isWarning(found)),
     warnings: general.filter(isWarning),
     states,

@@ -57,13 +57,13 @@ function stateSection(report: Report, state: StateReport): string[] {
       item(change === 'added' ? 'Added' : 'Changed', path, { message: reason, mends: [] }),
     ),
   ];
-  return items.length > 0 ? [`### ${escapeMarkdown(stateName(state))}`, items.join('\n')] : [];
+  return items.length > 0 ? [`### ${escapeMarkdown(stateName(report, state))}`, items.join('\n')] : [];
 }
 
-function kryoSection({ states }: Report): string[] {
-  const rows = states.flatMap((state) =>
+function kryoSection(report: Report): string[] {
+  const rows = report.states.flatMap((state) =>
     state.kryo.map(({ path, className, outcome, reason }) => [
-      stateName(state),
+      stateName(report, state),
       path || '(the value)',
       className,
       outcome,
@@ -99,7 +99,7 @@ function lossSection(report: Report): string[] {
 
 export function reportMarkdown(report: Report): string {
   const rows = report.states.map((state) => [
-    stateName(state),
+    stateName(report, state),
     state.kind,
     state.type,
     state.verdict,
@@ -117,6 +117,8 @@ export function reportMarkdown(report: Report): string {
     ...(report.isUpgrade ? kryoSection(report) : []),
     ...(report.export ? exportSection(report, report.export) : []),
     ...lossSection(report),
+    '## Not looked at',
+    report.notLookedAt.map((sentence) => `- ${escapeMarkdown(sentence)}`).join('\n'),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

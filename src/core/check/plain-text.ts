@@ -40,7 +40,7 @@ function findingLines(report: Report, finding: Finding, place: string | undefine
 function stateLines(report: Report, state: StateReport): string[] {
   const key = state.keyVerdict && state.keyVerdict !== 'as-is' ? `, key ${state.keyVerdict}` : '';
   return [
-    `${stateName(state)} (${[state.kind, state.type].filter(Boolean).join(', ')}): ${answerWord(state.restores)}, verdict ${state.verdict}${key}`,
+    `${stateName(report, state)} (${[state.kind, state.type].filter(Boolean).join(', ')}): ${answerWord(state.restores)}, verdict ${state.verdict}${key}`,
     ...indented([
       ...relevant(state, report.backends).flatMap((finding) => findingLines(report, finding, finding.path)),
       ...quietChanges(state).map(({ path, change, reason }) =>
@@ -50,11 +50,11 @@ function stateLines(report: Report, state: StateReport): string[] {
   ];
 }
 
-function kryoLines({ states }: Report): string[] {
-  const lines = states.flatMap((state) =>
+function kryoLines(report: Report): string[] {
+  const lines = report.states.flatMap((state) =>
     state.kryo.map(
       ({ path, className, outcome }) =>
-        `${[stateName(state), path].filter(Boolean).join(' / ')} (${className}): ${outcome}`,
+        `${[stateName(report, state), path].filter(Boolean).join(' / ')} (${className}): ${outcome}`,
     ),
   );
   return lines.length > 0 ? ['Under Kryo:', ...indented(lines)] : ['Nothing is stored by Kryo.'];
@@ -93,6 +93,7 @@ export function reportText(report: Report): string {
     relevant(report, report.backends).flatMap((finding) => findingLines(report, finding, placeName(report, finding))),
     report.isUpgrade ? kryoLines(report) : [],
     report.export ? [] : lossLines(report),
+    ['Not looked at:', ...indented(report.notLookedAt)],
     [report.export ? `By itself: ${headline(report)}` : headline(report)],
     report.export ? exportLines(report, report.export) : [],
   ];

@@ -1,3 +1,5 @@
+import type { OperatorNames } from '../job/matching.ts';
+import type { CodeLocation } from '../model/job-declaration.ts';
 import type { Verdict } from '../model/snapshot.ts';
 import type { StateKind } from '../model/state-schema.ts';
 import type { Backend, Blocker, FieldReport, Finding, KryoUse, Loss, Outcome, StateLocation } from '../plan/finding.ts';
@@ -6,6 +8,8 @@ import type { Backend, Blocker, FieldReport, Finding, KryoUse, Loss, Outcome, St
 export interface StateReport {
   readonly operator: string;
   readonly uid: string | null;
+  /** Where the new job declares it, or else its operator. */
+  readonly at?: CodeLocation | undefined;
   readonly state: string;
   readonly kind: StateKind;
   readonly type: string;
@@ -52,6 +56,12 @@ export interface Report {
   readonly isUpgrade: boolean;
   /** Something depends on entries that have not been read: run `scanForCheck`, then check again. */
   readonly needsScan: boolean;
+  /** The job that was read from the classes. */
+  readonly mainClass?: string | undefined;
+  /** The stored operators, with the names that the savepoint or the jobs' code give them. */
+  readonly operators: readonly OperatorNames[];
+  /** What the answer does not rest on, a sentence each. */
+  readonly notLookedAt: readonly string[];
   /** Those of the savepoint or of a whole operator. */
   readonly problems: readonly Finding[];
   readonly warnings: readonly Finding[];

@@ -6,9 +6,11 @@ import {
   StateStats,
   Usage,
 } from '../families/evolution/evidence.ts';
+import type { ClassLibrary } from '../java/model.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import type { Offenders } from '../plan/finding.ts';
 import type { State, SubtaskStateView } from '../savepoint/savepoint.ts';
+import type { KeyHashes } from './key-hashes.ts';
 
 function dataCheckId(dataCheck: DataCheck): string {
   if (dataCheck.kind === 'watch') return `watch ${dataCheck.id}`;
@@ -32,6 +34,8 @@ export class ScanCache {
   readonly stateStats = new Map<SubtaskStateView, StateStats>();
   private readonly answers = new Map<SubtaskStateView, Map<string, Answer>>();
 
+  private readonly hashes = new WeakMap<ClassLibrary, Map<string, KeyHashes>>();
+
   /** `isSound` spares the search for damage, in entries that were made from ones without any. */
   constructor(readonly isSound = false) {}
 
@@ -45,6 +49,12 @@ export class ScanCache {
 
   setAnswer(view: SubtaskStateView, dataCheck: DataCheck, answer: Answer): void {
     this.answers.set(view, (this.answers.get(view) ?? new Map()).set(dataCheckId(dataCheck), answer));
+  }
+
+  /** What these classes make of each operator's keys, by its id. */
+  keyHashes(classes: ClassLibrary): Map<string, KeyHashes> {
+    if (!this.hashes.has(classes)) this.hashes.set(classes, new Map());
+    return this.hashes.get(classes)!;
   }
 
   /** For `storedClasses`: whether a field, by its declaring class, was seen to hold null. */

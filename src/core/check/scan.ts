@@ -11,6 +11,7 @@ import type { Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { mapViews, type ScannedView, type ScanOptions } from '../savepoint/scan.ts';
 import { judge } from './check.ts';
 import { dataCheckVisitor, type EntryVisitor, statsVisitor } from './entry-visitors.ts';
+import { hasCodedKey, hashKeys } from './key-hashes.ts';
 import type { Question, ScanCache } from './scan-cache.ts';
 
 interface Task {
@@ -93,6 +94,9 @@ export async function scanForCheck(
   progress: Progress,
 ): Promise<void> {
   if (!scans.isSound) await gatherStats(savepoint, scans, progress);
+  const hashes = scans.keyHashes(targetJob.classes);
+  for (const operator of savepoint.operators.filter((one) => !hashes.has(one.id) && hasCodedKey(one, targetJob)))
+    hashes.set(operator.id, await hashKeys(savepoint, operator, targetJob, progress));
   for (;;) {
     const { questions } = await judge(savepoint, targetJob, { scans, progress });
     if (questions.length === 0) return;

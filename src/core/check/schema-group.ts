@@ -126,6 +126,7 @@ class SchemaGroupCheck {
     context.compare(old, next, {
       path,
       isValue: slot === 'value',
+      declared: slot === 'value' ? newSnapshot.valueType : undefined,
       convert: [stateFix('Convert it', subject, { convert: true })],
     });
     for (const remark of [...newSnapshot.missing, ...newSnapshot.assumed].filter((one) => one.slot === slot)) {
@@ -342,6 +343,7 @@ class SchemaGroupCheck {
     if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
     const atRestore: Failure = { failsAt: 'restore', exception };
     if (stage === 'load') return [{ ...finding, fails: onBoth(atRestore) }];
+    if (stage === 'use') return isUsed ? [{ ...finding, fails: onBoth({ failsAt: 'access', exception }) }] : [];
     if (stage === 'write') {
       // A migration puts the new serializer in the place of the stored one.
       if (isDeclared && verdict === 'after-migration' && !isIdentity(slot))

@@ -31,8 +31,6 @@ export function defaultBackends({ operators }: Savepoint): readonly Backend[] {
   return needed.size === 1 ? [...needed] : BACKENDS;
 }
 
-export const hasState = (operator: Operator): boolean => streamsOfOperator(operator).length > 0;
-
 export function operatorFindings(operator: Operator, job: TargetJob): Finding[] {
   const place = { operator: operator.id };
   const findings = [...neededBy(operator)].map((needed) => {
@@ -60,7 +58,6 @@ export function savepointFindings({ metadata, operators, problems }: Savepoint, 
   const findings = problems.map(({ message, operator, states }) =>
     doubt('unreadable', message, { operator, state: states?.length === 1 ? states[0] : undefined }),
   );
-  for (const { reason } of job.declaration?.gaps ?? []) findings.push(doubt('unreadable', reason));
   for (const { id } of isAtLeast(job.flink, 1, 19) ? [] : operators.filter(hasCompressedOperatorStates)) {
     const message = 'Flink 1.18 cannot read several compressed operator states if a later version wrote them.';
     findings.push(doubt('defect', message, { operator: id, mends: [EXPORT] }));

@@ -79,11 +79,16 @@ export function relevant(
   return [...problems.filter(({ fails }) => !fails || backends.some((backend) => fails[backend])), ...warnings];
 }
 
-export function operatorName({ states }: Report, id: string): string {
-  return states.find(({ operator }) => operator === id)?.uid ?? id;
+const ID_START = 8;
+
+/** Names repeat, so one comes with the start of the id. */
+export function operatorName({ operators }: Report, id: string): string {
+  const { uid, name } = operators.find((operator) => operator.id === id) ?? {};
+  return uid ?? (name ? `${name} (${id.slice(0, ID_START)})` : id);
 }
 
-export const stateName = ({ uid, operator, state }: StateReport): string => `${uid ?? operator} / ${state}`;
+export const stateName = (report: Report, { operator, state }: StateReport): string =>
+  `${operatorName(report, operator)} / ${state}`;
 
 export function placeName(report: Report, { operator, state, path }: Omit<Blocker, 'message' | 'mends'>): string {
   return [operator && operatorName(report, operator), state, path].filter(Boolean).join(' / ');

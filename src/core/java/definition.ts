@@ -1,4 +1,4 @@
-import type { CompiledClass } from './compiled/compiled-class.ts';
+import type { CompiledClass } from './evaluation/compiled-class.ts';
 import type { Machine } from './evaluation/machine.ts';
 import type { Value } from './evaluation/values.ts';
 import type { JavaClass, JavaField, JavaMethod } from './model.ts';

@@ -1,7 +1,14 @@
-import { type DeclaredOperator, type JobDeclaration, known, unknown } from '../model/job-declaration.ts';
+import {
+  type DeclaredOperator,
+  type DeclaredState,
+  type JobDeclaration,
+  known,
+  unknown,
+} from '../model/job-declaration.ts';
 import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import { SCHEMA_SLOTS } from '../model/state-schema.ts';
+import { isKeyed, SCHEMA_SLOTS } from '../model/state-schema.ts';
 import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
+import { declaredById } from './matching.ts';
 
 /** Mirrors KeyGroupRangeAssignment.computeDefaultMaxParallelism. */
 export function defaultMaxParallelism(parallelism: number): number {
@@ -38,7 +45,7 @@ function declaredOperator({
 export function declarationOf({ operators, problems }: Savepoint): JobDeclaration {
   return {
     operators: operators.map(declaredOperator),
-    gaps: problems.map(({ message }) => ({ reason: `In the new job's savepoint: ${message}` })),
+    gaps: problems.map(({ message }) => ({ reason: `in its savepoint, ${message}` })),
   };
 }
 
@@ -48,4 +55,39 @@ export function declaredSnapshots({ operators }: JobDeclaration): TypeSerializer
     .flatMap(({ states }) => states)
     .flatMap(({ schema }) => (schema.known ? SCHEMA_SLOTS.flatMap((slot) => schema.value[slot] ?? []) : []))
     .flatMap((root) => [...walkSnapshots(root)]);
+}
+
+/** A savepoint of the job has the last word on ids and types. Its code adds what no savepoint shows. */
+export function withCode(shown: JobDeclaration, read: JobDeclaration | undefined): JobDeclaration {
+  if (!read) return shown;
+  const operators = shown.operators.map((operator): DeclaredOperator => {
+    const coded = operator.id.known ? declaredById(read).get(operator.id.value) : undefined;
+    if (!coded) return operator;
+    const isSame = (left: DeclaredState, right: DeclaredState): boolean =>
+      left.name === right.name && isKeyed(left.kind) === isKeyed(right.kind);
+    const states = operator.states.map((state) => ({ ...coded.states.find((one) => isSame(one, state)), ...state }));
+    // A state that is declared for a record is missing from the savepoint of a job that met no such record.
+    const unmet = coded.states.filter((state) => state.isLazy && !states.some((one) => isSame(one, state)));
+    return {
+      ...coded,
+      ...operator,
+      uid: operator.uid ?? coded.uid,
+      name: operator.name ?? coded.name,
+      inputs: undefined,
+      parallelism: coded.parallelism.known ? coded.parallelism : operator.parallelism,
+      maxParallelism: coded.maxParallelism.known ? coded.maxParallelism : operator.maxParallelism,
+      key: operator.key ? { ...operator.key, selectors: coded.key?.selectors ?? [] } : coded.key,
+      states: [...states, ...unmet],
+    };
+  });
+  return { ...shown, mainClass: read.mainClass, failure: read.failure, operators };
+}
+
+/** Mirrors StateAssignmentOperation: an operator restores by its `setUidHash` if state is stored under that. */
+export function withRestoringIds(declaration: JobDeclaration, storedIds: ReadonlySet<string>): JobDeclaration {
+  const operators = declaration.operators.map((operator) => {
+    const uidHash = operator.uidHash?.toLowerCase();
+    return uidHash !== undefined && storedIds.has(uidHash) ? { ...operator, id: known(uidHash) } : operator;
+  });
+  return { ...declaration, operators };
 }

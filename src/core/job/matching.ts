@@ -1,11 +1,13 @@
 import { nearest } from '../families/evolution/fixes.ts';
 import type { DeclaredOperator, DeclaredState, JobDeclaration } from '../model/job-declaration.ts';
-import { operatorCalled, type OperatorIdentity, operatorLabel } from '../model/operator-id.ts';
-import { isKeyed, type StateKind } from '../model/state-schema.ts';
+import { operatorCalled, type OperatorIdentity, operatorIdOf, operatorLabel } from '../model/operator-id.ts';
+import { isKeyed, type StateKind, type StateSchema } from '../model/state-schema.ts';
 import type { Fix } from '../plan/finding.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
+import { hasState } from '../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import type { TargetJob } from './model.ts';
 
 // Finds what the new job declares in the place of a stored operator or state, once the plan has renamed it.
 
@@ -19,13 +21,18 @@ export function declaredById(declaration: JobDeclaration): ReadonlyMap<string, D
   return indexes.get(declaration)!;
 }
 
+/** The id that an export with the plan gives a stored operator. */
+export function plannedId(plan: Plan, operator: OperatorIdentity): string {
+  const { to } = operatorRule(plan, operator);
+  return to === undefined ? operator.id : operatorCalled(to).id;
+}
+
 export function matchingOperator(
   declaration: JobDeclaration,
   plan: Plan,
   operator: OperatorIdentity,
 ): DeclaredOperator | undefined {
-  const { to } = operatorRule(plan, operator);
-  return declaredById(declaration).get(to === undefined ? operator.id : operatorCalled(to).id);
+  return declaredById(declaration).get(plannedId(plan, operator));
 }
 
 /** A keyed state and an operator state may share a name, and never take each other's place. */
@@ -54,26 +61,81 @@ export function stateFix(
   return { label, patch: { states: [{ operator: operatorLabel(operator), state: state.name, ...rule }] } };
 }
 
-/** For an operator that the new job does not have. */
-export function operatorFixes(
+/** The declared operators that may be a stored one under another id, the likeliest first. */
+export function counterparts(
   savepoint: Savepoint,
   operator: Operator,
-  declaration: JobDeclaration | undefined,
-): Fix[] {
+  job: TargetJob,
+): [id: string, DeclaredOperator][] {
+  const { declaration, oldDeclaration } = job;
+  if (!declaration) return [];
+  const sharesState = (declared: DeclaredOperator, stored: Operator): boolean =>
+    declared.states.some(({ name }) => stored.states.some((state) => state.name === name));
+  const isTaken = (id: string, declared: DeclaredOperator): boolean =>
+    savepoint.operators.some((stored) => stored.id === id && sharesState(declared, stored));
+  // Built-in states have the same names everywhere, so types and the operator's own name count too.
+  const traits = (
+    name: string | null | undefined,
+    states: readonly (readonly [string, StateSchema | undefined])[],
+  ): string => [...states.map(([state, schema]) => `${state} ${schema?.value?.describe().type}`).sort(), name].join();
+  const name = operator.name ?? (oldDeclaration && declaredById(oldDeclaration).get(operator.id)?.name);
+  const stored = operator.states.map((state) => [state.name, state.views[0]!.schema] as const);
+  return nearest(
+    traits(name, stored),
+    [...declaredById(declaration)].filter(([id, one]) => sharesState(one, operator) && !isTaken(id, one)),
+    ([, one]) =>
+      traits(
+        name && one.name,
+        one.states
+          .filter((state) => !state.isLazy || stored.some(([old]) => old === state.name))
+          .map((state) => [state.name, state.schema.known ? state.schema.value : undefined]),
+      ),
+  );
+}
+
+export function counterpartFixes(savepoint: Savepoint, operator: Operator, job: TargetJob): Fix[] {
+  return counterparts(savepoint, operator, job).map(([id, { uid, name }]): Fix => {
+    // A uid of 32 hexadecimal digits would be read as an id.
+    const to = uid !== undefined && operatorCalled(uid).id === id ? uid : id;
+    // When ids shift, the new one may be that of a stored operator with nothing in it.
+    const inTheWay = savepoint.operators.filter((stored) => stored.id === id && !hasState(stored));
+    return {
+      label: `It is now ${uid ?? (name === undefined ? id : `${name} (${id})`)}`,
+      patch: {
+        operators: [
+          { from: operatorLabel(operator), ...exactName(to) },
+          ...inTheWay.map((stored) => ({ from: operatorLabel(stored), drop: true })),
+        ],
+      },
+    };
+  });
+}
+
+/** For an operator that the new job does not have. */
+export function operatorFixes(savepoint: Savepoint, operator: Operator, job: TargetJob): Fix[] {
   const from = operatorLabel(operator);
-  const names = ({ states }: Operator | DeclaredOperator): string => states.map(({ name }) => name).join();
-  const likely = [...(declaration ? declaredById(declaration) : [])]
-    .filter(([id]) => savepoint.operators.every((stored) => stored.id !== id))
-    .filter(([, { states }]) => states.some(({ name }) => operator.states.some((state) => state.name === name)));
   return [
-    ...nearest(names(operator), likely, ([, candidate]) => names(candidate)).map(([id, { uid }]): Fix => {
-      // A uid of 32 hexadecimal digits would be read as an id.
-      const to = uid !== undefined && operatorCalled(uid).id === id ? uid : id;
-      return { label: `It is now ${uid ?? id}`, patch: { operators: [{ from, ...exactName(to) }] } };
-    }),
+    ...counterpartFixes(savepoint, operator, job),
     { label: 'Give its new uid', patch: { operators: [{ from }] }, asks: 'to' },
     { label: 'Drop the operator', patch: { operators: [{ from, drop: true }] } },
   ];
+}
+
+/** What a person calls a stored operator. */
+export interface OperatorNames extends OperatorIdentity {
+  readonly name: string | null;
+}
+
+/** Before Flink 2 a savepoint holds only ids, so the names come from the jobs' code. */
+export function operatorNames(
+  { operators }: Savepoint,
+  { declaration, oldDeclaration }: Pick<TargetJob, 'declaration' | 'oldDeclaration'>,
+): OperatorNames[] {
+  return operators.map(({ id, uid, name }) => {
+    const declared = [oldDeclaration, declaration].map((one) => one && declaredById(one).get(id)).find(Boolean);
+    const isOwn = declared?.uid !== undefined && operatorIdOf(declared.uid) === id;
+    return { id, uid: uid ?? (isOwn ? declared.uid : null), name: name ?? declared?.name ?? null };
+  });
 }
 
 export const UNDECLARED =

@@ -1,8 +1,8 @@
 import type { NoNewSchema, Remark, TargetTypes } from '../families/evolution/target-types.ts';
 import type { FileSet } from '../io/source.ts';
-import type { ClassLibrary } from '../java/model.ts';
+import type { ClassLibrary, JavaType } from '../java/model.ts';
 import type { FlinkVersion } from '../model/flink-version.ts';
-import type { JobDeclaration } from '../model/job-declaration.ts';
+import type { JobDeclaration, JobLaunch } from '../model/job-declaration.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import type { StateSchema } from '../model/state-schema.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -18,6 +18,8 @@ export interface NewSchema {
   readonly missing: readonly NoNewSchema[];
   /** Where code that is not run decides, such as a type factory, and `schema` keeps the stored serializer on trust. */
   readonly assumed: readonly Remark[];
+  /** The Java type of the values, where the job's code shows it. */
+  readonly valueType?: JavaType | undefined;
   /** The plan's `type` is not the one that the new job's savepoint shows, which `schema` has. */
   readonly overrulesType: boolean;
 }
@@ -28,6 +30,8 @@ export interface TargetJob extends TargetTypes {
   readonly input: TargetJobInput;
   /** Its operators and states. Without it, they are taken to be the stored ones, as the plan changes them. */
   readonly declaration: JobDeclaration | undefined;
+  /** What the job that wrote the savepoint declares, where its code or its description was given. */
+  readonly oldDeclaration: JobDeclaration | undefined;
   newSchema(operator: Operator, view: SubtaskStateView): NewSchema;
 }
 
@@ -42,4 +46,10 @@ export interface TargetJobInput {
   /** Where an export is judged: what is known of the job that wrote its input. */
   readonly writtenWith?: DecodeContext | undefined;
   readonly newSavepoint?: Savepoint | undefined;
+  /** How the job in the classes is started. */
+  readonly launch?: JobLaunch | undefined;
+  /** What the job declares, where that is not to be read from the classes: from real Flink, or from a description. */
+  readonly declaration?: JobDeclaration | undefined;
+  /** The same for the job that wrote the savepoint. Without it, the old classes are read. */
+  readonly oldDeclaration?: JobDeclaration | undefined;
 }

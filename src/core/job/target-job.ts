@@ -16,17 +16,28 @@ import { parseType } from '../java/type-text.ts';
 import { defaultTarget, type FlinkVersion, parseFlinkVersion } from '../model/flink-version.ts';
 import type { JobDeclaration } from '../model/job-declaration.ts';
 import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
-import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
+import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../model/state-schema.ts';
 import { renamedClass, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
-import { declarationOf, declaredSnapshots } from './declaration.ts';
+import { declarationOf, declaredSnapshots, withCode, withRestoringIds } from './declaration.ts';
 import { snapshotsOfClasses } from './decode-context.ts';
-import { matchingState } from './matching.ts';
+import { matchingOperator, matchingState, plannedId } from './matching.ts';
 import type { NewSchema, TargetJob, TargetJobInput } from './model.ts';
 import { refuseUnmetNeeds } from './needs.ts';
+import { PLAIN_LAUNCH, readJob, readOldJob } from './read-job.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
 import { storedIndex, type StoredIndex } from './stored-index.ts';
+
+/** Only a type with arguments tells more than its snapshot. */
+function declaredValueType(javaType: string | undefined): JavaType | undefined {
+  try {
+    return javaType?.includes('<') ? parseType(javaType) : undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  }
+}
 
 interface Made {
   readonly snapshot: Snapshot;
@@ -58,6 +69,7 @@ class DerivedJob implements TargetJob {
   constructor(
     readonly input: TargetJobInput,
     readonly declaration: JobDeclaration | undefined,
+    readonly oldDeclaration: JobDeclaration | undefined,
     readonly flink: FlinkVersion,
     readonly classes: ClassLibrary,
     readonly library: ClassLibrary,
@@ -75,7 +87,14 @@ class DerivedJob implements TargetJob {
   newSchema(operator: Operator, { info, schema: stored }: SubtaskStateView): NewSchema {
     const rule = stateRule(this.plan, operator, info.name);
     const matching = this.declaration && matchingState(this.declaration, this.plan, operator, info);
-    const declared = matching?.kind === info.kind && matching.schema.known ? matching.schema.value : undefined;
+    const isKnown = matching?.kind === info.kind && matching.schema.known;
+    // Flink compares the operator's key even if it declares none of the stored states.
+    const key = this.declaration && matchingOperator(this.declaration, this.plan, operator)?.key?.type;
+    const declared: StateSchema | undefined = isKnown
+      ? matching.schema.value
+      : key?.known
+        ? { key: key.value }
+        : undefined;
     const schema: Partial<Record<SchemaSlot, Snapshot>> = {};
     const missing: NoNewSchema[] = [];
     const assumed: Remark[] = [];
@@ -93,7 +112,8 @@ class DerivedJob implements TargetJob {
       missing.push(...made.missing.map((lack) => ({ ...lack, slot })));
       assumed.push(...made.assumed.map((remark) => ({ ...remark, slot })));
     }
-    return { schema, missing, assumed, overrulesType };
+    const valueType = isKnown ? declaredValueType(matching.javaType) : undefined;
+    return { schema, missing, assumed, overrulesType, valueType };
   }
 
   isPrimitive(className: string, field: string): boolean {
@@ -158,6 +178,18 @@ async function editedClasses(
   ];
 }
 
+async function declarationFor(
+  { operators }: Savepoint,
+  { plan, classFiles, newSavepoint, launch = PLAIN_LAUNCH, declaration }: TargetJobInput,
+  flink: FlinkVersion,
+  classes: ClassLibrary | undefined,
+): Promise<JobDeclaration | undefined> {
+  const read = declaration ?? (classes && (await readJob(classFiles ?? [], launch, flink, classes)));
+  const declared = newSavepoint ? withCode(declarationOf(newSavepoint), read) : read;
+  const ids = operators.flatMap((operator) => [operator.id, plannedId(plan, operator)]);
+  return declared && withRestoringIds(declared, new Set(ids));
+}
+
 export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput): Promise<TargetJob> {
   refuseUnmetNeeds(savepoint, input);
   const { plan, classFiles, newSavepoint } = input;
@@ -165,7 +197,17 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
   const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
   const evolutions = await loadEvolutions();
-  const declaration = newSavepoint && declarationOf(newSavepoint);
+  const declaration = await declarationFor(savepoint, input, flink, jar);
+  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.decoding;
+  const oldDeclaration =
+    input.oldDeclaration ??
+    (declaration &&
+      oldClasses &&
+      (await readOldJob(
+        oldClasses,
+        input.launch ?? PLAIN_LAUNCH,
+        oldMajor === flink.major ? flink : defaultTarget(savepoint.metadata),
+      )));
   const untouched = jar ? undefined : untouchedClasses(savepoint, plan, evolutions, declaration);
   const isSchema = (file: { readonly name: string }): boolean => isSchemaFile(file, evolutions);
   const java = plan.sources?.filter((file) => !isSchema(file)) ?? [];
@@ -176,7 +218,6 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
       )
     : plan.sources?.filter(isSchema);
   const index = storedIndex(savepoint);
-  const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.decoding;
   const loader = new JobClasses({
     flink,
     given,
@@ -189,5 +230,5 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
     oldClasses,
     registry: savepoint.registry,
   });
-  return new DerivedJob(input, declaration, flink, given, library, loader, evolutions, index);
+  return new DerivedJob(input, declaration, oldDeclaration, flink, given, library, loader, evolutions, index);
 }

@@ -15,7 +15,7 @@ import { type Migration, planMigration } from './planning.ts';
 
 // Each thread plans the same migration by itself. With a batch it sends back what that added to its log.
 
-type Settings = Pick<TargetJobInput, 'plan' | 'flink'>;
+type Settings = Pick<TargetJobInput, 'plan' | 'flink' | 'launch'>;
 
 interface Reply extends PackedEntries {
   readonly state: number;
@@ -38,10 +38,10 @@ export const migrateRunner: TaskRunner<Settings, Reply> = async (savepoint, { se
 
 /** The migration's result, read with the help of the savepoint's pool. */
 export function sharedResult(savepoint: Savepoint, { input, flink }: TargetJob, { result, log }: Migration): Savepoint {
-  const { plan, classFiles, classes, newSavepoint } = input;
+  const { plan, classFiles, classes, newSavepoint, declaration, launch } = input;
   // Only what files and plain data tell can be planned again elsewhere.
-  if (!savepoint.pool || newSavepoint || (classes && !classFiles)) return result;
-  const task: Task<Settings> = { kind: 'migrate', settings: { plan, flink }, files: classFiles };
+  if (!savepoint.pool || newSavepoint || declaration || (classes && !classFiles)) return result;
+  const task: Task<Settings> = { kind: 'migrate', settings: { plan, flink, launch }, files: classFiles };
   return replaceReaders(result, (reader) => {
     if (!(reader instanceof RewrittenReader)) return reader;
     return {

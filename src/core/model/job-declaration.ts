@@ -27,6 +27,23 @@ export const known = <T>(value: T): Fact<T> => ({ known: true, value });
 
 export const unknown = (gap: Gap): Fact<never> => ({ known: false, ...gap });
 
+const REMEDIES: Readonly<Record<NonNullable<Gap['needs']>, string>> = {
+  main: 'Name the main class (--main).',
+  arguments: "Give the job's arguments (after --).",
+  settings: "Give the cluster's settings (-D KEY=VALUE).",
+  classes: "Give the job's jar, with the libraries that it uses (--classes).",
+  'flink-lib': 'Let real Flink build the job (--flink-lib), or give a savepoint of it (--new-savepoint).',
+};
+
+export const codeLocationText = ({ className, line }: CodeLocation): string =>
+  line === undefined ? className : `${className}, line ${line}`;
+
+/** Whole sentences: what is not known, why, where the reading stopped, and what to give. */
+export function gapText(subject: string, { reason, at, needs }: Gap): string {
+  const place = at ? ` (${codeLocationText(at)})` : '';
+  return `${subject}: ${reason.replace(/\.$/, '')}${place}.${needs ? ` ${REMEDIES[needs]}` : ''}`;
+}
+
 /** The job's own code throws, whatever it restores from. */
 export interface JobFailure {
   readonly exception: string;

@@ -1,3 +1,4 @@
+import type { CodeLocation, Gap } from '../model/job-declaration.ts';
 import type { Verdict } from '../model/snapshot.ts';
 import type { ValuePath } from '../model/value.ts';
 import type { PlanPatch } from './merge.ts';
@@ -85,6 +86,10 @@ export interface Loss extends Omit<Blocker, 'code'>, LossMark {
 }
 
 export interface Finding extends Blocker {
+  /** The line of the new job's code that it is about, or where the reading of that code stopped. */
+  readonly at?: CodeLocation | undefined;
+  /** For a doubt: what would settle it. */
+  readonly needs?: Gap['needs'];
   readonly code: string;
   /** A `doubt` could not be judged. A `warning` restores, but loses or changes data. */
   readonly severity: 'failure' | 'doubt' | 'warning';

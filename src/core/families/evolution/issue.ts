@@ -4,6 +4,8 @@ import type { Backend, Failure, Finding, LossMark, Fix, Offenders } from '../../
 export type Stage =
   /** Reading a stored snapshot and making its serializer. */
   | 'load'
+  /** Handing a restored value to the job's code. */
+  | 'use'
   /** Comparing the snapshots. */
   | 'compare'
   /** Reading a value with the stored serializer into the new classes. */

@@ -59,7 +59,11 @@ function noteCollection(context: CompareContext, old: KryoSnapshot, place: Place
 }
 
 /** Type arguments are erased, so only the values show that a `List<Integer>` has become a `List<Long>`. */
-function noteElements(context: CompareContext, old: KryoSnapshot, { path, declared, convert: mends }: Place): void {
+function noteElements(
+  context: CompareContext,
+  old: KryoSnapshot,
+  { path, declared, isField, convert: mends }: Place,
+): void {
   const { job, evidence } = context;
   const elements = scalarElements(declared, job.loader.find);
   const stranger =
@@ -69,7 +73,13 @@ function noteElements(context: CompareContext, old: KryoSnapshot, { path, declar
     );
   if (!stranger) return;
   const message = `It is a ${typeText(declared!)} now, but holds values of ${shortName(stranger)}. Flink restores them as they are, and code that uses one throws ClassCastException.`;
-  context.add({ code: 'kryo-elements-changed', severity: 'doubt', path, message, mends });
+  const issue = { code: 'kryo-elements-changed', path, message, mends } as const;
+  // A job may never touch a field, but it declares a state in order to use its values.
+  context.add(
+    isField
+      ? { ...issue, severity: 'doubt' }
+      : { ...issue, severity: 'failure', stage: 'use', exception: 'ClassCastException' },
+  );
 }
 
 /** The classes that Kryo will read with, or nothing if no class that the values hold was edited or renamed. */

@@ -4,8 +4,15 @@ import { runInitialiser } from '../evaluation/initialiser-runtime.ts';
 import { Unknowable } from '../evaluation/values.ts';
 import type { Access, JavaClass, JavaField, JavaMethod } from '../model.ts';
 import { classType } from '../type-text.ts';
-import { type Attributes, CompiledClass, has, type RawMember, readAnnotations, table } from './compiled-class.ts';
-import { ConstantPool } from './constant-pool.ts';
+import {
+  type Attributes,
+  CompiledClass,
+  has,
+  type RawMember,
+  readAnnotations,
+  table,
+} from '../evaluation/compiled-class.ts';
+import { ConstantPool } from '../evaluation/constant-pool.ts';
 import { listBytecode } from './listing.ts';
 
 const MAGIC = 0xcafebabe;

@@ -1,6 +1,6 @@
 import type { ByteReader } from '../../io/reader.ts';
-import type { Bootstrap } from './compiled-class.ts';
-import type { ConstantPool } from './constant-pool.ts';
+import type { Bootstrap } from '../evaluation/compiled-class.ts';
+import type { ConstantPool } from '../evaluation/constant-pool.ts';
 
 const OP = { ldc: 18, ldcWide: 19, ldc2: 20, iinc: 132, table: 170, lookup: 171, dynamic: 186, wide: 196 } as const;
 const WITH_CLASS = [187, 189, 192, 193, 197];

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../io/limits.ts';
-import type { CompiledClass, CompiledMethod, RawMember } from '../compiled/compiled-class.ts';
+import type { CompiledClass, CompiledMethod, RawMember } from './compiled-class.ts';
 import type { Definitions } from '../definition.ts';
 import { OBJECT } from '../primitives.ts';
 

@@ -1,5 +1,5 @@
-import { Frame, isCounting, loopsOf } from '../compiled/bytecode.ts';
-import type { Body } from '../compiled/compiled-class.ts';
+import { Frame, isCounting, loopsOf } from './bytecode.ts';
+import type { Body } from './compiled-class.ts';
 import { type Heap, Progress, type Version } from './heap.ts';
 import { causeOf, covers, join } from './joins.ts';
 import type { Runtime } from './runtime.ts';

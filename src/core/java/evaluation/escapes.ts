@@ -1,4 +1,4 @@
-import { has } from '../compiled/compiled-class.ts';
+import { has } from './compiled-class.ts';
 import type { Evaluator } from './evaluator.ts';
 import { anyOf, causeOf, referencesIn } from './joins.ts';
 import { IS_FIXED, Lambda } from './objects.ts';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../io/limits.ts';
-import { type CompiledClass, type CompiledMethod, has } from '../compiled/compiled-class.ts';
-import type { Member } from '../compiled/constant-pool.ts';
+import { type CompiledClass, type CompiledMethod, has } from './compiled-class.ts';
+import type { Member } from './constant-pool.ts';
 import type { Definitions } from '../definition.ts';
 import { shortName } from '../type-text.ts';
 import { coerce } from './arithmetic.ts';

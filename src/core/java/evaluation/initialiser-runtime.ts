@@ -1,6 +1,6 @@
-import { Frame } from '../compiled/bytecode.ts';
-import type { Body } from '../compiled/compiled-class.ts';
-import type { Member } from '../compiled/constant-pool.ts';
+import { Frame } from './bytecode.ts';
+import type { Body } from './compiled-class.ts';
+import type { Member } from './constant-pool.ts';
 import { concatenate, isTrue } from './arithmetic.ts';
 import { itemOf, lengthOf, newArray, setItem } from './arrays.ts';
 import type { FieldOf, Machine } from './machine.ts';
@@ -45,7 +45,8 @@ function runtimeOf(machine: Machine): Runtime {
         const [moved] = name.startsWith('$default$') && args.length === 0 ? machine.routines(owner, name) : [];
         return moved?.descriptor === descriptor ? machine.run(moved, args) : machine.callStatic(owner, name, args);
       }
-      if (target.kind !== 'this') return name === '<init>' ? machine.newObject(owner, args) : machine.callMethod(target, name, args);
+      if (target.kind !== 'this')
+        return name === '<init>' ? machine.newObject(owner, args) : machine.callMethod(target, name, args);
       if (name !== '<init>') return machine.call(owner, name, args, { isSuper: how === 'special', descriptor });
       machine.construct(owner, args, descriptor);
       return NULL;

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../io/limits.ts';
-import { type CompiledClass, has } from '../compiled/compiled-class.ts';
-import type { Handle, Member, MethodType } from '../compiled/constant-pool.ts';
+import { type CompiledClass, has } from './compiled-class.ts';
+import type { Handle, Member, MethodType } from './constant-pool.ts';
 import type { JavaType } from '../model.ts';
 import { arrayClassOf, boxOf } from '../primitives.ts';
 import { shortName } from '../type-text.ts';

@@ -1,4 +1,4 @@
-import type { ConstantPool, Member, MethodType } from '../compiled/constant-pool.ts';
+import type { ConstantPool, Member, MethodType } from './constant-pool.ts';
 import type { JavaType } from '../model.ts';
 import { string, unknown, type Value } from './values.ts';
 

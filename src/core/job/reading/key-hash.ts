@@ -2,7 +2,7 @@ import { LIMITS } from '../../io/limits.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { fromBase64 } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { has } from '../../java/compiled/compiled-class.ts';
+import { has } from '../../java/evaluation/compiled-class.ts';
 import { convert } from '../../java/evaluation/arithmetic.ts';
 import { type Evaluator, Stopped } from '../../java/evaluation/evaluator.ts';
 import { erasedName } from '../../java/evaluation/objects.ts';

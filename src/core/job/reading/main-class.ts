@@ -1,14 +1,14 @@
-import { type CompiledClass, has } from '../../java/compiled/compiled-class.ts';
+import { type CompiledClass, has } from '../../java/evaluation/compiled-class.ts';
 import { isLibrary } from '../../java/evaluation/platform/platform.ts';
 import { definitionsOf } from '../../java/library.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import type { Gap } from '../../model/job-declaration.ts';
+import { ENVIRONMENTS } from '../read-job.ts';
 import { isFlinkClass } from './flink-objects.ts';
 
 export const MAIN_DESCRIPTOR = '([Ljava/lang/String;)V';
 
 /** The classes through which a job is put together. */
-export const ENVIRONMENTS = /(Execution|Table)Environment\b/;
 
 /** Mirrors PackagedProgram, which prefers its own attribute. */
 function fromManifest(library: ClassLibrary): string | undefined {

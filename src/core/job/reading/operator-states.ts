@@ -1,5 +1,5 @@
 import { LIMITS } from '../../io/limits.ts';
-import { type CompiledMethod, has } from '../../java/compiled/compiled-class.ts';
+import { type CompiledMethod, has } from '../../java/evaluation/compiled-class.ts';
 import { Stopped } from '../../java/evaluation/evaluator.ts';
 import { erasedName } from '../../java/evaluation/objects.ts';
 import type { Value } from '../../java/evaluation/values.ts';

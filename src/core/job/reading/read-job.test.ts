@@ -8,10 +8,10 @@ import { readClassFiles } from '../../../cli/classes.ts';
 import { parseFlinkVersion } from '../../model/flink-version.ts';
 import { operatorIdOf } from '../../model/operator-id.ts';
 import { parseProbed } from '../probed.ts';
+import { readJob } from '../read-job.ts';
 import { newEnvironment } from './api/environment-api.ts';
 import { serializerSettings } from './api/settings.ts';
 import { keyHasher } from './key-hash.ts';
-import { readJob } from './read-job.ts';
 import { Reading } from './reading.ts';
 import { serializerOf } from './types/type-information.ts';
 

@@ -9,7 +9,8 @@ export const countUndeclared: Step = (savepoint, { declaration, plan }, log) => 
   if (!declaration) return savepoint;
   return rewriteStates(savepoint, (operator, { info }) => {
     const newOperator = matchingOperator(declaration, plan, operator);
-    if (!newOperator || matchingState(declaration, plan, operator, info)) return undefined;
+    if (!newOperator || newOperator.gaps.length > 0 || matchingState(declaration, plan, operator, info))
+      return undefined;
     const state = operator.states.find(({ name, kind }) => name === info.name && kind === info.kind)!;
     const counted = log.note({
       code: 'state-undeclared',

@@ -1,6 +1,6 @@
+import type { OperatorStateKind } from '../../model/state-schema.ts';
 import { type KeyedHandle, streamsOfKeyed } from './keyed-handle.ts';
 import type { StreamHandle } from './stream-handle.ts';
-import { type OperatorStateKind } from '../../model/state-schema.ts';
 
 export const METADATA_FILE = '_metadata';
 export const METADATA_MAGIC = 0x4960672d;
@@ -91,3 +91,5 @@ export function writtenBy({ version }: Metadata): string {
 export function hasRecordsInFlight({ subtasks }: OperatorState): boolean {
   return subtasks.some(({ inputChannels, outputChannels }) => inputChannels.length + outputChannels.length > 0);
 }
+
+export const hasState = (operator: OperatorState): boolean => streamsOfOperator(operator).length > 0;

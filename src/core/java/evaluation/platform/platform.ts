@@ -1,5 +1,5 @@
-import { has } from '../../compiled/compiled-class.ts';
-import type { Member } from '../../compiled/constant-pool.ts';
+import { has } from '../compiled-class.ts';
+import type { Member } from '../constant-pool.ts';
 import { OBJECT } from '../../primitives.ts';
 import { classType, packageOf } from '../../type-text.ts';
 import { DEAD_END } from '../control-flow.ts';

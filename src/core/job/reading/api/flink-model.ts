@@ -1,4 +1,4 @@
-import type { Member } from '../../../java/compiled/constant-pool.ts';
+import type { Member } from '../../../java/evaluation/constant-pool.ts';
 import type { Model } from '../../../java/evaluation/evaluator.ts';
 import { anyOf, causeOf, referencesIn } from '../../../java/evaluation/joins.ts';
 import { erasedName, Lambda, MESSAGE } from '../../../java/evaluation/objects.ts';

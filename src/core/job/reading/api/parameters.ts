@@ -1,4 +1,4 @@
-import type { Member } from '../../../java/compiled/constant-pool.ts';
+import type { Member } from '../../../java/evaluation/constant-pool.ts';
 import { printed } from '../../../java/evaluation/arithmetic.ts';
 import { causeOf, firstUnknown } from '../../../java/evaluation/joins.ts';
 import { erasedName } from '../../../java/evaluation/objects.ts';

@@ -1,4 +1,4 @@
-import { has } from '../../../java/compiled/compiled-class.ts';
+import { has } from '../../../java/evaluation/compiled-class.ts';
 import { fieldDefault } from '../../../java/evaluation/objects.ts';
 import type { Instance, Value } from '../../../java/evaluation/values.ts';
 import { shortName } from '../../../java/type-text.ts';

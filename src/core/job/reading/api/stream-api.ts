@@ -1,4 +1,4 @@
-import { has } from '../../../java/compiled/compiled-class.ts';
+import { has } from '../../../java/evaluation/compiled-class.ts';
 import { NAME } from '../../../java/evaluation/platform/equality.ts';
 import type { Call } from '../../../java/evaluation/runtime.ts';
 import { type Instance, int, nativeOf, NULL, type Value, wholeNumber } from '../../../java/evaluation/values.ts';

@@ -1,4 +1,4 @@
-import type { Member } from '../../../java/compiled/constant-pool.ts';
+import type { Member } from '../../../java/evaluation/constant-pool.ts';
 import type { Evaluator } from '../../../java/evaluation/evaluator.ts';
 import { causeOf, derived, firstUnknown } from '../../../java/evaluation/joins.ts';
 import { combinedHash } from '../../../java/evaluation/platform/equality.ts';

@@ -1,4 +1,4 @@
-import type { Member } from '../../../java/compiled/constant-pool.ts';
+import type { Member } from '../../../java/evaluation/constant-pool.ts';
 import { firstUnknown } from '../../../java/evaluation/joins.ts';
 import { classOf, ClassName } from '../../../java/evaluation/objects.ts';
 import { iterated } from '../../../java/evaluation/platform/collections.ts';

@@ -1,19 +1,20 @@
-import { avroSnapshotOfClass } from '../../../families/avro/new-snapshot.ts';
-import { EndlessType, Extractor, InvalidType } from '../../../families/extraction/extractor.ts';
+import { generatedSchema } from '../../../families/avro/reflect.ts';
+import { AvroSnapshot } from '../../../families/avro/snapshot.ts';
+import { EnumSnapshot } from '../../../families/enum/snapshot.ts';
 import { findField, hierarchyOf, materialize } from '../../../families/extraction/class-hierarchy.ts';
+import { EndlessType, Extractor, InvalidType } from '../../../families/extraction/extractor.ts';
 import { BASIC_TYPES, platformClass, TYPE_INFO_ANNOTATION } from '../../../families/extraction/platform.ts';
 import type { TypeInfo } from '../../../families/extraction/type-info.ts';
 import { named, reflect, type Type, typeOfClassName, variableName } from '../../../families/extraction/types.ts';
-import { type FlinkVersion, isAtLeast, versionText } from '../../../model/flink-version.ts';
+import { UnknownSnapshot } from '../../../families/shared/unknown.ts';
 import { definitionsOf } from '../../../java/library.ts';
 import type { ClassLibrary, JavaClass } from '../../../java/model.ts';
 import { arrayClassOf, isPrimitiveName, OBJECT } from '../../../java/primitives.ts';
 import { shortName } from '../../../java/type-text.ts';
-import { EnumSnapshot } from '../../../families/enum/snapshot.ts';
+import { type FlinkVersion, isAtLeast, versionText } from '../../../model/flink-version.ts';
 import type { TypeSerializerSnapshot } from '../../../model/snapshot.ts';
-import { UnknownSnapshot } from '../../../families/shared/unknown.ts';
 import { FlinkThrows } from '../flink-objects.ts';
-import { compositeType, type TypeInformation, fixedType, missingType, unknownType } from './type-information.ts';
+import { compositeType, fixedType, missingType, type TypeInformation, unknownType } from './type-information.ts';
 
 // The one place where reading a job meets the extraction of types from classes.
 
@@ -125,9 +126,9 @@ export class Extraction {
       case 'kryo':
         return { kind: 'kryo', typeClass, javaType };
       case 'avro': {
-        const snapshot = avroSnapshotOfClass(info.model);
-        return snapshot
-          ? fixedType(typeClass, snapshot)
+        const schema = generatedSchema(info.model);
+        return schema?.kind === 'record'
+          ? fixedType(typeClass, new AvroSnapshot(typeClass, schema))
           : unknownType({ reason: `the schema of ${typeClass} is no record` });
       }
       case 'custom':

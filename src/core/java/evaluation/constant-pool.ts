@@ -1,5 +1,5 @@
 import type { ByteReader } from '../../io/reader.ts';
-import { primitive, string, unknown, type Value } from '../evaluation/values.ts';
+import { primitive, string, unknown, type Value } from './values.ts';
 import type { JavaType } from '../model.ts';
 import { Signature } from './descriptors.ts';
 

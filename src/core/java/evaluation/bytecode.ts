@@ -1,8 +1,8 @@
 import { ByteReader } from '../../io/reader.ts';
-import { binary, coerce, convert, isTrue, unary } from '../evaluation/arithmetic.ts';
-import { derived, sameReference } from '../evaluation/joins.ts';
-import type { Invocation, Runtime } from '../evaluation/runtime.ts';
-import { int, NULL, primitive, Unknowable, unknown, type Value } from '../evaluation/values.ts';
+import { binary, coerce, convert, isTrue, unary } from './arithmetic.ts';
+import { derived, sameReference } from './joins.ts';
+import type { Invocation, Runtime } from './runtime.ts';
+import { int, NULL, primitive, Unknowable, unknown, type Value } from './values.ts';
 import type { JavaType, PrimitiveName } from '../model.ts';
 import { classType } from '../type-text.ts';
 import type { Body } from './compiled-class.ts';

@@ -1,5 +1,5 @@
 import type { ByteReader } from '../../io/reader.ts';
-import type { CodeLine } from '../evaluation/values.ts';
+import type { CodeLine } from './values.ts';
 import type { JavaClass } from '../model.ts';
 import type { ConstantPool, MethodType } from './constant-pool.ts';
 

@@ -1,0 +1,95 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { InputError, type Progress } from '../core/api/io.ts';
+import type { JobDeclaration, JobLaunch } from '../core/api/probe.ts';
+import type { GivenJob } from '../core/api/target-job.ts';
+import { readClassFiles } from './classes.ts';
+import { open, type OpenFlags, planAt } from './open.ts';
+
+/** The flags that find a job and say how it is started. */
+export interface LaunchFlags {
+  readonly main?: string;
+  readonly D?: Readonly<Record<string, string>>;
+  readonly flink?: string;
+  readonly flinkLib?: string;
+}
+
+export interface JobFlags extends OpenFlags, LaunchFlags {
+  readonly classes?: readonly string[] | undefined;
+  readonly newSavepoint?: string | undefined;
+  readonly acceptLoss?: readonly string[];
+}
+
+function addSetting(text: string, earlier: LaunchFlags['D']): LaunchFlags['D'] {
+  const [, key, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (key === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+  return { ...earlier, [key]: value! };
+}
+
+/** The command's action gets the job's arguments after its path. */
+export function withLaunchFlags(command: Command): Command {
+  return command
+    .argument('[job-arguments...]', "the job's own arguments, last on the line and after --")
+    .option('--main <class>', "the job's main class; otherwise the manifest's, or the only one")
+    .option('-D <key=value>', 'a setting of the cluster, such as parallelism.default; it may be repeated', addSetting)
+    .option('--flink <version>', 'the Flink version that runs the job, such as 1.20 or 2.2')
+    .option(
+      '--flink-lib <folder>',
+      "a Flink distribution's lib folder; a JVM then runs the job's code up to execute()",
+    );
+}
+
+export function withJobFlags(command: Command): Command {
+  return withLaunchFlags(command)
+    .option(
+      '--classes <path...>',
+      "all of the new job's classes: its jar, or .java, .class and .avsc files, or folders",
+    )
+    .option('--new-savepoint <path>', 'a savepoint of the new job, whose operators, states and types are compared')
+    .option('--accept-loss <name...>', 'losses that are meant, by the names that check gives them, or all');
+}
+
+export function launchOf({ main, D: settings = {} }: LaunchFlags, args: readonly string[]): JobLaunch {
+  // A second path must not pass for an argument of the job.
+  const afterDashes = process.argv.includes('--') ? process.argv.length - process.argv.indexOf('--') - 1 : 0;
+  if (args.length > afterDashes)
+    throw new InputError(`${args[0]} is one argument too many. The job's own arguments go after --.`);
+  return { mainClass: main, args, settings };
+}
+
+/** The job as real Flink builds it, with what only its bytecode shows, and the version of that Flink. */
+export async function probed(
+  paths: readonly string[],
+  launch: JobLaunch,
+  { flinkLib, flink: named }: LaunchFlags & { readonly flinkLib: string },
+): Promise<{ declaration: JobDeclaration; flink: string }> {
+  const [core, { readFlinkLib }, { probeJob }] = await Promise.all([
+    import('../core/api/probe.ts'),
+    import('./jdk.ts'),
+    import('./probe.ts'),
+  ]);
+  const { version } = readFlinkLib(flinkLib);
+  const flink = core.versionText(version);
+  if (named !== undefined && core.versionText(core.parseFlinkVersion(named)) !== flink)
+    throw new InputError(`--flink names ${named}, but ${flinkLib} holds Flink ${flink}.`);
+  const read = await core.readJob(readClassFiles(paths), launch, version);
+  const built = await probeJob(paths, { ...launch, mainClass: launch.mainClass ?? read?.mainClass }, flinkLib);
+  return { declaration: core.joinDeclarations(built, read), flink };
+}
+
+/** What the flags of `check` and `migrate` say of the new job. */
+export async function givenJob(flags: JobFlags, args: readonly string[], progress: Progress): Promise<GivenJob> {
+  const { classes = [], newSavepoint, flink, flinkLib, acceptLoss } = flags;
+  const launch = launchOf(flags, args);
+  if (classes.length === 0 && ((flags.main ?? flags.D ?? flinkLib) !== undefined || args.length > 0))
+    throw new InputError("--main, -D, --flink-lib and a job's arguments need the job's jar (--classes).");
+  return {
+    plan: await planAt(flags.plan),
+    acceptLoss,
+    flink,
+    launch,
+    classFiles: classes.length > 0 ? readClassFiles(classes) : undefined,
+    newSavepoint:
+      newSavepoint === undefined ? undefined : await open(newSavepoint, { ...flags, oldClasses: undefined }, progress),
+    ...(flinkLib !== undefined && (await probed(classes, launch, { ...flags, flinkLib }))),
+  };
+}

@@ -1,0 +1,38 @@
+import type { TargetJob } from '../job/model.ts';
+import { isKeyed } from '../model/state-schema.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { KEYS_HASHED } from './key-hashes.ts';
+import { ScanCache } from './scan-cache.ts';
+
+/** What an answer does not rest on, a sentence each. */
+export function notLookedAt(savepoint: Savepoint, job: TargetJob, scans: ScanCache): string[] {
+  const { declaration, oldDeclaration, input } = job;
+  const declared = declaration?.operators ?? [];
+  const isRead = declaration?.mainClass !== undefined;
+  const selectors = [...declared, ...(oldDeclaration?.operators ?? [])].flatMap(({ key }) => key?.selectors ?? []);
+  const isKeyedJob = savepoint.operators.some(({ states }) => states.some(({ kind }) => isKeyed(kind)));
+  const sentences = [
+    !declaration &&
+      "The job's code was not given, so its uids, state descriptors, keys and parallelism are taken to be unchanged.",
+    declaration &&
+      !isRead &&
+      input.newSavepoint &&
+      "The job's code was not given. Its savepoint shows neither setUidHash nor a state that no record has reached.",
+    isRead &&
+      !input.launch?.settings['parallelism.default'] &&
+      "The cluster's default parallelism was not given (-D parallelism.default=N).",
+    isRead && "Settings of the cluster that were not given (-D) are taken to have Flink's defaults.",
+    isKeyedJob &&
+      declaration &&
+      !oldDeclaration &&
+      'Whether each key selector still reads the same fields. The old jar shows that (--old-classes).',
+    isKeyedJob &&
+      oldDeclaration &&
+      selectors.some((selector) => !selector.known) &&
+      'What some key selectors read, since their code could not be followed.',
+    [...scans.keyHashes(job.classes).values()].some(({ tried }) => tried >= KEYS_HASHED) &&
+      `The key's hashCode was tried on only ${KEYS_HASHED} keys of each operator.`,
+    "Whether sources and sinks accept what they stored, such as offsets, and what the job's code does with a value.",
+  ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
+}
