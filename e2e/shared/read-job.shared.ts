@@ -1,5 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -9,33 +7,16 @@ import { keyHasher } from '../../src/core/job/reading/key-hash.ts';
 import { EntryCodec } from '../../src/core/savepoint/entry-codec.ts';
 import { keyGroupOf } from '../../src/core/savepoint/key-group.ts';
 import { entryCount } from '../../src/core/savepoint/part.ts';
-import { flinkClasspath } from '../flink/support/java.ts';
-import { removeScratch, scratch } from '../flink/support/process.ts';
-import { classesAt, COMPILE_EACH_LINE } from '../support/classes.ts';
+import { removeScratch } from '../flink/support/process.ts';
+import { classesAt } from '../support/classes.ts';
+import { bases, cases, compileJobs, corpus, specOf } from '../support/corpus-jobs.ts';
 import { declaredStates, storedStates, unknowns } from '../support/declarations.ts';
-import { openFolder, shared } from '../support/fixtures.ts';
+import { openFolder } from '../support/fixtures.ts';
 
-const corpus = (path: string) => shared(`corpus/jobs/${path}`);
-const [bases, cases] = ['bases', 'cases'].map((folder) => readdirSync(corpus(folder)));
-const specOf = (name: string) =>
-  JSON.parse(
-    readFileSync(corpus(bases.includes(name) ? `bases/${name}/base.json` : `cases/${name}/case.json`), 'utf8'),
-  );
 let out: string;
 
 beforeAll(async () => {
-  out = scratch('jobs');
-  const classpath = await flinkClasspath('1.20');
-  const input = [...bases, ...cases].map((name) => {
-    const sources = readClassFiles([corpus(bases.includes(name) ? `bases/${name}/src` : `cases/${name}/new`)]);
-    const options = ['-nowarn', '-proc:none', '--release', '11', '-cp', classpath, '-d', join(out, name)];
-    return [...options, ...sources.map((file) => file.name)].join('\t');
-  });
-  writeFileSync(join(out, 'Compile.java'), COMPILE_EACH_LINE);
-  execFileSync('java', ['-XX:TieredStopAtLevel=1', join(out, 'Compile.java')], {
-    input: input.join('\n'),
-    stdio: 'pipe',
-  });
+  out = await compileJobs([...bases, ...cases]);
 }, 300_000);
 afterAll(removeScratch);
 
@@ -107,7 +88,7 @@ test('stored keys hash to the key groups that Flink put them in, until hashCode(
   const { pieces } = operator.states.find(({ name }) => name === 'card.totals');
   const [keys, stored] = [[], []];
   for (const { part, index, schema } of pieces) {
-    const codec = new EntryCodec('value', schema, savepoint.knowledge);
+    const codec = new EntryCodec('value', schema, savepoint.decoding);
     for await (const batch of part.read({ states: new Set([index]) })) {
       for (let at = 0; at < entryCount(batch); at++) {
         keys.push(codec.key(batch, at).key);

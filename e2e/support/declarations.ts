@@ -17,7 +17,7 @@ const byName = <S extends { kind: string; name: string }>(states: readonly S[], 
 
 /** By the operator's id, in the form of `declaredStates`. */
 export const storedStates = ({ operators }: Savepoint) =>
-  Object.fromEntries(operators.map(({ id, states }) => [id, byName(states, ({ pieces }) => pieces[0].schema)]));
+  Object.fromEntries(operators.map(({ id, states }) => [id, byName(states, ({ views }) => views[0].schema)]));
 
 export const declaredStates = ({ operators }: JobDeclaration) =>
   Object.fromEntries(
