@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Bounds past which input is refused. Each is far above what real jobs hold; docs/limits.md lists them. */
+/** Bounds past which input is refused. Each is far above what real jobs hold; docs/reference/limits.md lists them. */
 export const LIMITS = {
   /** Levels of snapshots, values or handles inside one another. */
   nesting: 200,

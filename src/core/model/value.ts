@@ -2,7 +2,7 @@ import { ValueError } from '../io/errors.ts';
 import { fromBase64, toBase64 } from '../io/text.ts';
 
 /**
- * A decoded value, in the form that `dump` prints and a plan's defaults are written in (docs/command-line.md).
+ * A decoded value, in the form that `dump` prints and a plan's defaults are written in (docs/reference/command-line.md).
  * Every Java `long` is a bigint.
  */
 export type Value = null | boolean | number | bigint | string | readonly Value[] | ValueObject;
