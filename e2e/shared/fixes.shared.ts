@@ -2,16 +2,15 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { InputError } from '../../src/core/io/errors.ts';
-import { unwatched } from '../../src/core/io/progress.ts';
 import { ScanCache } from '../../src/core/check/scan-cache.ts';
 import { checkExport, checkFully } from '../../src/core/check/with-export.ts';
-import { merged } from '../../src/core/editor/edit-plan.ts';
+import { InputError } from '../../src/core/io/errors.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
-import type { PlanPatch } from '../../src/core/plan/merge.ts';
-import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import type { Blocker, Fix } from '../../src/core/plan/finding.ts';
+import { mergePlan, type PlanPatch } from '../../src/core/plan/merge.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import { oldDecoding } from '../support/check.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
 
@@ -155,7 +154,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
   }
 
   async function faultsAfter(patch: PlanPatch, fixed: readonly Blocker[]): Promise<string[]> {
-    let plan = merged(savepoint, start, patch);
+    let plan = mergePlan(start, patch, savepoint.operators);
     let after = await exportWith(plan);
     const isFixed = (left: Blocker) => fixed.some((one) => told(one) === told(left));
     const stays = [
@@ -167,7 +166,7 @@ test.each([...evolution, ...savepoints, ...inputs])('each fix for $name removes 
     for (let round = 0; round < 5 && stays.length === 0; round++) {
       const others = after.blockers.flatMap(({ mends }) => mends.find(({ asks }) => !asks) ?? []);
       if (others.length === 0) break;
-      plan = others.reduce((sum, other) => merged(savepoint, sum, other.patch), plan);
+      plan = others.reduce((sum, other) => mergePlan(sum, other.patch, savepoint.operators), plan);
       after = await exportWith(plan);
     }
     const isHere = (left: Blocker) =>

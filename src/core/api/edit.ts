@@ -1,7 +1,7 @@
 import { editPlan, type PlanEdit } from '../editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../editor/field-tables.ts';
 import { draftSources, snapshotsIn } from '../editor/sources.ts';
-import { type PlanStep, planSteps } from '../editor/steps.ts';
+import { type PlanStep, planSteps } from '../plan/steps.ts';
 import { type Earlier, type Pruned, withoutTakenBack } from '../editor/taken-back.ts';
 import { avroTypesOf, renamedType } from '../families/avro/names.ts';
 import { AvroSnapshot } from '../families/avro/snapshot.ts';

@@ -7,12 +7,10 @@ import type { Migration } from '../migrate/planning.ts';
 import type { ColumnChange } from '../migrate/sql/column-changes.ts';
 import { toJson, type Value } from '../model/value.ts';
 import type { Blocker, Effect, Finding, Fix } from '../plan/finding.ts';
+import { holdsPatch } from '../plan/merge.ts';
 import type { Plan } from '../plan/schema.ts';
-import { planText } from '../plan/text.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { selectStates } from '../savepoint/select.ts';
-import { merged } from './edit-plan.ts';
-import { operatorId } from './steps.ts';
 
 /** A SQL column as the new job declares it. A plan holds only the changes that an export can make. */
 export interface DraftColumn extends ColumnChange {
@@ -72,29 +70,8 @@ function withFindings(report: Report, findings: readonly Finding[]): Report {
   return { ...report, restores, byItself: restores, states, problems: [...report.problems, ...general] };
 }
 
-function isApplied(savepoint: Savepoint, plan: Plan, { patch, asks }: Fix): boolean {
-  const next = merged(savepoint, plan, patch);
-  const canonical = (one: Plan): string =>
-    planText({ ...one, sources: [] })
-      .split('\n')
-      .map((line) => line.replace(/,$/, ''))
-      .sort()
-      .join();
-  if (canonical(next) !== canonical(plan)) return false;
-  if (!asks) return true;
-  const [classRule, stateRule] = [patch.classes?.[0], patch.states?.[0]];
-  const rule = plan.classes?.find(({ from }) => from === classRule?.from);
-  const field = rule?.fields?.find((one) => one.field === classRule?.fields?.[0]?.field);
-  const uid = patch.operators?.[0]?.from;
-  if (uid !== undefined)
-    return next.operators!.some(
-      ({ from, to }) => to !== undefined && operatorId(savepoint, from) === operatorId(savepoint, uid),
-    );
-  const holders = stateRule
-    ? plan.states?.filter(({ state }) => state === stateRule?.state)
-    : [asks === 'to' ? rule : field];
-  return holders?.every((holder) => holder !== undefined && asks in holder) ?? false;
-}
+const isApplied = ({ operators }: Savepoint, plan: Plan, { patch, asks }: Fix): boolean =>
+  holdsPatch(plan, patch, operators, asks);
 
 /** The draft's own findings that no step of the plan mends. */
 export function unfixed(savepoint: Savepoint, plan: Plan, findings: readonly Finding[]): Finding[] {

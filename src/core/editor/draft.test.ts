@@ -5,10 +5,10 @@ import { parseType } from '../java/type-text.ts';
 import { sourceDoubts } from '../job/source-doubts.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import { planSteps, withoutStep } from '../plan/steps.ts';
 import { editPlan, type PlanEdit } from './edit-plan.ts';
 import { keyRefusals } from './field-tables.ts';
 import { editSource, type MemberEdit } from './source-edit.ts';
-import { planSteps, withoutStep } from './steps.ts';
 
 const dogs = await openFolder(fixture('evolution/int-to-long/savepoint-2.2.0'));
 const DOG = 'com.acme.Dog';

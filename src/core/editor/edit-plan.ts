@@ -4,11 +4,11 @@ import type { ValuePath } from '../model/value.ts';
 import { mergePlan, type PlanPatch } from '../plan/merge.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
+import { operatorId, withoutStep } from '../plan/steps.ts';
 import { parsePlan, planText } from '../plan/text.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { adoptSources } from './adopt-sources.ts';
 import { checkClassName, type ClassEdit, editClass, refuseKeyClass, withRenamedSources } from './edit-class.ts';
-import { operatorId, withoutStep } from './steps.ts';
 
 export type PlanEdit =
   | { readonly kind: 'merge'; readonly patch: PlanPatch }
@@ -19,40 +19,6 @@ export type PlanEdit =
   /** A SQL column is declared anew, so what the plan said of it no longer holds. */
   | { readonly kind: 'column'; readonly operator: string; readonly state: string; readonly column: string }
   | { readonly kind: 'add-sources'; readonly sources: readonly SourceText[] };
-
-/** A patch may name an operator by its id where the plan has its uid. Rules join only under one name. */
-export function merged(savepoint: Savepoint, plan: Plan, patch: PlanPatch): Plan {
-  const used = [
-    ...(plan.operators ?? []).map(({ from }) => from),
-    ...[...(plan.states ?? []), ...(plan.kafka ?? []), ...(plan.sql ?? [])].map(({ operator }) => operator),
-  ];
-  const nameOf = (name: string): string =>
-    used.find((other) => operatorId(savepoint, other) === operatorId(savepoint, name)) ?? name;
-  const named = <Rule extends { operator: string }>(rules: Rule[] | undefined): Rule[] | undefined =>
-    rules?.map((rule) => ({ ...rule, operator: nameOf(rule.operator) }));
-  const [kafka, sql] = [named(patch.kafka), named(patch.sql)];
-  // A later offset, column type or layout takes the place of the earlier one.
-  const kept = <Rule>(
-    old: Rule[] | undefined,
-    added: Rule[] | undefined,
-    id: (rule: Rule) => unknown[],
-  ): Rule[] | undefined => old?.filter((rule) => !added?.some((other) => id(other).join('\0') === id(rule).join('\0')));
-  return mergePlan(
-    {
-      ...plan,
-      kafka: kept(plan.kafka, kafka, ({ operator, topic, partition }) => [operator, topic, partition]),
-      sql: kept(plan.sql, sql, ({ operator, state, column }) => [operator, state, column]),
-      serializers: kept(plan.serializers, patch.serializers, (layout) => [layout.class]),
-    },
-    {
-      ...patch,
-      operators: patch.operators?.map((rule) => ({ ...rule, from: nameOf(rule.from) })),
-      states: named(patch.states),
-      kafka,
-      sql,
-    },
-  );
-}
 
 function renameClass(savepoint: Savepoint, plan: Plan, stored: string, to: string): Plan {
   refuseKeyClass(savepoint, stored);
@@ -75,7 +41,7 @@ async function edited(savepoint: Savepoint, plan: Plan, edit: PlanEdit, holdsNul
   if (edit.kind === 'add-sources') return adoptSources(savepoint, plan, edit.sources);
   const next =
     edit.kind === 'merge'
-      ? merged(savepoint, plan, edit.patch)
+      ? mergePlan(plan, edit.patch, savepoint.operators)
       : edit.kind === 'remove'
         ? withoutStep(plan, edit.at)
         : renameClass(savepoint, plan, edit.stored, edit.to);

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { readClassFiles } from '../../cli/classes.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { TargetJobInput } from '../job/model.ts';
 import type { PlanPatch } from '../plan/merge.ts';
 import { EMPTY_PLAN, type Plan } from '../plan/schema.ts';
+import { planSteps } from '../plan/steps.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { ClassEdit } from './edit-class.ts';
 import { editPlan, type PlanEdit } from './edit-plan.ts';
-import { planSteps } from './steps.ts';
 import { withoutTakenBack } from './taken-back.ts';
 
 const dogs = await openFolder(fixture('evolution/enum-unused-constant-removed/savepoint-2.2.0'));

@@ -1,12 +1,12 @@
 import { InputError } from '../io/errors.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { TargetJobInput } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { unknownLosses } from '../migrate/losses/accepted-names.ts';
-import type { TargetJobInput } from '../job/model.ts';
+import { planMigration } from '../migrate/planning.ts';
 import type { RuleUses } from '../plan/rule-uses.ts';
 import type { Plan } from '../plan/schema.ts';
-import { planMigration } from '../migrate/planning.ts';
-import { type PlanStep, planSteps, withoutStep } from './steps.ts';
+import { type PlanStep, planSteps, withoutStep } from '../plan/steps.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
 
 // A rule answers a change in the new job. Once that change is taken back, by whichever way of editing, the rule goes too.
 

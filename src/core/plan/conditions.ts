@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { excerpt, isArray, type Value } from '../model/value.ts';
-import { described, JsonValue, Name } from './fields.ts';
+import { described, JsonValue, Name } from './declaration.ts';
 
 export const COMPARISONS = ['=', '!=', '<', '<=', '>', '>=', 'contains', 'starts-with', 'in'] as const;
 

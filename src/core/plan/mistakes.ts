@@ -28,7 +28,8 @@ function schemaAt(schema: Schema | undefined, input: unknown, keys: readonly Key
 
 const keysOf = ({ path }: Issue): Key[] => path?.map(({ key }) => key as Key) ?? [];
 
-const placeOf = (keys: readonly Key[]): string =>
+/** A place in a plan's file: `classes[0].fields[1].convert`. */
+export const placeInPlan = (keys: readonly Key[]): string =>
   keys.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
 
 function listed(items: readonly string[], word: string): string {
@@ -62,11 +63,11 @@ function expectation({ type, expected, requirement, issues }: Issue): string {
 const isStranger = ({ expected }: Issue): boolean => expected === 'never';
 
 export function explainMistake(root: v.GenericSchema, json: unknown, issues: readonly Issue[]): string {
-  const parentOf = (one: Issue): string => placeOf(keysOf(one).slice(0, -1));
+  const parentOf = (one: Issue): string => placeInPlan(keysOf(one).slice(0, -1));
   // A misspelt member is also a missing one, and says more as what it is.
   const issue = issues.find((one) => isStranger(one) && parentOf(one) === parentOf(issues[0]!)) ?? issues[0]!;
   const keys = keysOf(issue);
-  const place = placeOf(keys) || 'the plan';
+  const place = placeInPlan(keys) || 'the plan';
   if (isStranger(issue)) {
     const allowed = Object.keys(schemaAt(root as Schema, json, keys.slice(0, -1))?.entries ?? {});
     const all = `${parentOf(issue) || 'The plan'} may have ${listed(

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { Name, optional } from './declaration.ts';
 
 // How a plan declares a custom serializer as data. docs/custom-serializers.md explains each member.
 
@@ -31,15 +32,7 @@ export interface LayoutPart {
   readonly envelope?: boolean | undefined;
 }
 
-const Name = v.pipe(v.string(), v.minLength(1));
 const Natural = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31 - 1));
-
-function optional<Output>(
-  schema: v.GenericSchema<Output>,
-  text: string,
-): v.OptionalSchema<v.GenericSchema<Output>, undefined> {
-  return v.optional(v.pipe(schema, v.description(text)));
-}
 
 const Parts: v.GenericSchema<readonly LayoutPart[]> = v.array(v.lazy(() => Part));
 

@@ -1,7 +1,7 @@
 import { InputError } from '../../io/errors.ts';
 import { absent } from '../../model/nearest.ts';
 import { excerpt, type Value } from '../../model/value.ts';
-import type { KafkaRule } from '../../plan/kafka-rule.ts';
+import type { KafkaRule } from '../../plan/schema.ts';
 import { OFFSET_MARKERS, type OffsetMarker, type TopicPartition } from '../../savepoint/connectors/kafka-formats.ts';
 import { type KafkaPartition, partitionName, type StoredKafkaSource } from '../../savepoint/connectors/kafka-source.ts';
 

@@ -7,7 +7,7 @@ import { listOf } from '../../model/data-type.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { dataTypeOf, type DecodeContext, walkSnapshots } from '../../model/snapshot.ts';
 import { excerpt, isArray, isObject, rawReason, type Value, valueAt, type ValuePath } from '../../model/value.ts';
-import type { Correction } from '../../plan/schema.ts';
+import { type Correction, nameText } from '../../plan/schema.ts';
 import { valueBytes } from '../../savepoint/batch-builder.ts';
 import { findField, storedValue } from '../../savepoint/conditions/field-path.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
@@ -15,7 +15,7 @@ import type { EntryBatch } from '../../savepoint/part.ts';
 import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { MigrationLog } from '../log.ts';
 import type { Fate } from './delete.ts';
-import { compileName, nameText } from './entry-name.ts';
+import { compileName } from './entry-name.ts';
 
 function withValueAt(root: Value, [step, ...rest]: ValuePath, value: Value): Value {
   if (step === undefined) return value;

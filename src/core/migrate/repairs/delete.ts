@@ -5,7 +5,7 @@ import type { DecodeContext, TypeSerializer } from '../../model/snapshot.ts';
 import { isArray, literalJson, rawReason } from '../../model/value.ts';
 import { type Condition, conditionsText } from '../../plan/conditions.ts';
 import type { CountedEffect } from '../../plan/finding.ts';
-import type { Deletion } from '../../plan/schema.ts';
+import { type Deletion, nameText } from '../../plan/schema.ts';
 import type { BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { checkConditions, subjectTest } from '../../savepoint/conditions/compile.ts';
 import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
@@ -15,7 +15,7 @@ import type { EntryBatch } from '../../savepoint/part.ts';
 import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { MigrationLog } from '../log.ts';
 import { planTime } from '../ttl.ts';
-import { compileName, nameText } from './entry-name.ts';
+import { compileName } from './entry-name.ts';
 
 /** Whether an entry stays, or for a list which of its elements do. */
 export type Fate = boolean | readonly boolean[];

@@ -1,23 +1,16 @@
 import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
-import type { EntryKey } from '../../savepoint/entry-codec.ts';
-import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import { sameValue } from '../../model/compare-values.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { type DecodeContext, restoreSerializer, typeOf, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
-import { excerpt, type Value } from '../../model/value.ts';
+import type { Value } from '../../model/value.ts';
+import type { EntryName } from '../../plan/schema.ts';
+import type { EntryKey } from '../../savepoint/entry-codec.ts';
+import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 
 const KEY_PARTS = ['key', 'namespace', 'mapKey'] as const;
-
-/** How a plan names entries: those whose every given member is equal. */
-export interface EntryName {
-  readonly key?: Value | undefined;
-  readonly namespace?: Value | undefined;
-  readonly mapKey?: Value | undefined;
-  readonly subtask?: number | undefined;
-}
 
 /** A literal as it would be decoded after being stored, so that other spellings of it match. */
 export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, decoding: DecodeContext): Value {
@@ -36,13 +29,7 @@ export function asStored(literal: Value, snapshot: TypeSerializerSnapshot, decod
   }
 }
 
-export function nameText(name: EntryName): string {
-  return [...KEY_PARTS, 'subtask' as const]
-    .flatMap((part) => (name[part] === undefined ? [] : `${part} ${excerpt(name[part])}`))
-    .join(', ');
-}
-
-/** Checks the name against the state's types, and returns whether an entry of this piece has it. */
+/** Checks the name against the state's types, and returns whether an entry of this view has it. */
 export function compileName(
   name: EntryName,
   { info, schema, subtask }: SubtaskStateView,

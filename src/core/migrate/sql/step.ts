@@ -4,7 +4,7 @@ import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
 import { InputError } from '../../io/errors.ts';
 import { operatorLabel } from '../../model/operator-id.ts';
 import { isKeyed, type StateSchema } from '../../model/state-schema.ts';
-import type { SqlRule } from '../../plan/sql-rule.ts';
+import type { SqlRule } from '../../plan/schema.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { findOperator, selectStates } from '../../savepoint/select.ts';
