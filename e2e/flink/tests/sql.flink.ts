@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { judgeColumns, sqlColumns } from '../../../src/core/migrate/sql/column-changes.ts';
+import { SQL_COLUMNS } from '../../../src/core/families/sql/column-rules.ts';
 import { selectStates } from '../../../src/core/savepoint/select.ts';
 import { fixture, openFolder } from '../../support/fixtures.ts';
 import { cliOutput, FLINK_VERSIONS, runJava, scratch } from '../support/index.ts';
 
 const statesIn = async (folder: string) => selectStates(await openFolder(folder));
 const columnsIn = async (folder: string) =>
-  (await statesIn(folder)).map(({ state }) => [state.name, sqlColumns(state)]);
+  (await statesIn(folder)).map(({ state }) => [state.name, SQL_COLUMNS.list(state.views[0].schema)]);
 
 describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
   test('resumes a SQL job with wider columns from an export, and from nothing else', async () => {
@@ -28,8 +28,9 @@ describe.each(FLINK_VERSIONS)('Flink %s', (version) => {
     // The planner decides the types of the wide job, and the what-if must offer a mend for each that differs.
     const wanted = await statesIn(wide);
     const sql = (await statesIn(narrow)).flatMap(({ operator, state }, index) => {
-      const columns = sqlColumns(wanted[index].state).filter(({ depth }) => depth === 0);
-      return judgeColumns(operator, state, columns).flatMap(({ fix }) => fix?.patch.sql ?? []);
+      const columns = SQL_COLUMNS.list(wanted[index].state.views[0].schema).filter(({ depth }) => depth === 0);
+      const where = { operator: operator.id, state: state.name };
+      return columns.flatMap((column) => SQL_COLUMNS.judge(state.views[0].schema, column, where).fix?.patch.sql ?? []);
     });
     writeFileSync(plan, JSON.stringify({ version: 1, sql }));
     await cliOutput('migrate', narrow, '--out', exported, '--plan', plan, '--flink', version);

@@ -1,3 +1,4 @@
+import { sqlColumns } from '../check/sql-columns.ts';
 import { editPlan, type PlanEdit } from '../editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../editor/field-tables.ts';
 import { draftSources, snapshotsIn } from '../editor/sources.ts';
@@ -6,10 +7,10 @@ import { type Earlier, type Pruned, withoutTakenBack } from '../editor/taken-bac
 import { avroTypesOf, renamedType } from '../families/avro/names.ts';
 import { AvroSnapshot } from '../families/avro/snapshot.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
+import type { SqlColumn } from '../families/evolution/columns.ts';
 import type { DraftFile } from '../families/evolution/source-files.ts';
 import { type ByteSource, readText } from '../io/source.ts';
 import { type Diagnostic, parseSources } from '../java/library.ts';
-import { type SqlColumn, sqlColumns } from '../migrate/sql/column-changes.ts';
 import { classesNamed } from '../model/snapshot.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import { renamedClass } from '../plan/rules.ts';

@@ -7,7 +7,7 @@ import type { FieldTableOfClass, FieldTableRow } from '../editor/field-tables.ts
 import type { PlanStep } from '../plan/steps.ts';
 import type { DraftFile } from '../families/evolution/source-files.ts';
 import type { LiveProgress } from '../io/progress.ts';
-import type { ColumnChange, SqlColumn } from '../migrate/sql/column-changes.ts';
+import type { ColumnChange, SqlColumn } from '../families/evolution/columns.ts';
 import type { ExportSummary } from '../migrate/tasks.ts';
 import { KNOWN_VERSIONS } from '../model/flink-version.ts';
 import type { Digits } from '../model/literal.ts';
@@ -56,7 +56,7 @@ export type { FieldTableOfClass, FieldTableRow } from '../editor/field-tables.ts
 export type { PlanStep } from '../plan/steps.ts';
 export type { DraftFile } from '../families/evolution/source-files.ts';
 export type { ExportSummary } from '../migrate/export.ts';
-export type { ColumnChange, SqlColumn } from '../migrate/sql/column-changes.ts';
+export type { ColumnChange, SqlColumn } from '../families/evolution/columns.ts';
 export type { KNOWN_VERSIONS } from '../model/flink-version.ts';
 export type { Digits } from '../model/literal.ts';
 export type { SnapshotFamily } from '../model/snapshot.ts';

@@ -104,7 +104,7 @@ export async function judge(
   function checkState(operator: Operator, state: State): { report: StateReport; questions: Question[] } {
     const questions: Question[] = [];
     const match = matchState(operator, state, job);
-    const declared = [...match.findings, ...columnFindings(operator, state, job.plan)];
+    const declared = [...match.findings, ...columnFindings(operator, state, job)];
     const subject = { savepoint, job, operator, state, isDeclared: match.isDeclared };
     const schemaGroups = storedIndex(savepoint)
       .schemaGroups(state)

@@ -1,4 +1,5 @@
 import type { SnapshotFamily } from '../../model/snapshot.ts';
+import type { ColumnRules } from './columns.ts';
 import type { CompareRule } from './compare.ts';
 import type { SnapshotRules } from './snapshot-maker.ts';
 import type { SchemaLanguage } from './source-files.ts';
@@ -14,6 +15,8 @@ export interface Evolution {
   readonly compare?: CompareRule;
   /** How its values are carried from a stored snapshot to a new one. */
   readonly transcode?: readonly MigrationRule[];
+  /** Where its snapshots declare the types of columns. */
+  readonly columns?: ColumnRules;
 }
 
 /** Serializers that belong together. Each family is one folder, and one line of `families.ts`. */

@@ -22,6 +22,7 @@ import type { FieldRule, StateRule } from '../../plan/schema.ts';
 import { TTL, withoutTtl } from '../basic/ttl.ts';
 import { isCollectionInterface } from '../extraction/extractor.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
+import { columnRules } from './columns.ts';
 import { fileOfClass, schemaLanguages } from './source-files.ts';
 import type { TargetTypes } from './target-types.ts';
 import type { TranscodeContext } from './transcode.ts';
@@ -169,7 +170,7 @@ export function noteStateRule(
     note('type', impossible(`The new job's savepoint declares it as ${withoutTtl(next).describe().type}.`));
   note('type', sameSnapshot(withoutTtl(old), withoutTtl(next)) ? OPTIONAL : NEEDED);
   const way =
-    withoutTtl(old).describe().family === 'sql'
+    columnRules(job.evolutions).list({ value: old }).length > 0
       ? 'The columns of a SQL row change by rules under "sql".'
       : rule.type === undefined
         ? 'Give its new "type", or the new job\'s classes (--classes).'

@@ -9,7 +9,7 @@ import { isRowLike, type SqlField, type SqlType } from './sql-type.ts';
 import { ROW_KEY } from './upsert-history.ts';
 
 /** A column, or a part of one, within some whole that can be made again with another type there. */
-export interface TranscodeContext<Whole> {
+export interface TypePlace<Whole> {
   readonly path: readonly string[];
   readonly type: SqlType;
   /** 0 for a column, 1 for a field or an element of one, and so on. */
@@ -22,14 +22,14 @@ export interface TranscodeContext<Whole> {
 const UNCOMPARED = new Set([SORTED_MAP.className, ROW_KEY.className]);
 
 function within<Part, Whole>(
-  sites: readonly TranscodeContext<Part>[],
+  places: readonly TypePlace<Part>[],
   steps: readonly string[],
   wrap: (part: Part) => Whole,
-): TranscodeContext<Whole>[] {
-  return sites.map((context) => ({
-    ...context,
-    path: [...steps, ...context.path],
-    replace: (type) => wrap(context.replace(type)),
+): TypePlace<Whole>[] {
+  return places.map((place) => ({
+    ...place,
+    path: [...steps, ...place.path],
+    replace: (type) => wrap(place.replace(type)),
   }));
 }
 
@@ -37,9 +37,9 @@ function placesOfFields<Whole>(
   fields: readonly SqlField[],
   depth: number,
   wrap: (index: number, type: SqlType) => Whole,
-): TranscodeContext<Whole>[] {
+): TypePlace<Whole>[] {
   return fields.flatMap(({ name, type }, index) => {
-    const own: TranscodeContext<SqlType> = { path: [], type, depth, compared: true, replace: (next) => next };
+    const own: TypePlace<SqlType> = { path: [], type, depth, compared: true, replace: (next) => next };
     const inner = placesOfFields(type.fields, depth + 1, (at, next) => withFieldType(type, at, next));
     return within([own, ...inner], [name], (next) => wrap(index, next));
   });
@@ -49,7 +49,7 @@ function placesOfFields<Whole>(
 function placesOfSnapshot(
   snapshot: TypeSerializerSnapshot,
   names: readonly string[] = [],
-): TranscodeContext<TypeSerializerSnapshot>[] {
+): TypePlace<TypeSerializerSnapshot>[] {
   if (isTyped(snapshot)) {
     const fields = snapshot.fields.map((field, index) => ({ ...field, name: names[index] ?? field.name }));
     return placesOfFields(fields, 0, (index, type) => withTypes(snapshot, snapshot.types.with(index, type)));
@@ -70,10 +70,10 @@ function placesOfSnapshot(
         (next) => snapshot.withChildren!(children.with(index, next)),
       ),
     )
-    .map((context) => (UNCOMPARED.has(snapshot.className) ? { ...context, compared: false } : context));
+    .map((place) => (UNCOMPARED.has(snapshot.className) ? { ...place, compared: false } : place));
 }
 
-export interface ColumnPlace extends TranscodeContext<StateSchema> {
+export interface ColumnPlace extends TypePlace<StateSchema> {
   /** The path, joined by dots: `value.f3.city`. */
   readonly column: string;
   readonly slot: SchemaSlot;
@@ -82,11 +82,11 @@ export interface ColumnPlace extends TranscodeContext<StateSchema> {
 /** Every place in a state's entries that has a SQL type, parents first. */
 export function columnPlaces(schema: StateSchema): ColumnPlace[] {
   return SCHEMA_SLOTS.flatMap((slot) => {
-    const sites = schema[slot] ? placesOfSnapshot(schema[slot]) : [];
-    return within(sites, [slot], (next) => ({ ...schema, [slot]: next })).map((context) => ({
-      ...context,
+    const places = schema[slot] ? placesOfSnapshot(schema[slot]) : [];
+    return within(places, [slot], (next) => ({ ...schema, [slot]: next })).map((place) => ({
+      ...place,
       slot,
-      column: context.path.join('.'),
+      column: place.path.join('.'),
     }));
   });
 }

@@ -9,7 +9,7 @@ import { flinkLacks } from '../../families/extraction/flink-classes.ts';
 import { classesOfSqlTypes } from '../../families/sql/flink-classes.ts';
 import { hasKryoColumn } from '../../families/sql/transcode.ts';
 import { parseSqlType } from '../../families/sql/parse-type.ts';
-import { findColumn, judgeColumns, sqlColumns } from './column-changes.ts';
+import { findColumn, SQL_COLUMNS } from '../../families/sql/column-rules.ts';
 import { wantedShape, widened } from '../../families/sql/widen.ts';
 
 const savepoint = await openFolder(fixture('operators/sql-orders-2.2'));
@@ -61,7 +61,7 @@ test.each([
   ['value.f1', null, 'incompatible', /removed/, false],
   ['value.f1', 'INT NOT', 'unknown', /not a SQL type/, false],
 ])('what if %s were %s', (column, type, verdict, reason, fixable) => {
-  const [judged] = judgeColumns(latest.operator, latest.state, [{ column, type }]);
+  const judged = SQL_COLUMNS.judge(latest.state.views[0].schema, { column, type }, inLatest);
   expect(judged).toMatchObject({ verdict, reason: expect.stringMatching(reason) });
   expect(judged.fix !== undefined).toBe(fixable);
 });
@@ -72,7 +72,7 @@ test("a key's column changes in every state and timer of its operator alone, and
   });
   const keys = (operator: string) =>
     selectStates(result, { operator }).flatMap(({ state }) =>
-      sqlColumns(state)
+      SQL_COLUMNS.list(state.views[0].schema)
         .filter(({ slot }) => slot === 'key')
         .map(({ type }) => type),
     );

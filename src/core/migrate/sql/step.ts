@@ -1,6 +1,5 @@
-import { columnPlaces } from '../../families/sql/columns.ts';
-import { typeText } from '../../families/sql/sql-type.ts';
-import { obstacle, wantedShape, widened } from '../../families/sql/widen.ts';
+import { type ColumnRules, columnRules } from '../../families/evolution/columns.ts';
+import { obstacle } from '../../families/sql/widen.ts';
 import { InputError } from '../../io/errors.ts';
 import { operatorLabel } from '../../model/operator-id.ts';
 import { isKeyed, type StateSchema } from '../../model/state-schema.ts';
@@ -11,9 +10,8 @@ import { findOperator, selectStates } from '../../savepoint/select.ts';
 import { withSchema } from '../../savepoint/state-info.ts';
 import type { MigrationLog } from '../log.ts';
 import type { Step } from '../step.ts';
-import { findColumn } from './column-changes.ts';
 
-function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Savepoint {
+function applyRule(savepoint: Savepoint, rule: SqlRule, columns: ColumnRules, log: MigrationLog): Savepoint {
   const operator = findOperator(savepoint, rule.operator);
   const named = selectStates(savepoint, rule).map(({ state }) => state);
   // An operator has one key, which each of its timers stores again.
@@ -26,26 +24,23 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Save
   const place = { operator: operator.id, state: inKey ? undefined : rule.state, path: rule.column };
 
   const change = (schema: StateSchema): StateSchema => {
-    const site = findColumn(columnPlaces(schema), rule.column);
-    const wanted = wantedShape(site.type, rule.type);
-    const [from, to, why] = [typeText(site.type), typeText(wanted), obstacle(site.type, wanted)];
-    if (why) {
+    const { from, to, obstacle, schema: retyped } = columns.retype(schema, rule.column, rule.type);
+    if (obstacle) {
       log.block({
         ...place,
-        message: `The column ${rule.column} cannot go from ${from} to ${to}: ${why}.`,
+        message: `The column ${rule.column} cannot go from ${from} to ${to}: ${obstacle}.`,
         mends: [],
       });
       return schema;
     }
-    const type = widened(site.type, wanted);
-    if (type === site.type) return schema;
+    if (retyped === schema) return schema;
     log.note({
       ...place,
       code: 'column-retyped',
       kind: 'change',
       message: `The column ${rule.column} is declared ${to} in place of ${from}. Its values keep their bytes.`,
     });
-    return site.replace(type);
+    return retyped;
   };
 
   return rewriteStates(savepoint, ({ id }, { reader, info, schema }) => {
@@ -57,10 +52,10 @@ function applyRule(savepoint: Savepoint, rule: SqlRule, log: MigrationLog): Save
 }
 
 /** Declares columns wider than they were stored. Only snapshots change: every key keeps its bytes and its key group. */
-export const changeColumns: Step = (savepoint, { plan }, log) => {
+export const changeColumns: Step = (savepoint, { plan, evolutions }, log) => {
   // Of two rules for one column, the later counts.
   const rules = new Map(
     plan.sql?.map((rule) => [[findOperator(savepoint, rule.operator).id, rule.state, rule.column].join('\0'), rule]),
   );
-  return [...rules.values()].reduce((view, rule) => applyRule(view, rule, log), savepoint);
+  return [...rules.values()].reduce((view, rule) => applyRule(view, rule, columnRules(evolutions), log), savepoint);
 };
