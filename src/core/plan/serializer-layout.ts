@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { Name, optional } from './declaration.ts';
 
-// How a plan declares a custom serializer as data. docs/custom-serializers.md explains each member.
+// How a plan declares a custom serializer as data. docs/reference/custom-serializers.md explains each member.
 
 export const SCALAR_TYPES = [
   'boolean',
