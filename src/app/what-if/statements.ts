@@ -5,7 +5,7 @@ import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 
 /** A line, before it is decided where on the page it stands. */
-export interface Statement extends Blocker {
+export interface Statement extends Omit<Blocker, 'code'> {
   readonly tone: Tone;
   readonly details?: readonly string[];
   /** How much it touches: `2,000 values`. */

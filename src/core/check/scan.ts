@@ -70,7 +70,7 @@ async function answer(
   const evolutions = await loadEvolutions();
   const tasks = questions.map((question) => taskOf(question, savepoint, scans, evolutions));
   questions.forEach(({ state, view: group }, at) => {
-    for (const view of state.views.filter((one) => index.variantOf(state, one) === group)) {
+    for (const view of state.views.filter((one) => index.schemaGroupOf(state, one) === group)) {
       if (!readings.has(view)) readings.set(view, { operator: operators.get(state)!, state, view, tasks: [], seen: 0 });
       readings.get(view)!.tasks.push(tasks[at]!);
     }

@@ -13,7 +13,7 @@ import {
   warning,
 } from '../families/evolution/issue.ts';
 import type { LoadFault } from '../families/evolution/loading.ts';
-import { type LossCode, stateLoss } from '../families/evolution/loss.ts';
+import { stateLoss } from '../families/evolution/loss.ts';
 import { isProvided } from '../families/extraction/platform.ts';
 import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
@@ -29,6 +29,7 @@ import {
 } from '../model/snapshot.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts';
 import { Undecodable } from '../model/undecodable.ts';
+import type { LossCode } from '../plan/codes.ts';
 import type { Failure, FieldReport, Finding, Fix, KryoUse, LossMark } from '../plan/finding.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
@@ -57,7 +58,7 @@ export interface SchemaGroupReport {
 const REFUSED_ON_DECLARING: Failure = { failsAt: 'declare', exception: MIGRATION_EXCEPTION };
 
 const rootPath = (slot: SchemaSlot): string => (slot === 'value' ? '' : slot);
-const isIdentity = (slot: SchemaSlot): boolean => slot === 'key' || slot === 'namespace';
+const isIdentity = (slot: SchemaSlot): slot is 'key' | 'namespace' => slot === 'key' || slot === 'namespace';
 
 export function stateFix(label: string, { operator, state }: Pick<Subject, 'operator' | 'state'>, rule: object): Fix {
   return { label, patch: { states: [{ operator: operator.uid ?? operator.id, state: state.name, ...rule }] } };

@@ -6,6 +6,7 @@ import { EntryError } from '../migrate/entry-error.ts';
 import { tryEntries } from '../migrate/export.ts';
 import { NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
 import { BlockedError } from '../migrate/refusals.ts';
+import type { FindingCode } from '../plan/codes.ts';
 import type { Backend, Blocker, CountedEffect, Finding } from '../plan/finding.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -16,10 +17,10 @@ import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
 import { gatherStats, scanForCheck } from './scan.ts';
 
-/** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
-const FIXED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
-/** The export's own ledger tells of these. */
-const NOTED_BY_EXPORT = new Set([
+/** The writer fixes these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
+const FIXED_BY_WRITING = new Set<FindingCode>(['layout', 'defect', 'metadata-version']);
+/** The export's own log tells of these. */
+const NOTED_BY_EXPORT = new Set<FindingCode>([
   'in-flight-records',
   'raw-state',
   'schema-unused',

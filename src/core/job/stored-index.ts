@@ -47,7 +47,7 @@ export class StoredIndex {
   }
 
   /** The one of `variants` that stands for this piece. */
-  variantOf(state: State, view: SubtaskStateView): SubtaskStateView {
+  schemaGroupOf(state: State, view: SubtaskStateView): SubtaskStateView {
     return this.schemaGroups(state).find((group) => this.idOfView.get(group) === this.idOfView.get(view))!;
   }
 }

@@ -1,8 +1,9 @@
 import type { Verdict } from '../model/snapshot.ts';
 import type { ValuePath } from '../model/value.ts';
+import type { BlockerCode, FindingCode, LossCode } from './codes.ts';
 import type { PlanPatch } from './merge.ts';
 
-/** A step that would mend a problem. It is offered, and never applied unasked. */
+/** A step that would fix a problem. It is offered, and never applied unasked. */
 export interface Fix {
   /** What a button would say: "Convert it". */
   readonly label: string;
@@ -35,7 +36,7 @@ export function placeText({
 
 /** Something that an export will not decide by itself. */
 export interface Blocker extends StateLocation {
-  readonly code?: string | undefined;
+  readonly code?: BlockerCode | undefined;
   /** For `rule-not-applied`: where that step is in the plan, and what it says. */
   readonly step?: { readonly at: ValuePath; readonly text: string } | undefined;
   readonly message: string;
@@ -71,7 +72,7 @@ export interface Offenders {
 /** Makes a finding, or an effect of an export, a loss that needs a decision once a stored value meets it. */
 export interface LossMark {
   /** Its kind. */
-  readonly code: string;
+  readonly code: LossCode;
   /** What `acceptLoss` and `--accept-loss` call it. It holds nothing that a shell would change. */
   readonly name: string;
 }
@@ -85,7 +86,7 @@ export interface Loss extends Omit<Blocker, 'code'>, LossMark {
 }
 
 export interface Finding extends Blocker {
-  readonly code: string;
+  readonly code: FindingCode;
   /** A `doubt` could not be judged. A `warning` restores, but loses or changes data. */
   readonly severity: 'failure' | 'doubt' | 'warning';
   /** For a failure: the backends on which it fails. */

@@ -10,6 +10,20 @@ import { resolveSchemas } from './resolution.ts';
 import { AvroSnapshot } from './snapshot.ts';
 import { avroTranscoder } from './transcode.ts';
 
+declare module '../../plan/codes.ts' {
+  interface FamilyCodes {
+    avro:
+      | 'avro-incompatible'
+      | 'avro-unreadable'
+      | 'fields-shifted'
+      | 'generic-record-keeps-schema'
+      | 'generic-record-not-migrated'
+      | 'meaning-changed'
+      | 'precision-lost'
+      | 'symbol-defaulted';
+  }
+}
+
 /** Runs Avro's rules on each value as an would. A loss that an does not count concerns every value. */
 function entriesWithAvroLoss(
   context: CompareContext,

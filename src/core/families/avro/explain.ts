@@ -1,6 +1,7 @@
 import { stringify } from 'lossless-json';
 import { ValueError } from '../../io/errors.ts';
 import type { Verdict } from '../../model/snapshot.ts';
+import type { FindingCode } from '../../plan/codes.ts';
 import type { Fix, LossMark } from '../../plan/finding.ts';
 import { EMPTY_PLAN } from '../../plan/schema.ts';
 import type { Obstacle } from '../evolution/field-mapping.ts';
@@ -34,7 +35,7 @@ export interface AvroFieldReport {
 }
 
 export interface AvroFinding extends Obstacle {
-  readonly code: string;
+  readonly code: FindingCode;
   readonly path: string;
   readonly loss?: LossMark | undefined;
 }
@@ -115,7 +116,7 @@ class Explainer {
   }
 
   private warnOf(part: Resolution, path: string, place: { owner: AvroNamed; field: string } | undefined): void {
-    const warn = (code: string, message: string, loss: LossMark | undefined, mends: readonly Fix[] = []): void =>
+    const warn = (code: FindingCode, message: string, loss: LossMark | undefined, mends: readonly Fix[] = []): void =>
       void this.result.warnings.push({ code, path, message, mends, loss });
     const meaning = changedMeaning(part);
     if (meaning) {
@@ -197,7 +198,7 @@ export function explainAvro(old: AvroSnapshot, next: AvroSnapshot): AvroExplanat
   const failure = genericWriteFailure(old.schema, next.schema);
   if (failure !== undefined) {
     const message = `${BY_PLACE}. That fails where ${failure}: on RocksDB at the restore, on the heap at the next checkpoint. An export avoids it.`;
-    const failures = [{ ...whole, code: 'generic-record-not-migrated', message }];
+    const failures: AvroFinding[] = [{ ...whole, code: 'generic-record-not-migrated', message }];
     return { fields, warnings: warnings.filter(({ code }) => code !== 'fields-shifted'), failures };
   }
   const message =

@@ -1,6 +1,7 @@
+import type { LossCode } from '../../plan/codes.ts';
 import type { Effect, LossMark } from '../../plan/finding.ts';
 import type { Plan } from '../../plan/schema.ts';
-import { classLoss, type LossCode } from '../evolution/loss.ts';
+import { classLoss } from '../evolution/loss.ts';
 import { type Fit, fitOf, likelyRename, type Rename } from '../evolution/renamed-field.ts';
 import { canRead } from './compatibility.ts';
 import { lostSymbols } from './fixes.ts';

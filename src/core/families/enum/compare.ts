@@ -5,6 +5,12 @@ import { nearest, rewriteFix } from '../evolution/fixes.ts';
 import type { Loader, LoadFault } from '../evolution/loading.ts';
 import { EnumSnapshot } from './snapshot.ts';
 
+declare module '../../plan/codes.ts' {
+  interface FamilyCodes {
+    enum: 'constant-gone';
+  }
+}
+
 export function constantFixes(old: EnumSnapshot, lost: readonly string[], constants: readonly string[]): Fix[] {
   const added = constants.filter((constant) => !old.constants.includes(constant));
   return lost.flatMap((from) =>

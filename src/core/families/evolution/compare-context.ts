@@ -1,4 +1,3 @@
-import type { TranscodeContext } from './transcode.ts';
 import type { JavaType } from '../../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { SchemaSlot } from '../../model/state-schema.ts';
@@ -9,6 +8,7 @@ import { type Issue, under } from './issue.ts';
 import { Loader } from './loading.ts';
 import { primitiveOf } from './stored-types.ts';
 import type { TargetTypes } from './target-types.ts';
+import type { TranscodeContext } from './transcode.ts';
 
 /** A place in a state's type. */
 export interface Place {

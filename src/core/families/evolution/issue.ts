@@ -1,4 +1,5 @@
-import type { Backend, Failure, Finding, LossMark, Fix, Offenders } from '../../plan/finding.ts';
+import type { FindingCode } from '../../plan/codes.ts';
+import type { Backend, Failure, Finding, Fix, LossMark, Offenders } from '../../plan/finding.ts';
 
 /** What Flink is doing when it meets a fault. When that is depends on the backend. */
 export type Stage =
@@ -13,7 +14,7 @@ export type Stage =
 
 /** A finding within a type, before it has a state and a backend. */
 export interface Issue {
-  readonly code: string;
+  readonly code: FindingCode;
   readonly path: string;
   readonly message: string;
   readonly severity: Finding['severity'];
@@ -34,14 +35,14 @@ export const onBoth = (failure: Failure): Record<Backend, Failure> => ({ heap: f
 
 type Details = Partial<Omit<Finding, 'code' | 'message' | 'severity' | 'fails'>>;
 
-export function failure(code: string, message: string, fails: Finding['fails'], details: Details = {}): Finding {
+export function failure(code: FindingCode, message: string, fails: Finding['fails'], details: Details = {}): Finding {
   return { code, severity: 'failure', message, fails, mends: [], ...details };
 }
 
-export function doubt(code: string, message: string, details: Details = {}): Finding {
+export function doubt(code: FindingCode, message: string, details: Details = {}): Finding {
   return { code, severity: 'doubt', message, mends: [], ...details };
 }
 
-export function warning(code: string, message: string, details: Details = {}): Finding {
+export function warning(code: FindingCode, message: string, details: Details = {}): Finding {
   return { code, severity: 'warning', message, mends: [], ...details };
 }

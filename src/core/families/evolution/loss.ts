@@ -1,20 +1,7 @@
 import { type OperatorIdentity, operatorLabel } from '../../model/operator-id.ts';
+import type { LossCode } from '../../plan/codes.ts';
 import type { CountedEffect, Finding, Loss, LossMark } from '../../plan/finding.ts';
 import type { Plan } from '../../plan/schema.ts';
-
-// A check marks a warning, and an export an effect, with the same name. Whether that is a loss, and whether it is
-// accepted, is decided here alone. A new kind needs a code, and a mark wherever it is found.
-
-export type LossCode =
-  | 'state-undeclared'
-  | 'field-renamed'
-  | 'field-moved'
-  | 'fields-shifted'
-  | 'symbol-renamed'
-  | 'value-rounded'
-  | 'meaning-changed'
-  | 'map-keys-merge'
-  | 'ttl-removed';
 
 export const EVERY_LOSS = 'all';
 

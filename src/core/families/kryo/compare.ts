@@ -16,10 +16,21 @@ import { elementClass } from '../extraction/types.ts';
 import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { scalarElements } from './convert-node.ts';
 import { declarationFixes, rewriteFixes } from './fixes.ts';
-import { judgeKryo } from './judge.ts';
+import { judgeKryo, type KryoFinding } from './judge.ts';
 import { KryoValueCheck } from './kryo-value-check.ts';
 import type { WatchedDecodeContext } from './serializer.ts';
 import { KryoFallback, KryoSnapshot } from './snapshot.ts';
+
+declare module '../../plan/codes.ts' {
+  interface FamilyCodes {
+    kryo:
+      | 'kryo-collection'
+      | 'kryo-elements-changed'
+      | 'kryo-version'
+      | 'record-under-kryo'
+      | `kryo-${Exclude<KryoFinding['change'], 'kryo-version'>}`;
+  }
+}
 
 function noteKryo(
   context: CompareContext,

@@ -24,6 +24,27 @@ import { type PojoField, PojoSnapshot } from './snapshot.ts';
 import { pojoRename } from './transcode-fields.ts';
 import { entriesWithField, watchPojo } from './watch.ts';
 
+declare module '../../plan/codes.ts' {
+  interface FamilyCodes {
+    pojo:
+      | 'cannot-instantiate'
+      | 'erased-array'
+      | 'field-moved'
+      | 'field-never-saved'
+      | 'field-not-serialized'
+      | 'field-renamed'
+      | 'null-in-primitive'
+      | 'null-unless-primitive'
+      | 'record-changes-values'
+      | 'record-component-removed'
+      | 'record-constructor'
+      | 'record-constructor-unknown'
+      | 'record-refuses-values'
+      | 'subclass-unrelated'
+      | 'subclass-without-schema';
+  }
+}
+
 type Row = Pick<FieldReport, 'change' | 'verdict' | 'reason'> & Partial<FieldReport>;
 
 /** One stored POJO beside the new one. */

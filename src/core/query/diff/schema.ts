@@ -44,6 +44,7 @@ function ownChanges(path: string, before: TypeSerializerSnapshot, after: TypeSer
 function changesOf(path: string, before: Snapshot, after: Snapshot): SchemaChange[] {
   if (before && after ? sameSnapshot(before, after) : before === after) return [];
   const [old, next] = [before?.describe().type, after?.describe().type];
+  // The names choose only the wording: where they read alike, "Dog → Dog" would show nothing, so look further in.
   const whole = { path, before: old, after: next };
   if (!before || !after || (old !== next && before.className !== after.className)) return [whole];
   const [left, right] = [membersOf(before), membersOf(after)];
