@@ -49,7 +49,8 @@ function faultOf(file, specifier, isType) {
     return specifier === 'react' && from[0] !== 'app' ? 'Only the app may use React.' : undefined;
   }
   const to = inSource(resolve(dirname(file), specifier));
-  if (from[0] === 'app' && to[0] !== 'app' && !isType) return 'The app takes only types from the core and the worker.';
+  if (from[0] === 'app' && to[0] !== 'app' && !isType && to.join('/') !== 'core/api/amounts.ts')
+    return 'The app takes only types from the core and the worker, and the wording of amounts.';
   const depth = from.findIndex((name, at) => name !== to[at]);
   for (const [folder, door] of Object.entries(DOORS)) {
     const isInside = (path) => path.join('/').startsWith(`${folder}/`);

@@ -1,6 +1,7 @@
 import { ArrowLeftRight, ArrowRight, GitCompareArrows, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
+import { plural } from '../../core/api/amounts.ts';
 import type { Diff, OperatorDiff } from '../../core/api/types.ts';
 import type { CompareRequest } from '../../worker/calls.ts';
 import type { PickedFile } from '../../worker/files.ts';
@@ -11,7 +12,7 @@ import { PickButton } from '../open/picked-files.tsx';
 import { ProblemList } from '../open/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { plural, sumBy } from '../widgets/format.ts';
+import { sumBy } from '../widgets/format.ts';
 import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Empty, Failed, Loading } from '../widgets/states.tsx';

@@ -1,10 +1,10 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { formatCount, formatSize, plural } from '../../core/api/amounts.ts';
 import type { OperatorDiff, SampleDifference, Shown, StateDiff, StateRef } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { useOperatorName } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { stateLabel } from '../widgets/labels.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { Facts } from '../widgets/table.tsx';

@@ -1,10 +1,11 @@
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatSize } from '../../core/api/amounts.ts';
 import type { ConnectorState } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import type { Selected } from '../store/selection.ts';
-import { formatHex, formatSize } from '../widgets/format.ts';
+import { formatHex } from '../widgets/format.ts';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
 import { storedColumn, TopicSection } from './topic-section.tsx';

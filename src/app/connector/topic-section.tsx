@@ -1,5 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { formatCount } from '../../core/api/amounts.ts';
 import type { KafkaPartition, KafkaRule } from '../../core/api/types.ts';
 import { call } from '../client/worker-client.ts';
 import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';
@@ -7,7 +8,6 @@ import { typedValue } from '../draft/typed-value.ts';
 import { StepDialog } from '../what-if/step-dialog.tsx';
 import { StepChips, useSteps } from '../what-if/steps.tsx';
 import { Button } from '../widgets/button.tsx';
-import { formatCount } from '../widgets/format.ts';
 import { CommitInput } from '../widgets/inputs.tsx';
 import { Badge } from '../widgets/notice.tsx';
 import { type Column, Table } from '../widgets/table.tsx';

@@ -1,7 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { Loss, StateLocation, StateRef, StateReport } from '../../core/api/types.ts';
-import { plural } from '../widgets/format.ts';
 import { type Tone, ToneIcon } from '../widgets/notice.tsx';
 import type { Verdict } from './verdict.ts';
 

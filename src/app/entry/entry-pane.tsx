@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
+import { formatCount } from '../../core/api/amounts.ts';
 import type { ByteRange, EntryDetail, EntryRef, StateOverview, ValueNode } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { isPristine, useDraft } from '../draft/draft.ts';
@@ -8,7 +9,6 @@ import { useVerdict } from '../draft/verdict.ts';
 import { useRowFilter } from '../store/filters.ts';
 import { updateSelection, useSelectedRow } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { formatCount } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
 import { type NodePair, ValueTree } from '../widgets/value-tree.tsx';

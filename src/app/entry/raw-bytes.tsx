@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { formatCount, plural } from '../../core/api/amounts.ts';
 import type { ByteRange, ShownBytes } from '../../core/api/types.ts';
 import type { PickedFile } from '../../worker/files.ts';
 import { useCall } from '../client/hooks.ts';
@@ -6,7 +7,7 @@ import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
 import { CLASS_FILES, PickButton } from '../open/picked-files.tsx';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, formatHex, plural } from '../widgets/format.ts';
+import { formatHex } from '../widgets/format.ts';
 import { useWidth } from '../widgets/hooks.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { ValueTree } from '../widgets/value-tree.tsx';

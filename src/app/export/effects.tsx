@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { Blocker, CountedEffect, Loss, StateLocation } from '../../core/api/types.ts';
 import { Fixes } from '../what-if/fixes.tsx';
-import { counted, plural } from '../widgets/format.ts';
+import { counted } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
 import { usePlace } from '../widgets/place.tsx';
 import { useFirst } from '../widgets/table.tsx';

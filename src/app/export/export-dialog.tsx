@@ -1,5 +1,6 @@
 import { Download, FolderOutput } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { formatSize, plural } from '../../core/api/amounts.ts';
 import type { ExportSummary } from '../../core/api/types.ts';
 import { useCall, useJob, useTask } from '../client/hooks.ts';
 import { useDraft } from '../draft/draft.ts';
@@ -7,7 +8,6 @@ import { ProblemList } from '../open/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { formatSize, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { CommandLine, download } from '../widgets/outputs.tsx';
 import { Answer, Failed, ProgressBar } from '../widgets/states.tsx';

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { formatSize, plural } from '../../core/api/amounts.ts';
 import type { FileOwner, OtherFile, ReferencedFile } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { MissingFilesNotice } from '../open/problem-list.tsx';
 import { useOverview } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatSize, plural, sumBy } from '../widgets/format.ts';
+import { sumBy } from '../widgets/format.ts';
 import { ToneIcon } from '../widgets/notice.tsx';
 import { usePlace } from '../widgets/place.tsx';
 import { Answer } from '../widgets/states.tsx';

@@ -1,11 +1,11 @@
 import { FolderOpen, Redo2, Undo2, X } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { formatSize } from '../../core/api/amounts.ts';
 import { redo, undo, useHistory } from '../draft/draft.ts';
 import { closeSavepoint, openFiles } from '../open/opening.ts';
 import { pickFiles } from '../open/picked-files.tsx';
 import { useOverview } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { formatSize } from '../widgets/format.ts';
 import { LAYOUT_LABELS } from '../widgets/labels.tsx';
 import { onDemand } from '../widgets/states.tsx';
 import { DraftMessage } from './draft-message.tsx';

@@ -1,5 +1,6 @@
 import { KeyRound, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { FoundState, KeySearch, ValueNode } from '../../core/api/types.ts';
 import { useJob } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
@@ -7,7 +8,6 @@ import { showEntries } from '../store/filters.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, stateKey, updateSelection, useSelection } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { plural } from '../widgets/format.ts';
 import { useTyped } from '../widgets/hooks.ts';
 import { KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { ScanStatus } from '../widgets/scan-status.tsx';

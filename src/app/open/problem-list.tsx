@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { formatCount, plural } from '../../core/api/amounts.ts';
 import type { Problem } from '../../core/api/types.ts';
 import type { PickedFile } from '../../worker/files.ts';
-import { formatCount, plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 import { addFiles } from './opening.ts';
 import { PickButton } from './picked-files.tsx';

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { formatCount, formatSize, plural } from '../../core/api/amounts.ts';
 import type { OperatorOverview, StateOverview } from '../../core/api/types.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { quotesId, useTreeFilter } from '../store/filters.ts';
@@ -7,7 +8,6 @@ import { type Selected, selectState } from '../store/selection.ts';
 import { timersLast } from '../tree/tree-model.ts';
 import { UidDialog } from '../tree/uid-dialog.tsx';
 import { Button, CopyButton } from '../widgets/button.tsx';
-import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { FamilyBadge, KIND_LABELS, LAYOUT_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import { onDemand } from '../widgets/states.tsx';

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
+import { formatCount, formatSize, plural } from '../../core/api/amounts.ts';
 import type { OperatorOverview } from '../../core/api/types.ts';
 import { setOpening } from '../open/opening.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, formatSize, plural } from '../widgets/format.ts';
 import { LAYOUT_LABELS } from '../widgets/labels.tsx';
 import { ToneIcon } from '../widgets/notice.tsx';
 import { Facts, Table } from '../widgets/table.tsx';

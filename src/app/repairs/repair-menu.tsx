@@ -1,9 +1,9 @@
 import { ChevronDown, Wrench } from 'lucide-react';
 import { type ComponentType, type ReactNode, useState } from 'react';
 import { Button, Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
+import { plural } from '../../core/api/amounts.ts';
 import { type Selected, updateSelection } from '../store/selection.ts';
 import { useSteps } from '../what-if/steps.tsx';
-import { plural } from '../widgets/format.ts';
 import { CorrectValue, DeleteEntries, DeleteKey } from './entry-repairs.tsx';
 import {
   DropOperator,

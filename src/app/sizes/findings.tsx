@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
+import { formatSize, plural } from '../../core/api/amounts.ts';
 import type { LargeKey, StateRef, StateSizes } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { selectState, stateKey } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatShare, formatSize, plural, sumBy } from '../widgets/format.ts';
+import { formatShare, sumBy } from '../widgets/format.ts';
 import { stateLabel } from '../widgets/labels.tsx';
 import { Line } from '../widgets/line.tsx';
 import { durationText } from './time-section.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { formatSize } from '../../core/api/amounts.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatSize } from '../widgets/format.ts';
 import { type Column, Table } from '../widgets/table.tsx';
 
 export interface SizeRow {

@@ -1,12 +1,13 @@
 import { Inbox } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCount, formatSize } from '../../core/api/amounts.ts';
 import type { OperatorOverview, OperatorSizes, StateSizes } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { showEntries } from '../store/filters.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, selectState, stateKey } from '../store/selection.ts';
-import { formatCount, formatShare, formatSize } from '../widgets/format.ts';
+import { formatShare } from '../widgets/format.ts';
 import { stateLabel } from '../widgets/labels.tsx';
 import { ScanStatus } from '../widgets/scan-status.tsx';
 import { Answer, Empty, Failed, Loading } from '../widgets/states.tsx';

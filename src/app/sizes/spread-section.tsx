@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
+import { formatSize, plural } from '../../core/api/amounts.ts';
 import type { Amount, EntryFilter, Spread, StateSizes } from '../../core/api/types.ts';
 import { keyGroupsText, showEntries } from '../store/filters.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatSize, plural } from '../widgets/format.ts';
 import { type Bar, Bars } from './bars.tsx';
 
 const MOST_SUBTASKS = 128;

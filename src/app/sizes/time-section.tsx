@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
+import { formatCount, plural } from '../../core/api/amounts.ts';
 import type { StateSizes } from '../../core/api/types.ts';
 import { showEntries } from '../store/filters.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount, plural, sumBy } from '../widgets/format.ts';
+import { sumBy } from '../widgets/format.ts';
 import { stateLabel } from '../widgets/labels.tsx';
 import { Bars } from './bars.tsx';
 

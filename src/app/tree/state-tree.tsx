@@ -22,13 +22,13 @@ import {
   TreeItemContent,
   Virtualizer,
 } from 'react-aria-components';
+import { formatSize } from '../../core/api/amounts.ts';
 import type { OperatorOverview, StateKind, StateOverview } from '../../core/api/types.ts';
 import { AnswerIcon, answerOf, isIn, reportsOf } from '../draft/answer.tsx';
 import { isPristine, useDraft } from '../draft/draft.ts';
 import { useVerdict } from '../draft/verdict.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { type Selected, selectOperator, selectState, stateKey, useSelected } from '../store/selection.ts';
-import { formatSize } from '../widgets/format.ts';
 import { FamilyBadge, KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { ToneIcon } from '../widgets/notice.tsx';
 import type { TreeOperator } from './tree-model.ts';

@@ -1,10 +1,10 @@
 import { Search, Tags } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
+import { formatCount, plural } from '../../core/api/amounts.ts';
 import { quotesId, setTreeFilter, useTreeFilter } from '../store/filters.ts';
 import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import { selectOperator } from '../store/selection.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
-import { formatCount, plural } from '../widgets/format.ts';
 import { Empty } from '../widgets/states.tsx';
 import { StateTree } from './state-tree.tsx';
 import { filterTree } from './tree-model.ts';

@@ -1,10 +1,10 @@
 import { type ReactNode, useDeferredValue, useEffect, useState } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { OperatorSearch } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { addUids } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { plural } from '../widgets/format.ts';
 
 /** The operators that a text names. Those that it names by uid keep that name. */
 export function useOperatorSearch(text: string): OperatorSearch | undefined {

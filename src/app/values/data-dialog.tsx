@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { formatSize } from '../../core/api/amounts.ts';
 import type { DataFormat, RowsRef } from '../../core/api/types.ts';
 import { useTask } from '../client/hooks.ts';
 import { ProblemList } from '../open/problem-list.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { formatSize } from '../widgets/format.ts';
 import { stateLabel } from '../widgets/labels.tsx';
 import { Notice } from '../widgets/notice.tsx';
 import { download } from '../widgets/outputs.tsx';

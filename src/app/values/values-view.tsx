@@ -1,5 +1,6 @@
 import { Inbox } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { RowsRef, TableColumn } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
@@ -10,7 +11,6 @@ import { useSavepoint } from '../store/savepoint.ts';
 import { type Selected, updateSelection, useSelectedRow } from '../store/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { EntryTable, type LoadRows } from '../widgets/entry-table.tsx';
-import { plural } from '../widgets/format.ts';
 import { Answer, Empty, Failed, Loading, ProgressBar } from '../widgets/states.tsx';
 import { FilterBar } from './filter-bar.tsx';
 

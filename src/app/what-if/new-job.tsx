@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { PickedFile } from '../../worker/files.ts';
 import { changeDraft, useDraft } from '../draft/draft.ts';
 import { editFiles, isSourceFile, takeNewJob } from '../draft/given-files.ts';
@@ -7,7 +8,6 @@ import { addFiles } from '../open/opening.ts';
 import { CLASS_FILES, givenNames, PickButton } from '../open/picked-files.tsx';
 import { useSavepoint } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
-import { plural } from '../widgets/format.ts';
 import { Notice } from '../widgets/notice.tsx';
 
 function summary(files: readonly PickedFile[]): ReactNode {

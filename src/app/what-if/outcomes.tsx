@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
+import { formatCount } from '../../core/api/amounts.ts';
 import type { StateLocation, StateReport } from '../../core/api/types.ts';
 import { type Answer, AnswerIcon, exportAnswer, ownAnswer } from '../draft/answer.tsx';
 import { useVerdict } from '../draft/verdict.ts';
 import { Button } from '../widgets/button.tsx';
-import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { Fixes } from './fixes.tsx';

@@ -1,11 +1,12 @@
 import { type ReactNode, useId, useState } from 'react';
+import { plural } from '../../core/api/amounts.ts';
 import type { EntryRef, PlanPatch, StateLocation } from '../../core/api/types.ts';
 import { useCall, useJob } from '../client/hooks.ts';
 import { hashKey } from '../client/query-client.ts';
 import { editDraft, NO_CHANGES, useDraft } from '../draft/draft.ts';
 import { Button } from '../widgets/button.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { counted, plural } from '../widgets/format.ts';
+import { counted } from '../widgets/format.ts';
 import { useSettled } from '../widgets/hooks.ts';
 import { Line } from '../widgets/line.tsx';
 import { usePlace } from '../widgets/place.tsx';

@@ -1,22 +1,4 @@
-const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
-
-export function formatSize(bytes: number): string {
-  let unit = 0;
-  let size = bytes;
-  for (; size >= 999.5 && unit < UNITS.length - 1; unit++) size /= 1000;
-  return `${unit > 0 && size < 9.95 ? size.toFixed(1) : Math.round(size)} ${UNITS[unit]}`;
-}
-
-const COUNT = new Intl.NumberFormat('en-US');
-
-export function formatCount(count: number | bigint): string {
-  return COUNT.format(count);
-}
-
-/** `1 state`, `1,200 entries`. */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
-}
+import { plural } from '../../core/api/amounts.ts';
 
 /** A count of what an export changes, whose unit is in the plural: `1 entry`, `2,000 values`. */
 export function counted(count: number, unit: string): string {

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useState } from 'react';
+import { formatCount } from '../../core/api/amounts.ts';
 import { Button } from './button.tsx';
-import { formatCount } from './format.ts';
 
 export interface Column<Row> {
   readonly heading: string;

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useState } from 'react';
+import { formatCount } from '../../core/api/amounts.ts';
 import type { Shown, ValueNode } from '../../core/api/types.ts';
-import { formatCount } from './format.ts';
 
 /** A part of a value, and the part of the same name in the value that it is compared with. */
 export interface NodePair {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { bytesText, countText } from '../../core/api/amounts.ts';
+import { formatSize, formatCount } from '../../core/api/amounts.ts';
 import { compareSavepoints } from '../../core/api/diff.ts';
 import { operatorLabel } from '../../core/api/io.ts';
 import type { Diff, OperatorDiff, StateDiff } from '../../core/api/types.ts';
@@ -39,13 +39,13 @@ const presence = ({ before, after }: OperatorDiff | StateDiff): string =>
 function* stateLines(state: StateDiff): Generator<string> {
   const counts = (['same', 'equal', 'changed', 'added', 'removed'] as const)
     .filter((is) => state[is] > 0)
-    .map((is) => `${countText(state[is])} ${is === 'equal' ? 'equal but stored otherwise' : is}`);
-  const amounts = `${both(state, ({ entries }) => countText(entries))} entries, ${both(state, ({ bytes }) => bytesText(bytes))}`;
+    .map((is) => `${formatCount(state[is])} ${is === 'equal' ? 'equal but stored otherwise' : is}`);
+  const amounts = `${both(state, ({ entries }) => formatCount(entries))} entries, ${both(state, ({ bytes }) => formatSize(bytes))}`;
   yield `  ${state.name}${presence(state)}: ${[amounts, ...counts].join(', ')}${state.status === 'done' ? '' : ' (in part)'}`;
   for (const note of state.notes) yield `    ${note}`;
   for (const { path, before = 'absent', after = 'absent' } of state.schema)
     yield `    type of ${path}: ${before} -> ${after}`;
-  const fields = Array.from(state.changedFields, ([path, count]) => `${path || 'value'} (${countText(count)})`);
+  const fields = Array.from(state.changedFields, ([path, count]) => `${path || 'value'} (${formatCount(count)})`);
   if (fields.length > 0) yield `    changed in: ${fields.join(', ')}`;
   for (const { is, entry, fields } of state.samples) {
     const changes = fields.map(({ path, before, after }) =>
@@ -63,7 +63,7 @@ function* lines({ operators, outcome }: Diff): Generator<string> {
     const facts = [
       `parallelism ${both(operator, ({ parallelism }) => String(parallelism))}`,
       `at most ${both(operator, ({ maxParallelism }) => String(maxParallelism))}`,
-      `stored in ${both(operator, ({ storedBytes }) => bytesText(storedBytes))}`,
+      `stored in ${both(operator, ({ storedBytes }) => formatSize(storedBytes))}`,
     ];
     const { before, after } = operator;
     const name =

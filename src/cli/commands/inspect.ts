@@ -1,6 +1,12 @@
 import type { Command } from 'commander';
-import { bytesText } from '../../core/api/amounts.ts';
-import { inspect, type Inspection, inspectionJson, type SnapshotTree } from '../../core/api/inspect.ts';
+import { formatSize } from '../../core/api/amounts.ts';
+import {
+  inspect,
+  type Inspection,
+  inspectionJson,
+  isVoidNamespace,
+  type SnapshotTree,
+} from '../../core/api/inspect.ts';
 import { printable } from '../../core/api/io.ts';
 import { open, type OpenFlags, savepointCommand } from '../open.ts';
 import { print, reportProblem, terminalProgress } from '../terminal.ts';
@@ -14,21 +20,21 @@ function* fieldLines({ family, nested }: SnapshotTree, indent: string): Generato
 }
 
 function* lines(overview: Inspection): Generator<string> {
-  yield `checkpoint ${overview.checkpointId}, written by Flink ${overview.writtenBy}, ${bytesText(overview.size)}`;
+  yield `checkpoint ${overview.checkpointId}, written by Flink ${overview.writtenBy}, ${formatSize(overview.size)}`;
   for (const operator of overview.operators) {
     const names = [operator.uid && `uid ${operator.uid}`, operator.name && `"${operator.name}"`]
       .filter(Boolean)
       .join(' ');
     const facts = [
       `parallelism ${operator.parallelism} of at most ${operator.maxParallelism}`,
-      bytesText(operator.size),
+      formatSize(operator.size),
       ...operator.layouts,
     ];
-    if (operator.inFlightBytes > 0) facts.push(`${bytesText(operator.inFlightBytes)} in flight`);
-    if (operator.coordinatorBytes > 0) facts.push(`coordinator ${bytesText(operator.coordinatorBytes)}`);
+    if (operator.inFlightBytes > 0) facts.push(`${formatSize(operator.inFlightBytes)} in flight`);
+    if (operator.coordinatorBytes > 0) facts.push(`coordinator ${formatSize(operator.coordinatorBytes)}`);
     yield `\n${operator.id}${names && ` ${names}`}: ${facts.join(', ')}`;
     for (const { name, kind, serializers } of operator.states) {
-      const types = Object.entries(serializers).filter(([, { type }]) => type !== 'VoidNamespace');
+      const types = Object.entries(serializers).filter(([, tree]) => !isVoidNamespace(tree));
       yield `  ${name} (${kind}): ${types.map(([slot, { type, family }]) => `${slot} ${type}${family === 'built-in' ? '' : ` (${family})`}`).join(', ')}`;
       if (serializers.value) yield* fieldLines(serializers.value, '      ');
     }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { bytesText } from '../../core/api/amounts.ts';
+import { formatSize } from '../../core/api/amounts.ts';
 import { Export, fixText, type Refusal, refusalOf } from '../../core/api/export.ts';
 import { upgradeOf } from '../../core/api/target-job.ts';
 import { placeText, printable } from '../../core/api/io.ts';
@@ -57,7 +57,7 @@ async function migrate(path: string, flags: MigrateFlags, command: Command): Pro
     await printEffects(effects);
     await print(
       printable(
-        `Wrote and read back ${entries} entries, ${bytesText(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
+        `Wrote and read back ${entries} entries, ${formatSize(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
       ),
     );
   } catch (error) {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { bytesText, countText, plural } from '../../core/api/amounts.ts';
+import { formatSize, formatCount, plural } from '../../core/api/amounts.ts';
 import { expiredBy, shareName, sizeReport, type SizeReport, timeRange } from '../../core/api/sizes.ts';
 import { InputError, operatorLabel } from '../../core/api/io.ts';
 import type { Amount, Savepoint, Selection, Spread, StateSizes } from '../../core/api/types.ts';
@@ -23,7 +23,7 @@ function parseTtl(text: string): number {
 
 function amountText({ entries, bytes, hasUncounted }: Amount): string {
   const count = plural(entries, 'entry', 'entries');
-  return `${bytesText(bytes)} in ${!hasUncounted ? count : entries > 0 ? `at least ${count}` : 'an unknown number of entries'}`;
+  return `${formatSize(bytes)} in ${!hasUncounted ? count : entries > 0 ? `at least ${count}` : 'an unknown number of entries'}`;
 }
 
 function listed<Item>(items: readonly Item[], text: (item: Item) => string): string {
@@ -34,7 +34,7 @@ function listed<Item>(items: readonly Item[], text: (item: Item) => string): str
 function* spreadLines({ subtasks, heaviest, skew }: Spread): Generator<string> {
   const largestFirst = subtasks.toSorted((left, right) => right.bytes - left.bytes);
   if (subtasks.length > 1)
-    yield `  by subtask: ${listed(largestFirst, ({ subtask, bytes }) => `${subtask}: ${bytesText(bytes)}`)}`;
+    yield `  by subtask: ${listed(largestFirst, ({ subtask, bytes }) => `${subtask}: ${formatSize(bytes)}`)}`;
   if (heaviest[0])
     yield `  heaviest key group: ${heaviest[0].keyGroup} with ${amountText(heaviest[0])}, ${skew.toFixed(1)} times the mean`;
 }
@@ -43,28 +43,28 @@ function* stateLines(state: StateSizes): Generator<string> {
   const { fields, largestKeys, times, expired, rocksDb } = state;
   yield `  ${state.name} (${state.kind}): ${amountText(state)}`;
   if (fields.length > 1)
-    yield `    fields${state.isSampled ? ', from a sample' : ''}: ${listed(fields, ({ name, bytes }) => `${name} ${bytesText(bytes)}`)}`;
+    yield `    fields${state.isSampled ? ', from a sample' : ''}: ${listed(fields, ({ name, bytes }) => `${name} ${formatSize(bytes)}`)}`;
   if (largestKeys.length > 0)
-    yield `    largest keys: ${listed(largestKeys.slice(0, LISTED), ({ shown, bytes }) => `${shown.text} ${bytesText(bytes)}`)}`;
+    yield `    largest keys: ${listed(largestKeys.slice(0, LISTED), ({ shown, bytes }) => `${shown.text} ${formatSize(bytes)}`)}`;
   const range = timeRange(state);
   if (range) {
     yield `    ${times?.of === 'timers' ? 'due' : 'last touched'} between ${range.from} and ${range.to}`;
-    if (expired !== undefined) yield `    expired: ${countText(expired)} of ${countText(range.count)} values`;
+    if (expired !== undefined) yield `    expired: ${formatCount(expired)} of ${formatCount(range.count)} values`;
   }
   if (rocksDb?.fileBytes)
-    yield `    RocksDB: files of ${bytesText(rocksDb.fileBytes)}, uncompressed ${bytesText(state.bytes)} live and ${bytesText(rocksDb.deadBytes)} dead`;
+    yield `    RocksDB: files of ${formatSize(rocksDb.fileBytes)}, uncompressed ${formatSize(state.bytes)} live and ${formatSize(rocksDb.deadBytes)} dead`;
 }
 
 function* lines(savepoint: Savepoint, { operators, metadata }: SizeReport): Generator<string> {
   for (const operator of operators) {
-    yield `${operatorLabel(operator)}: ${amountText(operator)}; the whole operator is stored in ${bytesText(operator.storedBytes)}`;
+    yield `${operatorLabel(operator)}: ${amountText(operator)}; the whole operator is stored in ${formatSize(operator.storedBytes)}`;
     yield* spreadLines(operator.spread);
     for (const state of operator.states) yield* stateLines(state);
     yield '';
   }
-  yield `_metadata: ${bytesText(metadata.bytes)}`;
+  yield `_metadata: ${formatSize(metadata.bytes)}`;
   for (const share of metadata.shares.slice(0, 2 * LISTED))
-    yield `  ${bytesText(share.bytes).padStart(7)}  ${shareName(savepoint, share)}`;
+    yield `  ${formatSize(share.bytes).padStart(7)}  ${shareName(savepoint, share)}`;
 }
 
 export function addSizes(program: Command): void {

@@ -5,12 +5,13 @@ import { entryDetail as detailOf, type EntryDetail, type ValueNode, valueTree } 
 import { parseConditions } from '../query/filter/condition-text.ts';
 import { compileFilter, type EntryFilter } from '../query/filter/filter.ts';
 import { type OperatorSearch, searchOperators as searchAmong } from '../query/operator-search.ts';
-import { findState, type Overview, overviewOf, type StateRef } from '../query/overview.ts';
+import { type Overview, overviewOf } from '../query/overview.ts';
 import { Pager, type RowCount } from '../query/paging.ts';
 import { type SchemaGroup, schemaGroups } from '../query/snapshot-tree.ts';
 import { type TableColumn, tableColumns as columnsFor, tableRow, type TableRow } from '../query/table.ts';
 import { type FileList, listFiles as filesOf, listSavepoints } from '../savepoint/file-list.ts';
 import type { Savepoint, State } from '../savepoint/savepoint.ts';
+import { findState, type StateRef } from '../savepoint/select.ts';
 import { openAsGiven, type OpenOptions } from './open.ts';
 import type { Call } from './types.ts';
 

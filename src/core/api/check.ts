@@ -8,7 +8,7 @@ import { placeName } from '../check/wording.ts';
 import { undecided } from '../families/evolution/loss.ts';
 import type { Progress } from '../io/progress.ts';
 import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
-import { type Backend, BACKENDS } from '../plan/finding.ts';
+import type { Backend } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Upgrade } from './target-job.ts';
 

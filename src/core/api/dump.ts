@@ -1,7 +1,6 @@
-import { DATA_FORMATS, type DataOptions, exportData } from '../query/data/export-data.ts';
-import { findState } from '../query/overview.ts';
+import { type DataOptions, exportData } from '../query/data/export-data.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { type Selection, selectStates } from '../savepoint/select.ts';
+import { findState, type Selection, selectStates } from '../savepoint/select.ts';
 import type { StateRef } from './types.ts';
 
 export { DATA_FORMATS } from '../query/data/export-data.ts';

@@ -4,18 +4,17 @@ import { type FieldTableOfClass, fieldTables } from '../editor/field-tables.ts';
 import { draftSources, snapshotsIn } from '../editor/sources.ts';
 import { type PlanStep, planSteps } from '../plan/steps.ts';
 import { type Earlier, type Pruned, withoutTakenBack } from '../editor/taken-back.ts';
-import { avroTypesOf, renamedType } from '../families/avro/names.ts';
-import { AvroSnapshot } from '../families/avro/snapshot.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
 import type { SqlColumn } from '../families/evolution/columns.ts';
-import type { DraftFile } from '../families/evolution/source-files.ts';
+import { type DraftFile, schemaLanguages } from '../families/evolution/source-files.ts';
+import { loadEvolutions } from '../families/families.ts';
 import { type ByteSource, readText } from '../io/source.ts';
 import { type Diagnostic, parseSources } from '../java/library.ts';
 import { classesNamed } from '../model/snapshot.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import { renamedClass } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
-import { findState, type StateRef } from '../query/overview.ts';
+import { findState, type StateRef } from '../savepoint/select.ts';
 import { type Draft, drafted, givenJob, scanCache } from './draft.ts';
 import { targetJobInput } from './target-job.ts';
 import type { Call } from './types.ts';
@@ -66,11 +65,11 @@ export async function listSources(
 ): Promise<{ files: readonly DraftFile[]; diagnostics: readonly Diagnostic[] }> {
   const { files, diagnostics } = await draftSources(savepoint, plan, scanCache(savepoint).holdsNull);
   if (!ref) return { files: files.toSorted((left, right) => left.name.localeCompare(right.name)), diagnostics };
-  const names = snapshotsIn(savepoint, findState(savepoint, ref).state).flatMap((snapshot) =>
-    snapshot instanceof AvroSnapshot
-      ? [...avroTypesOf(snapshot, plan).values()].map((type) => renamedType(plan, type))
-      : classesNamed(snapshot).map((name) => renamedClass(plan, name)),
-  );
+  const languages = schemaLanguages(await loadEvolutions());
+  const names = snapshotsIn(savepoint, findState(savepoint, ref).state).flatMap((snapshot) => {
+    const inSchemas = languages.flatMap((language) => language.newNames(snapshot, plan));
+    return inSchemas.length > 0 ? inSchemas : classesNamed(snapshot).map((name) => renamedClass(plan, name));
+  });
   const own = names.flatMap((name) => files.filter(({ declares }) => declares.includes(name)));
   const edited = files.filter(({ name }) => plan.sources?.some((source) => source.name === name));
   return { files: [...new Set([...own, ...edited])], diagnostics };

@@ -1,11 +1,12 @@
-import { sizeOf } from '../io/sum.ts';
+import { VOID_NAMESPACE } from '../families/basic/windows.ts';
+import { sizeOf } from '../io/source.ts';
 import type { Description, TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../model/state-schema.ts';
+import { toJson, type Value } from '../model/value.ts';
+import { operatorOverview } from '../query/overview.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint } from '../savepoint/savepoint.ts';
-import { operatorOverview } from '../query/overview.ts';
-import { toJson, type Value } from '../model/value.ts';
 
 // What `inspect --json` prints. Its members are a contract: add to them, and change none.
 
@@ -74,3 +75,6 @@ export function inspect({ metadata, operators }: Savepoint): Inspection {
 }
 
 export const inspectionJson = (inspection: Inspection): string => toJson(inspection as unknown as Value);
+
+/** The namespace of state outside windows, which says nothing to a reader. */
+export const isVoidNamespace = (tree: SnapshotTree): boolean => tree.class === VOID_NAMESPACE.className;

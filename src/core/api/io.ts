@@ -1,22 +1,6 @@
-import { isLitter } from '../io/archive/entry-name.ts';
-import type { TemporaryStorage } from '../io/archive/spool.ts';
-import { unpackArchives } from '../io/archive/unpack.ts';
-import { blockCached } from '../io/block-cache.ts';
-import { CancelledError, ExplorerError, FormatError, InputError } from '../io/errors.ts';
-import { type LiveProgress, type Progress, timeSlicer, unwatched } from '../io/progress.ts';
-import type { Sink } from '../io/sink.ts';
-import { type ByteSource, type FileSet, memorySource, readText } from '../io/source.ts';
-import { printable, toHex } from '../io/text.ts';
-import { operatorLabel } from '../model/operator-id.ts';
-import { placeText } from '../plan/finding.ts';
-import { baseName } from '../savepoint/file-resolver.ts';
-import { METADATA_FILE } from '../savepoint/metadata/model.ts';
-import { whyNotEmpty } from '../savepoint/write/leftovers.ts';
-
 // What a platform needs to give the core its files, to take an export, and to show what the core says.
 
-export { isLitter } from '../io/archive/entry-name.ts';
-export type { TemporaryStorage } from '../io/archive/spool.ts';
+export { isLitter, type TemporaryStorage } from '../io/archive/spool.ts';
 export { unpackArchives } from '../io/archive/unpack.ts';
 export { blockCached } from '../io/block-cache.ts';
 export { CancelledError, ExplorerError, FormatError, InputError } from '../io/errors.ts';

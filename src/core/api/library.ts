@@ -1,4 +1,4 @@
-import { familiesOf, type Plugin } from '../families/custom/plugin.ts';
+import { familiesOf, type Plugin } from '../families/families.ts';
 import { InputError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';

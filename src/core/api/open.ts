@@ -1,14 +1,13 @@
-import { describedFamilies } from '../families/custom/described.ts';
+import { describedFamilies } from '../families/families.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { type ByteSource, type FileSet, readText } from '../io/source.ts';
-import { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';
 import { openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
 import { defaultThreads, type Thread, withPool } from './pool/pool.ts';
 
-export { familiesOf } from '../families/custom/plugin.ts';
+export { familiesOf } from '../families/families.ts';
 export { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 
 export interface Threads {

@@ -1,6 +1,6 @@
 import { exactMillis } from '../families/basic/times.ts';
 import type { Progress } from '../io/progress.ts';
-import { sumOf } from '../io/sum.ts';
+import { sumOf } from '../io/source.ts';
 import { operatorLabel } from '../model/operator-id.ts';
 import { isoTime } from '../query/display.ts';
 import { type MetadataShare, metadataShares as sharesOf } from '../query/sizes/metadata.ts';

@@ -1,46 +1,7 @@
 // The data that crosses the door. All but `Savepoint` and `Call` is plain, and can be sent to another thread.
 
-import type { ExportReport, StateReport } from '../check/report.ts';
-import type { Assessment, Note } from '../editor/assessment.ts';
-import type { ClassEdit } from '../editor/edit-class.ts';
-import type { FieldTableOfClass, FieldTableRow } from '../editor/field-tables.ts';
-import type { PlanStep } from '../plan/steps.ts';
-import type { DraftFile } from '../families/evolution/source-files.ts';
 import type { LiveProgress } from '../io/progress.ts';
-import type { ColumnChange, SqlColumn } from '../families/evolution/columns.ts';
-import type { ExportSummary } from '../migrate/tasks.ts';
-import { KNOWN_VERSIONS } from '../model/flink-version.ts';
-import type { Digits } from '../model/literal.ts';
-import type { SnapshotFamily } from '../model/snapshot.ts';
-import type { SchemaSlot, StateKind } from '../model/state-schema.ts';
-import type { Comparison, Condition } from '../plan/conditions.ts';
-import type { Backend, Blocker, CountedEffect, FieldReport, Fix, Loss, StateLocation } from '../plan/finding.ts';
-import type { PlanPatch } from '../plan/merge.ts';
-import type { Deletion, Need, Plan } from '../plan/schema.ts';
-import { SerializerLayout } from '../plan/serializer-layout.ts';
-import type { DataFormat } from '../query/data/export-data.ts';
-import type { Diff, OperatorDiff } from '../query/diff/diff.ts';
-import type { SampleDifference, StateDiff } from '../query/diff/state.ts';
-import type { Shown } from '../query/display.ts';
-import type { ByteRange, EntryDetail, ShownBytes, ValueNode } from '../query/entry-detail.ts';
-import type { EntryFilter } from '../query/filter/filter.ts';
-import type { FoundState, KeySearch } from '../query/lookup.ts';
-import type { OperatorSearch } from '../query/operator-search.ts';
-import type { FamilyName, OperatorOverview, Overview, StateOverview, StateRef } from '../query/overview.ts';
-import type { LargeKey } from '../query/sizes/largest-keys.ts';
-import type { OperatorSizes } from '../query/sizes/sizes.ts';
-import type { Amount, Spread } from '../query/sizes/spread.ts';
-import type { StateSizes } from '../query/sizes/state-meter.ts';
-import type { SlotTree, SnapshotNode } from '../query/snapshot-tree.ts';
-import type { TableColumn, TableRow } from '../query/table.ts';
-import type { ConnectorState } from '../savepoint/connectors/connectors.ts';
-import type { KafkaPartition } from '../savepoint/connectors/kafka-source.ts';
-import type { FileOwner, OtherFile, ReferencedFile } from '../savepoint/file-list.ts';
-import type { Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import type { EntryRef, MetadataChoice, RowsRef } from './browse.ts';
-import type { StateTraits } from './edit.ts';
-import type { LayoutTrial, SampleEntry } from './previews.ts';
 
 /** What each question from the page comes with. `Partial` is what its answer can show before it ends. */
 export interface Call<Partial = never> {
@@ -55,8 +16,8 @@ export type { ClassEdit } from '../editor/edit-class.ts';
 export type { FieldTableOfClass, FieldTableRow } from '../editor/field-tables.ts';
 export type { PlanStep } from '../plan/steps.ts';
 export type { DraftFile } from '../families/evolution/source-files.ts';
-export type { ExportSummary } from '../migrate/export.ts';
 export type { ColumnChange, SqlColumn } from '../families/evolution/columns.ts';
+export type { ExportSummary } from '../migrate/tasks.ts';
 export type { KNOWN_VERSIONS } from '../model/flink-version.ts';
 export type { Digits } from '../model/literal.ts';
 export type { SnapshotFamily } from '../model/snapshot.ts';
@@ -76,7 +37,7 @@ export type { ByteRange, EntryDetail, ShownBytes, ValueNode } from '../query/ent
 export type { EntryFilter } from '../query/filter/filter.ts';
 export type { FoundState, KeySearch } from '../query/lookup.ts';
 export type { OperatorSearch } from '../query/operator-search.ts';
-export type { FamilyName, OperatorOverview, Overview, StateOverview, StateRef } from '../query/overview.ts';
+export type { FamilyName, OperatorOverview, Overview, StateOverview } from '../query/overview.ts';
 export type { LargeKey } from '../query/sizes/largest-keys.ts';
 export type { OperatorSizes } from '../query/sizes/sizes.ts';
 export type { Amount, Spread } from '../query/sizes/spread.ts';
@@ -87,7 +48,7 @@ export type { ConnectorState } from '../savepoint/connectors/connectors.ts';
 export type { KafkaPartition } from '../savepoint/connectors/kafka-source.ts';
 export type { FileOwner, OtherFile, ReferencedFile } from '../savepoint/file-list.ts';
 export type { Layout, Problem } from '../savepoint/part.ts';
-export type { Selection } from '../savepoint/select.ts';
+export type { Selection, StateRef } from '../savepoint/select.ts';
 export type { EntryRef, MetadataChoice, RowsRef } from './browse.ts';
 export type { StateTraits } from './edit.ts';
 export type { LayoutTrial, SampleEntry } from './previews.ts';

@@ -1,9 +1,8 @@
 import { splice } from '../families/evolution/splice.ts';
 import type { Transcode, TranscodeContext } from '../families/evolution/transcode.ts';
 import { record } from '../families/shared/layouts.ts';
-import { sameBytes } from '../io/compare.ts';
 import { ValueError } from '../io/errors.ts';
-import { ByteReader } from '../io/reader.ts';
+import { ByteReader, sameBytes } from '../io/reader.ts';
 import { toBase64 } from '../io/text.ts';
 import { bytesOf, type ByteWriter } from '../io/writer.ts';
 import { plainContext, restoreSerializer, type TypeSerializer } from '../model/snapshot.ts';

@@ -1,6 +1,6 @@
 import type { Progress } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
-import { sizeOf } from '../io/sum.ts';
+import { sizeOf } from '../io/source.ts';
 import type { TargetJob } from '../job/model.ts';
 import type { CountedEffect } from '../plan/finding.ts';
 import { type Savepoint, totalSize } from '../savepoint/savepoint.ts';

@@ -5,9 +5,9 @@ import { ByteReader } from '../io/reader.ts';
 import { toHex } from '../io/text.ts';
 import { bytesOf } from '../io/writer.ts';
 import { selectStates } from '../savepoint/select.ts';
-import { type EntryDetail, entryDetail, type ValueNode } from './entry-detail.ts';
+import { entryDetail, type EntryDetail, type ValueNode } from './entry-detail.ts';
+import type { LocatedEntry } from './filter/filter.ts';
 import { boundsOf } from './large-value.ts';
-import type { LocatedEntry } from './filter/selection.ts';
 import { Pager } from './paging.ts';
 import { tableColumns, tableRow } from './table.ts';
 

@@ -8,7 +8,7 @@ import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
 import { typeAt } from '../savepoint/conditions/field-path.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { isoTime, show, type Shown } from './display.ts';
-import type { LocatedEntry } from './filter/selection.ts';
+import type { LocatedEntry } from './filter/filter.ts';
 import { boundsOf, listHead, valueSize } from './large-value.ts';
 
 /** Offsets within the key's bytes, or within the value's. */

@@ -3,7 +3,7 @@ import { ByteReader } from '../io/reader.ts';
 import { type DecodeContext, restoreSerializer } from '../model/snapshot.ts';
 import { LIST_DELIMITER } from '../savepoint/entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../savepoint/part.ts';
-import type { LocatedEntry } from './filter/selection.ts';
+import type { LocatedEntry } from './filter/filter.ts';
 
 export type EntryBounds = readonly [keyStart: number, keyEnd: number, valueStart: number, valueEnd: number];
 

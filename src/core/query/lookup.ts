@@ -4,11 +4,9 @@ import { isKeyed } from '../model/state-schema.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { scanStates } from '../savepoint/scan.ts';
-import type { SelectedState } from '../savepoint/select.ts';
+import { refOf, type SelectedState, type StateRef } from '../savepoint/select.ts';
 import { entryDetail, type ValueNode } from './entry-detail.ts';
 import { type Narrowing, narrowStates } from './filter/narrow.ts';
-import type { StateRef } from './overview.ts';
-import { refOf } from './state-ref.ts';
 
 /** How one operator is searched. */
 export interface KeySearch {

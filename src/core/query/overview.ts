@@ -1,22 +1,13 @@
-import { InputError } from '../io/errors.ts';
-import { sizeOf } from '../io/sum.ts';
+import { sizeOf } from '../io/source.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import type { StateKind } from '../model/state-schema.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
-import type { SelectedState } from '../savepoint/select.ts';
+import type { StateRef } from '../savepoint/select.ts';
 
 // What `_metadata` and the headers tell, as plain data that can cross threads.
 
 export type FamilyName = Description['family'];
-
-/** A keyed state and an operator state may share a name, so the kind is part of a state's identity. */
-export interface StateRef {
-  readonly operator: string;
-  readonly name: string;
-  readonly kind: StateKind;
-}
 
 export interface StateOverview extends StateRef {
   /** Of what one key holds: `List<Dog>` for a list state. */
@@ -126,11 +117,4 @@ export function overviewOf({ metadata, operators, problems, files }: Savepoint):
     problems,
     missingFiles: distinct(problems.map(({ missingFile }) => missingFile)),
   };
-}
-
-export function findState({ operators }: Savepoint, ref: StateRef): SelectedState {
-  const operator = operators.find(({ id }) => id === ref.operator);
-  const state = operator?.states.find(({ name, kind }) => name === ref.name && kind === ref.kind);
-  if (!operator || !state) throw new InputError(`The operator ${ref.operator} has no ${ref.kind} state ${ref.name}.`);
-  return { operator, state };
 }

@@ -8,7 +8,7 @@ import { unwatched } from '../io/progress.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import { toJson } from '../model/value.ts';
 import { selectStates } from '../savepoint/select.ts';
-import type { LocatedEntry } from './filter/selection.ts';
+import type { LocatedEntry } from './filter/filter.ts';
 import { Pager } from './paging.ts';
 import fc from 'fast-check';
 

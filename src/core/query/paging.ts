@@ -1,15 +1,15 @@
 import { ExplorerError, InputError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
-import { sizeOf } from '../io/sum.ts';
+import { sizeOf } from '../io/source.ts';
 import { pickEntries } from '../savepoint/batch-builder.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
-import { type EntryBatch, type EntryQuery, entryCount, type Position, type Problem } from '../savepoint/part.ts';
+import { type EntryBatch, entryCount, type EntryQuery, type Position, type Problem } from '../savepoint/part.ts';
 import type { Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import { mapBatches, packEntries, spanOf, unpackEntries } from '../savepoint/shared-work.ts';
-import type { LocatedEntry, RowSelection } from './filter/selection.ts';
+import { batchFilterOf, type Passed } from './filter/filter-batches.ts';
+import type { LocatedEntry, RowSelection } from './filter/filter.ts';
 import { lenient } from './filter/narrow.ts';
-import { type Passed, batchFilterOf } from './filter/filter-batches.ts';
 
 export interface RowCount {
   readonly rows: number;

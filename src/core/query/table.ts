@@ -6,7 +6,7 @@ import { EntryFields } from '../savepoint/conditions/entry-fields.ts';
 import { typeAt } from '../savepoint/conditions/field-path.ts';
 import type { State } from '../savepoint/savepoint.ts';
 import { isoTime, show, type Shown } from './display.ts';
-import type { LocatedEntry } from './filter/selection.ts';
+import type { LocatedEntry } from './filter/filter.ts';
 import { listHead, valueSize } from './large-value.ts';
 
 /** `path` starts at the entry: `['value', 'age']`. The columns of the role `place` say where an entry is stored. */

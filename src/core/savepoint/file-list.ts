@@ -1,10 +1,9 @@
 import { ExplorerError } from '../io/errors.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
-import { type ByteSource, type FileSet, readRange } from '../io/source.ts';
-import { sizeOf } from '../io/sum.ts';
+import { type ByteSource, type FileSet, readRange, sizeOf } from '../io/source.ts';
 import { FileResolver, findMetadata, folderOf, MissingFileError, ofAnySize } from './file-resolver.ts';
 import type { KeyedHandle } from './metadata/keyed-handle.ts';
-import { METADATA_MAGIC, type Metadata, type SubtaskState } from './metadata/model.ts';
+import { type Metadata, METADATA_MAGIC, type SubtaskState } from './metadata/model.ts';
 import { readMetadata } from './metadata/read.ts';
 import type { FileHandle, SegmentHandle, StreamHandle } from './metadata/stream-handle.ts';
 

@@ -1,11 +1,10 @@
-import { sameBytes } from '../io/compare.ts';
-import type { ByteReader } from '../io/reader.ts';
-import { bytesOf } from '../io/writer.ts';
 import { readEnvelope } from '../families/shared/envelope.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
 import type { TrialReader } from '../families/shared/unknown-snapshot-end.ts';
+import { type ByteReader, sameBytes } from '../io/reader.ts';
+import { bytesOf } from '../io/writer.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { BACKEND_TYPE, ROLE, readStateInfo, type StateInfo } from './state-info.ts';
+import { BACKEND_TYPE, readStateInfo, ROLE, type StateInfo } from './state-info.ts';
 
 export interface Declarations {
   /** Absent for operator state. */

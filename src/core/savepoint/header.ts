@@ -1,8 +1,7 @@
-import { sameBytes } from '../io/compare.ts';
-import type { ByteReader } from '../io/reader.ts';
-import type { ByteWriter } from '../io/writer.ts';
 import { TOO_OLD, writeEnvelope } from '../families/shared/envelope.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
+import { type ByteReader, sameBytes } from '../io/reader.ts';
+import type { ByteWriter } from '../io/writer.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
 import { type Declarations, readDeclarations } from './header-states.ts';
 import { type StateInfo, writeStateInfo } from './state-info.ts';

@@ -1,3 +1,4 @@
+import { ExplorerError } from '../io/errors.ts';
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteSource } from '../io/source.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
@@ -103,4 +104,17 @@ export function wantedKeyGroups(
   { keyGroups = own }: EntryQuery,
 ): readonly [first: number, end: number] {
   return [Math.max(own.first, keyGroups.first), Math.min(own.first + own.count, keyGroups.first + keyGroups.count)];
+}
+
+/** Damage that kept some states of a part from being read. The other states were read whole. */
+export class DamagedStatesError extends ExplorerError {
+  override name = 'DamagedStatesError';
+  readonly states: readonly string[];
+
+  /** `faults` are by the name of the state. */
+  constructor(faults: ReadonlyMap<string, ExplorerError>) {
+    const errors = [...faults.values()];
+    super([...new Set(errors.map(({ message }) => message))].join('\n'), { cause: errors[0] });
+    this.states = [...faults.keys()];
+  }
 }

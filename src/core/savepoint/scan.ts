@@ -1,9 +1,8 @@
 import { ExplorerError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
-import { sizeOf } from '../io/sum.ts';
+import { sizeOf } from '../io/source.ts';
 import { EntryCodec } from './entry-codec.ts';
-import { DamagedStatesError } from './layouts/damaged-states.ts';
-import type { EntryBatch, Problem, StateReader } from './part.ts';
+import { DamagedStatesError, type EntryBatch, type Problem, type StateReader } from './part.ts';
 import type { Operator, Savepoint, State, SubtaskStateView } from './savepoint.ts';
 import type { SelectedState } from './select.ts';
 import { type BatchWork, mapBatches, type Task } from './shared-work.ts';

@@ -1,5 +1,7 @@
+import { InputError } from '../io/errors.ts';
 import { absent } from '../model/nearest.ts';
 import { namesOperator, operatorLabel } from '../model/operator-id.ts';
+import type { StateKind } from '../model/state-schema.ts';
 import type { Operator, Savepoint, State } from './savepoint.ts';
 
 export function findOperator({ operators }: Savepoint, uidOrId: string): Operator {
@@ -32,4 +34,22 @@ export function selectStates(savepoint: Savepoint, selection: Selection = {}): S
       all.map(({ state }) => state.name),
     );
   return named;
+}
+
+/** A keyed state and an operator state may share a name, so the kind is part of a state's identity. */
+export interface StateRef {
+  readonly operator: string;
+  readonly name: string;
+  readonly kind: StateKind;
+}
+
+export function findState({ operators }: Savepoint, ref: StateRef): SelectedState {
+  const operator = operators.find(({ id }) => id === ref.operator);
+  const state = operator?.states.find(({ name, kind }) => name === ref.name && kind === ref.kind);
+  if (!operator || !state) throw new InputError(`The operator ${ref.operator} has no ${ref.kind} state ${ref.name}.`);
+  return { operator, state };
+}
+
+export function refOf({ operator, state }: SelectedState): StateRef {
+  return { operator: operator.id, name: state.name, kind: state.kind };
 }

@@ -79,6 +79,10 @@ export const AVSC: SchemaLanguage = {
   parse: avroSchemas,
   diagnose,
   typeNames: (snapshot, plan) => (snapshot instanceof AvroSnapshot ? [...avroTypesOf(snapshot, plan).keys()] : []),
+  newNames: (snapshot, plan) =>
+    snapshot instanceof AvroSnapshot
+      ? [...avroTypesOf(snapshot, plan).values()].map((type) => renamedType(plan, type))
+      : [],
   print,
   doubts: unusedSchemas,
 };

@@ -1,10 +1,10 @@
-import { sameBytes } from '../../io/compare.ts';
-import { CompositeSnapshot } from '../shared/composite.ts';
-import { FreeFormSnapshot } from './free-form.ts';
-import { sameSnapshot } from '../shared/envelope.ts';
+import { sameBytes } from '../../io/reader.ts';
 import { restoreSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import type { MigrationRule, TranscodeContext, Transcode } from '../evolution/transcode.ts';
+import type { MigrationRule, Transcode, TranscodeContext } from '../evolution/transcode.ts';
+import { CompositeSnapshot } from '../shared/composite.ts';
+import { sameSnapshot } from '../shared/envelope.ts';
+import { FreeFormSnapshot } from './free-form.ts';
 
 /** As Flink migrates: each value is read by the stored serializer, and written by the new one. */
 function rewriting(

@@ -36,6 +36,8 @@ export interface SchemaLanguage {
   diagnose(files: readonly SourceText[]): Diagnostic[];
   /** The types within a snapshot that a plan's class rules may name, beside Java's classes. */
   typeNames(snapshot: Snapshot, plan: Plan): string[];
+  /** What the new job's files call those types. */
+  newNames(snapshot: Snapshot, plan: Plan): string[];
   /** The stored schemas as files. */
   print(stored: readonly Snapshot[], plan: Plan): DraftFile[];
   /** Where the plan's files may not say what was meant. */

@@ -1,7 +1,5 @@
-import { sameBytes } from '../../io/compare.ts';
-import type { ByteReader } from '../../io/reader.ts';
-import { type ByteWriter, bytesOf } from '../../io/writer.ts';
-import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
+import { type ByteReader, sameBytes } from '../../io/reader.ts';
+import { bytesOf, type ByteWriter } from '../../io/writer.ts';
 import {
   type Description,
   type NestedSnapshot,
@@ -13,6 +11,7 @@ import {
   type Verdict,
   worstVerdict,
 } from '../../model/snapshot.ts';
+import { expectVersion, writeVersionedSnapshot } from './envelope.ts';
 
 // Mirrors CompositeTypeSerializerSnapshot and NestedSerializersSnapshotDelegate.
 const CURRENT_VERSION = 3;

@@ -1,6 +1,5 @@
-import { sameBytes } from '../../io/compare.ts';
-import type { ByteReader } from '../../io/reader.ts';
-import { type ByteWriter, bytesOf } from '../../io/writer.ts';
+import { type ByteReader, sameBytes } from '../../io/reader.ts';
+import { bytesOf, type ByteWriter } from '../../io/writer.ts';
 import type { SnapshotReader, TypeSerializerSnapshot } from '../../model/snapshot.ts';
 
 // Mirrors TypeSerializerSnapshotSerializationUtil.

@@ -1,9 +1,6 @@
-import { sameBytes } from '../../io/compare.ts';
+import { sameBytes } from '../../io/reader.ts';
 import type { ByteWriter } from '../../io/writer.ts';
 import { ofKind } from '../../java/serialization/model.ts';
-import { MAP } from '../basic/collections.ts';
-import { readNestedBlock, writeNestedBlock } from '../shared/composite.ts';
-import { expectVersion, sameSnapshot } from '../shared/envelope.ts';
 import type {
   Description,
   NestedSnapshot,
@@ -13,6 +10,9 @@ import type {
   TypeSerializerSnapshot,
   Verdict,
 } from '../../model/snapshot.ts';
+import { MAP } from '../basic/collections.ts';
+import { readNestedBlock, writeNestedBlock } from '../shared/composite.ts';
+import { expectVersion, sameSnapshot } from '../shared/envelope.ts';
 import { type Embedded, readEmbedded } from './embedded.ts';
 import { TYPE_UTILS } from './row-data.ts';
 

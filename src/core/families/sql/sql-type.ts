@@ -1,7 +1,6 @@
-import { sameBytes } from '../../io/compare.ts';
-import type { ByteReader } from '../../io/reader.ts';
+import { type ByteReader, sameBytes } from '../../io/reader.ts';
 import { elementsOf } from '../../java/serialization/collections.ts';
-import { type FieldValue, fieldOf, ofKind, type StreamObject } from '../../java/serialization/model.ts';
+import { fieldOf, type FieldValue, ofKind, type StreamObject } from '../../java/serialization/model.ts';
 import { type Verdict, worstVerdict } from '../../model/snapshot.ts';
 import { embed } from './embedded.ts';
 

@@ -1,8 +1,7 @@
 import { createTarDecoder } from 'modern-tar';
 import type { Progress } from '../progress.ts';
 import { type ByteSource, streamOf } from '../source.ts';
-import { entryName } from './entry-name.ts';
-import type { Spool } from './spool.ts';
+import { entryName, type Spool } from './spool.ts';
 
 export async function unpackTar(
   archive: ByteSource,

@@ -2,8 +2,7 @@ import { CancelledError, ExplorerError, InputError } from '../errors.ts';
 import { type Progress, unwatched } from '../progress.ts';
 import { type ByteSource, type FileSet, readRange } from '../source.ts';
 import { fromCharCodes } from '../text.ts';
-import { isLitter } from './entry-name.ts';
-import { Spool, type TemporaryStorage } from './spool.ts';
+import { isLitter, Spool, type TemporaryStorage } from './spool.ts';
 
 const ARCHIVE_NAME = /\.(zip|tar|tgz|gz)$/i;
 const TAR_MAGIC_AT = 257;
@@ -24,7 +23,7 @@ async function unpack(
   progress: Progress,
 ): Promise<FileSet> {
   const spool = new Spool(archive, storage);
-  const read = kind === 'zip' ? (await import('./zip.ts')).unpackZip : (await import('./tar.ts')).unpackTar;
+  const read = kind === 'zip' ? (await import('./zip-entry.ts')).unpackZip : (await import('./tar.ts')).unpackTar;
   progress.begin(`Unpacking ${archive.name}`, archive.size);
   try {
     const files = await read(archive, spool, progress, kind === 'tar.gz');

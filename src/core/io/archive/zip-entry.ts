@@ -1,9 +1,10 @@
-import { type Crc32, crc32 } from '../checksum.ts';
+import { crc32, type Crc32 } from '../checksum.ts';
 import { WINDOW_BYTES } from '../cursor.ts';
 import { CancelledError, ExplorerError, InputError } from '../errors.ts';
 import type { Progress } from '../progress.ts';
-import { type ByteSource, sliceSource, streamOf } from '../source.ts';
-import { damagedEntry, dataStart, LOCAL_HEADER_BYTES, METHOD, type ZipEntry } from './zip-directory.ts';
+import { type ByteSource, sizeOf, sliceSource, streamOf } from '../source.ts';
+import { entryName, type Spool } from './spool.ts';
+import { damagedEntry, dataStart, LOCAL_HEADER_BYTES, METHOD, zipDirectory, type ZipEntry } from './zip-directory.ts';
 
 export function checkEntry(archive: ByteSource, entry: ZipEntry, size: number, crc: number): void {
   if (size !== entry.size || crc !== entry.crc)
@@ -119,4 +120,22 @@ export async function inflateEntry(
     throw damagedEntry(archive, entry, 'it cannot be inflated');
   }
   checkEntry(archive, entry, size, sum.value());
+}
+
+export async function unpackZip(archive: ByteSource, spool: Spool, progress: Progress): Promise<ByteSource[]> {
+  const entries = await zipDirectory(archive);
+  spool.checkRoom(sizeOf(entries));
+  const files = new Map<string, ByteSource>();
+  for (const entry of entries) {
+    const name = entryName(archive, entry.path);
+    if (entry.isLink || name === undefined) continue;
+    if (entry.isEncrypted) throw new InputError(`${archive.name} is encrypted. Unpack it and give the folder.`);
+    if (files.has(name)) throw new InputError(`${archive.name} has two entries named ${entry.path}.`);
+    const file =
+      entry.method === METHOD.stored
+        ? storedEntry(archive, entry, name)
+        : await spool.add(name, (write) => inflateEntry(archive, entry, write, progress));
+    files.set(name, file);
+  }
+  return [...files.values()];
 }

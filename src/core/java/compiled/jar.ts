@@ -4,17 +4,16 @@ import {
   dataStart,
   LOCAL_HEADER_BYTES,
   METHOD,
+  zipDirectory,
   type ZipEntry,
   ZipError,
-  zipDirectory,
 } from '../../io/archive/zip-directory.ts';
 import { checkEntry, inflateEntry, packedData } from '../../io/archive/zip-entry.ts';
 import { crc32 } from '../../io/checksum.ts';
 import { InputError } from '../../io/errors.ts';
-import { unwatched } from '../../io/progress.ts';
 import { LIMITS } from '../../io/limits.ts';
-import { type ByteSource, memorySource, readRange } from '../../io/source.ts';
-import { sizeOf } from '../../io/sum.ts';
+import { unwatched } from '../../io/progress.ts';
+import { type ByteSource, memorySource, readRange, sizeOf } from '../../io/source.ts';
 
 // Mirrors PackagedProgram.getContainedJarEntries: at any depth below lib/, but not within those jars again.
 const CONTAINED_JAR = /^lib\/.+\.jar$/s;

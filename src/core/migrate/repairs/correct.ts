@@ -1,7 +1,7 @@
 import { TTL } from '../../families/basic/ttl.ts';
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
-import { sameBytes } from '../../io/compare.ts';
 import { InputError, ValueError } from '../../io/errors.ts';
+import { sameBytes } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { listOf } from '../../model/data-type.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';

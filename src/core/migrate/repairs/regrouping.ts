@@ -1,7 +1,7 @@
 import { TIMER_TIMESTAMP } from '../../families/basic/timer.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
-import { sizeOf } from '../../io/sum.ts';
+import { sizeOf } from '../../io/source.ts';
 import { ByteWriter } from '../../io/writer.ts';
 import type { TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { keyGroupOf, type KeyHash, keyHashOf } from '../../savepoint/key-group.ts';

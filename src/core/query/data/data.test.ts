@@ -5,7 +5,7 @@ import { unwatched } from '../../io/progress.ts';
 import { asArray } from '../../model/value.ts';
 import { scanStates } from '../../savepoint/scan.ts';
 import { selectStates } from '../../savepoint/select.ts';
-import { csvCell } from './csv.ts';
+import { csvCell } from './export-data.ts';
 import { parquetWriter } from './parquet.ts';
 import { portionsOf } from './portions.ts';
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
-import { rawReason, type ValueObject } from '../../model/value.ts';
+import { rawReason, toJson, type ValueObject } from '../../model/value.ts';
 import type { Problem } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import { scanStates } from '../../savepoint/scan.ts';
@@ -8,9 +8,8 @@ import type { SelectedState } from '../../savepoint/select.ts';
 import { dumpLines } from '../dump.ts';
 import type { EntryFilter } from '../filter/filter.ts';
 import { narrowStates } from '../filter/narrow.ts';
-import { csvWriter } from './csv.ts';
 import { portionsOf } from './portions.ts';
-import { OTHER_COLUMN, RowMaker } from './rows.ts';
+import { type Cell, type DataColumn, OTHER_COLUMN, RowMaker, type RowWriter } from './rows.ts';
 
 export const DATA_FORMATS = ['jsonl', 'csv', 'parquet'] as const;
 export type DataFormat = (typeof DATA_FORMATS)[number];
@@ -60,4 +59,29 @@ export async function* exportData(
     const message = `Some values are raw, in their column or in ${OTHER_COLUMN}. ${reason}`;
     onProblem({ message, operator: operator.id, states: [state.name] });
   }
+}
+
+// Spreadsheets run a cell that starts with one of these, also after spaces and in their full-width forms.
+const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+const NUMBER = /^-\d+(\.\d+)?(E[-+]?\d+)?$/i;
+// Some locales split at semicolons, and some readers at tabs.
+const NEEDS_QUOTES = /^$|[",;\t\r\n]|^\s|\s$/;
+
+/** A null is nothing, and an empty text is a pair of quotes. */
+export function csvCell(cell: Cell): string {
+  if (typeof cell !== 'string') return cell === null ? '' : toJson(cell);
+  const text = FORMULA.test(cell) && !NUMBER.test(cell) ? `'${cell}` : cell;
+  return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+const line = (cells: readonly Cell[]): string => `${cells.map(csvCell).join(',')}\r\n`;
+
+export function csvWriter(columns: readonly DataColumn[]): RowWriter {
+  let header = line(columns.map(({ name }) => name));
+  const write: RowWriter['write'] = (rows) => {
+    const text = header + rows.map(line).join('');
+    header = '';
+    return Promise.resolve(text);
+  };
+  return { write, finish: () => write([]) };
 }

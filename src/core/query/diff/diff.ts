@@ -1,7 +1,7 @@
-import { sameBytes } from '../../io/compare.ts';
 import { WINDOW_BYTES } from '../../io/cursor.ts';
 import { ExplorerError, InputError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
+import { sameBytes } from '../../io/reader.ts';
 import { operatorLabel } from '../../model/operator-id.ts';
 import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';

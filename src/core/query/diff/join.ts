@@ -5,8 +5,8 @@ import type { EntryCodec } from '../../savepoint/entry-codec.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 import { entryCount } from '../../savepoint/part.ts';
 import { readView, type SubtaskStateView } from '../../savepoint/savepoint.ts';
+import type { LocatedEntry } from '../filter/filter.ts';
 import { boundsOf } from '../large-value.ts';
-import type { LocatedEntry } from '../filter/selection.ts';
 
 // Entries come in any order within a key group, so one side of a stretch of key groups is held in a map while the
 // other streams by. A stretch that does not fit in memory is split by key group, and a single group by a hash.

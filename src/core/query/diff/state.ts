@@ -1,7 +1,7 @@
 import { sameSnapshot } from '../../families/shared/envelope.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
-import { sumOf } from '../../io/sum.ts';
+import { sumOf } from '../../io/source.ts';
 import { fromCharCodes } from '../../io/text.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind } from '../../model/state-schema.ts';
@@ -13,8 +13,8 @@ import type { Problem } from '../../savepoint/part.ts';
 import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { show, type Shown } from '../display.ts';
+import type { LocatedEntry } from '../filter/filter.ts';
 import { keyText } from '../filter/key.ts';
-import type { LocatedEntry } from '../filter/selection.ts';
 import type { Amount } from '../sizes/spread.ts';
 import { entrySize, type HeldEntry, joinEntries, type Side } from './join.ts';
 import { type SchemaChange, schemaChanges } from './schema.ts';

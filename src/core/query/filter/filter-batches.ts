@@ -1,10 +1,9 @@
+import type { DecodeContext } from '../../model/snapshot.ts';
 import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
 import type { TaskRunner } from '../../savepoint/shared-work.ts';
-import type { DecodeContext } from '../../model/snapshot.ts';
-import { compileFilter, type EntryFilter } from './filter.ts';
-import type { EntryTest } from './selection.ts';
+import { compileFilter, type EntryFilter, type EntryTest } from './filter.ts';
 
 /** The indexes of a batch's entries that pass. */
 export interface Passed {

@@ -1,15 +1,17 @@
-import { checkConditions, checksOf, type Logic, subjectTest } from '../../savepoint/conditions/compile.ts';
-import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
-import type { Condition } from '../../plan/conditions.ts';
-import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
-import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
-import type { SelectedState } from '../../savepoint/select.ts';
 import type { DecodeContext } from '../../model/snapshot.ts';
 import { isArray } from '../../model/value.ts';
+import type { Condition } from '../../plan/conditions.ts';
+import { checkConditions, checksOf, type Logic, subjectTest } from '../../savepoint/conditions/compile.ts';
+import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
+import type { EntryCodec } from '../../savepoint/entry-codec.ts';
+import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
+import type { EntryBatch, EntryQuery } from '../../savepoint/part.ts';
+import type { State, SubtaskStateView } from '../../savepoint/savepoint.ts';
+import type { SelectedState } from '../../savepoint/select.ts';
+import type { Task } from '../../savepoint/shared-work.ts';
 import { parseConditions } from './condition-text.ts';
 import { fieldPredicate } from './field-predicate.ts';
 import { selectKey } from './key.ts';
-import type { EntryTest, RowSelection } from './selection.ts';
 import { textPredicate } from './text-predicate.ts';
 
 /** What narrows a state's entries, as a person typed it. All that is given must hold. */
@@ -82,4 +84,23 @@ export function compileFilter(selected: SelectedState, filter: EntryFilter, deco
     test: tests.length > 1 ? (entry) => tests.every((test) => test(entry)) : tests[0],
     task: { kind: 'filter', settings: filter },
   };
+}
+
+/** One entry, still as bytes. */
+export interface LocatedEntry {
+  readonly view: SubtaskStateView;
+  readonly codec: EntryCodec;
+  readonly batch: EntryBatch;
+  readonly index: number;
+}
+
+/** Must answer the same each time it is asked. */
+export type EntryTest = (entry: LocatedEntry) => boolean;
+
+/** Which entries of a state are rows. Without any member, all. */
+export interface RowSelection extends Pick<EntryQuery, 'keyGroups' | 'keyPrefix'> {
+  readonly subtask?: number | undefined;
+  readonly test?: EntryTest | undefined;
+  /** By which other threads make the same test. */
+  readonly task?: Task | undefined;
 }

@@ -18,7 +18,7 @@ import { keyGroupOf, keyHashOf } from '../../savepoint/key-group.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { jsonLiteral } from './condition-text.ts';
-import type { RowSelection } from './selection.ts';
+import type { RowSelection } from './filter.ts';
 
 const TIMESTAMP_BYTES = 8;
 

@@ -4,9 +4,8 @@ import type { EntryBatch, Problem, StateReader } from '../../savepoint/part.ts';
 import type { Savepoint } from '../../savepoint/savepoint.ts';
 import type { SelectedState } from '../../savepoint/select.ts';
 import { mapBatches } from '../../savepoint/shared-work.ts';
-import { compileFilter, type EntryFilter } from './filter.ts';
-import type { EntryTest, RowSelection } from './selection.ts';
-import { type Passed, batchFilterOf } from './filter-batches.ts';
+import { batchFilterOf, type Passed } from './filter-batches.ts';
+import { compileFilter, type EntryFilter, type EntryTest, type RowSelection } from './filter.ts';
 
 export interface NarrowedState extends SelectedState {
   readonly selection: RowSelection;

@@ -11,7 +11,7 @@ import { Undecodable } from '../../model/undecodable.ts';
 import { isArray, isRaw, rawReason, type Value, type ValueObject } from '../../model/value.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from '../../savepoint/part.ts';
 import type { State } from '../../savepoint/savepoint.ts';
-import type { EntryTest, LocatedEntry } from './selection.ts';
+import type { EntryTest, LocatedEntry } from './filter.ts';
 
 /** Their values are numbers, booleans, or strings whose ASCII letters are stored as themselves. */
 const LITERAL = new Set(

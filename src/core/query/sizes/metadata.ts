@@ -1,6 +1,5 @@
-import { sumOf } from '../../io/sum.ts';
-import type { KeyedHandle } from '../../savepoint/metadata/keyed-handle.ts';
-import { streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
+import { sumOf } from '../../io/source.ts';
+import { type KeyedHandle, streamsOfKeyed } from '../../savepoint/metadata/keyed-handle.ts';
 import type { StreamHandle } from '../../savepoint/metadata/stream-handle.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { madeState } from '../../../../e2e/support/made-state.ts';
 import { openCase } from '../../../../e2e/support/query.ts';
-import { unwatched } from '../../io/progress.ts';
-import { sumOf } from '../../io/sum.ts';
-import { selectStates } from '../../savepoint/select.ts';
 import { INT } from '../../families/basic/primitives.ts';
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
+import { unwatched } from '../../io/progress.ts';
+import { sumOf } from '../../io/source.ts';
+import { selectStates } from '../../savepoint/select.ts';
 import { Pager } from '../paging.ts';
 import { metadataShares } from './metadata.ts';
 import { SizeScan } from './sizes.ts';

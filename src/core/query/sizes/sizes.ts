@@ -1,5 +1,5 @@
 import type { Progress } from '../../io/progress.ts';
-import { sumOf } from '../../io/sum.ts';
+import { sumOf } from '../../io/source.ts';
 import type { RocksDbBatch } from '../../savepoint/layouts/rocksdb/part.ts';
 import { streamsOfOperator } from '../../savepoint/metadata/model.ts';
 import type { Problem, StateReader } from '../../savepoint/part.ts';

@@ -1,4 +1,4 @@
-import { sumOf } from '../../io/sum.ts';
+import { sumOf } from '../../io/source.ts';
 import type { KeyGroupRange } from '../../savepoint/metadata/keyed-handle.ts';
 
 /** Bytes are those of the serialized keys and values, before compression and without a layout's framing. */

@@ -1,13 +1,11 @@
 import { TTL } from '../../families/basic/ttl.ts';
 import { ExplorerError } from '../../io/errors.ts';
-import { sumOf } from '../../io/sum.ts';
+import { sumOf } from '../../io/source.ts';
 import { type DecodeContext, restoreSerializer, type TypeSerializer } from '../../model/snapshot.ts';
 import { isKeyed } from '../../model/state-schema.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
-import type { SelectedState } from '../../savepoint/select.ts';
-import type { StateRef } from '../overview.ts';
-import { refOf } from '../state-ref.ts';
+import { refOf, type SelectedState, type StateRef } from '../../savepoint/select.ts';
 import { FieldTracer } from './fields.ts';
 import { KeyRanking, type LargeKey } from './largest-keys.ts';
 import { type Amount, type Spread, SpreadMeter } from './spread.ts';

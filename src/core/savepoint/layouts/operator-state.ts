@@ -1,7 +1,6 @@
-import { sameBytes } from '../../io/compare.ts';
 import { SourceCursor } from '../../io/cursor.ts';
 import { FormatError } from '../../io/errors.ts';
-import { ByteReader } from '../../io/reader.ts';
+import { ByteReader, sameBytes } from '../../io/reader.ts';
 import { SNAPPY_IDENTIFIER, SnappyCursor } from '../../io/snappy.ts';
 import { type ByteSource, placeIn, readRange } from '../../io/source.ts';
 import { type DecodeContext, restoreSerializer } from '../../model/snapshot.ts';

@@ -1,5 +1,5 @@
 import type { Progress } from '../../io/progress.ts';
-import { sumOf } from '../../io/sum.ts';
+import { sumOf } from '../../io/source.ts';
 import type { OperatorStateKind } from '../../model/state-schema.ts';
 import { keyBytes, valueBytes } from '../batch-builder.ts';
 import { writeOperatorHeader } from '../header.ts';

@@ -1,13 +1,13 @@
 import { ExplorerError } from '../../io/errors.ts';
 import type { Progress } from '../../io/progress.ts';
 import type { Sink } from '../../io/sink.ts';
-import { sizeOf, sumOf } from '../../io/sum.ts';
+import { sizeOf, sumOf } from '../../io/source.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
 import { type ChannelHandle, METADATA_FILE, type OperatorState, type SubtaskState } from '../metadata/model.ts';
 import type { StreamHandle } from '../metadata/stream-handle.ts';
 import { writeMetadata } from '../metadata/write.ts';
-import { type Operator, openSavepoint, readersOf, type Savepoint, type Subtask, totalSize } from '../savepoint.ts';
-import { countInto, countEntries, type EntryCounts, expectSameCounts } from './entry-counts.ts';
+import { openSavepoint, type Operator, readersOf, type Savepoint, type Subtask, totalSize } from '../savepoint.ts';
+import { countEntries, countInto, type EntryCounts, expectSameCounts } from './entry-counts.ts';
 import { handleOf, type NewHandle, type NewStream } from './stream-writer.ts';
 import type { InFlightFile, SubtaskWork, WrittenSubtask } from './subtask.ts';
 

@@ -1,14 +1,20 @@
 import { sameSnapshot } from '../../../families/shared/envelope.ts';
 import { ExplorerError, InputError } from '../../../io/errors.ts';
-import { sizeOf } from '../../../io/sum.ts';
+import { sizeOf } from '../../../io/source.ts';
 import type { TypeSerializerSnapshot } from '../../../model/snapshot.ts';
 import { SCHEMA_SLOTS } from '../../../model/state-schema.ts';
 import { Undecodable } from '../../../model/undecodable.ts';
 import { MissingFileError } from '../../file-resolver.ts';
 import type { ChangelogHandle, KeyedHandle } from '../../metadata/keyed-handle.ts';
-import { type EntryBatch, type EntryQuery, type ReaderContext, type StateReader, wantedKeyGroups } from '../../part.ts';
+import {
+  DamagedStatesError,
+  type EntryBatch,
+  type EntryQuery,
+  type ReaderContext,
+  type StateReader,
+  wantedKeyGroups,
+} from '../../part.ts';
 import { schemaOf, type StateInfo } from '../../state-info.ts';
-import { DamagedStatesError } from '../damaged-states.ts';
 import { EntryAssembler } from '../entry-assembler.ts';
 import { hasItemTypes } from '../unframed-entries.ts';
 import { type LoggedState, OPERATION, readLog } from './log.ts';

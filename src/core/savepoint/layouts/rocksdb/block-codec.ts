@@ -2,10 +2,10 @@ import { createXXHash3, createXXHash32, createXXHash64, type IHasher } from 'has
 import { type Checksum, maskedCrc32c } from '../../../io/checksum.ts';
 import type { SourceCursor } from '../../../io/cursor.ts';
 import { FormatError, type Place } from '../../../io/errors.ts';
+import { LIMITS } from '../../../io/limits.ts';
 import { unlz4 } from '../../../io/lz4.ts';
 import { ByteReader } from '../../../io/reader.ts';
 import { unsnappy } from '../../../io/snappy.ts';
-import { loadZstd, type Unpacker } from '../../../io/zstd.ts';
 import { varint64 } from './coding.ts';
 
 // A stored block is followed by its compression type, and a checksum of both (table/format.cc).
@@ -102,4 +102,22 @@ function unpack(stored: Uint8Array, type: number, place: Place): Uint8Array {
   const input = new ByteReader(stored, place);
   const size = input.varint();
   return unpacker(input.take(input.remaining), size, place);
+}
+
+/** Unpacks one block whose unpacked `size` is known. */
+type Unpacker = (block: Uint8Array, size: number, place: Place) => Uint8Array;
+
+// Four bytes of a run give at most 128 KiB, so a larger claim is damage.
+const MAX_ZSTD_EXPANSION = 32 * 1024;
+
+async function loadZstd(): Promise<Unpacker> {
+  const decoder = new (await import('zstddec')).ZSTDDecoder();
+  await decoder.init();
+  return (block, size, place) => {
+    // The decoder takes a size of 0 as leave to believe the block, and shows a failure only by a wrong length.
+    const isPossible = size > 0 && size <= Math.min(LIMITS.itemBytes, block.length * MAX_ZSTD_EXPANSION);
+    const data = isPossible ? decoder.decode(block, size) : undefined;
+    if (data?.length !== size) throw new FormatError('bad-value', place, 'a ZSTD block is damaged');
+    return data;
+  };
 }

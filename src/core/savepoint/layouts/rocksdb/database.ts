@@ -1,6 +1,5 @@
 import { ExplorerError, FormatError, InputError } from '../../../io/errors.ts';
-import { placeIn } from '../../../io/source.ts';
-import { sizeOf } from '../../../io/sum.ts';
+import { placeIn, sizeOf } from '../../../io/source.ts';
 import { baseName, MissingFileError } from '../../file-resolver.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
 import type { ReaderContext } from '../../part.ts';

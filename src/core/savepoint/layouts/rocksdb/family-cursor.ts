@@ -1,5 +1,5 @@
-import { compareBytes } from '../../../io/compare.ts';
 import type { Place } from '../../../io/errors.ts';
+import { compareBytes } from '../../../io/reader.ts';
 import { ByteWriter } from '../../../io/writer.ts';
 import { LIST_DELIMITER } from '../../entry-layout.ts';
 import type { EntryAssembler } from '../entry-assembler.ts';

@@ -1,11 +1,11 @@
 import { WINDOW_BYTES } from '../../../io/cursor.ts';
 import { ExplorerError } from '../../../io/errors.ts';
-import { readRange } from '../../../io/source.ts';
-import { sumOf } from '../../../io/sum.ts';
+import { readRange, sumOf } from '../../../io/source.ts';
 import { bytesOf } from '../../../io/writer.ts';
 import { readKeyedHeader } from '../../header.ts';
 import type { FilesHandle } from '../../metadata/keyed-handle.ts';
 import {
+  DamagedStatesError,
   type EntryBatch,
   type EntryQuery,
   keyGroupPrefixBytes,
@@ -13,7 +13,6 @@ import {
   type StateReader,
   wantedKeyGroups,
 } from '../../part.ts';
-import { DamagedStatesError } from '../damaged-states.ts';
 import { EntryAssembler } from '../entry-assembler.ts';
 import { canonicalDeclaration } from './async-api.ts';
 import { openFamilies } from './database.ts';

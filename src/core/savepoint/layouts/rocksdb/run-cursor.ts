@@ -1,8 +1,7 @@
-import { compareBytes } from '../../../io/compare.ts';
 import { SourceCursor } from '../../../io/cursor.ts';
-import type { ByteReader } from '../../../io/reader.ts';
-import { BlockCursor, IndexCursor } from './block.ts';
+import { type ByteReader, compareBytes } from '../../../io/reader.ts';
 import { BLOCK_TRAILER_BYTES, type BlockHandle } from './block-codec.ts';
+import { BlockCursor, IndexCursor } from './block.ts';
 import { compareKeys, KEY_TRAILER_BYTES, sequenceAt } from './coding.ts';
 import type { Table } from './table.ts';
 

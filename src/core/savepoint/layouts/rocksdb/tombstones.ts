@@ -1,4 +1,4 @@
-import { compareBytes } from '../../../io/compare.ts';
+import { compareBytes } from '../../../io/reader.ts';
 import { compareKeys, type InternalKey } from './coding.ts';
 import type { LiveFile } from './manifest.ts';
 
