@@ -48,7 +48,15 @@ export class Export {
     const { blockers, doubts } = await checkResult(savepoint, job, this.progress);
     if (blockers.length > 0) throw new BlockedError(blockers);
     this.doubts = [...effects.filter(({ code }) => code === 'leaves-forst'), ...doubts].map(
-      ({ operator, state, path, message }) => ({ kind: 'doubt', operator, state, path, message, count: 0 }),
+      ({ operator, state, path, message }) => ({
+        code: 'result-unjudged',
+        kind: 'doubt',
+        operator,
+        state,
+        path,
+        message,
+        count: 0,
+      }),
     );
   }
 

@@ -167,12 +167,13 @@ export const EFFECT_KINDS = {
   'values-unchecked': 'doubt',
   'null-unchecked': 'doubt',
   'heap-layout-kept': 'doubt',
+  'result-unjudged': 'doubt',
 } as const;
 
 export type EffectCode = keyof typeof EFFECT_KINDS;
 
 export interface Effect extends StateLocation {
-  readonly code?: EffectCode;
+  readonly code: EffectCode;
   /** A `doubt` is something that was copied without being judged. */
   readonly kind: 'change' | 'loss' | 'doubt';
   readonly message: string;
