@@ -15,7 +15,7 @@ export interface Declarations {
    * Why `states` lacks the header's later states: the end of an unknown snapshot is in doubt. Entries with their ids
    * are to be stepped over, and the part cannot be rewritten.
    */
-  readonly unreadable?: string | undefined;
+  readonly unreadable?: { readonly message: string; readonly className: string } | undefined;
 }
 
 const VALUE_ROLE = bytesOf((out) => out.utf(ROLE.value));
@@ -87,5 +87,6 @@ export function readDeclarations(
   if (keyed && !key) throw reading.doubt;
   const lost = states.length === 0 ? 'The states here' : `The states declared after ${states.at(-1)!.name}`;
   const remedy = 'Describe that serializer in a plan, or load a plugin for it.';
-  return { key, states, unreadable: `${lost} cannot be read. ${reading.doubt.message}. ${remedy}` };
+  const { message, className } = reading.doubt;
+  return { key, states, unreadable: { message: `${lost} cannot be read. ${message}. ${remedy}`, className } };
 }

@@ -85,13 +85,13 @@ test('where two ends are possible, only the states before are read', () => {
   const embedding = custom(...bytesOf((out) => writeVersionedSnapshot(out, custom())));
   const header = readKeyedHeader(reader(keyed(STRING, custom(), tuple(embedding, INT), INT)), registry);
   expect(header.states.map(({ name }) => name)).toEqual(['state0']);
-  expect(header.unreadable).toMatch(/after state0 cannot be read.*com\.acme\.Custom.*more than one place/);
+  expect(header.unreadable?.message).toMatch(/after state0 cannot be read.*com\.acme\.Custom.*more than one place/);
 });
 
 test('damage after an unknown snapshot is not passed over', () => {
   const header = readKeyedHeader(reader(keyed(STRING, INT, custom(), INT).slice(0, -1)), registry);
   expect(header.states).toHaveLength(1);
-  expect(header.unreadable).toMatch(/from no place/);
+  expect(header.unreadable?.message).toMatch(/from no place/);
 });
 
 test('a snapshot in the form of Flink 1.7 says how to upgrade', () => {

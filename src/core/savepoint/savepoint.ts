@@ -1,4 +1,5 @@
 import { SnapshotRegistry } from '../families/shared/registry.ts';
+import { UnknownSnapshotError } from '../families/shared/unknown.ts';
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
@@ -36,6 +37,8 @@ export type ReaderSlot = 'managedKeyed' | 'rawKeyed' | 'managedOperator';
 
 export interface Subtask extends SubtaskState {
   readonly readers: Readonly<Partial<Record<ReaderSlot, StateReader>>>;
+  /** The snapshot classes that keep some of its states from being read until their layouts are described. */
+  readonly unknownSnapshots?: readonly string[] | undefined;
 }
 
 export interface Operator extends OperatorState {
@@ -78,16 +81,21 @@ function onlyMetadata(files: FileSet): ByteSource {
 }
 
 async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promise<Subtask> {
+  const unknownSnapshots: string[] = [];
   const attempt = async <Handle>(
     handle: Handle | undefined,
     open: (handle: Handle, context: ReaderContext) => Promise<StateReader | undefined>,
   ): Promise<StateReader | undefined> => {
     try {
       const reader = handle && (await open(handle, context));
-      if (reader?.unreadable !== undefined) context.report({ message: reader.unreadable });
+      if (reader?.unreadable) {
+        unknownSnapshots.push(reader.unreadable.className);
+        context.report({ message: reader.unreadable.message });
+      }
       return reader;
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
+      if (error instanceof UnknownSnapshotError) unknownSnapshots.push(error.className);
       context.report({
         message: error.message,
         missingFile: error instanceof MissingFileError ? error.path : undefined,
@@ -100,7 +108,7 @@ async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promi
     rawKeyed: await attempt(subtask.rawKeyed, openRawKeyed),
     managedOperator: await attempt(subtask.managedOperator, openOperatorState),
   };
-  return { ...subtask, readers };
+  return { ...subtask, readers, unknownSnapshots };
 }
 
 export function readersOf(subtask: Subtask): StateReader[] {

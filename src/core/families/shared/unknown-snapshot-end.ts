@@ -31,7 +31,8 @@ export interface TrialReader extends SnapshotReader {
 }
 
 /** Where `doubt` is given, the last run of `parse` stopped at the first snapshot whose end is not certain. */
-export type Reading<Result> = { readonly result: Result; readonly doubt?: undefined } | { readonly doubt: FormatError };
+export type Reading<Result> =
+  { readonly result: Result; readonly doubt?: undefined } | { readonly doubt: UnknownSnapshotError };
 
 /** Stops a parse at an unknown snapshot whose end has not been chosen. */
 class Fork {
