@@ -26,7 +26,7 @@ export function ColumnTable({ state: { operator, name: state }, columns, results
   };
   const added = own.filter((change) => change.added).map(({ column }) => ({ column, depth: 0, type: undefined }));
   return (
-    <section className="sheet" aria-label="SQL columns">
+    <section className="class-table" aria-label="SQL columns">
       <table className="table fixed fields">
         <thead>
           <tr>

@@ -91,7 +91,7 @@ export function FieldTable({ table, isGiven, resultsOf, steps }: TableProps): Re
     );
   const isEditable = !isGiven && refusal === undefined;
   return (
-    <section className="sheet" aria-label={stored}>
+    <section className="class-table" aria-label={stored}>
       <header>
         <Badge>{kind}</Badge>
         {refusal === undefined ? (

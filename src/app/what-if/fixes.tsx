@@ -18,7 +18,7 @@ const QUESTIONS = {
   type: { label: 'Type in the new job', hint: 'In Java, with its type arguments, such as Map<String, Integer>.' },
 } as const;
 
-/** The mend's patch, whose one rule is given the member that it asks for. */
+/** The fix's patch, whose one rule is given the member that it asks for. */
 function answered({ patch, asks }: Fix, text: string): PlanPatch {
   const member = { [asks!]: asks === 'to' || asks === 'type' ? text : typedValue(text) };
   const [classRule] = patch.classes ?? [];
@@ -72,21 +72,21 @@ function RemoveUnapplied({ at, text }: NonNullable<Blocker['step']>): ReactNode 
   );
 }
 
-/** The buttons that mend a problem. Each adds a step to the plan. */
+/** The buttons that fix a problem. Each adds a step to the plan. */
 export function Fixes({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
   const [asking, setAsking] = useState<Fix>();
-  const mends = [...new Map(problem.mends.map((fix) => [fix.asks ?? fix.label, fix])).values()];
+  const fixes = [...new Map(problem.mends.map((fix) => [fix.asks ?? fix.label, fix])).values()];
   if (problem.step)
     return (
-      <div className="mends">
+      <div className="fixes">
         <RemoveUnapplied {...problem.step} />
       </div>
     );
-  if (mends.length === 0 && !asking) return null;
+  if (fixes.length === 0 && !asking) return null;
   const Ask = asking?.patch.operators ? UidQuestion : Question;
   return (
-    <div className="mends">
-      {mends.map((fix) => (
+    <div className="fixes">
+      {fixes.map((fix) => (
         <Button key={fix.label} onClick={() => (fix.asks ? setAsking(fix) : addStep(fix.patch))}>
           {fix.label}
           {fix.asks && '…'}

@@ -14,7 +14,7 @@ export interface Results {
 /** Stands under the row of its field, in a table of four columns. */
 export function ResultRow({ flink, exports, steps }: Results): ReactNode {
   if (flink.length + exports.length + steps.length === 0) return null;
-  // A mend is a step of an export, so it stands on that side.
+  // A fix is a step of an export, so it stands on that side.
   const [first, ...rest] = exports;
   const mends = [...flink.flatMap((one) => one.mends), ...(first?.mends ?? [])];
   return (

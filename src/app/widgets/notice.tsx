@@ -18,7 +18,7 @@ export function ToneIcon({ tone, label }: { readonly tone: Tone; readonly label?
 interface NoticeProps {
   readonly tone?: Tone;
   readonly title?: ReactNode;
-  /** The buttons that mend it. */
+  /** The buttons that fix it. */
   readonly actions?: ReactNode;
   /** Runs from edge to edge of a pane. */
   readonly banner?: boolean;

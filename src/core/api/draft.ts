@@ -2,18 +2,13 @@ import { reportMarkdown } from '../check/markdown.ts';
 import type { ExportReport, Report } from '../check/report.ts';
 import { ScanCache } from '../check/scan-cache.ts';
 import { gatherStats } from '../check/scan.ts';
+import { unplannedColumns } from '../check/sql-columns.ts';
 import { withExport } from '../check/with-export.ts';
-import {
-  assess,
-  type Assessment,
-  type DraftColumn,
-  draftFindings,
-  unfixed,
-  withDraftFindings,
-} from '../editor/assessment.ts';
+import { assess, type Assessment } from '../editor/assessment.ts';
 import { InputError } from '../io/errors.ts';
 import type { FileSet } from '../io/source.ts';
 import { loadClasses } from '../java/library.ts';
+import type { DeclaredColumn } from '../job/model.ts';
 import { type Migration, planMigration } from '../migrate/planning.ts';
 import { type Backend, placeText } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -37,7 +32,7 @@ export interface Draft {
   readonly classes?: Keyed<FileSet> | undefined;
   readonly newSavepoint?: Keyed<Promise<Savepoint>> | undefined;
   readonly backend?: Backend | undefined;
-  readonly columns?: readonly DraftColumn[] | undefined;
+  readonly columns?: readonly DeclaredColumn[] | undefined;
   /** The names of the new job's files, which a reload has taken. Nothing is judged until they are back or given up. */
   readonly awaited?: readonly string[] | undefined;
 }
@@ -69,9 +64,13 @@ const withClasses = async (classFiles: FileSet): Promise<GivenJob> => ({
   classes: await loadClasses(classFiles),
 });
 
-export async function givenJob(savepoint: Savepoint, { plan, classes, newSavepoint }: Draft): Promise<GivenJob> {
+export async function givenJob(
+  savepoint: Savepoint,
+  { plan, classes, columns, newSavepoint }: Draft,
+): Promise<GivenJob> {
   return {
     plan,
+    columns,
     ...(classes && (await latestClasses(savepoint, classes.key, () => withClasses(classes.read())))),
     newSavepoint: newSavepoint && (await latestSavepoint(savepoint, newSavepoint.key, () => newSavepoint.read())),
   };
@@ -79,10 +78,11 @@ export async function givenJob(savepoint: Savepoint, { plan, classes, newSavepoi
 
 /** Throws `InputError` where the draft does not tell what the new job is. */
 export async function drafted(savepoint: Savepoint, draft: Draft): Promise<Drafted> {
-  const { plan, classes, newSavepoint, awaited } = draft;
+  const { plan, classes, columns, newSavepoint, awaited } = draft;
   if (awaited)
     throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
-  return latestJob(savepoint, [planText(plan), classes?.key, newSavepoint?.key].join(), async () => {
+  const key = [planText(plan), classes?.key, JSON.stringify(columns), newSavepoint?.key].join();
+  return latestJob(savepoint, key, async () => {
     const upgrade = await upgradeOf(savepoint, await givenJob(savepoint, draft));
     let planned: Promise<Migration | InputError> | undefined;
     const migration = (): Promise<Migration | InputError> =>
@@ -103,8 +103,7 @@ export async function scanEntries({ savepoint, progress }: Call): Promise<true> 
 async function assessed({ savepoint, progress }: Call, draft: Draft, step: 'soFar' | 'byItself'): Promise<Assessment> {
   const upgrade = await drafted(savepoint, draft);
   const report = await new Check(upgrade, draft.backend, progress, scanCache(savepoint))[step]();
-  const findings = draftFindings(savepoint, draft.columns ?? []);
-  return assess(savepoint, draft.plan, report, findings, await upgrade.migration());
+  return assess(savepoint, upgrade.job, report, await upgrade.migration());
 }
 
 /** Reads no entry: what depends on them is a doubt until `scanDraft` has run. */
@@ -115,8 +114,7 @@ export const scanDraft = (call: Call, draft: Draft): Promise<Assessment> => asse
 /** Tries the export on every entry, and judges its result. */
 export async function tryDraft({ savepoint, progress }: Call, draft: Draft): Promise<ExportReport> {
   const check = new Check(await drafted(savepoint, draft), draft.backend, progress, scanCache(savepoint));
-  const findings = draftFindings(savepoint, draft.columns ?? []);
-  return withDraftFindings(savepoint, draft.plan, await check.ofExport(), findings);
+  return check.ofExport();
 }
 
 export function reportAsMarkdown(_call: Call, report: Report, exported: ExportReport | undefined): string {
@@ -126,7 +124,7 @@ export function reportAsMarkdown(_call: Call, report: Report, exported: ExportRe
 /** An export goes by the plan alone, so what the draft says beyond it would be left out in silence. */
 export async function exportOf({ savepoint, progress }: Call, draft: Draft): Promise<Export> {
   const upgrade = await drafted(savepoint, draft);
-  const left = unfixed(savepoint, draft.plan, draftFindings(savepoint, draft.columns ?? []));
+  const left = unplannedColumns(savepoint, upgrade.job);
   if (left.length === 0) return new Export(upgrade, progress);
   const lines = left.map(({ state, path, message }) => placeText({ state, path }) + message);
   throw new InputError(`Settle this under What if first. ${lines.join(' ')}`);

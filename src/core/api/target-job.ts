@@ -1,6 +1,6 @@
 import type { FileSet } from '../io/source.ts';
 import type { ClassLibrary } from '../java/model.ts';
-import type { TargetJob, TargetJobInput } from '../job/model.ts';
+import type { DeclaredColumn, TargetJob, TargetJobInput } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
 import { mergePlan } from '../plan/merge.ts';
@@ -18,17 +18,19 @@ export interface GivenJob {
   readonly classFiles?: FileSet | undefined;
   /** What was read from `classFiles` before, so that a jar is opened once for many plans. */
   readonly classes?: ClassLibrary | undefined;
+  readonly columns?: readonly DeclaredColumn[] | undefined;
   /** A savepoint of the new job. */
   readonly newSavepoint?: Savepoint | undefined;
 }
 
 export function targetJobInput(given: GivenJob): TargetJobInput {
-  const { plan = EMPTY_PLAN, acceptLoss, flink, classFiles, classes, newSavepoint } = given;
+  const { plan = EMPTY_PLAN, acceptLoss, flink, classFiles, classes, columns, newSavepoint } = given;
   return {
     plan: acceptLoss ? mergePlan(plan, { acceptLoss: [...acceptLoss] }) : plan,
     flink: flink === undefined ? undefined : parseFlinkVersion(flink),
     classFiles,
     classes,
+    columns,
     newSavepoint,
   };
 }

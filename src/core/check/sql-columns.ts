@@ -1,26 +1,44 @@
 import { type ColumnChange, columnRules, type ColumnRules, type SqlColumn } from '../families/evolution/columns.ts';
 import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from '../families/evolution/issue.ts';
-import type { TargetTypes } from '../families/evolution/target-types.ts';
 import { SQL_COLUMNS } from '../families/sql/column-rules.ts';
+import type { TargetJob } from '../job/model.ts';
 import { namesOperator } from '../model/operator-id.ts';
 import type { Finding } from '../plan/finding.ts';
-import type { Operator, State } from '../savepoint/savepoint.ts';
+import { holdsPatch } from '../plan/merge.ts';
+import type { SqlRule } from '../plan/schema.ts';
+import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import { selectStates } from '../savepoint/select.ts';
 
-/** A column that the plan widens is one that the new job declares so, which Flink by itself refuses. */
-export function columnFindings(
-  operator: Operator,
-  state: State,
-  { plan: { sql = [] }, evolutions }: TargetTypes,
-): Finding[] {
+/** What Flink by itself makes of the columns that the new job declares otherwise. Those that the plan widens are among them. */
+export function columnFindings(operator: Operator, state: State, { plan, input, evolutions }: TargetJob): Finding[] {
   const columns = columnRules(evolutions);
-  const changes = sql
-    .filter((rule) => namesOperator(rule.operator, operator) && (rule.state ?? state.name) === state.name)
-    .filter((rule) => columns.list(state.views[0]!.schema).some(({ column }) => column === rule.column));
-  return changes.flatMap((change) => changedColumn(operator, state, change, columns));
+  const findingsOf = (changes: readonly (ColumnChange & Pick<SqlRule, 'operator' | 'state'>)[]): Finding[] =>
+    changes
+      .filter((change) => namesOperator(change.operator, operator) && (change.state ?? state.name) === state.name)
+      .flatMap((change) => changedColumn(operator, state, change, columns));
+  const isStored = ({ column }: SqlRule): boolean =>
+    columns.list(state.views[0]!.schema).some((one) => one.column === column);
+  const planned = findingsOf(
+    (plan.sql ?? []).filter((rule) => namesOperator(rule.operator, operator) && isStored(rule)),
+  );
+  return [
+    ...planned,
+    ...findingsOf(input.columns ?? []).filter(({ path }) => !planned.some((one) => one.path === path)),
+  ];
+}
+
+/** The declared columns that no rule of the plan fixes. An export goes by the plan alone, so it would leave them as they are. */
+export function unplannedColumns(savepoint: Savepoint, { plan, input, evolutions }: TargetJob): Finding[] {
+  return (input.columns ?? []).flatMap((change) => {
+    const { operator, state } = selectStates(savepoint, { operator: change.operator, state: change.state })[0]!;
+    return changedColumn(operator, state, change, columnRules(evolutions))
+      .filter(({ mends }) => !mends.some(({ patch }) => holdsPatch(plan, patch, savepoint.operators)))
+      .map((found) => ({ ...found, operator: operator.id, state: state.name }));
+  });
 }
 
 /** Every subtask of a SQL operator stores the same types, so the first stands for all. */
-export function changedColumn(operator: Operator, state: State, change: ColumnChange, columns: ColumnRules): Finding[] {
+function changedColumn(operator: Operator, state: State, change: ColumnChange, columns: ColumnRules): Finding[] {
   const where = { operator: operator.id, state: state.name };
   const { column: path, verdict, reason, fix } = columns.judge(state.views[0]!.schema, change, where);
   if (verdict === 'as-is') return [];
@@ -34,6 +52,3 @@ export function changedColumn(operator: Operator, state: State, change: ColumnCh
 }
 
 export const sqlColumns = (state: State): SqlColumn[] => SQL_COLUMNS.list(state.views[0]!.schema);
-
-export const changedColumns = (operator: Operator, state: State, changes: readonly ColumnChange[]): Finding[] =>
-  changes.flatMap((change) => changedColumn(operator, state, change, SQL_COLUMNS));

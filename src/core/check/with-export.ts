@@ -16,6 +16,7 @@ import { checkSavepoint } from './check.ts';
 import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
 import { gatherStats, scanForCheck } from './scan.ts';
+import { unplannedColumns } from './sql-columns.ts';
 
 /** The writer fixes these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
 const FIXED_BY_WRITING = new Set<FindingCode>(['layout', 'defect', 'metadata-version']);
@@ -61,6 +62,8 @@ async function findingsInResult(
     exported,
     await makeTargetJob(exported, {
       ...same,
+      // They go by the input's names, so `unplannedColumns` judges them.
+      columns: undefined,
       writtenWith: savepoint.decoding,
       plan: { ...EMPTY_PLAN, ...(sources && { sources }) },
     }),
@@ -102,7 +105,10 @@ export async function checkResult(
   scans = new ScanCache(),
   backend?: Backend,
 ): Promise<Pick<ExportReport, 'blockers' | 'doubts'>> {
-  const left = await findingsInResult(savepoint, targetJob, progress, scans);
+  const left = [
+    ...(await findingsInResult(savepoint, targetJob, progress, scans)),
+    ...unplannedColumns(savepoint, targetJob),
+  ];
   return {
     blockers: left.filter(({ severity }) => severity === 'failure'),
     doubts: [

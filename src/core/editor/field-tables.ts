@@ -16,7 +16,7 @@ export interface FieldTableRow {
   readonly newType: string | undefined;
 }
 
-/** A stored class beside its successor: one field table. */
+/** A stored class beside its new class: one field table. */
 export interface FieldTableOfClass {
   readonly stored: string;
   readonly name: string;

@@ -1,3 +1,4 @@
+import type { ColumnChange } from '../families/evolution/columns.ts';
 import type { NoNewSchema, Remark, TargetTypes } from '../families/evolution/target-types.ts';
 import type { FileSet } from '../io/source.ts';
 import type { ClassLibrary } from '../java/model.ts';
@@ -31,6 +32,13 @@ export interface TargetJob extends TargetTypes {
   newSchema(operator: Operator, view: SubtaskStateView): NewSchema;
 }
 
+/** A SQL column as the new job declares it. A plan holds only the changes that an export can make. */
+export interface DeclaredColumn extends ColumnChange {
+  /** Its id. */
+  readonly operator: string;
+  readonly state: string;
+}
+
 export interface TargetJobInput {
   readonly plan: Plan;
   /** Without it, the plan's, or else the version that wrote the savepoint. */
@@ -39,6 +47,8 @@ export interface TargetJobInput {
   readonly classFiles?: FileSet | undefined;
   /** What `loadClasses` made of `classFiles`, so that a jar is opened once for many plans. */
   readonly classes?: ClassLibrary | undefined;
+  /** The SQL columns that differ from the stored ones, whether or not the plan has a rule for them. */
+  readonly columns?: readonly DeclaredColumn[] | undefined;
   /** Where an export is judged: what is known of the job that wrote its input. */
   readonly writtenWith?: DecodeContext | undefined;
   readonly newSavepoint?: Savepoint | undefined;

@@ -49,7 +49,7 @@ test.each([
   expect(() => parsePlan(text, 'plan.json')).toThrow(message);
 });
 
-test('a mend joins the rule that is there', () => {
+test('a fix joins the rule that is there', () => {
   const plan = mergePlan(
     { version: 1, classes: [{ from: 'Dog', fields: [{ field: 'years', from: 'age' }] }] },
     { classes: [{ from: 'Dog', fields: [{ field: 'years', convert: true }] }] },
