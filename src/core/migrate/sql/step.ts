@@ -1,5 +1,4 @@
 import { type ColumnRules, columnRules } from '../../families/evolution/columns.ts';
-import { obstacle } from '../../families/sql/widen.ts';
 import { InputError } from '../../io/errors.ts';
 import { operatorLabel } from '../../model/operator-id.ts';
 import { isKeyed, type StateSchema } from '../../model/state-schema.ts';
