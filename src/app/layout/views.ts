@@ -3,7 +3,6 @@ import type { OperatorOverview } from '../../core/api/types.ts';
 import { FilesView } from '../files/files-view.tsx';
 import { OperatorView } from '../overview/operator-view.tsx';
 import { SavepointView } from '../overview/savepoint-view.tsx';
-import { unknownSnapshots } from '../repairs/unknown-snapshots.ts';
 import { SerializerView } from '../serializer/serializer-view.tsx';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
@@ -50,7 +49,7 @@ const VIEWS: readonly View[] = [
     id: 'layout',
     label: 'Layout',
     scopes: ['operator', 'state'],
-    appliesTo: ({ operator, state }) => (state ? state.family === 'custom' : unknownSnapshots(operator!).length > 0),
+    appliesTo: ({ operator, state }) => (state ? state.family === 'custom' : operator!.unknownSnapshots.length > 0),
     Component: loaded(() => import('../repairs/layout-view.tsx')),
   },
   {

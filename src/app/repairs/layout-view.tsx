@@ -12,7 +12,6 @@ import { Button } from '../widgets/button.tsx';
 import { useSettled } from '../widgets/hooks.ts';
 import { Line } from '../widgets/line.tsx';
 import { Answer, Empty } from '../widgets/states.tsx';
-import { unknownSnapshots } from './unknown-snapshots.ts';
 import './repairs.css';
 
 /** What has been typed and not saved, by snapshot class, so that it outlasts a look at another tab. */
@@ -83,7 +82,7 @@ export default function LayoutView({ operator, state }: Selected): ReactNode {
   const traits = useCall('stateTraits', [state!], { enabled: state !== undefined });
   const [chosen, setChosen] = useState<string>();
   return (
-    <Answer of={state ? traits : { data: { custom: unknownSnapshots(operator!) }, error: null }}>
+    <Answer of={state ? traits : { data: { custom: operator!.unknownSnapshots }, error: null }}>
       {({ custom }: { readonly custom: readonly string[] }) => {
         const className = custom.find((name) => name === chosen) ?? custom[0];
         if (className === undefined) return <Empty title="No custom serializer" />;

@@ -5,8 +5,7 @@ import { makeTargetJob } from '../job/target-job.ts';
 import { mergePlan } from '../plan/merge.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { selectStates } from '../savepoint/select.ts';
-import { checkSavepoint } from './check.ts';
-import { checkExport } from './with-export.ts';
+import { checkExport, checkFully } from './with-export.ts';
 
 const savepoint = await openFolder(fixture('operators/sql-orders-2.2'));
 const place = {
@@ -16,7 +15,7 @@ const place = {
 
 async function judged(column: string, type: string, plan = EMPTY_PLAN) {
   const job = await makeTargetJob(savepoint, { plan, columns: [{ ...place, column, type }] });
-  const { states } = await checkSavepoint(savepoint, job, {});
+  const { states } = await checkFully(savepoint, job, undefined, unwatched);
   const own = states.find(({ operator, state }) => operator === place.operator && state === place.state)!;
   return { own, exported: await checkExport(savepoint, job, unwatched) };
 }

@@ -27,6 +27,8 @@ export interface OperatorOverview
   readonly layouts: readonly Layout[];
   readonly states: readonly StateOverview[];
   readonly problems: readonly Problem[];
+  /** The snapshot classes that keep states from being read until their layouts are described. */
+  readonly unknownSnapshots: readonly string[];
   /** Why Flink itself cannot restore bytes that can be read. */
   readonly defects: readonly string[];
 }
@@ -92,6 +94,7 @@ export function operatorOverview(operator: Operator, problems: readonly Problem[
       family: familiesOf(state.views[0]!.schema.value)[0]!,
     })),
     problems,
+    unknownSnapshots: distinct(subtasks.flatMap(({ unknownSnapshots = [] }) => unknownSnapshots)),
     defects: distinct(readers.map(({ defect }) => defect)),
   };
 }
