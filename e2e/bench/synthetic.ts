@@ -9,10 +9,10 @@ import { keyGroupOf, keyGroupsOfSubtask } from '../../src/core/savepoint/key-gro
 import type { OperatorState, SubtaskState } from '../../src/core/savepoint/metadata/model.ts';
 import { writeMetadata } from '../../src/core/savepoint/metadata/write.ts';
 import type { EntryBatch } from '../../src/core/savepoint/part.ts';
-import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
 import { ROLE, type StateInfo } from '../../src/core/savepoint/state-info.ts';
 import { writeKeyed } from '../../src/core/savepoint/write/keyed.ts';
 import { handleOf, StreamStore } from '../../src/core/savepoint/write/stream-writer.ts';
+import { openFiles } from '../support/families.ts';
 import { cachedFolder, folderOf, PLAIN } from './inputs.ts';
 
 // Extreme inputs, made by our own writer from a value that Flink wrote. They try sizes, and prove nothing of the format.
@@ -80,7 +80,7 @@ export async function syntheticFolder(shape: Shape): Promise<string> {
   const plainFolder = await folderOf(PLAIN);
   return cachedFolder(shape.name.replaceAll(/\W+/g, '-'), async (folder) => {
     const { maxParallelism = 128, operators: operatorCount = 1, subtasks: parallelism = 1 } = shape;
-    const plain = await openSavepoint(filesAt(plainFolder));
+    const plain = await openFiles(filesAt(plainFolder));
     const { reader, info } = plain.operators.flatMap(({ states }) => states)[0]!.views[0]!;
     const { value: sample } = (await reader.read()[Symbol.asyncIterator]().next()) as { value: EntryBatch };
     const account = valueBytes(sample, 0);

@@ -3,7 +3,6 @@ import { readClassFiles } from '../../src/cli/classes.ts';
 import { reportText } from '../../src/core/check/plain-text.ts';
 import { checkFully } from '../../src/core/check/with-export.ts';
 import { describedFamilies } from '../../src/core/families/custom/described.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import type { FileSet } from '../../src/core/io/source.ts';
@@ -14,7 +13,7 @@ import { printSource } from '../../src/core/java/print-source.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import { parsePlan, planText } from '../../src/core/plan/text.ts';
-import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
+import { builtInRegistry, openFiles } from '../support/families.ts';
 import { dump, fixture } from '../support/fixtures.ts';
 import { damageJson, damageText } from './damage.ts';
 import { savepointAt } from './savepoints.ts';
@@ -26,7 +25,7 @@ const plan = (members: object) => JSON.stringify({ version: 1, ...members });
 
 const dogs = await savepointAt('evolution/int-to-long/savepoint-2.2.0');
 const kafka = await savepointAt('operators/kafka-2.2');
-const [{ id: operator, states }] = (await openSavepoint(sourcesOf(dogs))).operators.filter(
+const [{ id: operator, states }] = (await openFiles(sourcesOf(dogs))).operators.filter(
   (one) => one.states.length > 0,
 ) as [any];
 const state = states[0].name;
@@ -63,8 +62,8 @@ const PLANS: { files: Loaded[]; classes?: Loaded[]; plan: string }[] = [
 async function migrate(files: readonly Loaded[], text: string, classes: readonly Loaded[] | undefined) {
   const parsed = parsePlan(text, 'plan.json');
   planText(parsed);
-  const registry = new SnapshotRegistry(describedFamilies(parsed.serializers ?? []));
-  const savepoint = await openSavepoint(sourcesOf(files), { registry });
+  const registry = builtInRegistry(describedFamilies(parsed.serializers ?? []));
+  const savepoint = await openFiles(sourcesOf(files), { registry });
   if (parsed.serializers) await dump(savepoint);
   const job = await makeTargetJob(savepoint, { plan: parsed, classFiles: classes && sourcesOf(classes) });
   await accepts(async () => reportText(await checkFully(savepoint, job, undefined, unwatched)));

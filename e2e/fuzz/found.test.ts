@@ -1,12 +1,12 @@
 import { expect, test, vi } from 'vitest';
+import { parseSchema } from '../../src/core/families/avro/parse.ts';
+import { UnknownSnapshot } from '../../src/core/families/shared/unknown.ts';
 import type { ByteReader } from '../../src/core/io/reader.ts';
 import { memorySource } from '../../src/core/io/source.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
-import { parsePlan } from '../../src/core/plan/text.ts';
 import { loadClasses } from '../../src/core/java/library.ts';
-import { parseSchema } from '../../src/core/families/avro/parse.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
-import { UnknownSnapshot } from '../../src/core/families/shared/unknown.ts';
+import { parsePlan } from '../../src/core/plan/text.ts';
+import { builtInRegistry } from '../support/families.ts';
 import { inputOf } from './target.ts';
 
 // One case of each kind of fault that the fuzzer has found.
@@ -50,7 +50,7 @@ test('a class with thousands of fields gives their initial values', async () => 
 test('long text in an unknown snapshot is scanned once, not from every byte', () => {
   const body = new Uint8Array(1_000_000).fill(0x7a);
   const bytes = bytesOf((out) => (out.utf('com.acme.Custom'), out.i32(1), out.copy(body)));
-  const snapshot = new SnapshotRegistry().readFramed(inputOf(bytes)) as UnknownSnapshot;
+  const snapshot = builtInRegistry().readFramed(inputOf(bytes)) as UnknownSnapshot;
   expect(snapshot).toBeInstanceOf(UnknownSnapshot);
   expect(snapshot.body.length).toBe(body.length);
 });
@@ -65,7 +65,7 @@ test('a snapshot that its family refuses is not parsed again for each end that i
       out.i32(1);
     }
   });
-  const snapshot = new SnapshotRegistry([{ className: 'com.acme.Refused', readSnapshot }]).readFramed(inputOf(bytes));
+  const snapshot = builtInRegistry([{ className: 'com.acme.Refused', readSnapshot }]).readFramed(inputOf(bytes));
   expect(snapshot).toMatchObject({ reason: expect.stringContaining('this version is not known') });
   expect(readSnapshot).toHaveBeenCalledOnce();
 });

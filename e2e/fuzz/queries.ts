@@ -1,13 +1,13 @@
 import { unwatched } from '../../src/core/io/progress.ts';
 import { DATA_FORMATS, exportData } from '../../src/core/query/data/export-data.ts';
 import { lookUp } from '../../src/core/query/lookup.ts';
-import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
 import { selectStates } from '../../src/core/savepoint/select.ts';
+import { openFiles } from '../support/families.ts';
 import { damageText } from './damage.ts';
 import { savepointAt } from './savepoints.ts';
 import { sourcesOf, type Target } from './target.ts';
 
-const dogs = await openSavepoint(sourcesOf(await savepointAt('evolution/int-to-long/savepoint-2.2.0')));
+const dogs = await openFiles(sourcesOf(await savepointAt('evolution/int-to-long/savepoint-2.2.0')));
 const selected = selectStates(dogs, { state: 'dog' });
 
 const CONDITIONS = [

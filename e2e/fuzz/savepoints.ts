@@ -3,31 +3,31 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import { savepointFiles } from '../../src/cli/node-files.ts';
+import { inspect } from '../../src/core/api/inspect.ts';
+import { reportMarkdown } from '../../src/core/check/markdown.ts';
+import { checkFully } from '../../src/core/check/with-export.ts';
 import { memoryStorage } from '../../src/core/io/archive/spool.ts';
 import { unpackArchives } from '../../src/core/io/archive/unpack.ts';
 import { maskedCrc32c } from '../../src/core/io/checksum.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import { type FileSet, memorySource } from '../../src/core/io/source.ts';
-import { reportMarkdown } from '../../src/core/check/markdown.ts';
-import { checkFully } from '../../src/core/check/with-export.ts';
-import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
+import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import { EMPTY_PLAN } from '../../src/core/plan/schema.ts';
 import { compareSavepoints } from '../../src/core/query/diff/diff.ts';
-import { inspect } from '../../src/core/api/inspect.ts';
 import { overviewOf } from '../../src/core/query/overview.ts';
 import { SizeScan } from '../../src/core/query/sizes/sizes.ts';
 import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';
 import { listFiles } from '../../src/core/savepoint/file-list.ts';
 import { BlockCodec } from '../../src/core/savepoint/layouts/rocksdb/block-codec.ts';
-import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
 import { selectStates } from '../../src/core/savepoint/select.ts';
+import { openFiles } from '../support/families.ts';
 import { dump, fixture } from '../support/fixtures.ts';
 import { openDatabase } from '../support/parts.ts';
 import { damageBytes } from './damage.ts';
 import type { Random } from './random.ts';
-import { accepts, damageOne, type Loaded, load, sourcesOf, type Target } from './target.ts';
+import { accepts, damageOne, load, type Loaded, sourcesOf, type Target } from './target.ts';
 
 const isState = ({ name }: Loaded) => !/expected/.test(name);
 
@@ -86,7 +86,7 @@ function damageState(files: readonly Loaded[], random: Random) {
 
 /** All that a person does with a savepoint. A copy that is written must also hold what the input showed. */
 async function exerciseSavepoint(files: FileSet) {
-  const savepoint = await openSavepoint(files);
+  const savepoint = await openFiles(files);
   inspect(savepoint);
   overviewOf(savepoint);
   await listFiles(savepoint);
@@ -97,7 +97,7 @@ async function exerciseSavepoint(files: FileSet) {
   const sink = memorySink();
   await exportSavepoint(savepoint, job, sink, unwatched);
   if (before.problems.length > 0) return;
-  const after = await dump(await openSavepoint(await sink.written()));
+  const after = await dump(await openFiles(await sink.written()));
   deepStrictEqual(after.lines.sort(), before.lines.sort(), 'The copy differs from its input');
 }
 
@@ -132,15 +132,15 @@ export const SAVEPOINT_TARGETS: Target[] = [
     weight: 10,
     async run(random) {
       const files = random.pick([...canonical, ...connectors, ...heap]);
-      const damaged = await openSavepoint(damageState(files, random));
+      const damaged = await openFiles(damageState(files, random));
       await new SizeScan(damaged, selectStates(damaged)).run(unwatched);
-      await compareSavepoints(await openSavepoint(sourcesOf(files)), damaged, { progress: unwatched });
+      await compareSavepoints(await openFiles(sourcesOf(files)), damaged, { progress: unwatched });
     },
   },
   {
     name: 'metadata and headers',
     weight: 40,
-    run: async (random) => overviewOf(await openSavepoint(damageState(random.pick(SAVEPOINTS), random))),
+    run: async (random) => overviewOf(await openFiles(damageState(random.pick(SAVEPOINTS), random))),
   },
   {
     name: 'SST and MANIFEST',

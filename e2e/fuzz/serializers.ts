@@ -1,18 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { fromBase64 } from '../../src/core/io/text.ts';
-import { bytesOf } from '../../src/core/io/writer.ts';
 import { explainAvro } from '../../src/core/families/avro/explain.ts';
-import { parseSqlType } from '../../src/core/families/sql/parse-type.ts';
-import { readJavaStream } from '../../src/core/java/serialization/read.ts';
-import { valueTree } from '../../src/core/query/entry-detail.ts';
-import { keyBytes, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
-import { EntryCodec, readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { openSavepoint, readView } from '../../src/core/savepoint/savepoint.ts';
 import { parseSchema } from '../../src/core/families/avro/parse.ts';
 import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
-import { snapshotBytes } from '../../src/core/families/shared/envelope.ts';
 import { viewProtobuf } from '../../src/core/families/basic/protobuf.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { snapshotBytes } from '../../src/core/families/shared/envelope.ts';
+import { parseSqlType } from '../../src/core/families/sql/parse-type.ts';
+import { fromBase64 } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import { readJavaStream } from '../../src/core/java/serialization/read.ts';
 import {
   restoreSerializer,
   type TypeSerializer,
@@ -20,10 +15,15 @@ import {
   walkSnapshots,
 } from '../../src/core/model/snapshot.ts';
 import { toJson } from '../../src/core/model/value.ts';
+import { valueTree } from '../../src/core/query/entry-detail.ts';
+import { keyBytes, valueBytes } from '../../src/core/savepoint/batch-builder.ts';
+import { EntryCodec, readBounded } from '../../src/core/savepoint/entry-codec.ts';
+import { readView } from '../../src/core/savepoint/savepoint.ts';
 import { type AvroOutcome, migration } from '../support/avro.ts';
+import { builtInRegistry, openFiles } from '../support/families.ts';
 import { fixture } from '../support/fixtures.ts';
 import { SAMPLES as FLINK_VALUES } from '../support/flink-values.ts';
-import { SAMPLES as KRYO_VALUES, rewrite, zoo } from '../support/kryo-samples.ts';
+import { rewrite, SAMPLES as KRYO_VALUES, zoo } from '../support/kryo-samples.ts';
 import { damageBytes, damageJson, damageText } from './damage.ts';
 import { SAVEPOINTS } from './savepoints.ts';
 import { accepts, inputOf, sourcesOf, type Target } from './target.ts';
@@ -34,13 +34,13 @@ interface Seed {
   readonly snapshot?: TypeSerializerSnapshot | undefined;
 }
 
-const registry = new SnapshotRegistry();
+const registry = builtInRegistry();
 
 /** A key and a value of every state in the fixtures. */
 async function storedSeeds() {
   const seeds: Seed[] = [];
   for (const files of SAVEPOINTS) {
-    const { operators, decoding } = await openSavepoint(sourcesOf(files));
+    const { operators, decoding } = await openFiles(sourcesOf(files));
     for (const { kind, views } of operators.flatMap(({ states }) => states)) {
       const { schema } = views[0]!;
       const { keySerializer, valueSerializer: serializer } = new EntryCodec(kind, schema, decoding);

@@ -10,6 +10,7 @@ import { gatherStats } from '../../src/core/check/scan.ts';
 import { storedClasses } from '../../src/core/job/stored-classes.ts';
 import { parsePlan } from '../../src/core/plan/text.ts';
 import { printSource } from '../../src/core/java/print-source.ts';
+import { evolutions } from '../support/families.ts';
 import { flinkClasspath } from '../flink/support/java.ts';
 import { checkFolder, oldDecoding } from '../support/check.ts';
 import { openFolder, shared } from '../support/fixtures.ts';
@@ -116,7 +117,7 @@ test('no savepoint fails with the classes that wrote it, or with source generate
     const flink = /^(1\.(1[89]|20)|2\.\d)/.exec(name)?.[0];
     const [savepoint, scans] = [await openFolder(folder, { decoding: await oldDecoding(classes) }), new ScanCache()];
     await gatherStats(savepoint, scans, unwatched);
-    const sources = printSource(storedClasses(savepoint, scans.holdsNull));
+    const sources = printSource(storedClasses(savepoint, evolutions, scans.holdsNull));
     for (const settings of [{ classes }, { plan: { version: 1, sources } as const }]) {
       const report = await checkFolder(folder, { ...settings, oldClasses: classes, flink });
       const problems = [report, ...report.states].flatMap((part) => part.problems);
@@ -131,7 +132,7 @@ test('no savepoint fails with the classes that wrote it, or with source generate
 test('source generated from the stored snapshots changes no type', async () => {
   const folders = cases.flatMap(({ folder }) => ['1.20.1', '2.2.0'].map((version) => `${folder}/savepoint-${version}`));
   for (const folder of folders.filter((one) => existsSync(one))) {
-    const sources = printSource(storedClasses(await openFolder(folder)));
+    const sources = printSource(storedClasses(await openFolder(folder), evolutions));
     const { states } = await checkFolder(folder, { plan: { version: 1, sources } });
     expect
       .soft(

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
 import { parseSources } from '../../src/core/java/library.ts';
-import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import { restoreSerializer } from '../../src/core/model/snapshot.ts';
 import { rawReason } from '../../src/core/model/value.ts';
+import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
+import { builtInRegistry } from '../support/families.ts';
 import { shared } from '../support/fixtures.ts';
 import { readerOf } from '../support/kryo-samples.ts';
 
@@ -19,7 +19,7 @@ const { library } = await parseSources([{ name: 'KryoPojosForMigrationTests.java
 
 test.each(readdirSync(FOLDER).filter((name) => name.startsWith('kryo-')))('%s', (name) => {
   const stored = new Uint8Array(readFileSync(`${FOLDER}/${name}/serializer-snapshot`));
-  const snapshot = readEnvelope(readerOf(stored), new SnapshotRegistry());
+  const snapshot = readEnvelope(readerOf(stored), builtInRegistry());
   expect(bytesOf((out) => writeEnvelope(out, snapshot))).toEqual(stored);
 
   const data = readFileSync(`${FOLDER}/${name}/test-data`);

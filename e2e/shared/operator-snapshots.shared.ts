@@ -3,16 +3,16 @@ import { expect, test } from 'vitest';
 import { ByteReader } from '../../src/core/io/reader.ts';
 import { memorySource } from '../../src/core/io/source.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
-import { parseJson } from '../../src/core/plan/text.ts';
 import { parseSources } from '../../src/core/java/library.ts';
 import type { ClassLibrary } from '../../src/core/java/model.ts';
 import { writeJavaStream } from '../../src/core/java/serialization/write.ts';
+import { toJson } from '../../src/core/model/value.ts';
+import { parseJson } from '../../src/core/plan/text.ts';
 import { readConnectors } from '../../src/core/savepoint/connectors/connectors.ts';
 import { readKeyedHandle } from '../../src/core/savepoint/metadata/keyed-handle.ts';
 import { METADATA_MAGIC, SINCE } from '../../src/core/savepoint/metadata/model.ts';
 import { readStreamHandle } from '../../src/core/savepoint/metadata/stream-handle.ts';
-import { openSavepoint } from '../../src/core/savepoint/savepoint.ts';
-import { toJson } from '../../src/core/model/value.ts';
+import { openFiles } from '../support/families.ts';
 import { dump, shared } from '../support/fixtures.ts';
 import { comparable } from '../support/json-lines.ts';
 import { flinkMajor, manifest } from '../support/public-corpus.ts';
@@ -51,7 +51,7 @@ function open({ path, flink }: { path: string; flink: string }, classes?: ClassL
     out.zeros(8);
     if (version >= SINCE.trailer) writeJavaStream(out, null);
   });
-  return openSavepoint([memorySource('_metadata', metadata)], { decoding: { classes } });
+  return openFiles([memorySource('_metadata', metadata)], { decoding: { classes } });
 }
 
 const named = (pattern: RegExp): any[] => manifest.operatorSnapshots.filter(({ path }) => pattern.test(path));

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
 import { ByteReader } from '../../src/core/io/reader.ts';
 import { toHex } from '../../src/core/io/text.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
-import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
-import { readEnvelope, writeEnvelope } from '../../src/core/families/shared/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import { restoreSerializer } from '../../src/core/model/snapshot.ts';
 import { rawReason } from '../../src/core/model/value.ts';
+import { readBounded } from '../../src/core/savepoint/entry-codec.ts';
+import { builtInRegistry } from '../support/families.ts';
 import { shared } from '../support/fixtures.ts';
 import { asJson, flinkMajor, manifest } from '../support/public-corpus.ts';
 
@@ -54,7 +54,7 @@ test('every name in the list is in the corpus', () => {
 describe.each(items)('$name', ({ name, path, flink, snapshotClass, asserted, observed }) => {
   const open = (file: string) =>
     new ByteReader(readFileSync(shared(`corpus/public/${path}/${file}`)), { file, offset: 0 });
-  const readSnapshot = (input = open('serializer-snapshot')) => readEnvelope(input, new SnapshotRegistry());
+  const readSnapshot = (input = open('serializer-snapshot')) => readEnvelope(input, builtInRegistry());
 
   test('the snapshot parses to its end, is written back the same, and restores itself', () => {
     const input = open('serializer-snapshot');

@@ -1,19 +1,18 @@
-import { ByteReader } from '../../src/core/io/reader.ts';
-import { fromBase64, toBase64 } from '../../src/core/io/text.ts';
-import { bytesOf } from '../../src/core/io/writer.ts';
 import { explainAvro } from '../../src/core/families/avro/explain.ts';
-import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
-import { MigrationLog } from '../../src/core/migrate/log.ts';
-import { transcodeContextAt } from '../../src/core/migrate/transcode-context.ts';
-import type { TargetJob } from '../../src/core/job/model.ts';
-import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import { parseSchema } from '../../src/core/families/avro/parse.ts';
 import { schemaText } from '../../src/core/families/avro/schema.ts';
 import { AvroSnapshot } from '../../src/core/families/avro/snapshot.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { fromBase64, toBase64 } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
+import type { TargetJob } from '../../src/core/job/model.ts';
+import { MigrationLog } from '../../src/core/migrate/log.ts';
+import { transcodeContextAt } from '../../src/core/migrate/transcode-context.ts';
+import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
 import type { TypeSerializerSnapshot } from '../../src/core/model/snapshot.ts';
-import { loadEvolutions } from '../../src/core/families/families.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import type { AvroCase } from './avro-cases.ts';
+import { builtInRegistry, evolutions } from './families.ts';
 
 /** What flink-avro made of a case. Bytes are in base64. */
 export interface AvroOutcome {
@@ -23,8 +22,6 @@ export interface AvroOutcome {
   migrated?: string[];
   failure?: string;
 }
-
-const evolutions = await loadEvolutions();
 
 export const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'test', offset: 0 });
 
@@ -40,7 +37,7 @@ export function migration(old: TypeSerializerSnapshot, next: TypeSerializerSnaps
 
 /** Our answers and Flink's to one case, in a form that is equal where they agree. */
 export function oursAndFlinks({ name, generic, new: text, old: oldText }: AvroCase, outcome: AvroOutcome) {
-  const old = new SnapshotRegistry().read(readerOf(fromBase64(outcome.snapshot))) as AvroSnapshot;
+  const old = builtInRegistry().read(readerOf(fromBase64(outcome.snapshot))) as AvroSnapshot;
   const next = new AvroSnapshot(old.runtimeClass, parseSchema({ name, text }));
   const verdict = next.resolveSchemaCompatibility(old);
   const { fields, failures, warnings } = explainAvro(old, next);

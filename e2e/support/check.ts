@@ -1,13 +1,13 @@
 import { readClassFiles } from '../../src/cli/classes.ts';
-import { unwatched } from '../../src/core/io/progress.ts';
 import { checkExport, checkFully, withExport } from '../../src/core/check/with-export.ts';
-import { decodeContextOf } from '../../src/core/job/decode-context.ts';
+import { unwatched } from '../../src/core/io/progress.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
 import { parseFlinkVersion } from '../../src/core/model/flink-version.ts';
-import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import type { Backend } from '../../src/core/plan/finding.ts';
+import { EMPTY_PLAN, type Plan } from '../../src/core/plan/schema.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
 import { classesAt } from './classes.ts';
+import { decodingWith } from './families.ts';
 import { openFolder } from './fixtures.ts';
 
 export interface CheckSettings {
@@ -23,7 +23,7 @@ export interface CheckSettings {
 
 export async function oldDecoding(path: string) {
   const classes = await classesAt(path);
-  return (major: 1 | 2) => decodeContextOf(classes, major);
+  return (major: 1 | 2) => decodingWith(classes, major);
 }
 
 /** What the `check` command reports. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import type { SnapshotFamily } from '../../src/core/model/snapshot.ts';
+import { builtInRegistry } from './families.ts';
 import { dump, openFolder } from './fixtures.ts';
 import { comparable } from './json-lines.ts';
 
@@ -12,7 +12,7 @@ export async function customLines(folder: string, families: readonly SnapshotFam
   const truth = readFileSync(`${folder}/custom-expected.jsonl`, 'utf8').trim().split('\n');
   const states = new Set(truth.map((line) => JSON.parse(line).state));
   const { lines, problems } = await dump(
-    await openFolder(`${folder}/savepoint`, { registry: new SnapshotRegistry(families) }),
+    await openFolder(`${folder}/savepoint`, { registry: builtInRegistry(families) }),
   );
   return {
     actual: { problems, lines: comparable(lines.filter((line) => states.has(JSON.parse(line).state))) },

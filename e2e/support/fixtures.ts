@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { dumpLines } from '../../src/core/query/dump.ts';
-import { type SavepointOptions, openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import type { Savepoint, SavepointOptions } from '../../src/core/savepoint/savepoint.ts';
 import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';
+import { openFiles } from './families.ts';
 
 /** A path below e2e/fixtures. */
 export const fixture = (path: string) => fileURLToPath(new URL(`../fixtures/${path}`, import.meta.url));
@@ -14,8 +15,8 @@ export const fixture = (path: string) => fileURLToPath(new URL(`../fixtures/${pa
 export const shared = (path: string) =>
   `${process.env.SHARED ?? fileURLToPath(new URL('../../../shared', import.meta.url))}/${path}`;
 
-export const openFolder = async (path: string, options?: SavepointOptions) =>
-  openSavepoint(await savepointFiles(path), options);
+export const openFolder = async (path: string, options?: Partial<SavepointOptions>) =>
+  openFiles(await savepointFiles(path), options);
 
 /** The lines of `dump`, and the messages of all that could not be read. */
 export async function dump(savepoint: Savepoint, selection?: Selection) {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { readEnvelope } from '../../src/core/families/shared/envelope.ts';
 import { ByteReader } from '../../src/core/io/reader.ts';
 import { fromBase64 } from '../../src/core/io/text.ts';
-import { readEnvelope } from '../../src/core/families/shared/envelope.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
 import { restoreSerializer } from '../../src/core/model/snapshot.ts';
+import { builtInRegistry } from './families.ts';
 import { fixture } from './fixtures.ts';
 
 export const inputOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'sample', offset: 0 });
@@ -15,7 +15,7 @@ const samplesIn = (file: string) =>
     .map((text) => {
       const line = JSON.parse(text);
       const snapshotBytes = fromBase64(line.snapshot);
-      const snapshot = readEnvelope(inputOf(snapshotBytes), new SnapshotRegistry());
+      const snapshot = readEnvelope(inputOf(snapshotBytes), builtInRegistry());
       return {
         name: line.name as string,
         length: line.length as number,

@@ -1,18 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { parse, stringify } from 'lossless-json';
-import { ByteReader } from '../../src/core/io/reader.ts';
-import { fromBase64 } from '../../src/core/io/text.ts';
-import { bytesOf } from '../../src/core/io/writer.ts';
-import { readEnvelope } from '../../src/core/families/shared/envelope.ts';
 import { graphReader } from '../../src/core/families/kryo/serializer.ts';
 import { KryoSetup } from '../../src/core/families/kryo/setup.ts';
 import type { KryoSnapshot } from '../../src/core/families/kryo/snapshot.ts';
 import type { KryoVersion } from '../../src/core/families/kryo/wire.ts';
 import { writeGraph } from '../../src/core/families/kryo/writer.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
+import { readEnvelope } from '../../src/core/families/shared/envelope.ts';
+import { ByteReader } from '../../src/core/io/reader.ts';
+import { fromBase64 } from '../../src/core/io/text.ts';
+import { bytesOf } from '../../src/core/io/writer.ts';
 import { restoreSerializer } from '../../src/core/model/snapshot.ts';
 import { toJson, type Value } from '../../src/core/model/value.ts';
 import { classesAt } from './classes.ts';
+import { builtInRegistry } from './families.ts';
 import { fixture } from './fixtures.ts';
 import { comparable } from './json-lines.ts';
 
@@ -34,7 +34,7 @@ export function parseSamples(text: string, flinkMajor: 1 | 2) {
         expected: comparable([stringify(value)!]),
         bytes: fromBase64(bytes!),
         snapshotBytes,
-        snapshot: readEnvelope(readerOf(snapshotBytes), new SnapshotRegistry()) as KryoSnapshot,
+        snapshot: readEnvelope(readerOf(snapshotBytes), builtInRegistry()) as KryoSnapshot,
       };
     });
 }

@@ -1,10 +1,11 @@
 import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import { memorySource } from '../../src/core/io/source.ts';
-import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
+import { exportSavepoint } from '../../src/core/migrate/export.ts';
 import type { PlanPatch } from '../../src/core/plan/merge.ts';
-import { openSavepoint, type Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
+import { openFiles } from './families.ts';
 
 export const targetJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: Record<string, string>) =>
   makeTargetJob(savepoint, {
@@ -17,5 +18,5 @@ export const targetJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: 
 export async function migrated(savepoint: Savepoint, plan?: PlanPatch, classes?: Record<string, string>) {
   const sink = memorySink();
   const summary = await exportSavepoint(savepoint, await targetJob(savepoint, plan, classes), sink, unwatched);
-  return { ...summary, result: await openSavepoint(await sink.written()) };
+  return { ...summary, result: await openFiles(await sink.written()) };
 }

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { VOID_NAMESPACE } from '../../src/core/families/basic/windows.ts';
 import { type FileSet, memorySource, readText } from '../../src/core/io/source.ts';
 import { toHex } from '../../src/core/io/text.ts';
 import { bytesOf } from '../../src/core/io/writer.ts';
@@ -9,14 +10,13 @@ import { rocksDbPart } from '../../src/core/savepoint/layouts/rocksdb/part.ts';
 import type { InlineHandle } from '../../src/core/savepoint/metadata/stream-handle.ts';
 import {
   type EntryBatch,
-  type EntryQuery,
   entryCount,
+  type EntryQuery,
   type Problem,
   type StateReader,
 } from '../../src/core/savepoint/part.ts';
 import { BACKEND_TYPE, ROLE } from '../../src/core/savepoint/state-info.ts';
-import { SnapshotRegistry } from '../../src/core/families/shared/registry.ts';
-import { VOID_NAMESPACE } from '../../src/core/families/basic/windows.ts';
+import { builtInRegistry } from './families.ts';
 import { comparable } from './json-lines.ts';
 
 /** Lines of `dump` in the form of those that the job checkpoints.RandomJob writes. */
@@ -85,7 +85,7 @@ export async function openDatabase(files: FileSet) {
     },
     {
       maxParallelism: 8,
-      registry: new SnapshotRegistry(),
+      registry: builtInRegistry(),
       decoding: {},
       open: (handle) => (handle as InlineHandle).data,
       report: (problem) => void problems.push(problem),

@@ -7,7 +7,6 @@ import { type Earlier, type Pruned, withoutTakenBack } from '../editor/taken-bac
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
 import type { SqlColumn } from '../families/evolution/columns.ts';
 import { type DraftFile, schemaLanguages } from '../families/evolution/source-files.ts';
-import { loadEvolutions } from '../families/families.ts';
 import { type ByteSource, readText } from '../io/source.ts';
 import { type Diagnostic, parseSources } from '../java/library.ts';
 import { classesNamed } from '../model/snapshot.ts';
@@ -65,7 +64,7 @@ export async function listSources(
 ): Promise<{ files: readonly DraftFile[]; diagnostics: readonly Diagnostic[] }> {
   const { files, diagnostics } = await draftSources(savepoint, plan, scanCache(savepoint).holdsNull);
   if (!ref) return { files: files.toSorted((left, right) => left.name.localeCompare(right.name)), diagnostics };
-  const languages = schemaLanguages(await loadEvolutions());
+  const languages = schemaLanguages(await savepoint.registry.evolutions());
   const names = snapshotsIn(savepoint, findState(savepoint, ref).state).flatMap((snapshot) => {
     const inSchemas = languages.flatMap((language) => language.newNames(snapshot, plan));
     return inSchemas.length > 0 ? inSchemas : classesNamed(snapshot).map((name) => renamedClass(plan, name));

@@ -1,5 +1,5 @@
-import { describedFamilies } from '../families/families.ts';
-import { SnapshotRegistry } from '../families/shared/registry.ts';
+import { FamilyRegistry } from '../families/evolution/family-registry.ts';
+import { registryWith } from '../families/families.ts';
 import { type ByteSource, type FileSet, readText } from '../io/source.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -31,13 +31,14 @@ export interface OpenOptions extends Pick<SavepointOptions, 'metadata' | 'progre
 /** The names of files that can give classes. */
 export const CLASS_FILE = /\.(java|class|jar|avsc)$|(^|\/)lombok\.config$/i;
 
-async function decodeContextFrom(files: FileSet): Promise<SavepointOptions['decoding']> {
-  const [{ loadClasses }, { decodeContextOf }] = await Promise.all([
+async function decodeContextFrom(files: FileSet, registry: FamilyRegistry): Promise<SavepointOptions['decoding']> {
+  const [{ loadClasses }, { decodeContextOf }, evolutions] = await Promise.all([
     import('../java/library.ts'),
     import('../job/decode-context.ts'),
+    registry.evolutions(),
   ]);
   const classes = await loadClasses(files);
-  return (major) => decodeContextOf(classes, major);
+  return (major) => decodeContextOf(classes, major, evolutions);
 }
 
 export async function readPlan(file: ByteSource): Promise<Plan> {
@@ -46,8 +47,8 @@ export async function readPlan(file: ByteSource): Promise<Plan> {
 
 export async function openAsGiven(files: FileSet, options: OpenOptions): Promise<Savepoint> {
   const { metadata, progress, layouts = [], plugins = [], oldClasses, threads } = options;
-  const registry = new SnapshotRegistry([...describedFamilies(layouts), ...plugins]);
-  const decoding = oldClasses && (await decodeContextFrom(oldClasses));
+  const registry = registryWith(layouts, plugins);
+  const decoding = oldClasses && (await decodeContextFrom(oldClasses, registry));
   const savepoint = await openSavepoint(files, { metadata, progress, registry, decoding });
   if (!threads) return savepoint;
   const { cores, count = defaultThreads(cores), start } = threads;

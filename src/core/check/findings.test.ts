@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkFolder, checkOpened } from '../../../e2e/support/check.ts';
+import { builtInRegistry } from '../../../e2e/support/families.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { inputOf, sample } from '../../../e2e/support/flink-values.ts';
 import { migrated, targetJob } from '../../../e2e/support/migration.ts';
+import { freeFormSnapshot } from '../families/custom/define.ts';
+import { readEnvelope } from '../families/shared/envelope.ts';
+import { unwatched } from '../io/progress.ts';
 import { rewriteStates } from '../savepoint/rewrite.ts';
 import { withSchema } from '../savepoint/state-info.ts';
-import { readEnvelope } from '../families/shared/envelope.ts';
-import { SnapshotRegistry } from '../families/shared/registry.ts';
-import { freeFormSnapshot } from '../families/custom/define.ts';
-import { unwatched } from '../io/progress.ts';
 import { checkSavepoint } from './check.ts';
 import { ScanCache } from './scan-cache.ts';
 import { checkFully } from './with-export.ts';
@@ -122,7 +122,7 @@ test.each([
     },
     serializer: () => ({ read: (input) => Array.from({ length: input.i8() }, () => input.i16()), write() {} }),
   });
-  const savepoint = await openFolder(fixture('custom/savepoint'), { registry: new SnapshotRegistry([track]) });
+  const savepoint = await openFolder(fixture('custom/savepoint'), { registry: builtInRegistry([track]) });
   expect(stateOf(await checkOpened(savepoint), 'track')).toMatchObject({ verdict, restores });
 });
 
@@ -205,7 +205,7 @@ describe('SQL', async () => {
   test('the class of a RAW type must be there', async () => {
     const text = Buffer.from(sample('kryo in an array').snapshotBytes).toString('latin1');
     const bytes = new Uint8Array(Buffer.from(text.replaceAll('java.util.UUID', 'acme.util.UUID'), 'latin1'));
-    const snapshot = readEnvelope(inputOf(bytes), new SnapshotRegistry());
+    const snapshot = readEnvelope(inputOf(bytes), builtInRegistry());
     expect(codes(await holding(snapshot, '2.2', { 'A.java': 'class A {}' }))).toContain('class-gone');
   });
 });

@@ -1,6 +1,5 @@
 import { StateStats } from '../families/evolution/evidence.ts';
 import type { Evolution } from '../families/evolution/family.ts';
-import { loadEvolutions } from '../families/families.ts';
 import type { Progress } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
 import { storedIndex } from '../job/stored-index.ts';
@@ -67,7 +66,7 @@ async function answer(
   const index = storedIndex(savepoint);
   const operators = new Map(savepoint.operators.flatMap((one) => one.states.map((state) => [state, one] as const)));
   const readings = new Map<SubtaskStateView, Reading>();
-  const evolutions = await loadEvolutions();
+  const evolutions = await savepoint.registry.evolutions();
   const tasks = questions.map((question) => taskOf(question, savepoint, scans, evolutions));
   questions.forEach(({ state, view: group }, at) => {
     for (const view of state.views.filter((one) => index.schemaGroupOf(state, one) === group)) {

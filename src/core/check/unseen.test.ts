@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkFolder, checkOpened } from '../../../e2e/support/check.ts';
+import { openFiles } from '../../../e2e/support/families.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
 import { savepointFiles } from '../../cli/node-files.ts';
 import { memorySource } from '../io/source.ts';
-import { openSavepoint } from '../savepoint/savepoint.ts';
 
 // What no snapshot shows must not pass for a restore.
 
@@ -46,8 +46,8 @@ test.each([false, true])('damage within a data file is a doubt for the same job 
   const largest = files.toSorted((left, right) => right.size - left.size)[0]!;
   const bytes = (await largest.read(0, largest.size)).slice().fill(0xfe, 40_000, 42_000);
   const damaged = files.map((file) => (file === largest ? memorySource(file.name, bytes) : file));
-  expect((await checkOpened(await openSavepoint(files), { exported })).restores).toBe(true);
-  const report = await checkOpened(await openSavepoint(damaged), { exported });
+  expect((await checkOpened(await openFiles(files), { exported })).restores).toBe(true);
+  const report = await checkOpened(await openFiles(damaged), { exported });
   expect(report.restores).toBe(null);
   expect(report.states.find(({ state }) => state === 'profile')!.problems).toMatchObject([
     { code: 'unreadable', message: expect.stringContaining(largest.name) },

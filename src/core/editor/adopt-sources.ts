@@ -1,5 +1,4 @@
 import { fileOfClass, isSchemaFile, schemaLanguages } from '../families/evolution/source-files.ts';
-import { loadEvolutions } from '../families/families.ts';
 import { parseSources, type SourceText } from '../java/library.ts';
 import { shortName } from '../java/type-text.ts';
 import { storedIndex } from '../job/stored-index.ts';
@@ -10,7 +9,7 @@ import type { Savepoint } from '../savepoint/savepoint.ts';
 
 /** Adds files to the plan's sources, each under the name of the generated file that it takes the place of. */
 export async function adoptSources(savepoint: Savepoint, plan: Plan, given: readonly SourceText[]): Promise<Plan> {
-  const evolutions = await loadEvolutions();
+  const evolutions = await savepoint.registry.evolutions();
   const schemas = schemaLanguages(evolutions).flatMap((language) => {
     const files = given.filter(language.isFile);
     language.parse(files);

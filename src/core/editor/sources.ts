@@ -8,7 +8,6 @@ import {
   schemaLanguages,
 } from '../families/evolution/source-files.ts';
 import type { HoldsNull } from '../families/evolution/stored-types.ts';
-import { loadEvolutions } from '../families/families.ts';
 import { InputError } from '../io/errors.ts';
 import { type Diagnostic, parseSources, type SourceText } from '../java/library.ts';
 import type { JavaClass } from '../java/model.ts';
@@ -99,7 +98,7 @@ function schemaFiles(savepoint: Savepoint, plan: Plan, language: SchemaLanguage)
 
 /** The files that the editor offers. Source may be half typed. */
 export async function draftSources(savepoint: Savepoint, plan: Plan, holdsNull: HoldsNull): Promise<DraftSources> {
-  const evolutions = await loadEvolutions();
+  const evolutions = await savepoint.registry.evolutions();
   const languages = schemaLanguages(evolutions);
   const sources = plan.sources?.filter((source) => !isSchemaFile(source, evolutions)) ?? [];
   const parsed =

@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { classesAt } from '../../../e2e/support/classes.ts';
 import { expectColumnsFilter, expectValuesConform } from '../../../e2e/support/conditions.ts';
 import { example } from '../../../e2e/support/custom.ts';
+import { builtInRegistry, decodingWith } from '../../../e2e/support/families.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { exported } from '../../../e2e/support/query.ts';
 import { loadPlugins } from '../../cli/classes.ts';
 import { parseSources } from '../java/library.ts';
-import { decodeContextOf } from '../job/decode-context.ts';
 import { TYPES } from '../model/data-type.ts';
 import { dataTypeOf, typeOf } from '../model/snapshot.ts';
 import { findField } from '../savepoint/conditions/field-path.ts';
@@ -14,7 +14,6 @@ import { avroDataType } from './avro/data-type.ts';
 import { parseSchema } from './avro/parse.ts';
 import { compileParts } from './custom/parts.ts';
 import { newKryoSnapshot } from './kryo/snapshot.ts';
-import { SnapshotRegistry } from './shared/registry.ts';
 
 test('an Avro type has its logical types, and may hold itself', () => {
   const fields = Object.entries({
@@ -43,7 +42,7 @@ test('a class under Kryo has the types of its source, with type arguments and su
 });
 
 test("a POJO's field under Kryo has the type arguments that its class declares", async () => {
-  const decoding = decodeContextOf(await classesAt(fixture('kryo/club/old')), 1);
+  const decoding = decodingWith(await classesAt(fixture('kryo/club/old')), 1);
   const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { decoding });
   expect(await expectValuesConform(savepoint)).toBeGreaterThan(0);
   expect(await expectColumnsFilter(savepoint)).toBeGreaterThan(0);
@@ -57,6 +56,6 @@ test('a described layout has the types of its parts', () => {
 });
 
 test("a plugin's values are filtered without a type", async () => {
-  const registry = new SnapshotRegistry(await loadPlugins([example('geo.mjs')]));
+  const registry = builtInRegistry(await loadPlugins([example('geo.mjs')]));
   expect(await expectColumnsFilter(await openFolder(fixture('custom/savepoint'), { registry }))).toBeGreaterThan(0);
 });

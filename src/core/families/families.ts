@@ -1,22 +1,24 @@
 import type { SnapshotFamily } from '../model/snapshot.ts';
+import { SerializerLayout } from '../plan/serializer-layout.ts';
 import { AVRO_FAMILY } from './avro/family.ts';
 import { BASIC_FAMILY } from './basic/family.ts';
+import { describedFamilies } from './custom/described.ts';
 import { CUSTOM_FAMILY } from './custom/family.ts';
 import { ENUM_FAMILY } from './enum/family.ts';
-import type { Evolution, Family } from './evolution/family.ts';
+import { FamilyRegistry } from './evolution/family-registry.ts';
+import type { Family } from './evolution/family.ts';
 import { KRYO_FAMILY } from './kryo/family.ts';
 import { OPERATORS_FAMILY } from './operators/family.ts';
 import { POJO_FAMILY } from './pojo/family.ts';
 import { SCALA_FAMILY } from './scala/family.ts';
 import { SQL_FAMILY } from './sql/family.ts';
 
-// How a person adds to the families: by the layouts in a plan, or by a plugin.
+// How a person adds to the families: by a plugin.
 export type { Codec, CompositeOptions, FreeFormOptions, SimpleOptions } from './custom/define.ts';
-export { describedFamilies } from './custom/described.ts';
 export { familiesOf, type Plugin, type PluginTools } from './custom/plugin.ts';
 
 /** Where two have something to say of one snapshot, the earlier is heard. */
-const FAMILIES: readonly Family[] = [
+export const FAMILIES: readonly Family[] = [
   SQL_FAMILY,
   CUSTOM_FAMILY,
   KRYO_FAMILY,
@@ -31,5 +33,7 @@ const FAMILIES: readonly Family[] = [
 /** Every snapshot class that is read without a plugin. */
 export const BUILT_IN_FAMILIES: readonly SnapshotFamily[] = FAMILIES.flatMap(({ snapshots }) => snapshots);
 
-export const loadEvolutions = (): Promise<Evolution[]> =>
-  Promise.all(FAMILIES.flatMap((family) => family.evolution?.() ?? []));
+/** The built-in families, with the custom serializers that a plan describes or plugins define. */
+export function registryWith(layouts: readonly SerializerLayout[], plugins: readonly SnapshotFamily[]): FamilyRegistry {
+  return new FamilyRegistry(FAMILIES, [...describedFamilies(layouts), ...plugins]);
+}

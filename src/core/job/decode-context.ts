@@ -1,11 +1,7 @@
-import { AVRO_EVOLUTION } from '../families/avro/evolution.ts';
-import { ENUM_EVOLUTION } from '../families/enum/evolution.ts';
 import type { Evolution } from '../families/evolution/family.ts';
 import { JobClasses } from '../families/evolution/job-classes.ts';
 import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
 import { named } from '../families/extraction/types.ts';
-import { KRYO_EVOLUTION } from '../families/kryo/evolution.ts';
-import { POJO_EVOLUTION } from '../families/pojo/evolution.ts';
 import type { ClassLibrary } from '../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../model/snapshot.ts';
 
@@ -26,7 +22,7 @@ export function snapshotsOfClasses(job: JobClasses): (name: string) => TypeSeria
 export function decodeContextOf(
   oldClasses: ClassLibrary,
   flinkMajor: 1 | 2,
-  evolutions: readonly Evolution[] = [KRYO_EVOLUTION, AVRO_EVOLUTION, POJO_EVOLUTION, ENUM_EVOLUTION],
+  evolutions: readonly Evolution[],
 ): DecodeContext {
   const flink = { major: flinkMajor, minor: flinkMajor === 1 ? 20 : 3 };
   return {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { JobClasses } from '../families/evolution/job-classes.ts';
 import { SnapshotMaker } from '../families/evolution/snapshot-maker.ts';
 import { reflect } from '../families/extraction/types.ts';
-import { loadEvolutions } from '../families/families.ts';
+import { evolutions } from '../../../e2e/support/families.ts';
 import { KryoFallback } from '../families/kryo/snapshot.ts';
 import { snapshotBytes } from '../families/shared/envelope.ts';
 import { libraryOf, parseSources } from '../java/library.ts';
@@ -10,8 +10,6 @@ import { parseType } from '../java/type-text.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
 import { walkSnapshots } from '../model/snapshot.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
-
-const evolutions = await loadEvolutions();
 
 async function makerOf(members: string, version = '1.20') {
   const text = `package a; import java.util.*; import org.apache.flink.api.java.tuple.*; public class J { ${members} }`;

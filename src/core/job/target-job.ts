@@ -6,7 +6,6 @@ import { isSchemaFile } from '../families/evolution/source-files.ts';
 import type { NoNewSchema, Remark } from '../families/evolution/target-types.ts';
 import { findField } from '../families/extraction/class-hierarchy.ts';
 import { reflect } from '../families/extraction/types.ts';
-import { loadEvolutions } from '../families/families.ts';
 import { InputError } from '../io/errors.ts';
 import { readText } from '../io/source.ts';
 import { libraryOf, loadClasses, overlay, parseSources } from '../java/library.ts';
@@ -164,7 +163,7 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
   const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
   const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
-  const evolutions = await loadEvolutions();
+  const evolutions = await savepoint.registry.evolutions();
   const declaration = newSavepoint && declarationOf(newSavepoint);
   const untouched = jar ? undefined : untouchedClasses(savepoint, plan, evolutions, declaration);
   const isSchema = (file: { readonly name: string }): boolean => isSchemaFile(file, evolutions);
@@ -187,7 +186,7 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
     stored: index.snapshots,
     oldMajor,
     oldClasses,
-    registry: savepoint.registry,
+    plugins: savepoint.registry.added,
   });
   return new DerivedJob(input, declaration, flink, given, library, loader, evolutions, index);
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { classesAt } from '../../../e2e/support/classes.ts';
+import { decodingWith } from '../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { targetJob } from '../../../e2e/support/migration.ts';
-import { decodeContextOf } from '../job/decode-context.ts';
 import { parsePlan } from '../plan/text.ts';
 import { planMigration } from './planning.ts';
 
@@ -19,7 +19,7 @@ async function feesOf(savepoint, from: string, digits: string, classes: Record<s
 
 describe.each(['12345678901234567.89', '12.50'])('the default %s keeps its digits', (digits) => {
   test.each(['Member', 'Wallet'])('in the class %s, of which only the first is a POJO', async (name) => {
-    const decoding = decodeContextOf(await classesAt(fixture('kryo/club/old')), 1);
+    const decoding = decodingWith(await classesAt(fixture('kryo/club/old')), 1);
     const savepoint = await openFolder(fixture('kryo/club/savepoint-1.20.1'), { decoding });
     const sources = ['Coupon', 'Member', 'Reward', 'Wallet'].map((one) => [
       `${one}.java`,

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { openFiles } from '../../../e2e/support/families.ts';
 import { fixture } from '../../../e2e/support/fixtures.ts';
 import { savepointFiles } from '../../cli/node-files.ts';
 import { memorySource } from '../io/source.ts';
 import { listFiles, listSavepoints } from './file-list.ts';
 import { FileResolver, MissingFileError } from './file-resolver.ts';
-import { openSavepoint } from './savepoint.ts';
 
 const file = (name: string, size = 4) => memorySource(name, new Uint8Array(size));
 
@@ -55,7 +55,7 @@ test('lists the checkpoints to choose from, and the files of the chosen one', as
     { folder: 'savepoint/chk-3', checkpointId: 3n },
     { folder: 'savepoint/chk-2', checkpointId: 2n },
   ]);
-  const { referenced, others } = await listFiles(await openSavepoint(files, { metadata: choices[0]!.metadata }));
+  const { referenced, others } = await listFiles(await openFiles(files, { metadata: choices[0]!.metadata }));
   expect(referenced).toHaveLength(own.length - 1);
   expect(referenced.filter(({ status }) => status !== 'found')).toMatchObject([
     { status: 'missing', size: 5202, owners: [{ holds: expect.stringMatching(/^keyed state \(\d+\.sst\)$/) }] },

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { openFiles } from '../../../e2e/support/families.ts';
 import { dump, expectedLines, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../e2e/support/json-lines.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
@@ -8,14 +9,14 @@ import { FormatError } from '../io/errors.ts';
 import { memorySource, readRange } from '../io/source.ts';
 import { toHex } from '../io/text.ts';
 import { bytesOf } from '../io/writer.ts';
+import { operatorIdOf } from '../model/operator-id.ts';
 import { keyBytes, valueBytes } from './batch-builder.ts';
 import { writeKeyedHeader } from './header.ts';
 import { keyGroupOf, keyHashOf } from './key-group.ts';
 import { canonicalPart } from './layouts/canonical.ts';
 import type { KeyGroupsHandle } from './metadata/keyed-handle.ts';
-import { operatorIdOf } from '../model/operator-id.ts';
-import { type EntryQuery, entryCount, type StateReader } from './part.ts';
-import { openSavepoint, readView } from './savepoint.ts';
+import { entryCount, type EntryQuery, type StateReader } from './part.ts';
+import { readView } from './savepoint.ts';
 
 const CASES = ['1.20-shop-inline', '1.18-shop-rocksdb-compressed', '2.2-shop-rocksdb-compressed'];
 const folderOf = (name: string) => fixture(`savepoints/${name}`);
@@ -107,7 +108,7 @@ test('the compressed operator state that Flink 1.18.1 cannot restore is marked, 
 
 test('_metadata alone lists the missing files and gives the rest', async () => {
   const files = await savepointFiles(`${folderOf(CASES[2]!)}/savepoint`);
-  const savepoint = await openSavepoint(files.filter(({ name }) => name.endsWith('_metadata')));
+  const savepoint = await openFiles(files.filter(({ name }) => name.endsWith('_metadata')));
   expect(savepoint.problems.map(({ missingFile }) => missingFile).sort()).toEqual(
     files
       .map(({ name }) => name.split('/').at(-1))
@@ -121,13 +122,11 @@ test('_metadata alone lists the missing files and gives the rest', async () => {
 test('a cut-off or foreign _metadata is an error with its file and offset', async () => {
   const whole = readFileSync(`${folderOf(CASES[0]!)}/savepoint/_metadata`);
   for (let length = 0; length < whole.length; length += length < 200 ? 1 : 97) {
-    const error = await openSavepoint([memorySource('cut/_metadata', whole.subarray(0, length))]).catch(
-      (thrown) => thrown,
-    );
+    const error = await openFiles([memorySource('cut/_metadata', whole.subarray(0, length))]).catch((thrown) => thrown);
     expect(error, `cut to ${length} bytes`).toBeInstanceOf(FormatError);
     expect(error).toMatchObject({ file: 'cut/_metadata', offset: expect.any(Number) });
   }
-  await expect(openSavepoint([memorySource('notes.txt', new TextEncoder().encode('hello, world'))])).rejects.toThrow(
+  await expect(openFiles([memorySource('notes.txt', new TextEncoder().encode('hello, world'))])).rejects.toThrow(
     "notes.txt, at byte 0: this is not a Flink savepoint's",
   );
 });
@@ -139,9 +138,9 @@ test('a flipped bit in compressed state is reported, and gives no changed value'
     .toSorted((left, right) => right.size - left.size)[0]!;
   const bytes = (await readRange(largest)).bytes.slice();
   bytes[bytes.length - 20]! ^= 1;
-  const sound = new Set((await dump(await openSavepoint(files))).lines);
+  const sound = new Set((await dump(await openFiles(files))).lines);
   const { lines, problems } = await dump(
-    await openSavepoint(files.map((file) => (file === largest ? memorySource(file.name, bytes) : file))),
+    await openFiles(files.map((file) => (file === largest ? memorySource(file.name, bytes) : file))),
   );
   expect(problems).toEqual([expect.stringContaining(largest.name)]);
   expect(lines.filter((line) => !sound.has(line))).toEqual([]);

@@ -1,4 +1,4 @@
-import { SnapshotRegistry } from '../families/shared/registry.ts';
+import { FamilyRegistry } from '../families/evolution/family-registry.ts';
 import { UnknownSnapshotError } from '../families/shared/unknown.ts';
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
@@ -53,7 +53,7 @@ export interface Savepoint {
   readonly operators: readonly Operator[];
   readonly problems: readonly Problem[];
   readonly files: FileResolver;
-  readonly registry: SnapshotRegistry;
+  readonly registry: FamilyRegistry;
   readonly decoding: DecodeContext;
   readonly pool?: Pool | undefined;
 }
@@ -61,7 +61,7 @@ export interface Savepoint {
 export interface SavepointOptions {
   /** Which `_metadata` to open, where the files hold several. */
   readonly metadata?: ByteSource | undefined;
-  readonly registry?: SnapshotRegistry | undefined;
+  readonly registry: FamilyRegistry;
   /** What is known beyond the snapshots, given the major version of Flink that wrote them. */
   readonly decoding?: DecodeContext | ((flinkMajor: 1 | 2) => DecodeContext) | undefined;
   readonly progress?: Progress | undefined;
@@ -129,8 +129,8 @@ export function gatherStates(subtasks: readonly Subtask[]): State[] {
   return [...states.keys()].sort().map((id) => states.get(id)!);
 }
 
-export async function openSavepoint(fileSet: FileSet, options: SavepointOptions = {}): Promise<Savepoint> {
-  const { registry = new SnapshotRegistry(), progress = unwatched } = options;
+export async function openSavepoint(fileSet: FileSet, options: SavepointOptions): Promise<Savepoint> {
+  const { registry, progress = unwatched } = options;
   const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
   const metadata = await readMetadata(blockCached(files.metadata), progress);
   const flinkMajor = metadata.version >= SINCE.operatorNames ? 2 : 1;

@@ -1,12 +1,11 @@
+import { snapshotBytes } from '../../../../src/core/families/shared/envelope.ts';
 import { ByteReader } from '../../../../src/core/io/reader.ts';
-import { decodeContextOf } from '../../../../src/core/job/decode-context.ts';
-import { type FlinkVersion, newestMetadata } from '../../../../src/core/model/flink-version.ts';
 import type { ClassLibrary } from '../../../../src/core/java/model.ts';
+import { type FlinkVersion, newestMetadata } from '../../../../src/core/model/flink-version.ts';
 import type { StateReader } from '../../../../src/core/savepoint/part.ts';
 import type { Savepoint } from '../../../../src/core/savepoint/savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf } from '../../../../src/core/savepoint/state-info.ts';
-import { snapshotBytes } from '../../../../src/core/families/shared/envelope.ts';
-import { SnapshotRegistry } from '../../../../src/core/families/shared/registry.ts';
+import { builtInRegistry, decodingWith } from '../../../support/families.ts';
 
 /** A snapshot and some values, in base64. */
 export interface Stored {
@@ -14,7 +13,7 @@ export interface Stored {
   values: string[];
 }
 
-const registry = new SnapshotRegistry();
+const registry = builtInRegistry();
 const readerOf = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'differential', offset: 0 });
 const base64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 
@@ -27,7 +26,7 @@ export function savepointOf(
   classes: ClassLibrary,
   flink: FlinkVersion,
 ): Savepoint {
-  const decoding = decodeContextOf(classes, flink.major);
+  const decoding = decodingWith(classes, flink.major);
   const infos = [snapshot, kryo].map((text, index) => ({
     name: `state${index}`,
     kind: 'operator-list' as const,

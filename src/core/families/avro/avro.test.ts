@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readerOf } from '../../../../e2e/support/avro.ts';
 import { dog, field, json, record, size } from '../../../../e2e/support/avro-cases.ts';
+import { readerOf } from '../../../../e2e/support/avro.ts';
+import { builtInRegistry } from '../../../../e2e/support/families.ts';
 import { ExplorerError } from '../../io/errors.ts';
 import { fromHex, toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { snapshotBytes } from '../shared/envelope.ts';
-import { SnapshotRegistry } from '../shared/registry.ts';
-import { Tracer } from '../shared/trace.ts';
 import type { Value } from '../../model/value.ts';
+import { snapshotBytes } from '../shared/envelope.ts';
+import { Tracer } from '../shared/trace.ts';
 import { parseSchema, parseSchemas } from './parse.ts';
 import { schemaText } from './schema.ts';
 import { AVRO_SNAPSHOT_CLASS, AvroSnapshot } from './snapshot.ts';
@@ -107,7 +107,7 @@ test.each([1, 2])('version %i of the snapshot is read, and written back the same
     if (version === 2) out.utf('a.Dog');
     out.utf(json(chain));
   });
-  const snapshot = new SnapshotRegistry().read(readerOf(bytes));
+  const snapshot = builtInRegistry().read(readerOf(bytes));
   expect(snapshot).toBeInstanceOf(AvroSnapshot);
   expect(snapshot.describe().columns!.map(({ type }) => type)).toEqual(['int', 'array<Dog?>']);
   expect(snapshotBytes(snapshot)).toEqual(bytes);

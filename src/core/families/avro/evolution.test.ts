@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { dog, field, json, record, RECORD_CASES, size } from '../../../../e2e/support/avro-cases.ts';
 import { type AvroOutcome, migration, oursAndFlinks, readerOf } from '../../../../e2e/support/avro.ts';
-import { dog, field, json, RECORD_CASES, record, size } from '../../../../e2e/support/avro-cases.ts';
+import { openFiles } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../../e2e/support/json-lines.ts';
 import { filesAt } from '../../../cli/node-files.ts';
@@ -9,16 +10,15 @@ import { unwatched } from '../../io/progress.ts';
 import { memorySink } from '../../io/sink.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { libraryOf } from '../../java/library.ts';
-import { openSavepoint } from '../../savepoint/savepoint.ts';
-import { parseSchema, parseSchemas } from './parse.ts';
-import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
+import { exportSavepoint } from '../../migrate/export.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
 import type { Value } from '../../model/value.ts';
-import { exportSavepoint } from '../../migrate/export.ts';
-import { makeTargetJob } from '../../job/target-job.ts';
 import { type ClassRule, EMPTY_PLAN, type Plan } from '../../plan/schema.ts';
 import { explainAvro } from './explain.ts';
 import { newAvroSnapshot } from './new-snapshot.ts';
+import { parseSchema, parseSchemas } from './parse.ts';
+import { AvroSnapshot, GENERIC_RECORD } from './snapshot.ts';
 
 const text = (path: string) => readFileSync(fixture(`avro/${path}`), 'utf8');
 const outcomes: Record<string, AvroOutcome> = JSON.parse(text('outcomes.json'));
@@ -52,7 +52,7 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
     const plan = { ...EMPTY_PLAN, acceptLoss: ['field-renamed:com.acme.shop.Order.coupon'] };
     const job = await makeTargetJob(savepoint, { plan, classFiles: filesAt(fixture('avro/new')) });
     await exportSavepoint(savepoint, job, sink, unwatched);
-    const { lines } = await dump(await openSavepoint(await sink.written()));
+    const { lines } = await dump(await openFiles(await sink.written()));
     expect(comparable(lines)).toEqual(comparable(text('expected-new.jsonl')));
   });
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readerOf } from '../../../../e2e/support/avro.ts';
 import { customLines, example } from '../../../../e2e/support/custom.ts';
+import { builtInRegistry } from '../../../../e2e/support/families.ts';
 import { fixture } from '../../../../e2e/support/fixtures.ts';
 import { fromHex, toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
@@ -10,7 +11,6 @@ import type { LayoutPart, SerializerLayout } from '../../plan/serializer-layout.
 import { parsePlan } from '../../plan/text.ts';
 import { INT } from '../basic/primitives.ts';
 import { writeVersionedSnapshot } from '../shared/envelope.ts';
-import { SnapshotRegistry } from '../shared/registry.ts';
 import { UnknownSnapshot } from '../shared/unknown.ts';
 import { describedFamilies } from './described.ts';
 
@@ -23,7 +23,7 @@ const freeForm = (...versions: SerializerLayout['versions']): SerializerLayout =
 
 function snapshotOf(layout: SerializerLayout, version: number, body = new Uint8Array(0)) {
   const bytes = bytesOf((out) => writeVersionedSnapshot(out, new UnknownSnapshot('a.B', version, body)));
-  return new SnapshotRegistry(describedFamilies([layout])).readFramed(readerOf(bytes));
+  return builtInRegistry(describedFamilies([layout])).readFramed(readerOf(bytes));
 }
 
 test.each([

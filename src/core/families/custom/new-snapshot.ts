@@ -7,8 +7,8 @@ export interface CustomFamily extends SnapshotFamily {
 }
 
 export const CUSTOM_SNAPSHOTS: SnapshotRules = {
-  replace(old, { input: { registry } }) {
-    const families: readonly CustomFamily[] = registry?.added ?? [];
+  replace(old, { input: { plugins } }) {
+    const families: readonly CustomFamily[] = plugins ?? [];
     const newSnapshots = families.flatMap((family) => family.newSnapshotOf?.(old) ?? []);
     return newSnapshots.find(({ className }) => className !== old.className) ?? newSnapshots[0];
   },

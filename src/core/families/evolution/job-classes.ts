@@ -1,14 +1,18 @@
 import type { ClassLibrary, JavaClass } from '../../java/model.ts';
 import type { SourceText } from '../../java/source/read.ts';
 import type { FlinkVersion } from '../../model/flink-version.ts';
-import { classesNamed, type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
+import {
+  classesNamed,
+  type SnapshotFamily,
+  type TypeSerializerSnapshot as Snapshot,
+  walkSnapshots,
+} from '../../model/snapshot.ts';
 import { fieldRule, renamedClass } from '../../plan/rules.ts';
 import { EMPTY_PLAN, type Plan } from '../../plan/schema.ts';
 import { extendsClass, hierarchyOf } from '../extraction/class-hierarchy.ts';
 import { flinkLacks } from '../extraction/flink-classes.ts';
 import { isFlinksOwn, isProvided, platformClass } from '../extraction/platform.ts';
 import type { CompositeSnapshot } from '../shared/composite.ts';
-import type { SnapshotRegistry } from '../shared/registry.ts';
 import type { Evolution } from './family.ts';
 import type { SnapshotRules } from './snapshot-maker.ts';
 import { schemaLanguages, type Schemas } from './source-files.ts';
@@ -32,8 +36,8 @@ export interface JobClassesInput {
   readonly plan?: Plan | undefined;
   /** Every distinct snapshot that the old job stored, nested ones too. */
   readonly stored?: readonly Snapshot[] | undefined;
-  /** Its plugins may know the new job's custom serializers. */
-  readonly registry?: SnapshotRegistry | undefined;
+  /** They may know the new job's custom serializers. */
+  readonly plugins?: readonly SnapshotFamily[] | undefined;
   readonly oldMajor?: 1 | 2 | undefined;
   readonly oldClasses?: ClassLibrary | undefined;
 }

@@ -8,7 +8,7 @@ import { named } from '../extraction/types.ts';
 import { KryoFallback, KryoSnapshot, newKryoSnapshot } from './snapshot.ts';
 
 /** The stored snapshot that best shows the job's Kryo settings for this class. */
-export function kryoLike(job: JobClasses, className: string, stored: Snapshot | undefined): KryoSnapshot | undefined {
+function kryoLike(job: JobClasses, className: string, stored: Snapshot | undefined): KryoSnapshot | undefined {
   const own = stored?.userClass !== undefined && job.rename(stored.userClass) === className ? [stored] : [];
   const candidates = [...own, ...job.allStored(className), stored, ...job.stored];
   return candidates.find((snapshot) => snapshot instanceof KryoSnapshot)?.withClassNames(job.rename);

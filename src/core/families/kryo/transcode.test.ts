@@ -1,24 +1,24 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { classesAt } from '../../../../e2e/support/classes.ts';
+import { decodingWith } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { readerOf, sample, zoo } from '../../../../e2e/support/kryo-samples.ts';
 import { unwatched } from '../../io/progress.ts';
+import { toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { overlay, parseSources } from '../../java/library.ts';
-import { BIG_DECIMAL } from '../basic/big-numbers.ts';
-import { PojoSnapshot } from '../pojo/snapshot.ts';
-import { STRING } from '../basic/string.ts';
-import { scalarNode } from './graph.ts';
-import { graphReader } from './serializer.ts';
-import { KryoSetup } from './setup.ts';
-import { toHex } from '../../io/text.ts';
+import { makeTargetJob } from '../../job/target-job.ts';
 import { dryRun } from '../../migrate/export.ts';
 import { planMigration } from '../../migrate/planning.ts';
-import { decodeContextOf } from '../../job/decode-context.ts';
-import { makeTargetJob } from '../../job/target-job.ts';
 import { parseFlinkVersion } from '../../model/flink-version.ts';
+import { BIG_DECIMAL } from '../basic/big-numbers.ts';
+import { STRING } from '../basic/string.ts';
+import { PojoSnapshot } from '../pojo/snapshot.ts';
+import { scalarNode } from './graph.ts';
 import { NativeWriter } from './native-writer.ts';
+import { graphReader } from './serializer.ts';
+import { KryoSetup } from './setup.ts';
 
 const club = (path) => fixture(`kryo/club/${path}`);
 const text = (path) => readFileSync(club(path), 'utf8');
@@ -30,7 +30,7 @@ const [oldClasses, newClasses] = [await classesAt(club('old')), await classesAt(
 const PLAN = JSON.parse(text('plan.json'));
 
 async function migrate({ flink, classes, plan = { version: 1 }, old = oldClasses }) {
-  const savepoint = await openFolder(club('savepoint-1.20.1'), old ? { decoding: decodeContextOf(old, 1) } : {});
+  const savepoint = await openFolder(club('savepoint-1.20.1'), old ? { decoding: decodingWith(old, 1) } : {});
   const job = await makeTargetJob(savepoint, { plan, classes, flink: parseFlinkVersion(flink) });
   const { result, log, newDecoding } = await planMigration(savepoint, job);
   return {

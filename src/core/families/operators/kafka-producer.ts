@@ -11,7 +11,7 @@ function nestedInProducer(name: string, type: string, members: Members): SimpleS
   });
 }
 
-export const KAFKA_TRANSACTION = nestedInProducer('TransactionState', 'KafkaTransactionState', [
+const KAFKA_TRANSACTION = nestedInProducer('TransactionState', 'KafkaTransactionState', [
   ['transactionalId', flagged(UTF, false)],
   ['producerId', LONG.serializer],
   ['epoch', SHORT.serializer],

@@ -11,7 +11,7 @@ import { storedPojoClasses } from './stored-classes.ts';
 const registeredByJob = new WeakMap<JobClasses, readonly PojoSubclass[]>();
 
 /** The subclasses that the old job registered, by their new names, each with its stored snapshot. */
-export function registeredSubclasses(job: JobClasses): readonly PojoSubclass[] {
+function registeredSubclasses(job: JobClasses): readonly PojoSubclass[] {
   if (!registeredByJob.has(job)) {
     const registered = job.stored.flatMap((snapshot) => (snapshot instanceof PojoSnapshot ? snapshot.registered : []));
     const byName = new Map(registered.map(({ name, snapshot }) => [job.rename(name), snapshot]));

@@ -1,16 +1,15 @@
 import type { ByteReader } from '../../io/reader.ts';
-import { BUILT_IN_FAMILIES } from '../families.ts';
-import { ResumingReader } from './unknown-snapshot-end.ts';
 import type { SnapshotFamily, SnapshotReader, TypeSerializerSnapshot } from '../../model/snapshot.ts';
+import { ResumingReader } from './unknown-snapshot-end.ts';
 import { UnknownSnapshotError } from './unknown.ts';
 
 /** Maps the names of snapshot classes to the families that read them. */
 export class SnapshotRegistry implements SnapshotReader {
   private readonly families: ReadonlyMap<string, SnapshotFamily>;
 
-  /** `added` families take the place of built-in ones with the same class name. */
-  constructor(readonly added: readonly SnapshotFamily[] = []) {
-    this.families = new Map([...BUILT_IN_FAMILIES, ...added].map((family) => [family.className, family]));
+  /** Of two with the same class name, the later is used. */
+  constructor(families: readonly SnapshotFamily[]) {
+    this.families = new Map(families.map((family) => [family.className, family]));
   }
 
   family(className: string): SnapshotFamily | undefined {

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { inputOf, SAMPLES, sample, valuesOf } from '../../../../e2e/support/flink-values.ts';
+import { builtInRegistry } from '../../../../e2e/support/families.ts';
+import { inputOf, sample, SAMPLES, valuesOf } from '../../../../e2e/support/flink-values.ts';
 import { ExplorerError, ValueError } from '../../io/errors.ts';
 import { bytesOf } from '../../io/writer.ts';
-import { readEnvelope, writeEnvelope } from '../shared/envelope.ts';
-import { SnapshotRegistry } from '../shared/registry.ts';
-import { Tracer } from '../shared/trace.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
+import { readEnvelope, writeEnvelope } from '../shared/envelope.ts';
+import { Tracer } from '../shared/trace.ts';
 
 const row = (...fields) => ({ kind: '+I', fields });
 const raw = (bytes: string, reason: RegExp) => ({ '@raw': bytes, '@reason': expect.stringMatching(reason) });
@@ -137,7 +137,7 @@ test('a damaged snapshot or value ends in a typed error', () => {
     const target = inSnapshot || bytes.length === 0 ? snapshotBytes : bytes;
     for (const [at, byte] of changes) target[at % target.length] = byte;
     try {
-      const snapshot = readEnvelope(inputOf(snapshotBytes), new SnapshotRegistry());
+      const snapshot = readEnvelope(inputOf(snapshotBytes), builtInRegistry());
       snapshot.describe();
       snapshot.resolveSchemaCompatibility(SAMPLES[index].snapshot);
       restoreSerializer(snapshot).read(inputOf(bytes));

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { openFiles } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../../e2e/support/json-lines.ts';
 import { expectQueriesHonoured, rawEntries, withoutOperator } from '../../../../e2e/support/parts.ts';
 import { savepointFiles } from '../../../cli/node-files.ts';
-import { memorySource, readRange, readText } from '../../io/source.ts';
 import { UnknownSnapshot } from '../../families/shared/unknown.ts';
+import { memorySource, readRange, readText } from '../../io/source.ts';
 import type { KeyGroupsHandle } from '../metadata/keyed-handle.ts';
-import { openSavepoint, readersOf, type Savepoint } from '../savepoint.ts';
+import { readersOf, type Savepoint } from '../savepoint.ts';
 import { BACKEND_TYPE, ROLE, schemaOf, withSchema } from '../state-info.ts';
 import { heapPart } from './heap.ts';
 import { openManagedKeyed } from './keyed.ts';
@@ -23,7 +24,7 @@ const keyedParts = ({ operators }: Savepoint) =>
 async function randomJob(name: string) {
   const files = await savepointFiles(fixture(`checkpoints/${name}.tar.gz`));
   const held = comparable(await readText(files.find((file) => file.name.endsWith('expected.jsonl'))!));
-  return { files, held, savepoint: await openSavepoint(files) };
+  return { files, held, savepoint: await openFiles(files) };
 }
 
 test.each(['1.20-incremental-lz4', '2.2-forst-async', '1.20-unaligned-heap'])(
@@ -119,7 +120,7 @@ describe('a heap snapshot', () => {
 
 describe('an incremental checkpoint', async () => {
   const files = await savepointFiles(fixture('checkpoints/1.20-incremental-lz4/savepoint'));
-  const whole = await openSavepoint(files);
+  const whole = await openFiles(files);
   const subtask = whole.operators.flatMap(({ subtasks }) => subtasks).find(({ managedKeyed }) => managedKeyed)!;
   const stream =
     subtask.managedKeyed?.kind === 'files' &&
@@ -128,7 +129,7 @@ describe('an incremental checkpoint', async () => {
   const sound = (await dump(whole)).lines;
 
   test('without an SST file marks its state, and shows no older values in its place', async () => {
-    const savepoint = await openSavepoint(files.filter((file) => file !== table));
+    const savepoint = await openFiles(files.filter((file) => file !== table));
     expect(savepoint.problems).toMatchObject([
       { subtask: subtask.index, missingFile: expect.stringContaining(table.name.slice(-36)) },
     ]);
@@ -145,7 +146,7 @@ describe('an incremental checkpoint', async () => {
     const bytes = (await readRange(table)).bytes.slice();
     bytes[20]! ^= 1;
     const { lines, problems } = await dump(
-      await openSavepoint(files.map((file) => (file === table ? memorySource(file.name, bytes) : file))),
+      await openFiles(files.map((file) => (file === table ? memorySource(file.name, bytes) : file))),
     );
     expect(problems).toEqual([
       `${table.name}, in the block at byte 0: a block of this SST file does not match its checksum`,
@@ -156,7 +157,7 @@ describe('an incremental checkpoint', async () => {
 
 test('changelog state without its log is not shown from the stale materialization', async () => {
   const { files } = await randomJob('changelog');
-  const savepoint = await openSavepoint(files.filter(({ name }) => !name.includes('/dstl/')));
+  const savepoint = await openFiles(files.filter(({ name }) => !name.includes('/dstl/')));
   expect(savepoint.problems).toMatchObject([{ missingFile: expect.stringContaining('/dstl/') }]);
   expect(keyedParts(savepoint)).toEqual([]);
 });
