@@ -1,3 +1,4 @@
+import { checkAcceptedNames, warningsOf } from '../check/accepted-names.ts';
 import { checkSavepoint } from '../check/check.ts';
 import { reportMarkdown } from '../check/markdown.ts';
 import { reportText } from '../check/plain-text.ts';
@@ -7,7 +8,6 @@ import { checkExport, checkFully, withExport } from '../check/with-export.ts';
 import { placeName } from '../check/wording.ts';
 import { undecided } from '../families/evolution/loss.ts';
 import type { Progress } from '../io/progress.ts';
-import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
 import type { Backend } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Upgrade } from './target-job.ts';

@@ -1,3 +1,4 @@
+import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { hasRecordCode } from '../check/comparison.ts';
 import { checkResult } from '../check/with-export.ts';
 import { lossNames } from '../families/evolution/loss.ts';
@@ -44,7 +45,7 @@ export class Export {
   async checkResult(): Promise<void> {
     const { savepoint, job } = this.upgrade;
     if (job.declaration === undefined && !hasRecordCode(savepoint, job)) return;
-    const effects = await tryEntries(savepoint, job, this.progress);
+    const effects = await tryEntries(savepoint, job, this.progress, checkAcceptedNames);
     const { blockers, doubts } = await checkResult(savepoint, job, this.progress);
     if (blockers.length > 0) throw new BlockedError(blockers);
     this.doubts = [...effects.filter(({ code }) => code === 'leaves-forst'), ...doubts].map(
@@ -62,12 +63,21 @@ export class Export {
 
   /** Counts what would change and be lost, over every entry. */
   async dryRun(): Promise<readonly CountedEffect[]> {
-    return [...(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress)), ...this.doubts];
+    return [
+      ...(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress, checkAcceptedNames)),
+      ...this.doubts,
+    ];
   }
 
   /** Reads back what it wrote. If it throws, nothing is left in `sink`. */
   async write(sink: Sink): Promise<ExportSummary> {
-    const summary = await exportSavepoint(this.upgrade.savepoint, this.upgrade.job, sink, this.progress);
+    const summary = await exportSavepoint(
+      this.upgrade.savepoint,
+      this.upgrade.job,
+      sink,
+      this.progress,
+      checkAcceptedNames,
+    );
     return { ...summary, effects: [...summary.effects, ...this.doubts] };
   }
 }

@@ -12,6 +12,7 @@ import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
+import { checkAcceptedNames } from './accepted-names.ts';
 import { checkSavepoint } from './check.ts';
 import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
@@ -132,7 +133,7 @@ export async function checkExport(
   }
   let countedEffects: readonly CountedEffect[];
   try {
-    countedEffects = await tryEntries(savepoint, targetJob, progress);
+    countedEffects = await tryEntries(savepoint, targetJob, progress, checkAcceptedNames);
   } catch (error) {
     if (error instanceof BlockedError) return refused(error.blockers);
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);

@@ -1,7 +1,7 @@
+import { unknownLosses } from '../check/accepted-names.ts';
 import { InputError } from '../io/errors.ts';
 import type { TargetJobInput } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
-import { unknownLosses } from '../migrate/losses/accepted-names.ts';
 import { planMigration } from '../migrate/planning.ts';
 import type { RuleUses } from '../plan/rule-uses.ts';
 import type { Plan } from '../plan/schema.ts';

@@ -5,7 +5,17 @@ import type { TargetJob } from '../job/model.ts';
 import type { CountedEffect } from '../plan/finding.ts';
 import { type Savepoint, totalSize } from '../savepoint/savepoint.ts';
 import { refuseLosses } from './refusals.ts';
-import { commit, exportInput, type ExportSummary, planExport, rewrittenBy, runTask, sumUp, tryTask } from './tasks.ts';
+import {
+  commit,
+  type EffectsCheck,
+  exportInput,
+  type ExportSummary,
+  planExport,
+  rewrittenBy,
+  runTask,
+  sumUp,
+  tryTask,
+} from './tasks.ts';
 
 // A job is made for one savepoint and one plan. The page's verdict and its export dialog both ask for its dry run.
 const dryRuns = new WeakMap<TargetJob, readonly CountedEffect[]>();
@@ -15,10 +25,11 @@ export async function tryEntries(
   savepoint: Savepoint,
   targetJob: TargetJob,
   progress: Progress,
+  checkEffects?: EffectsCheck,
 ): Promise<readonly CountedEffect[]> {
   const known = dryRuns.get(targetJob);
   if (known) return known;
-  const input = await exportInput(savepoint, targetJob);
+  const input = await exportInput(savepoint, targetJob, checkEffects);
   const tasks = await planExport(input, progress);
   progress.begin('Trying the changes on every entry', sizeOf(tasks.flatMap((task) => rewrittenBy(input, task))));
   const results = [];
@@ -33,8 +44,9 @@ export async function dryRun(
   savepoint: Savepoint,
   targetJob: TargetJob,
   progress: Progress,
+  checkEffects?: EffectsCheck,
 ): Promise<readonly CountedEffect[]> {
-  const effects = await tryEntries(savepoint, targetJob, progress);
+  const effects = await tryEntries(savepoint, targetJob, progress, checkEffects);
   refuseLosses(targetJob, effects);
   return effects;
 }
@@ -45,8 +57,9 @@ export async function exportSavepoint(
   targetJob: TargetJob,
   sink: Sink,
   progress: Progress,
+  checkEffects?: EffectsCheck,
 ): Promise<ExportSummary> {
-  const input = await exportInput(savepoint, targetJob);
+  const input = await exportInput(savepoint, targetJob, checkEffects);
   const tasks = await planExport(input, progress);
   try {
     progress.begin('Writing state', totalSize(input.result));

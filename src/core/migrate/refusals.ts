@@ -4,7 +4,6 @@ import type { TargetJob } from '../job/model.ts';
 import type { Blocker, CountedEffect, Loss } from '../plan/finding.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { MigrationLog } from './log.ts';
-import { checkAcceptedNames } from './losses/accepted-names.ts';
 import type { Migration } from './planning.ts';
 import { blockUnapplied } from './unapplied.ts';
 
@@ -49,10 +48,9 @@ export function refuseIfBlocked({ result, log }: Migration): void {
 }
 
 /** Reading the entries can show more: a subclass that needs a decision, or a correction that found no entry. */
-export async function refuseAfterReading(savepoint: Savepoint, targetJob: TargetJob, log: MigrationLog): Promise<void> {
+export function refuseAfterReading(savepoint: Savepoint, targetJob: TargetJob, log: MigrationLog): void {
   blockUnapplied(savepoint, targetJob, log, true);
   if (log.blockers.length > 0) throw new BlockedError(log.blockers);
   const unused = log.countedEffects.find(({ ifUnused, count }) => ifUnused !== undefined && count === 0);
   if (unused) throw new InputError(unused.ifUnused);
-  await checkAcceptedNames(savepoint, targetJob, log.countedEffects);
 }

@@ -27,7 +27,11 @@ export interface ExportInput {
   readonly result: Savepoint;
   /** Its operators, by their ids in the input. */
   readonly operators: ReadonlyMap<string, Operator>;
+  readonly checkEffects?: EffectsCheck | undefined;
 }
+
+/** The caller's own check of the whole export, before its losses are decided. It refuses by throwing. */
+export type EffectsCheck = (savepoint: Savepoint, job: TargetJob, effects: readonly CountedEffect[]) => Promise<void>;
 
 /** Writes one subtask of one operator, with its range of key groups. */
 export interface ExportTask extends Omit<SubtaskWork, 'keepsLayout'> {
@@ -49,12 +53,16 @@ export interface ExportSummary extends Written {
 }
 
 /** Throws for all that the snapshots and the plan show to be in the way. */
-export async function exportInput(savepoint: Savepoint, targetJob: TargetJob): Promise<ExportInput> {
+export async function exportInput(
+  savepoint: Savepoint,
+  targetJob: TargetJob,
+  checkEffects?: EffectsCheck,
+): Promise<ExportInput> {
   const migration = await planMigration(savepoint, targetJob);
   refuseIfBlocked(migration);
   const result = { ...sharedResult(savepoint, targetJob, migration), decoding: migration.newDecoding };
   const operators = new Map(migration.inPlace.operators.map(({ id }, index) => [id, result.operators[index]!]));
-  return { savepoint, targetJob, log: migration.log, result, operators };
+  return { savepoint, targetJob, log: migration.log, result, operators, checkEffects };
 }
 
 async function whyUnsplit(reader: StateReader, progress: Progress): Promise<string | undefined> {
@@ -139,7 +147,7 @@ export async function tryTask(
 
 /** Adds up what the tasks found, and throws for what only the whole shows. Losses are left to the caller. */
 export async function sumUp(
-  { savepoint, targetJob, log, operators }: ExportInput,
+  { savepoint, targetJob, log, operators, checkEffects }: ExportInput,
   results: readonly Omit<TaskResult, 'written'>[],
 ): Promise<readonly CountedEffect[]> {
   const sum = log.copy();
@@ -153,7 +161,8 @@ export async function sumUp(
     });
   }
   for (const { report } of results) sum.add(report);
-  await refuseAfterReading(savepoint, targetJob, sum);
+  refuseAfterReading(savepoint, targetJob, sum);
+  await checkEffects?.(savepoint, targetJob, sum.countedEffects);
   return sum.countedEffects;
 }
 

@@ -3,11 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { oldDecoding } from '../../../../e2e/support/check.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { migrated, targetJob } from '../../../../e2e/support/migration.ts';
+import { Export } from '../../api/export.ts';
 import { reportMarkdown } from '../../check/markdown.ts';
 import { reportText } from '../../check/plain-text.ts';
 import { checkExport, checkFully } from '../../check/with-export.ts';
 import { stateLoss } from '../../families/evolution/loss.ts';
 import { unwatched } from '../../io/progress.ts';
+import { memorySink } from '../../io/sink.ts';
 import { makeTargetJob } from '../../job/target-job.ts';
 import { LossError } from '../refusals.ts';
 
@@ -103,8 +105,11 @@ describe('a decision', () => {
 
   test('with a name that is no loss is an error that suggests the nearest', async () => {
     const plan = { acceptLoss: ['field-renamed:Dog.age'] };
-    await expect(migrated(dogs, plan, YEARS)).rejects.toThrow(`Did you mean "${AGE}"?`);
-    await expect(migrated(dogs, plan)).rejects.toThrow('There is no loss named');
+    const write = async (classes) =>
+      new Export({ savepoint: dogs, job: await targetJob(dogs, plan, classes) }, unwatched).write(memorySink());
+    await expect(judge(dogs, plan, YEARS)).rejects.toThrow(`Did you mean "${AGE}"?`);
+    await expect(write(YEARS)).rejects.toThrow(`Did you mean "${AGE}"?`);
+    await expect(write(undefined)).rejects.toThrow('There is no loss named');
   });
 
   test('is asked for by name in each report', async () => {

@@ -1,12 +1,12 @@
-import { checkSavepoint } from '../../check/check.ts';
-import type { Report } from '../../check/report.ts';
-import { EVERY_LOSS } from '../../families/evolution/loss.ts';
-import { InputError } from '../../io/errors.ts';
-import type { TargetJob } from '../../job/model.ts';
-import { absent } from '../../model/nearest.ts';
-import type { Finding, LossMark } from '../../plan/finding.ts';
-import type { Savepoint } from '../../savepoint/savepoint.ts';
-import { planMigration } from '../planning.ts';
+import { checkSavepoint } from './check.ts';
+import type { Report } from './report.ts';
+import { EVERY_LOSS } from '../families/evolution/loss.ts';
+import { InputError } from '../io/errors.ts';
+import type { TargetJob } from '../job/model.ts';
+import { absent } from '../model/nearest.ts';
+import type { Finding, LossMark } from '../plan/finding.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import { planMigration } from '../migrate/planning.ts';
 
 type Marked = { readonly loss?: LossMark | undefined };
 
