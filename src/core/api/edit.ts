@@ -1,11 +1,10 @@
-import { sqlColumns } from '../check/sql-columns.ts';
 import { editPlan, type PlanEdit } from '../editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../editor/field-tables.ts';
 import { draftSources, snapshotsIn } from '../editor/sources.ts';
 import { type PlanStep, planSteps } from '../plan/steps.ts';
 import { type Earlier, type Pruned, withoutTakenBack } from '../editor/taken-back.ts';
 import { TTL, withoutTtl } from '../families/basic/ttl.ts';
-import type { SqlColumn } from '../families/evolution/columns.ts';
+import { columnRules, type SqlColumn } from '../families/evolution/columns.ts';
 import { type DraftFile, schemaLanguages } from '../families/evolution/source-files.ts';
 import { type ByteSource, readText } from '../io/source.ts';
 import { type Diagnostic, parseSources } from '../java/library.ts';
@@ -84,14 +83,14 @@ export interface StateTraits {
   readonly custom: readonly string[];
 }
 
-export function stateTraits({ savepoint }: Call, ref: StateRef): StateTraits {
+export async function stateTraits({ savepoint }: Call, ref: StateRef): Promise<StateTraits> {
   const { state } = findState(savepoint, ref);
   const { value } = state.views[0]!.schema;
   const custom = snapshotsIn(savepoint, state).filter((snapshot) => snapshot.describe().family === 'custom');
   return {
     hasTtl: value && isKeyed(state.kind) ? TTL.is(value) : undefined,
     valueType: value && withoutTtl(value).describe().type,
-    columns: sqlColumns(state),
+    columns: columnRules(await savepoint.registry.evolutions()).list(state.views[0]!.schema),
     custom: [...new Set(custom.map(({ className }) => className))],
   };
 }

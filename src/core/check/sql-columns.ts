@@ -1,6 +1,5 @@
-import { type ColumnChange, columnRules, type ColumnRules, type SqlColumn } from '../families/evolution/columns.ts';
+import { type ColumnChange, columnRules, type ColumnRules } from '../families/evolution/columns.ts';
 import { doubt, failure, MIGRATION_EXCEPTION, onBoth } from '../families/evolution/issue.ts';
-import { SQL_COLUMNS } from '../families/sql/column-rules.ts';
 import type { TargetJob } from '../job/model.ts';
 import { namesOperator } from '../model/operator-id.ts';
 import type { Finding } from '../plan/finding.ts';
@@ -50,5 +49,3 @@ function changedColumn(operator: Operator, state: State, change: ColumnChange, c
       : failure('column-changed', reason, fails, details),
   ];
 }
-
-export const sqlColumns = (state: State): SqlColumn[] => SQL_COLUMNS.list(state.views[0]!.schema);
