@@ -8,7 +8,8 @@ import { COMPILE_EACH_LINE } from './classes.ts';
 import { shared } from './fixtures.ts';
 
 export const corpus = (path: string) => shared(`corpus/jobs/${path}`);
-export const [bases, cases] = ['bases', 'cases'].map((folder) => readdirSync(corpus(folder)));
+export const bases = readdirSync(corpus('bases'));
+export const cases = readdirSync(corpus('cases'));
 export const specOf = (name: string) =>
   JSON.parse(
     readFileSync(corpus(bases.includes(name) ? `bases/${name}/base.json` : `cases/${name}/case.json`), 'utf8'),

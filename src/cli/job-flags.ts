@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, type Progress } from '../core/api/io.ts';
-import type { JobDeclaration, JobLaunch } from '../core/api/probe.ts';
+import type { JobDeclaration, JobLaunch, SnapshotRegistry } from '../core/api/probe.ts';
 import type { GivenJob } from '../core/api/target-job.ts';
+import type { Savepoint } from '../core/api/types.ts';
 import { readClassFiles } from './classes.ts';
 import { open, type OpenFlags, planAt } from './open.ts';
 
@@ -61,6 +62,7 @@ export async function probed(
   paths: readonly string[],
   launch: JobLaunch,
   { flinkLib, flink: named }: LaunchFlags & { readonly flinkLib: string },
+  registry?: SnapshotRegistry,
 ): Promise<{ declaration: JobDeclaration; flink: string }> {
   const [core, { readFlinkLib }, { probeJob }] = await Promise.all([
     import('../core/api/probe.ts'),
@@ -72,12 +74,19 @@ export async function probed(
   if (named !== undefined && core.versionText(core.parseFlinkVersion(named)) !== flink)
     throw new InputError(`--flink names ${named}, but ${flinkLib} holds Flink ${flink}.`);
   const read = await core.readJob(readClassFiles(paths), launch, version);
-  const built = await probeJob(paths, { ...launch, mainClass: launch.mainClass ?? read?.mainClass }, flinkLib);
+  const built = await probeJob(paths, { ...launch, mainClass: launch.mainClass ?? read?.mainClass }, flinkLib, {
+    registry,
+  });
   return { declaration: core.joinDeclarations(built, read), flink };
 }
 
 /** What the flags of `check` and `migrate` say of the new job. */
-export async function givenJob(flags: JobFlags, args: readonly string[], progress: Progress): Promise<GivenJob> {
+export async function givenJob(
+  { registry }: Savepoint,
+  flags: JobFlags,
+  args: readonly string[],
+  progress: Progress,
+): Promise<GivenJob> {
   const { classes = [], newSavepoint, flink, flinkLib, acceptLoss } = flags;
   const launch = launchOf(flags, args);
   if (classes.length === 0 && ((flags.main ?? flags.D ?? flinkLib) !== undefined || args.length > 0))
@@ -90,6 +99,6 @@ export async function givenJob(flags: JobFlags, args: readonly string[], progres
     classFiles: classes.length > 0 ? readClassFiles(classes) : undefined,
     newSavepoint:
       newSavepoint === undefined ? undefined : await open(newSavepoint, { ...flags, oldClasses: undefined }, progress),
-    ...(flinkLib !== undefined && (await probed(classes, launch, { ...flags, flinkLib }))),
+    ...(flinkLib !== undefined && (await probed(classes, launch, { ...flags, flinkLib }, registry))),
   };
 }

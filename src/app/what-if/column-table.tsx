@@ -1,6 +1,7 @@
 import { RotateCcw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ColumnChange, SqlColumn, StateRef } from '../../core/api/types.ts';
+import { table } from '../../core/java/evaluation/compiled-class.ts';
 import { editDraft, tellError, useDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';
@@ -26,7 +27,7 @@ export function ColumnTable({ state: { operator, name: state }, columns, results
   };
   const added = own.filter((change) => change.added).map(({ column }) => ({ column, depth: 0, type: undefined }));
   return (
-    <section className="sheet" aria-label="SQL columns">
+    <section className="class-table" aria-label="SQL columns">
       <table className="table fixed fields">
         <thead>
           <tr>

@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode, useState } from 'react';
+import { formatCount } from '../../core/api/amounts.ts';
+import { table } from '../../core/java/evaluation/compiled-class.ts';
 import { Button } from './button.tsx';
-import { formatCount } from './format.ts';
 
 export interface Column<Row> {
   readonly heading: string;

@@ -42,7 +42,7 @@ async function check(path: string, args: string[], flags: CheckFlags): Promise<v
   if (another !== undefined)
     throw new InputError(`Give one savepoint of the new job, not both ${newSavepoint} and ${another}.`);
   const savepoint = await open(path, flags, progress);
-  const given = await givenJob({ ...flags, classes, newSavepoint }, args, progress);
+  const given = await givenJob(savepoint, { ...flags, classes, newSavepoint }, args, progress);
   const judgesExport = given.plan !== undefined && asksForExport(given.plan);
   const report = await new Check(await upgradeOf(savepoint, given), flags.backend, progress).whole({ judgesExport });
   await print(printable(REPORT_FORMATS[flags.json ? 'json' : flags.markdown ? 'markdown' : 'text'](report)));

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { bytesText } from '../../core/api/amounts.ts';
+import { formatSize } from '../../core/api/amounts.ts';
 import { Export, fixText, type Refusal, refusalOf } from '../../core/api/export.ts';
 import { placeText, printable } from '../../core/api/io.ts';
 import { upgradeOf } from '../../core/api/target-job.ts';
@@ -50,7 +50,7 @@ async function migrate(path: string, args: string[], flags: MigrateFlags, comman
   const sink = out === undefined ? undefined : folderSink(out, path);
   const progress = terminalProgress(interruption(() => sink?.discardNow()));
   const savepoint = await open(path, flags, progress);
-  const exporting = new Export(await upgradeOf(savepoint, await givenJob(flags, args, progress)), progress);
+  const exporting = new Export(await upgradeOf(savepoint, await givenJob(savepoint, flags, args, progress)), progress);
   try {
     await exporting.checkResult();
     if (!sink) return await printEffects(await exporting.dryRun());
@@ -58,7 +58,7 @@ async function migrate(path: string, args: string[], flags: MigrateFlags, comman
     await printEffects(effects);
     await print(
       printable(
-        `Wrote and read back ${entries} entries, ${bytesText(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
+        `Wrote and read back ${entries} entries, ${formatSize(bytes)}. Restore it with:\n  flink run -s ${quoted(resolve(out!))} your-job.jar\n`,
       ),
     );
   } catch (error) {

@@ -1,7 +1,6 @@
 // What a platform needs to give the core its files, to take an export, and to show what the core says.
 
-export { isLitter } from '../io/archive/entry-name.ts';
-export type { TemporaryStorage } from '../io/archive/spool.ts';
+export { isLitter, type TemporaryStorage } from '../io/archive/spool.ts';
 export { unpackArchives } from '../io/archive/unpack.ts';
 export { blockCached } from '../io/block-cache.ts';
 export { CancelledError, ExplorerError, FormatError, InputError } from '../io/errors.ts';

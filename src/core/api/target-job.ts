@@ -1,6 +1,6 @@
 import type { FileSet } from '../io/source.ts';
 import type { ClassLibrary } from '../java/model.ts';
-import type { TargetJob, TargetJobInput } from '../job/model.ts';
+import type { DeclaredColumn, TargetJob, TargetJobInput } from '../job/model.ts';
 import { makeTargetJob } from '../job/target-job.ts';
 import { parseFlinkVersion } from '../model/flink-version.ts';
 import type { JobDeclaration, JobLaunch } from '../model/job-declaration.ts';
@@ -19,6 +19,7 @@ export interface GivenJob {
   readonly classFiles?: FileSet | undefined;
   /** What was read from `classFiles` before, so that a jar is opened once for many plans. */
   readonly classes?: ClassLibrary | undefined;
+  readonly columns?: readonly DeclaredColumn[] | undefined;
   /** A savepoint of the new job. */
   readonly newSavepoint?: Savepoint | undefined;
   /** The main class, arguments and settings of the job in `classFiles`. */

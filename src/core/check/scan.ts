@@ -1,6 +1,5 @@
 import { StateStats } from '../families/evolution/evidence.ts';
 import type { Evolution } from '../families/evolution/family.ts';
-import { loadEvolutions } from '../families/families.ts';
 import type { Progress } from '../io/progress.ts';
 import type { TargetJob } from '../job/model.ts';
 import { storedIndex } from '../job/stored-index.ts';
@@ -68,10 +67,10 @@ async function answer(
   const index = storedIndex(savepoint);
   const operators = new Map(savepoint.operators.flatMap((one) => one.states.map((state) => [state, one] as const)));
   const readings = new Map<SubtaskStateView, Reading>();
-  const evolutions = await loadEvolutions();
+  const evolutions = await savepoint.registry.evolutions();
   const tasks = questions.map((question) => taskOf(question, savepoint, scans, evolutions));
   questions.forEach(({ state, view: group }, at) => {
-    for (const view of state.views.filter((one) => index.variantOf(state, one) === group)) {
+    for (const view of state.views.filter((one) => index.schemaGroupOf(state, one) === group)) {
       if (!readings.has(view)) readings.set(view, { operator: operators.get(state)!, state, view, tasks: [], seen: 0 });
       readings.get(view)!.tasks.push(tasks[at]!);
     }

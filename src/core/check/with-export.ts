@@ -6,20 +6,23 @@ import { EntryError } from '../migrate/entry-error.ts';
 import { tryEntries } from '../migrate/export.ts';
 import { NEEDS_HEAP_TIMERS, planMigration } from '../migrate/planning.ts';
 import { BlockedError } from '../migrate/refusals.ts';
+import type { FindingCode } from '../plan/codes.ts';
 import type { Backend, Blocker, CountedEffect, Finding } from '../plan/finding.ts';
 import { operatorRule } from '../plan/rules.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
 import { isSynchronousForSt } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
+import { checkAcceptedNames } from './accepted-names.ts';
 import { checkSavepoint } from './check.ts';
 import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
 import { gatherStats, scanForCheck } from './scan.ts';
+import { unplannedColumns } from './sql-columns.ts';
 
-/** The writer mends these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
-const FIXED_BY_WRITING = new Set(['layout', 'defect', 'metadata-version']);
-/** The export's own ledger tells of these. */
-const NOTED_BY_EXPORT = new Set([
+/** The writer fixes these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
+const FIXED_BY_WRITING = new Set<FindingCode>(['layout', 'defect', 'metadata-version']);
+/** The export's own log tells of these. */
+const NOTED_BY_EXPORT = new Set<FindingCode>([
   'in-flight-records',
   'raw-state',
   'schema-unused',
@@ -60,6 +63,8 @@ async function findingsInResult(
     exported,
     await makeTargetJob(exported, {
       ...same,
+      // They go by the input's names, so `unplannedColumns` judges them.
+      columns: undefined,
       writtenWith: savepoint.decoding,
       plan: { ...EMPTY_PLAN, ...(sources && { sources }) },
     }),
@@ -101,7 +106,10 @@ export async function checkResult(
   scans = new ScanCache(),
   backend?: Backend,
 ): Promise<Pick<ExportReport, 'blockers' | 'doubts'>> {
-  const left = await findingsInResult(savepoint, targetJob, progress, scans);
+  const left = [
+    ...(await findingsInResult(savepoint, targetJob, progress, scans)),
+    ...unplannedColumns(savepoint, targetJob),
+  ];
   return {
     blockers: left.filter(({ severity }) => severity === 'failure'),
     doubts: [
@@ -125,7 +133,7 @@ export async function checkExport(
   }
   let countedEffects: readonly CountedEffect[];
   try {
-    countedEffects = await tryEntries(savepoint, targetJob, progress);
+    countedEffects = await tryEntries(savepoint, targetJob, progress, checkAcceptedNames);
   } catch (error) {
     if (error instanceof BlockedError) return refused(error.blockers);
     if (error instanceof EntryError) return refused([{ message: error.message, mends: [] }]);

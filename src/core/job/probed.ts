@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { registryWith } from '../families/families.ts';
 import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { ExplorerError } from '../io/errors.ts';
 import { ByteReader } from '../io/reader.ts';
@@ -117,7 +118,7 @@ function readHeader(base64: string, keyed: boolean, registry: SnapshotRegistry):
   const input = new ByteReader(fromBase64(base64), { file: "the probe's answer", offset: 0 });
   try {
     const header = keyed ? readKeyedHeader(input, registry) : readOperatorHeader(input, registry, 1);
-    return header.unreadable === undefined ? known(header) : unknown({ reason: header.unreadable });
+    return header.unreadable === undefined ? known(header) : unknown({ reason: header.unreadable.message });
   } catch (error) {
     if (!(error instanceof ExplorerError)) throw error;
     return unknown({ reason: error.message });
@@ -173,7 +174,7 @@ function operatorOf(operator: Operator, registry: SnapshotRegistry): DeclaredOpe
 }
 
 /** Parses the line that the probe prints for a job. */
-export function parseProbed(line: string, registry = new SnapshotRegistry()): JobDeclaration {
+export function parseProbed(line: string, registry: SnapshotRegistry = registryWith([], [])): JobDeclaration {
   const { mainClass, operators, problems } = v.parse(Answer, JSON.parse(line));
   return {
     mainClass,

@@ -1,11 +1,10 @@
-import { sameBytes } from '../io/compare.ts';
-import type { ByteReader } from '../io/reader.ts';
-import { bytesOf } from '../io/writer.ts';
 import { readEnvelope } from '../families/shared/envelope.ts';
 import type { SnapshotRegistry } from '../families/shared/registry.ts';
 import type { TrialReader } from '../families/shared/unknown-snapshot-end.ts';
+import { type ByteReader, sameBytes } from '../io/reader.ts';
+import { bytesOf } from '../io/writer.ts';
 import type { TypeSerializerSnapshot } from '../model/snapshot.ts';
-import { BACKEND_TYPE, ROLE, readStateInfo, type StateInfo } from './state-info.ts';
+import { BACKEND_TYPE, readStateInfo, ROLE, type StateInfo } from './state-info.ts';
 
 export interface Declarations {
   /** Absent for operator state. */
@@ -16,7 +15,7 @@ export interface Declarations {
    * Why `states` lacks the header's later states: the end of an unknown snapshot is in doubt. Entries with their ids
    * are to be stepped over, and the part cannot be rewritten.
    */
-  readonly unreadable?: string | undefined;
+  readonly unreadable?: { readonly message: string; readonly className: string } | undefined;
 }
 
 const VALUE_ROLE = bytesOf((out) => out.utf(ROLE.value));
@@ -88,5 +87,6 @@ export function readDeclarations(
   if (keyed && !key) throw reading.doubt;
   const lost = states.length === 0 ? 'The states here' : `The states declared after ${states.at(-1)!.name}`;
   const remedy = 'Describe that serializer in a plan, or load a plugin for it.';
-  return { key, states, unreadable: `${lost} cannot be read. ${reading.doubt.message}. ${remedy}` };
+  const { message, className } = reading.doubt;
+  return { key, states, unreadable: { message: `${lost} cannot be read. ${message}. ${remedy}`, className } };
 }

@@ -1,21 +1,21 @@
 import { describe, expect, test } from 'vitest';
-import { ByteReader } from '../io/reader.ts';
-import { bytesOf } from '../io/writer.ts';
+import { builtInRegistry } from '../../../e2e/support/families.ts';
 import { LIST, MAP } from '../families/basic/collections.ts';
-import { defineComposite } from '../families/shared/composite.ts';
-import { writeVersionedSnapshot } from '../families/shared/envelope.ts';
-import { PojoSnapshot } from '../families/pojo/snapshot.ts';
 import { INT, LONG } from '../families/basic/primitives.ts';
-import { SnapshotRegistry } from '../families/shared/registry.ts';
 import { STRING } from '../families/basic/string.ts';
 import { TUPLE } from '../families/basic/tuple.ts';
-import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import { UnknownSnapshot } from '../families/shared/unknown.ts';
 import { VOID_NAMESPACE } from '../families/basic/windows.ts';
+import { PojoSnapshot } from '../families/pojo/snapshot.ts';
+import { defineComposite } from '../families/shared/composite.ts';
+import { writeVersionedSnapshot } from '../families/shared/envelope.ts';
+import { UnknownSnapshot } from '../families/shared/unknown.ts';
+import { ByteReader } from '../io/reader.ts';
+import { bytesOf } from '../io/writer.ts';
+import { type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import { readKeyedHeader, readOperatorHeader, writeKeyedHeader, writeOperatorHeader } from './header.ts';
 import { ROLE, type StateInfo } from './state-info.ts';
 
-const registry = new SnapshotRegistry();
+const registry = builtInRegistry();
 const reader = (bytes: Uint8Array) => new ByteReader(bytes, { file: 'header', offset: 0 });
 const custom = (...body: number[]) => new UnknownSnapshot('com.acme.Custom', 1, Uint8Array.from(body));
 const tuple = (...fields: TypeSerializerSnapshot[]) => TUPLE.create(fields, `org.apache.flink.Tuple${fields.length}`);
@@ -85,13 +85,13 @@ test('where two ends are possible, only the states before are read', () => {
   const embedding = custom(...bytesOf((out) => writeVersionedSnapshot(out, custom())));
   const header = readKeyedHeader(reader(keyed(STRING, custom(), tuple(embedding, INT), INT)), registry);
   expect(header.states.map(({ name }) => name)).toEqual(['state0']);
-  expect(header.unreadable).toMatch(/after state0 cannot be read.*com\.acme\.Custom.*more than one place/);
+  expect(header.unreadable?.message).toMatch(/after state0 cannot be read.*com\.acme\.Custom.*more than one place/);
 });
 
 test('damage after an unknown snapshot is not passed over', () => {
   const header = readKeyedHeader(reader(keyed(STRING, INT, custom(), INT).slice(0, -1)), registry);
   expect(header.states).toHaveLength(1);
-  expect(header.unreadable).toMatch(/from no place/);
+  expect(header.unreadable?.message).toMatch(/from no place/);
 });
 
 test('a snapshot in the form of Flink 1.7 says how to upgrade', () => {

@@ -1,9 +1,9 @@
-import { SnapshotRegistry } from '../families/shared/registry.ts';
+import { FamilyRegistry } from '../families/evolution/family-registry.ts';
+import { UnknownSnapshotError } from '../families/shared/unknown.ts';
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
-import type { ByteSource, FileSet } from '../io/source.ts';
-import { sizeOf, sumOf } from '../io/sum.ts';
+import { type ByteSource, type FileSet, sizeOf, sumOf } from '../io/source.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import type { StateKind, StateSchema } from '../model/state-schema.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
@@ -37,6 +37,8 @@ export type ReaderSlot = 'managedKeyed' | 'rawKeyed' | 'managedOperator';
 
 export interface Subtask extends SubtaskState {
   readonly readers: Readonly<Partial<Record<ReaderSlot, StateReader>>>;
+  /** The snapshot classes that keep some of its states from being read until their layouts are described. */
+  readonly unknownSnapshots?: readonly string[] | undefined;
 }
 
 export interface Operator extends OperatorState {
@@ -51,7 +53,7 @@ export interface Savepoint {
   readonly operators: readonly Operator[];
   readonly problems: readonly Problem[];
   readonly files: FileResolver;
-  readonly registry: SnapshotRegistry;
+  readonly registry: FamilyRegistry;
   readonly decoding: DecodeContext;
   readonly pool?: Pool | undefined;
 }
@@ -59,7 +61,7 @@ export interface Savepoint {
 export interface SavepointOptions {
   /** Which `_metadata` to open, where the files hold several. */
   readonly metadata?: ByteSource | undefined;
-  readonly registry?: SnapshotRegistry | undefined;
+  readonly registry: FamilyRegistry;
   /** What is known beyond the snapshots, given the major version of Flink that wrote them. */
   readonly decoding?: DecodeContext | ((flinkMajor: 1 | 2) => DecodeContext) | undefined;
   readonly progress?: Progress | undefined;
@@ -79,16 +81,21 @@ function onlyMetadata(files: FileSet): ByteSource {
 }
 
 async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promise<Subtask> {
+  const unknownSnapshots: string[] = [];
   const attempt = async <Handle>(
     handle: Handle | undefined,
     open: (handle: Handle, context: ReaderContext) => Promise<StateReader | undefined>,
   ): Promise<StateReader | undefined> => {
     try {
       const reader = handle && (await open(handle, context));
-      if (reader?.unreadable !== undefined) context.report({ message: reader.unreadable });
+      if (reader?.unreadable) {
+        unknownSnapshots.push(reader.unreadable.className);
+        context.report({ message: reader.unreadable.message });
+      }
       return reader;
     } catch (error) {
       if (!(error instanceof ExplorerError)) throw error;
+      if (error instanceof UnknownSnapshotError) unknownSnapshots.push(error.className);
       context.report({
         message: error.message,
         missingFile: error instanceof MissingFileError ? error.path : undefined,
@@ -101,7 +108,7 @@ async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promi
     rawKeyed: await attempt(subtask.rawKeyed, openRawKeyed),
     managedOperator: await attempt(subtask.managedOperator, openOperatorState),
   };
-  return { ...subtask, readers };
+  return { ...subtask, readers, unknownSnapshots };
 }
 
 export function readersOf(subtask: Subtask): StateReader[] {
@@ -122,8 +129,8 @@ export function gatherStates(subtasks: readonly Subtask[]): State[] {
   return [...states.keys()].sort().map((id) => states.get(id)!);
 }
 
-export async function openSavepoint(fileSet: FileSet, options: SavepointOptions = {}): Promise<Savepoint> {
-  const { registry = new SnapshotRegistry(), progress = unwatched } = options;
+export async function openSavepoint(fileSet: FileSet, options: SavepointOptions): Promise<Savepoint> {
+  const { registry, progress = unwatched } = options;
   const files = new FileResolver(fileSet, options.metadata ?? onlyMetadata(fileSet));
   const metadata = await readMetadata(blockCached(files.metadata), progress);
   const flinkMajor = metadata.version >= SINCE.operatorNames ? 2 : 1;
