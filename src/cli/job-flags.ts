@@ -1,9 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { JobOpenOptions } from '../core/api/describe.ts';
 import { InputError, type Progress } from '../core/api/io.ts';
 import type { JobDeclaration, JobLaunch } from '../core/api/probe.ts';
 import type { GivenJob } from '../core/api/target-job.ts';
+import type { Savepoint } from '../core/api/types.ts';
 import { readClassFiles } from './classes.ts';
-import { open, type OpenFlags, planAt } from './open.ts';
+import { jobFileAt, open, type OpenFlags, openOptions, planAt } from './open.ts';
 
 /** The flags that find a job and say how it is started. */
 export interface LaunchFlags {
@@ -44,7 +46,7 @@ export function withJobFlags(command: Command): Command {
       '--classes <path...>',
       "all of the new job's classes: its jar, or .java, .class and .avsc files, or folders",
     )
-    .option('--new-savepoint <path>', 'a savepoint of the new job, whose operators, states and types are compared')
+    .option('--new-savepoint <path>', 'a savepoint of the new job, or what describe printed for it')
     .option('--accept-loss <name...>', 'losses that are meant, by the names that check gives them, or all');
 }
 
@@ -76,12 +78,31 @@ export async function probed(
   return { declaration: core.joinDeclarations(built, read), flink };
 }
 
+/** A description or a job's jar, as a savepoint without entries. Nothing for any other path. */
+export async function openWithoutData(
+  path: string,
+  flags: OpenFlags & LaunchFlags,
+  options: Pick<JobOpenOptions, 'isLaunchOfNewJob'> & { readonly launch: JobLaunch },
+): Promise<Savepoint | undefined> {
+  const file = await jobFileAt(path);
+  if (!file) return undefined;
+  const { flink, flinkLib, oldClasses = [] } = flags;
+  const isJar = /\.jar$/i.test(path);
+  if (!isJar && oldClasses.length > 0)
+    throw new InputError(`${path} has all that is read of the old job. Give --old-classes to describe instead.`);
+  const { openJob } = await import('../core/api/describe.ts');
+  const built =
+    isJar && flinkLib !== undefined && (await probed([path, ...oldClasses], options.launch, { ...flags, flinkLib }));
+  return openJob(file, { ...(await openOptions(flags)), ...options, flink, ...built });
+}
+
 /** What the flags of `check` and `migrate` say of the new job. */
 export async function givenJob(flags: JobFlags, args: readonly string[], progress: Progress): Promise<GivenJob> {
   const { classes = [], newSavepoint, flink, flinkLib, acceptLoss } = flags;
   const launch = launchOf(flags, args);
   if (classes.length === 0 && ((flags.main ?? flags.D ?? flinkLib) !== undefined || args.length > 0))
     throw new InputError("--main, -D, --flink-lib and a job's arguments need the job's jar (--classes).");
+  const ofNewJob = { ...flags, oldClasses: undefined };
   return {
     plan: await planAt(flags.plan),
     acceptLoss,
@@ -89,7 +110,10 @@ export async function givenJob(flags: JobFlags, args: readonly string[], progres
     launch,
     classFiles: classes.length > 0 ? readClassFiles(classes) : undefined,
     newSavepoint:
-      newSavepoint === undefined ? undefined : await open(newSavepoint, { ...flags, oldClasses: undefined }, progress),
+      newSavepoint === undefined
+        ? undefined
+        : ((await openWithoutData(newSavepoint, ofNewJob, { launch })) ??
+          (await open(newSavepoint, ofNewJob, progress))),
     ...(flinkLib !== undefined && (await probed(classes, launch, { ...flags, flinkLib }))),
   };
 }

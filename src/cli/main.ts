@@ -19,6 +19,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void
   inspect: async () => (await import('./commands/inspect.ts')).addInspect,
   dump: async () => (await import('./commands/dump.ts')).addDump,
   check: async () => (await import('./commands/check.ts')).addCheck,
+  describe: async () => (await import('./commands/describe.ts')).addDescribe,
   migrate: async () => (await import('./commands/migrate.ts')).addMigrate,
   lookup: async () => (await import('./commands/lookup.ts')).addLookup,
   sizes: async () => (await import('./commands/sizes.ts')).addSizes,

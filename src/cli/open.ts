@@ -1,7 +1,8 @@
+import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError, type Progress } from '../core/api/io.ts';
-import { openAsGiven, readPlan } from '../core/api/open.ts';
+import { type ByteSource, InputError, type Progress } from '../core/api/io.ts';
+import { isJobFile, noDataError, openAsGiven, type OpenOptions, readPlan } from '../core/api/open.ts';
 import type { Plan, Savepoint } from '../core/api/types.ts';
 import { loadPlugins, readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
@@ -30,11 +31,12 @@ export function savepointCommand(
   name: string,
   description: string,
   examples: readonly string[],
+  otherPaths = '',
 ): Command {
   return program
     .command(name)
     .description(description)
-    .argument('<path>', 'a savepoint or checkpoint folder, its _metadata, or an archive of it')
+    .argument('<path>', `${otherPaths}a savepoint or checkpoint folder, its _metadata, or an archive of it`)
     .option('--old-classes <path...>', 'the classes that wrote it, for values stored without a schema')
     .option('--plan <file>', 'a plan; commands that only read take its serializer layouts')
     .addOption(
@@ -57,11 +59,24 @@ export async function planAt(path: string | undefined): Promise<Plan | undefined
   return readPlan(file);
 }
 
-export async function open(path: string, flags: OpenFlags, progress: Progress): Promise<Savepoint> {
-  const options = {
+/** The file at `path`, if that is a job's jar or a description. */
+export async function jobFileAt(path: string): Promise<ByteSource | undefined> {
+  const [file] = existsSync(path) && statSync(path).isFile() ? filesAt(path, path) : [];
+  return file && (await isJobFile(file)) ? file : undefined;
+}
+
+export async function openOptions(flags: OpenFlags): Promise<Pick<OpenOptions, 'oldClasses' | 'layouts' | 'plugins'>> {
+  return {
     oldClasses: flags.oldClasses && readClassFiles(flags.oldClasses),
     layouts: (await planAt(flags.plan))?.serializers,
     plugins: await loadPlugins(flags.plugin),
+  };
+}
+
+export async function open(path: string, flags: OpenFlags, progress: Progress): Promise<Savepoint> {
+  if (await jobFileAt(path)) throw noDataError(path);
+  const options = {
+    ...(await openOptions(flags)),
     threads: { count: flags.threads, cores: availableParallelism(), start: startThread },
     progress,
   };

@@ -13,7 +13,7 @@ import {
 import { InputError, METADATA_FILE, printable } from '../../core/api/io.ts';
 import { upgradeOf } from '../../core/api/target-job.ts';
 import type { Backend } from '../../core/api/types.ts';
-import { givenJob, type JobFlags, withJobFlags } from '../job-flags.ts';
+import { givenJob, type JobFlags, launchOf, openWithoutData, withJobFlags } from '../job-flags.ts';
 import { open, savepointCommand } from '../open.ts';
 import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
@@ -41,7 +41,8 @@ async function check(path: string, args: string[], flags: CheckFlags): Promise<v
   const [newSavepoint, another] = [flags.newSavepoint ?? [], flags.classes?.filter(isSavepoint) ?? []].flat();
   if (another !== undefined)
     throw new InputError(`Give one savepoint of the new job, not both ${newSavepoint} and ${another}.`);
-  const savepoint = await open(path, flags, progress);
+  const oldJob = await openWithoutData(path, flags, { launch: launchOf(flags, args), isLaunchOfNewJob: true });
+  const savepoint = oldJob ?? (await open(path, flags, progress));
   const given = await givenJob({ ...flags, classes, newSavepoint }, args, progress);
   const judgesExport = given.plan !== undefined && asksForExport(given.plan);
   const report = await new Check(await upgradeOf(savepoint, given), flags.backend, progress).whole({ judgesExport });
@@ -62,7 +63,9 @@ export function addCheck(program: Command): void {
         'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
         'savepoint-3c7c0a --classes src/main/java --plan plan.json --json',
         'savepoint-3c7c0a --new-savepoint staging/savepoint-91d2f4',
+        'job.json --classes target/job.jar',
       ],
+      "what describe printed, the old job's jar, or ",
     ),
   )
     .addOption(

@@ -6,6 +6,7 @@ import { ScanCache } from '../check/scan-cache.ts';
 import { checkExport, checkFully, withExport } from '../check/with-export.ts';
 import { placeName } from '../check/wording.ts';
 import { undecided } from '../families/evolution/loss.ts';
+import { InputError } from '../io/errors.ts';
 import type { Progress } from '../io/progress.ts';
 import { checkAcceptedNames, warningsOf } from '../migrate/losses/accepted-names.ts';
 import type { Backend } from '../plan/finding.ts';
@@ -37,8 +38,12 @@ export class Check {
   }
 
   /** Tries the export on every entry, and judges its result. */
-  ofExport(): Promise<ExportReport> {
+  async ofExport(): Promise<ExportReport> {
     const { upgrade, backend, scans, progress } = this;
+    if (upgrade.savepoint.description)
+      throw new InputError(
+        `${upgrade.savepoint.files.metadata.name} holds no data, and a plan's export is tried on a savepoint. Without one, a plan may only accept losses and describe serializers.`,
+      );
     return checkExport(upgrade.savepoint, upgrade.job, progress, scans, backend);
   }
 

@@ -9,6 +9,7 @@ import { planMigration } from '../migrate/planning.ts';
 import { versionText } from '../model/flink-version.ts';
 import { toJson, type Value } from '../model/value.ts';
 import type { Blocker, CountedEffect, Fix } from '../plan/finding.ts';
+import { refuseWithoutData } from '../savepoint/savepoint.ts';
 import type { Upgrade } from './target-job.ts';
 
 export interface ExportOutlook {
@@ -23,7 +24,9 @@ export class Export {
   constructor(
     private readonly upgrade: Upgrade,
     private readonly progress: Progress,
-  ) {}
+  ) {
+    refuseWithoutData(upgrade.savepoint);
+  }
 
   /** What the snapshots alone tell. Nothing is counted yet. */
   async outlook(): Promise<ExportOutlook & { flink: string; unreadable: number }> {

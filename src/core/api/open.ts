@@ -4,10 +4,11 @@ import { type ByteSource, type FileSet, readText } from '../io/source.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';
 import type { Plan } from '../plan/schema.ts';
 import { parsePlan } from '../plan/text.ts';
-import { openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
+import { noDataError, openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
 import { defaultThreads, type Thread, withPool } from './pool/pool.ts';
 
 export { familiesOf } from '../families/custom/plugin.ts';
+export { noDataError } from '../savepoint/savepoint.ts';
 export { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 
 export interface Threads {
@@ -44,9 +45,20 @@ export async function readPlan(file: ByteSource): Promise<Plan> {
   return parsePlan(await readText(file), file.name);
 }
 
+export function registryOf({ layouts = [], plugins = [] }: Pick<OpenOptions, 'layouts' | 'plugins'>): SnapshotRegistry {
+  return new SnapshotRegistry([...describedFamilies(layouts), ...plugins]);
+}
+
+/** Whether a file is for `openJob`: a jar, or JSON under any name. No savepoint or archive starts with a brace. */
+export async function isJobFile(file: ByteSource): Promise<boolean> {
+  if (/\.(jar|json)$/i.test(file.name)) return true;
+  return /^\s*\{/.test(new TextDecoder().decode(await file.read(0, Math.min(file.size, 64))));
+}
+
 export async function openAsGiven(files: FileSet, options: OpenOptions): Promise<Savepoint> {
-  const { metadata, progress, layouts = [], plugins = [], oldClasses, threads } = options;
-  const registry = new SnapshotRegistry([...describedFamilies(layouts), ...plugins]);
+  const { metadata, progress, oldClasses, threads } = options;
+  if (files.length === 1 && (await isJobFile(files[0]!))) throw noDataError(files[0]!.name);
+  const registry = registryOf(options);
   const decoding = oldClasses && (await decodeContextFrom(oldClasses));
   const savepoint = await openSavepoint(files, { metadata, progress, registry, decoding });
   if (!threads) return savepoint;

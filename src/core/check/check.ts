@@ -14,6 +14,7 @@ import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
 import { hasCodedKey, keyHashFindings } from './key-hashes.ts';
 import { jobFindings, matchOperator, matchState } from './matching.ts';
 import { notLookedAt } from './not-looked-at.ts';
+import { descriptionDoubts, madeUpKeyFindings, selectorFindings, withUnknownMaxParallelism } from './old-job.ts';
 import { allRestore, outcomeOn, restoresOn } from './outcome.ts';
 import type { Report, StateReport } from './report.ts';
 import { GroupEvidence, type Question, ScanCache } from './scan-cache.ts';
@@ -94,15 +95,22 @@ export async function judge(
   const backends = backend ? [backend] : defaultBackends(savepoint);
   const findingsOf = (found: readonly Finding[]): Finding[] =>
     distinctFindings(whyUnknown(job.flink) === undefined ? found : found.map(inDoubt));
+  const keyFindings = async (operator: Operator): Promise<Finding[]> => {
+    if (savepoint.description) return madeUpKeyFindings(savepoint, operator, job);
+    return hasCodedKey(operator, job) ? keyHashFindings(operator, scans.keyHashes(job.classes).get(operator.id)) : [];
+  };
+  const ofKeys = await Promise.all(savepoint.operators.map(keyFindings));
   const general = findingsOf([
+    ...descriptionDoubts(savepoint),
     ...savepointFindings(savepoint, job),
     ...jobFindings(job),
     ...sourceDoubts(savepoint, job),
-    ...savepoint.operators.flatMap((operator) => [
+    ...savepoint.operators.flatMap((operator, at) => [
       ...operatorFindings(operator, job),
-      ...matchOperator(savepoint, operator, job),
+      ...withUnknownMaxParallelism(matchOperator(savepoint, operator, job), savepoint, operator, job),
       ...placementDoubts(savepoint, operator, job),
-      ...(hasCodedKey(operator, job) ? keyHashFindings(operator, scans.keyHashes(job.classes).get(operator.id)) : []),
+      ...selectorFindings(operator, job),
+      ...ofKeys[at]!,
     ]),
   ]);
 
@@ -116,7 +124,7 @@ export async function judge(
     const schemaGroups = storedIndex(savepoint)
       .schemaGroups(state)
       .map((view) => {
-        const evidence = new GroupEvidence(scans, state, view);
+        const evidence = new GroupEvidence(scans, state, view, !savepoint.description);
         const group = checkSchemaGroup(subject, view, evidence);
         // A loss of the whole state concerns whatever each schema group holds.
         const lost = declared.flatMap((found) => (found.loss ? [{ ...found, offenders: evidence.entries() }] : []));
@@ -176,7 +184,7 @@ export async function judge(
     restores,
     byItself: restores,
     flink: versionText(job.flink),
-    writtenBy: writtenBy(savepoint.metadata),
+    writtenBy: savepoint.description ? versionText(savepoint.description.flink) : writtenBy(savepoint.metadata),
     backends,
     isUpgrade: job.loader.changesMajor && job.flink.major === 2,
     needsScan: questions.length > 0 || general.some(({ code }) => code === 'not-scanned'),

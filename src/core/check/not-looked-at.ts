@@ -1,4 +1,5 @@
 import type { TargetJob } from '../job/model.ts';
+import { versionText } from '../model/flink-version.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { KEYS_HASHED } from './key-hashes.ts';
@@ -11,7 +12,12 @@ export function notLookedAt(savepoint: Savepoint, job: TargetJob, scans: ScanCac
   const isRead = declaration?.mainClass !== undefined;
   const selectors = [...declared, ...(oldDeclaration?.operators ?? [])].flatMap(({ key }) => key?.selectors ?? []);
   const isKeyedJob = savepoint.operators.some(({ states }) => states.some(({ kind }) => isKeyed(kind)));
+  const { description } = savepoint;
   const sentences = [
+    description &&
+      `No savepoint was read. The old job is taken to run on Flink ${versionText(description.flink)}, with entries in every state that it declares.`,
+    description?.operators.some(({ inputs }) => inputs) &&
+      'What the old job took over from earlier releases: a state that it no longer declares, or another max parallelism. A description of its savepoint shows those.',
     !declaration &&
       "The job's code was not given, so its uids, state descriptors, keys and parallelism are taken to be unchanged.",
     declaration &&

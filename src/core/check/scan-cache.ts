@@ -77,14 +77,15 @@ export class GroupEvidence implements Evidence {
     private readonly scans: ScanCache,
     private readonly state: State,
     private readonly view: SubtaskStateView,
+    readonly hasEntries: boolean,
   ) {
-    this.known = scans.stateStats.get(view);
-    if (!this.known && !scans.isSound) this.open.push({ state, view });
+    this.known = hasEntries ? scans.stateStats.get(view) : undefined;
+    if (!scans.isSound) this.askForStats();
   }
 
   private askForStats(): void {
     const { known, open, state, view } = this;
-    if (!known && open.every(({ dataCheck }) => dataCheck)) open.push({ state, view });
+    if (this.hasEntries && !known && open.every(({ dataCheck }) => dataCheck)) open.push({ state, view });
   }
 
   usage(snapshot: Snapshot): Usage | undefined {
@@ -115,6 +116,7 @@ export class GroupEvidence implements Evidence {
   }
 
   dataCheck(dataCheck: DataCheck): Answer | undefined {
+    if (!this.hasEntries) return undefined;
     const answer = this.scans.answer(this.view, dataCheck);
     const isAsked = this.open.some(
       (question) => question.dataCheck && dataCheckId(question.dataCheck) === dataCheckId(dataCheck),

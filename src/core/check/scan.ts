@@ -93,6 +93,7 @@ export async function scanForCheck(
   scans: ScanCache,
   progress: Progress,
 ): Promise<void> {
+  if (savepoint.description) return;
   if (!scans.isSound) await gatherStats(savepoint, scans, progress);
   const hashes = scans.keyHashes(targetJob.classes);
   for (const operator of savepoint.operators.filter((one) => !hashes.has(one.id) && hasCodedKey(one, targetJob)))

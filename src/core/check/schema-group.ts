@@ -32,6 +32,7 @@ import { Undecodable } from '../model/undecodable.ts';
 import type { Failure, FieldReport, Finding, Fix, KryoUse, LossMark } from '../plan/finding.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
+import { classChanges } from './class-changes.ts';
 import { restoreOf } from './comparison.ts';
 import { KEYS_MERGE } from './merged-keys.ts';
 import type { GroupEvidence } from './scan-cache.ts';
@@ -129,6 +130,11 @@ class SchemaGroupCheck {
       declared: slot === 'value' ? newSnapshot.valueType : undefined,
       convert: [stateFix('Convert it', subject, { convert: true })],
     });
+    const changes = classChanges(subject, slot, old, next, this.evidence);
+    // The entries may have shown the same.
+    for (const issue of changes.issues)
+      if (!context.issues.some((one) => one.code === issue.code && one.path === issue.path)) context.add(issue);
+    context.kryo.push(...changes.kryo.filter((use) => context.kryo.every((one) => one.path !== use.path)));
     for (const remark of [...newSnapshot.missing, ...newSnapshot.assumed].filter((one) => one.slot === slot)) {
       const { cause, className } = { cause: undefined, className: undefined, ...remark };
       const found = { path: under(path, remark.path), message: remark.message };
@@ -272,7 +278,12 @@ class SchemaGroupCheck {
     const next = this.newSnapshot.schema.value!;
     if (takesNull(next)) return;
     // A value under TTL is never null, whatever it holds.
-    const offenders = TTL.is(this.view.schema.value!) ? undefined : this.evidence.nullMapValues();
+    if (TTL.is(this.view.schema.value!)) return;
+    if (!this.evidence.hasEntries) {
+      const message = 'RocksDB fails to migrate a map value that is null. Only a savepoint shows whether there is one.';
+      return void this.findings.push(doubt('needs-data', message));
+    }
+    const offenders = this.evidence.nullMapValues();
     if (!offenders?.count) return;
     const exception = 'NullPointerException';
     // The heap backend gives each null a time, and from then on hands it to the serializer.

@@ -42,7 +42,8 @@ function declaredOperator({
 }
 
 /** What a savepoint shows of the job that wrote it. */
-export function declarationOf({ operators, problems }: Savepoint): JobDeclaration {
+export function declarationOf({ operators, problems, description }: Savepoint): JobDeclaration {
+  if (description) return description;
   return {
     operators: operators.map(declaredOperator),
     gaps: problems.map(({ message }) => ({ reason: `in its savepoint, ${message}` })),

@@ -194,12 +194,14 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
   refuseUnmetNeeds(savepoint, input);
   const { plan, classFiles, newSavepoint } = input;
   const named = input.flink ?? (plan.flink === undefined ? undefined : parseFlinkVersion(plan.flink));
-  const flink = named ?? defaultTarget((newSavepoint ?? savepoint).metadata);
+  const flink =
+    named ?? (newSavepoint ?? savepoint).description?.flink ?? defaultTarget((newSavepoint ?? savepoint).metadata);
   const jar = input.classes ?? (classFiles && classFiles.length > 0 ? await loadClasses(classFiles) : undefined);
   const evolutions = await loadEvolutions();
   const declaration = await declarationFor(savepoint, input, flink, jar);
   const { flinkMajor: oldMajor, classes: oldClasses } = savepoint.decoding;
   const oldDeclaration =
+    savepoint.description ??
     input.oldDeclaration ??
     (declaration &&
       oldClasses &&

@@ -4,6 +4,7 @@ import { ExplorerError, InputError } from '../io/errors.ts';
 import { type Progress, unwatched } from '../io/progress.ts';
 import type { ByteSource, FileSet } from '../io/source.ts';
 import { sizeOf, sumOf } from '../io/sum.ts';
+import type { JobDescription } from '../model/job-description.ts';
 import type { DecodeContext } from '../model/snapshot.ts';
 import type { StateKind, StateSchema } from '../model/state-schema.ts';
 import { FileResolver, findMetadata, MissingFileError } from './file-resolver.ts';
@@ -54,6 +55,8 @@ export interface Savepoint {
   readonly registry: SnapshotRegistry;
   readonly decoding: DecodeContext;
   readonly pool?: Pool | undefined;
+  /** What it stands in for, where it is no real savepoint. Any of its states may hold entries, and none can be read. */
+  readonly description?: JobDescription | undefined;
 }
 
 export interface SavepointOptions {
@@ -102,6 +105,17 @@ async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promi
     managedOperator: await attempt(subtask.managedOperator, openOperatorState),
   };
   return { ...subtask, readers };
+}
+
+/** For all that reads or writes entries. */
+export function noDataError(file: string): InputError {
+  return new InputError(
+    `${file} tells of a job, but holds no data. Only check and describe take it; this needs a savepoint.`,
+  );
+}
+
+export function refuseWithoutData({ description, files }: Savepoint): void {
+  if (description) throw noDataError(files.metadata.name);
 }
 
 export function readersOf(subtask: Subtask): StateReader[] {

@@ -20,6 +20,8 @@ export interface ClassOutline {
 
 /** What Flink calls a generic type: the snapshot names a class, and only the values show what it holds. */
 export interface GenericType {
+  /** The job has set serializers of its own choice for some classes, which need not go field by field. */
+  readonly isCustomised?: boolean;
   /** The name of what serializes it. */
   readonly serializer: string;
   /** Why the new job has no better serializer for it, if that is known. */

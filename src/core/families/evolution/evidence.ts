@@ -76,6 +76,8 @@ export interface Answer {
 
 /** The entries of one schema group. Each answer is undefined until a scan has given it. */
 export interface Evidence {
+  /** False for a description of a job. Its states are taken to hold values, of which no question is ever answered. */
+  readonly hasEntries: boolean;
   /** Looking here does not make the verdict rest on the entries. */
   readonly known: StateStats | undefined;
   usage(snapshot: Snapshot): Usage | undefined;

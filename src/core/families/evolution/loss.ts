@@ -13,6 +13,7 @@ export type LossCode =
   | 'symbol-renamed'
   | 'value-rounded'
   | 'meaning-changed'
+  | 'key-selector-changed'
   | 'map-keys-merge'
   | 'ttl-removed';
 
@@ -25,6 +26,10 @@ const escaped = (text: string): string =>
 export function classLoss(code: LossCode, storedClass: string, member?: string): LossMark {
   const subject = [storedClass.replaceAll('$', '.'), member ?? []].flat().join('.');
   return { code, name: `${code}:${escaped(subject)}` };
+}
+
+export function operatorLoss(code: LossCode, operator: OperatorIdentity): LossMark {
+  return { code, name: `${code}:${escaped(operatorLabel(operator))}` };
 }
 
 export function stateLoss(code: LossCode, operator: OperatorIdentity, state: string): LossMark {

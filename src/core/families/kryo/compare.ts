@@ -19,7 +19,7 @@ import { declarationFixes, rewriteFixes } from './fixes.ts';
 import { judgeKryo } from './judge.ts';
 import { KryoValueCheck } from './kryo-value-check.ts';
 import type { WatchedDecodeContext } from './serializer.ts';
-import { KryoFallback, KryoSnapshot } from './snapshot.ts';
+import { AVRO_PLACEHOLDER, KryoFallback, KryoSnapshot } from './snapshot.ts';
 
 function noteKryo(
   context: CompareContext,
@@ -119,6 +119,8 @@ function compareKryo(context: CompareContext, old: KryoSnapshot, place: Place): 
     noteCollection(context, old, place);
     if (place.isField) return;
   }
+  // Without entries, the check compares the two jobs' classes.
+  if (!evidence.hasEntries) return;
   if (evidence.isUnused(old)) return reads('No value is stored.');
   if (!evidence.known) return noteKryo(context, old, place, 'unknown', 'Its values have not been read yet.');
   noteElements(context, old, place);
@@ -212,10 +214,19 @@ function* lostRegistrations({ job }: Loader, snapshot: KryoSnapshot, path: strin
   }
 }
 
+function isCustomised({ settings: { registrations, defaultClasses, defaultInstances } }: KryoSnapshot): boolean {
+  const own = registrations.filter(({ name }) => name !== AVRO_PLACEHOLDER.name);
+  return (
+    defaultClasses.length + defaultInstances.length > 0 ||
+    own.some(({ value }) => value?.serializerClass ?? value?.serializerInstance)
+  );
+}
+
 export const KRYO_COMPARE: CompareRule<KryoSnapshot> = {
   owns: (snapshot) => snapshot instanceof KryoSnapshot,
   generic: (snapshot) => ({
     serializer: 'Kryo',
+    isCustomised: isCustomised(snapshot),
     reason: snapshot instanceof KryoFallback ? snapshot.flaw.reason : undefined,
   }),
   loadFaults: lostRegistrations,

@@ -1,0 +1,141 @@
+import { isProvided } from '../../families/extraction/platform.ts';
+import { type ClassShape, namesInType, shapeOf, storedFields } from '../../java/class-shape.ts';
+import { codeOf } from '../../java/compare-code.ts';
+import { RecordConstructor } from '../../java/evaluation/record-constructor.ts';
+import { definitionsOf } from '../../java/library.ts';
+import type { ClassLibrary } from '../../java/model.ts';
+import { OBJECT } from '../../java/primitives.ts';
+import { subclassesOf } from '../../java/subclasses.ts';
+import { packageOf } from '../../java/type-text.ts';
+import type { DeclaredState, JobDeclaration } from '../../model/job-declaration.ts';
+import { operatorIdOf } from '../../model/operator-id.ts';
+import { type TypeSerializerSnapshot as Snapshot, walkSnapshots } from '../../model/snapshot.ts';
+import { SCHEMA_SLOTS, type StateSchema } from '../../model/state-schema.ts';
+
+// Which of a job's classes its states may hold, where no snapshot lists them: subclasses, and all under Kryo.
+
+export type FindShape = (name: string) => ClassShape | undefined;
+
+/** Tells a change from no change. It is no defence against forgery. */
+export const digestOf = (text: string): string => operatorIdOf(text).slice(0, 16);
+
+/** The classes that write their own bytes do so in these. */
+const WRITING_METHODS = ['write', 'read', 'writeObject', 'readObject', 'writeExternal', 'readExternal'];
+
+/** A class that implements one of these is a part of the job, and no data. */
+const FUNCTION_PACKAGES = /^org\.apache\.flink\.(?!types\.|api\.java\.tuple\.)/;
+
+/** The classes near the main class that have fields, any of which may stand where a type says only `Object`. */
+function dataClasses(library: ClassLibrary, mainClass: string): string[] {
+  const root = (name: string): string => packageOf(name).split('.').slice(0, 2).join('.');
+  return library.names().filter((name) => {
+    const model = root(name) === root(mainClass) && !/\$\d/.test(name) ? library.get(name) : undefined;
+    if (!model || !(shapeOf(model).fields ?? model.constants)) return false;
+    return ![model.superclass, ...(model.interfaces ?? [])].some((type) => type && FUNCTION_PACKAGES.test(type.name));
+  });
+}
+
+/** The shapes of a job's classes. That of `Object` lists the job's data classes as its subclasses. */
+export function shapesIn(library: ClassLibrary, { mainClass, operators }: JobDeclaration): FindShape {
+  const definitions = definitionsOf(library);
+  const keys = operators.flatMap(({ key }) => (key?.type.known ? [...walkSnapshots(key.type.value)] : []));
+  const keyClasses = new Set(keys.map(({ userClass }) => userClass));
+  const make = (name: string): ClassShape | undefined => {
+    if (name === OBJECT)
+      return { kind: 'class', subclasses: mainClass === undefined ? [] : dataClasses(library, mainClass).sort() };
+    const model = library.get(name);
+    // A fat jar may bring Flink's own classes along. Flink's examples are in its packages too.
+    if (!model || (isProvided(name) && !(mainClass !== undefined && isProvided(mainClass)))) return undefined;
+    const methods = [
+      ...(model.kind === 'record' && RecordConstructor.of(definitions, name) ? ['<init>'] : []),
+      ...(keyClasses.has(name) ? ['equals'] : []),
+      ...WRITING_METHODS.filter((method) => model.methods.some((one) => one.name === method)),
+    ];
+    const code = methods.flatMap((method) => {
+      const found = codeOf(definitions, name, method);
+      return found ? [[method, `${found.form} ${digestOf(found.words)}`] as const] : [];
+    });
+    const subclasses = subclassesOf(name, library).toSorted();
+    return {
+      ...shapeOf(model),
+      subclasses: subclasses.length > 0 ? subclasses : undefined,
+      code: code.length > 0 ? Object.fromEntries(code) : undefined,
+    };
+  };
+  const made = new Map<string, ClassShape | undefined>();
+  return (name) => (made.has(name) ? made : made.set(name, make(name))).get(name);
+}
+
+/** `Object`, one of its like, or a collection without type arguments. */
+const ANY_CLASS =
+  /\?(?! extends)|java\.(lang\.(Object|Comparable)|io\.Serializable)\b|java\.util\.[\w.]*(List|Set|Map|Collection|Queue|Deque)(?![\w<$])/;
+
+/** The job's classes that a value of these types may hold, at any depth. Without `subclasses`, only the declared ones. */
+export function classesWithin(types: readonly string[], find: FindShape, { subclasses = true } = {}): string[] {
+  const namesOf = (type: string): string[] => [...namesInType(type), ...(ANY_CLASS.test(type) ? [OBJECT] : [])];
+  const found = new Set(types.flatMap(namesOf));
+  for (const name of found) {
+    const shape = find(name);
+    if (!shape) continue;
+    const inherited = shape.superclass === undefined ? [] : namesInType(shape.superclass).slice(1);
+    const inner = [...storedFields(name, find).values()].flatMap(namesOf);
+    for (const each of [...inherited, ...inner, ...((subclasses && shape.subclasses) || [])]) found.add(each);
+  }
+  return [...found].filter((name) => find(name));
+}
+
+/** A snapshot within a state's schema. */
+export interface Part {
+  readonly snapshot: Snapshot;
+  /** As a finding names it. */
+  readonly path: string;
+  /** The Java type of the nearest field or state around it, with the type arguments that no snapshot holds. */
+  readonly declared: string | undefined;
+}
+
+export function partsOfSchema(schema: StateSchema, javaType: DeclaredState['javaType'], find: FindShape): Part[] {
+  function* walk(part: Part): Generator<Part> {
+    yield part;
+    const { userClass, declaringClasses, children, subclasses = [] } = part.snapshot;
+    const fields = declaringClasses && userClass !== undefined ? storedFields(userClass, find) : undefined;
+    for (const { label, snapshot } of children) {
+      const subclass = subclasses.find((one) => one.snapshot === snapshot);
+      const step = subclass ? `(${snapshot.describe().type})` : fields && label;
+      const own = fields?.get(label);
+      // A field of a type variable is of whatever the type around it gives for that.
+      const isGeneric =
+        own !== undefined && namesInType(own).some((name) => /^\p{Lu}[^.]*$/u.test(name) && !find(name));
+      yield* walk({
+        snapshot,
+        path: [part.path, step].filter(Boolean).join('.'),
+        declared: !fields ? part.declared : isGeneric && part.declared ? `${own} in ${part.declared}` : own,
+      });
+    }
+  }
+  return SCHEMA_SLOTS.flatMap((slot) => {
+    const snapshot = schema[slot];
+    const isValue = slot === 'value';
+    return snapshot ? [...walk({ snapshot, path: isValue ? '' : slot, declared: isValue ? javaType : undefined })] : [];
+  });
+}
+
+/** The types that the values of a part without a schema are declared to have. */
+export function typesOfPart({ snapshot: { userClass = OBJECT }, declared }: Part): string[] {
+  return declared?.includes(`${userClass}<`) ? [declared] : [userClass, declared ?? []].flat();
+}
+
+/** The shapes of all classes that the job's states may hold, and of their superclasses, by name. */
+export function heldClasses(declaration: JobDeclaration, find: FindShape): Map<string, ClassShape> {
+  const parts = declaration.operators
+    .flatMap(({ states }) => states)
+    .flatMap(({ schema, javaType }) => (schema.known ? partsOfSchema(schema.value, javaType, find) : []));
+  const types = parts.flatMap((part) =>
+    part.snapshot.schemalessFormat ? typesOfPart(part) : part.snapshot.declaringClasses ? part.snapshot.userClass! : [],
+  );
+  const names = new Set(classesWithin([...new Set(types)], find));
+  for (const name of names) {
+    const [parent] = namesInType(find(name)!.superclass ?? '');
+    if (parent !== undefined && find(parent)) names.add(parent);
+  }
+  return new Map([...names].sort().map((name) => [name, find(name)!]));
+}

@@ -1,0 +1,27 @@
+import type { ClassShape } from '../java/class-shape.ts';
+import type { FlinkVersion } from './flink-version.ts';
+import type { DeclaredOperator, DeclaredState, Fact, JobDeclaration } from './job-declaration.ts';
+import type { StateSchema } from './state-schema.ts';
+
+export interface DescribedState extends DeclaredState {
+  /** Where the subtasks of a savepoint differ in their snapshots: those beside `schema`. */
+  readonly otherSchemas?: readonly StateSchema[] | undefined;
+  /** A savepoint holds it as a state of the asynchronous API. */
+  readonly isAsynchronous?: boolean | undefined;
+}
+
+export interface DescribedOperator extends DeclaredOperator {
+  readonly states: readonly DescribedState[];
+  /** Where the job's code hashes the key: what it gives for each made-up key, or null where it gives nothing. */
+  readonly keyHashes?: Fact<readonly (number | null)[]> | undefined;
+  /** What a savepoint holds for it beside its states. */
+  readonly alsoHolds?: readonly ('coordinator' | 'raw-state')[] | undefined;
+}
+
+/** All that a check needs of a job, with none of its data and none of its code. */
+export interface JobDescription extends JobDeclaration {
+  readonly flink: FlinkVersion;
+  readonly operators: readonly DescribedOperator[];
+  /** The job's classes that its states may hold. Absent where the classes were not given. */
+  readonly classes?: ReadonlyMap<string, ClassShape> | undefined;
+}
