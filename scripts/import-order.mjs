@@ -28,7 +28,7 @@ const ORDER = {
   'core/migrate': ['repairs', 'kafka', 'sql'],
   'core/query': ['filter', 'data', 'sizes', 'diff'],
   'core/api': ['pool'],
-  app: 'store client widgets open draft what-if repairs tree overview values entry serializer connector sizes lookup compare files export layout'.split(
+  app: 'store client widgets open draft what-if job repairs tree overview values entry serializer connector sizes lookup compare files export layout'.split(
     ' ',
   ),
 };

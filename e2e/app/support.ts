@@ -60,10 +60,16 @@ export async function openSample(page: Page, title: string | RegExp) {
   await expect(tree(page)).toBeVisible();
 }
 
-export async function expectAccessible(page: Page) {
+/** Nothing serious in the whole page, or nothing at all within `part`, a selector. */
+export async function expectAccessible(page: Page, part?: string) {
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run());
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+  const { violations } = await page.evaluate(
+    (within) => (window as unknown as { axe: typeof axe }).axe.run(within ?? document),
+    part,
+  );
+  const serious = violations.filter(
+    ({ impact }) => part !== undefined || impact === 'serious' || impact === 'critical',
+  );
   expect(
     serious.map(({ id, nodes }) => [id, nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`)]),
   ).toEqual([]);

@@ -93,7 +93,7 @@ export const calls = {
   ...from(drafts, ['scanEntries', 'reportAsMarkdown']),
   ...from(edits, ['listSteps', 'listSources', 'stateTraits']),
   ...from(previews, ['countStep', 'correctable']),
-  ...withDraft(from(drafts, ['assessDraft', 'scanDraft', 'tryDraft', 'planExport', 'tryExport'])),
+  ...withDraft(from(drafts, ['jobGraph', 'assessDraft', 'scanDraft', 'tryDraft', 'planExport', 'tryExport'])),
   ...withDraft(from(edits, ['prunePlan', 'listFieldTables'])),
   ...withDraft(from(previews, ['migratedEntry', 'previewStep'])),
 

@@ -1,24 +1,18 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fixture } from '../../support/fixtures.ts';
 import { cliOutput, comparable, compileClasses, FLINK_VERSIONS, runJava, scratch, succeed } from '../support/index.ts';
+import { exportsOfPage } from '../support/page.ts';
 
 const BACKENDS = ['heap', 'rocksdb'] as const;
 const expected = (path: string) => comparable(readFileSync(fixture(path), 'utf8'));
 
 describe.each(FLINK_VERSIONS)('Flink %s restores what the page exports', (version) => {
-  const exports = scratch('page');
+  let exports: string;
 
   beforeAll(async () => {
-    const playwright = createRequire(import.meta.url).resolve('@playwright/test/cli');
-    const args = ['test', 'what-if-exports', '--grep', `Flink ${version}`, '--output', scratch('results')];
-    await promisify(execFile)(process.execPath, [playwright, ...args], {
-      env: { ...process.env, PAGE_EXPORTS: exports },
-    });
+    exports = await exportsOfPage('what-if-exports', `Flink ${version}`);
   });
 
   test('an int that became a long', async () => {

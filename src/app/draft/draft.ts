@@ -84,7 +84,7 @@ export function redo(): void {
 
 export function discardDraft(): void {
   const cleared = { classes: undefined, newSavepoint: undefined, columns: undefined, awaited: undefined };
-  changeDraft({ ...NO_CHANGES, ...cleared, backend: undefined });
+  changeDraft({ ...NO_CHANGES, ...cleared, backend: undefined, launch: undefined });
 }
 
 // A verdict that comes this soon is drawn with its edit, in one go and without a flicker of "Checking".

@@ -1,8 +1,8 @@
 import type { PickedFile } from '../../worker/files.ts';
 import { call } from '../client/worker-client.ts';
 import { holdsSavepoint } from '../open/picked-files.tsx';
-import { showReport, updateSelection, useSelection } from '../store/selection.ts';
-import { adoptDraft, changeDraft, editDraft, tell, tellError, undo } from './draft.ts';
+import { navigate, showReport, updateSelection, useSelection } from '../store/selection.ts';
+import { adoptDraft, changeDraft, currentDraft, editDraft, tell, tellError, undo } from './draft.ts';
 import './kept-draft.ts';
 
 const named = (files: readonly PickedFile[], pattern: RegExp): PickedFile[] =>
@@ -20,6 +20,17 @@ export function editFiles(files: readonly PickedFile[]): void {
   editDraft({ kind: 'add-files', files }, { classes: undefined, awaited: undefined }).catch(tellError);
 }
 
+/** A whole job is shown as a graph, and data classes in the report: the selected state may restore while another fails. */
+async function showAnswer(): Promise<void> {
+  const [selection, draft] = [useSelection.getState(), currentDraft()];
+  if (selection.view === 'job') return;
+  // Files that cannot be read are told of by the report.
+  const graph = draft.classes?.every(isSourceFile) === false ? await call('jobGraph', [draft]).catch(() => null) : null;
+  if (useSelection.getState() !== selection) return;
+  if (graph?.hasNewJob) navigate({ view: 'job' });
+  else if (selection.view !== 'what-if') showReport();
+}
+
 /** Takes the new job's classes, its Avro schemas, or a plan. Says whether there were any. */
 export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   const [code, schemas] = [named(files, /\.(java|class|jar)$/i), named(files, /\.avsc$/i)];
@@ -29,8 +40,7 @@ export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
   else return false;
   if (code.length + schemas.length === 0) updateSelection({ view: 'plan' });
-  // The selected state may restore while another fails.
-  else if (useSelection.getState().view !== 'what-if') showReport();
+  else void showAnswer();
   return true;
 }
 

@@ -23,7 +23,7 @@ import { planJson } from './typed-value.ts';
 const FORMAT = 1;
 
 /** The browser cannot keep files, only their names. */
-interface KeptDraft extends Pick<Draft, 'backend' | 'columns' | 'awaited'> {
+interface KeptDraft extends Pick<Draft, 'backend' | 'columns' | 'launch' | 'awaited'> {
   readonly format: number;
   /** As in a plan's file. */
   readonly plan: string;
@@ -37,9 +37,16 @@ export function savePlan(draft: Draft): void {
 }
 
 function keep(key: string, draft: Draft): void {
-  const { backend, columns, classes, newSavepoint, awaited = [] } = draft;
+  const { backend, columns, launch, classes, newSavepoint, awaited = [] } = draft;
   const names = [...awaited, ...givenNames(classes), ...givenNames(newSavepoint)];
-  const kept: KeptDraft = { format: FORMAT, plan: planJson(planWithNeeds(draft)), backend, columns, awaited: names };
+  const kept: KeptDraft = {
+    format: FORMAT,
+    plan: planJson(planWithNeeds(draft)),
+    backend,
+    columns,
+    launch,
+    awaited: names,
+  };
   try {
     if (isPristine(draft)) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(kept));
@@ -51,10 +58,16 @@ function keep(key: string, draft: Draft): void {
 }
 
 async function parseKept(text: string): Promise<Draft> {
-  const { format, plan, backend, columns, awaited } = JSON.parse(text) as KeptDraft;
+  const { format, plan, backend, columns, launch, awaited } = JSON.parse(text) as KeptDraft;
   if (format !== FORMAT) throw new Error('Another version of Savepoint Explorer wrote it.');
   const file = { path: 'Its plan', file: new File([plan], 'plan.json') };
-  return { plan: await call('readPlan', [file]), backend, columns, awaited: awaited?.length ? awaited : undefined };
+  return {
+    plan: await call('readPlan', [file]),
+    backend,
+    columns,
+    launch,
+    awaited: awaited?.length ? awaited : undefined,
+  };
 }
 
 function keptText(key: string): string | null {

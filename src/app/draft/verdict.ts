@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { Assessment, Blocker, ExportReport } from '../../core/api/types.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
-import { useOverview } from '../store/savepoint.ts';
+import { nameOperators, useOverview } from '../store/savepoint.ts';
 import { useSettled } from '../widgets/hooks.ts';
 import { hasSteps, isPristine, noteNullsFound, useDraft } from './draft.ts';
 
@@ -51,8 +51,11 @@ export function useJudging(): Verdict {
   const isSettled = useSettled(draft) === draft;
   const quick = useCall('assessDraft', [draft], { keepPrevious: true });
   const first = quick.isPlaceholderData ? undefined : quick.data;
+  const overview = useOverview();
+  // The overview loses these names when the savepoint is opened again.
+  useEffect(() => first && nameOperators(first.report.operators), [first, overview]);
   const needsScan = first?.report.needsScan === true;
-  const isLarge = useOverview().size > FIRST_SCAN.aboveBytes;
+  const isLarge = overview.size > FIRST_SCAN.aboveBytes;
   const isDue = useSettled(quick.isFetched || quick.isPlaceholderData, isLarge ? FIRST_SCAN.delayMs : 0);
   const stats = useJob('scanEntries', [], { enabled: isDue });
   const knowsNulls = stats.data === true;

@@ -1,5 +1,6 @@
 import { Download, FolderOutput } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { quote } from 'shlex';
 import type { ExportSummary } from '../../core/api/types.ts';
 import { useCall, useJob, useTask } from '../client/hooks.ts';
 import { useDraft } from '../draft/draft.ts';
@@ -39,10 +40,8 @@ interface Exported extends ExportSummary {
   readonly zip?: File;
 }
 
-const forShell = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 function ExportDone({ name, zip, entries, files, bytes, effects }: Exported): ReactNode {
-  const command = `flink run -s ${forShell(`/path/to/${name}`)} your-job.jar`;
+  const command = `flink run -s ${quote(`/path/to/${name}`)} your-job.jar`;
   return (
     <>
       <Notice tone="good" title={zip ? `${name}.zip is ready.` : `Exported to ${name}.`}>

@@ -37,7 +37,9 @@ export function SampleNotice(): ReactNode {
       {show && <Button onClick={() => navigate({ operator: shownOperator, view: show.view })}>{show.label}</Button>}
       {sample.classes && (
         <Button onClick={classes ? showReport : loadClasses}>
-          {classes ? 'Show the report' : 'Use the new job’s classes'}
+          {classes
+            ? 'Show the report'
+            : `Use the new job’s ${sample.classes[0]?.path.endsWith('.jar') ? 'jar' : 'classes'}`}
         </Button>
       )}
       <IconButton icon={X} label="Dismiss" onClick={() => setDismissed(true)} />

@@ -40,6 +40,12 @@ const VIEWS: readonly View[] = [
     Component: loaded(() => import('../what-if/state-view.tsx')),
   },
   {
+    id: 'job',
+    label: 'Job',
+    scopes: ['savepoint', 'operator'],
+    Component: loaded(() => import('../job/job-view.tsx')),
+  },
+  {
     id: 'connector',
     label: 'Connector',
     scopes: ['operator', 'state'],

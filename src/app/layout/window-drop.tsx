@@ -49,7 +49,7 @@ export function WindowDrop(): ReactNode {
           ? 'Drop to open'
           : open.overview.missingFiles.length > 0
             ? 'Drop the missing files, or another savepoint'
-            : 'Drop another savepoint, or the new job’s classes'}
+            : 'Drop another savepoint, or the new job’s jar or classes'}
       </span>
     </div>
   );

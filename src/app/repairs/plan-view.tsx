@@ -1,11 +1,12 @@
 import { Download, FolderOpen, ListChecks, Trash2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCall } from '../client/hooks.ts';
-import { discardDraft, isPristine, planWithNeeds, setSource, tellError, useDraft } from '../draft/draft.ts';
+import { discardDraft, isPristine, setSource, tellError, useDraft } from '../draft/draft.ts';
 import { openPlan } from '../draft/given-files.ts';
 import { savePlan } from '../draft/kept-draft.ts';
 import { useVerdict } from '../draft/verdict.ts';
 import { pickFiles } from '../open/picked-files.tsx';
+import { commandFor } from '../what-if/command.ts';
 import { Fixes } from '../what-if/fixes.tsx';
 import { GivenFiles } from '../what-if/new-job.tsx';
 import { RemoveStep, useSteps } from '../what-if/steps.tsx';
@@ -41,11 +42,7 @@ export default function PlanView(): ReactNode {
       remove: <RemoveStep step={step} />,
     })),
   ];
-  const command = [
-    'savepoint-explorer migrate SAVEPOINT --plan plan.json',
-    ...(planWithNeeds(draft).needs ?? []).map((need) => `--${need} ${need.toUpperCase().replace('-', '_')}`),
-    '--out FOLDER',
-  ].join(' ');
+  const command = commandFor(draft, 'migrate SAVEPOINT --plan plan.json', '--out FOLDER');
   return (
     <>
       <div className="toolbar">
@@ -62,7 +59,7 @@ export default function PlanView(): ReactNode {
       </div>
       <Answer of={listed}>
         {() =>
-          rows.length === 0 && !error ? (
+          rows.length === 0 && !error && !draft.classes ? (
             <Empty icon={ListChecks} title="The plan has no steps">
               Edit a class under What if, or choose a repair beside an operator or a state. Each step is listed here,
               and an export takes them all.

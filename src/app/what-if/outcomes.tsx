@@ -7,13 +7,34 @@ import { formatCount } from '../widgets/format.ts';
 import { Line } from '../widgets/line.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
 import { Fixes } from './fixes.tsx';
-import { exportStatements, flinkStatements, type Statement } from './statements.ts';
+import { Remedy } from './remedy.tsx';
+import { codePlace, exportStatements, flinkStatements, type Statement } from './statements.ts';
 import { Unjudged } from './unjudged.tsx';
 import './what-if.css';
 
 interface StatementsProps {
   readonly statements: readonly Statement[];
   readonly placeOf?: (statement: Statement) => ReactNode;
+}
+
+/** A doubt's own words hold its place already. */
+function detailsOf({ message, details = [], at }: Statement): readonly string[] {
+  return at && !message.includes(codePlace(at)) ? [...details, `In ${codePlace(at)}`] : details;
+}
+
+export function NotLookedAt(): ReactNode {
+  const sentences = useVerdict().assessment?.report.notLookedAt;
+  if (!sentences) return null;
+  return (
+    <section aria-label="Not looked at">
+      <h3>Not looked at</h3>
+      <ul className="muted">
+        {sentences.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+    </section>
+  );
 }
 
 export function Statements({ statements, placeOf }: StatementsProps): ReactNode {
@@ -23,8 +44,13 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
       tone={statement.tone}
       place={placeOf?.(statement)}
       amount={statement.amount}
-      details={statement.details}
-      actions={<Fixes of={statement} />}
+      details={detailsOf(statement)}
+      actions={
+        <>
+          <Fixes of={statement} />
+          {statement.needs && <Remedy needs={statement.needs} />}
+        </>
+      }
     >
       {statement.message}
     </Line>

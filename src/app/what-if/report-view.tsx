@@ -14,7 +14,7 @@ import { Boundary, Loading, onDemand } from '../widgets/states.tsx';
 import { Table } from '../widgets/table.tsx';
 import { ModeBar, useShowsSource } from './mode-bar.tsx';
 import { GivenFiles, JobSources } from './new-job.tsx';
-import { Outcomes } from './outcomes.tsx';
+import { NotLookedAt, Outcomes } from './outcomes.tsx';
 import { StepDialog } from './step-dialog.tsx';
 import { AcceptedLosses } from './steps.tsx';
 
@@ -102,6 +102,7 @@ function Report({ operator }: Pick<Selected, 'operator'>): ReactNode {
       {report?.isUpgrade && <KryoTable states={states!} />}
       <JobSources />
       {report && <StateTable states={states!} />}
+      <NotLookedAt />
     </div>
   );
 }

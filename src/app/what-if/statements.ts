@@ -1,16 +1,27 @@
-import type { Blocker, FieldReport, Loss, Note, StateLocation, StateReport } from '../../core/api/types.ts';
+import type {
+  Blocker,
+  CodeLocation,
+  FieldReport,
+  Loss,
+  Note,
+  StateLocation,
+  StateReport,
+} from '../../core/api/types.ts';
 import { lossesOf } from '../draft/answer.tsx';
 import type { Verdict } from '../draft/verdict.ts';
 import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 
 /** A line, before it is decided where on the page it stands. */
-export interface Statement extends Blocker {
+export interface Statement extends Blocker, Pick<Note, 'at' | 'needs'> {
   readonly tone: Tone;
   readonly details?: readonly string[];
   /** How much it touches: `2,000 values`. */
   readonly amount?: string | undefined;
 }
+
+export const codePlace = ({ className, line }: CodeLocation): string =>
+  line === undefined ? className : `${className}, line ${line}`;
 
 const SEVERITY_TONES = { failure: 'bad', doubt: 'unknown', warning: 'warning' } as const;
 

@@ -11,10 +11,14 @@ import {
   unfixed,
   withDraftFindings,
 } from '../editor/assessment.ts';
+import { graphOf, type JobGraph } from '../editor/job-graph.ts';
 import { InputError } from '../io/errors.ts';
 import type { FileSet } from '../io/source.ts';
 import { loadClasses } from '../java/library.ts';
+import { PLAIN_LAUNCH, readOldJob } from '../job/read-job.ts';
 import { type Migration, planMigration } from '../migrate/planning.ts';
+import { defaultTarget } from '../model/flink-version.ts';
+import type { JobLaunch } from '../model/job-declaration.ts';
 import { type Backend, placeText } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
 import { planText } from '../plan/text.ts';
@@ -36,6 +40,8 @@ export interface Draft {
   /** All the classes of the new job. They take the place of the plan's sources. */
   readonly classes?: Keyed<FileSet> | undefined;
   readonly newSavepoint?: Keyed<Promise<Savepoint>> | undefined;
+  /** How the job in `classes` is started. */
+  readonly launch?: JobLaunch | undefined;
   readonly backend?: Backend | undefined;
   readonly columns?: readonly DraftColumn[] | undefined;
   /** The names of the new job's files, which a reload has taken. Nothing is judged until they are back or given up. */
@@ -69,9 +75,14 @@ const withClasses = async (classFiles: FileSet): Promise<GivenJob> => ({
   classes: await loadClasses(classFiles),
 });
 
-export async function givenJob(savepoint: Savepoint, { plan, classes, newSavepoint }: Draft): Promise<GivenJob> {
+export async function givenJob(savepoint: Savepoint, draft: Draft): Promise<GivenJob> {
+  const { plan, classes, newSavepoint } = draft;
+  const old = classes ? undefined : savepoint.decoding.classes;
   return {
     plan,
+    launch: classes && draft.launch,
+    // The old jar names the operators and gives their edges before there is a new one.
+    oldDeclaration: old && (await readOldJob(old, PLAIN_LAUNCH, defaultTarget(savepoint.metadata))),
     ...(classes && (await latestClasses(savepoint, classes.key, () => withClasses(classes.read())))),
     newSavepoint: newSavepoint && (await latestSavepoint(savepoint, newSavepoint.key, () => newSavepoint.read())),
   };
@@ -79,19 +90,27 @@ export async function givenJob(savepoint: Savepoint, { plan, classes, newSavepoi
 
 /** Throws `InputError` where the draft does not tell what the new job is. */
 export async function drafted(savepoint: Savepoint, draft: Draft): Promise<Drafted> {
-  const { plan, classes, newSavepoint, awaited } = draft;
+  const { plan, classes, newSavepoint, launch, awaited } = draft;
   if (awaited)
     throw new InputError(`A reload does not keep the new job’s files. Give them again: ${awaited.join(', ')}.`);
-  return latestJob(savepoint, [planText(plan), classes?.key, newSavepoint?.key].join(), async () => {
-    const upgrade = await upgradeOf(savepoint, await givenJob(savepoint, draft));
-    let planned: Promise<Migration | InputError> | undefined;
-    const migration = (): Promise<Migration | InputError> =>
-      (planned ??= planMigration(savepoint, upgrade.job).catch((error: unknown) => {
-        if (error instanceof InputError) return error;
-        throw error;
-      }));
-    return { ...upgrade, migration };
-  });
+  return latestJob(
+    savepoint,
+    [planText(plan), classes?.key, newSavepoint?.key, JSON.stringify(launch)].join(),
+    async () => {
+      const upgrade = await upgradeOf(savepoint, await givenJob(savepoint, draft));
+      let planned: Promise<Migration | InputError> | undefined;
+      const migration = (): Promise<Migration | InputError> =>
+        (planned ??= planMigration(savepoint, upgrade.job).catch((error: unknown) => {
+          if (error instanceof InputError) return error;
+          throw error;
+        }));
+      return { ...upgrade, migration };
+    },
+  );
+}
+
+export async function jobGraph({ savepoint }: Call, draft: Draft): Promise<JobGraph> {
+  return graphOf(savepoint, (await drafted(savepoint, draft)).job);
 }
 
 /** The one reading of all entries that every verdict needs, whatever the draft. */
@@ -138,7 +157,9 @@ export async function planExport(call: Call, draft: Draft): ReturnType<Export['o
 
 export async function tryExport(call: Call, draft: Draft): Promise<ExportOutlook> {
   try {
-    return { blockers: [], effects: await (await exportOf(call, draft)).dryRun() };
+    const exporting = await exportOf(call, draft);
+    await exporting.checkResult();
+    return { blockers: [], effects: await exporting.dryRun() };
   } catch (error) {
     const { blockers, isAtEntry } = refusalOf(error);
     if (isAtEntry) throw error;

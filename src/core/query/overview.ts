@@ -1,7 +1,7 @@
 import { InputError } from '../io/errors.ts';
 import { sizeOf } from '../io/sum.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
-import type { StateKind } from '../model/state-schema.ts';
+import type { StateKind, StateSchema } from '../model/state-schema.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
 import type { Layout, Problem } from '../savepoint/part.ts';
 import { type Operator, readersOf, type Savepoint, type State } from '../savepoint/savepoint.ts';
@@ -68,8 +68,9 @@ export function familiesOf(snapshot: TypeSerializerSnapshot | undefined): Family
 const distinct = <T>(items: readonly (T | undefined)[]): T[] =>
   [...new Set(items)].filter((item) => item !== undefined);
 
-export function stateType({ kind, views }: State): string {
-  const { value, mapKey } = views[0]!.schema;
+export const stateType = ({ kind, views }: State): string => typeOfSchema(kind, views[0]!.schema);
+
+export function typeOfSchema(kind: StateKind, { value, mapKey }: StateSchema): string {
   const type = value?.describe().type ?? 'Timer';
   if (mapKey) return `Map<${mapKey.describe().type}, ${type}>`;
   return kind === 'list' || kind === 'operator-list' || kind === 'union' ? `List<${type}>` : type;

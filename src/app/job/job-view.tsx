@@ -1,0 +1,107 @@
+import type { ReactNode } from 'react';
+import type { JobGraph } from '../../core/api/types.ts';
+import type { PickedFile } from '../../worker/files.ts';
+import { useCall } from '../client/hooks.ts';
+import { changeDraft, useDraft } from '../draft/draft.ts';
+import { takeNewJob } from '../draft/given-files.ts';
+import { useVerdict } from '../draft/verdict.ts';
+import { addFiles } from '../open/opening.ts';
+import { givenNames, PickButton } from '../open/picked-files.tsx';
+import { useSavepoint } from '../store/savepoint.ts';
+import type { Selected } from '../store/selection.ts';
+import { NotLookedAt, Statements } from '../what-if/outcomes.tsx';
+import { Unjudged } from '../what-if/unjudged.tsx';
+import { Button } from '../widgets/button.tsx';
+import { Notice } from '../widgets/notice.tsx';
+import { Loading } from '../widgets/states.tsx';
+import { Graph } from './graph.tsx';
+import { LaunchForm } from './launch-form.tsx';
+import { placeStatements } from './row-statements.ts';
+import './job.css';
+
+const JOB_FILES = '.jar,.class,.json';
+
+function Names({ files }: { readonly files: readonly PickedFile[] }): ReactNode {
+  const text = givenNames(files).join(', ');
+  return (
+    <code className="truncate muted" title={text}>
+      {text}
+    </code>
+  );
+}
+
+function StoredCaption({ areImplied }: JobGraph): ReactNode {
+  const old = useSavepoint(({ open }) => open?.source.classes);
+  if (!areImplied) return old && <Names files={old} />;
+  return (
+    <span className="muted">
+      A savepoint holds no edges.{' '}
+      <PickButton variant="link" accept={JOB_FILES} onFiles={(files) => addFiles('classes', files)}>
+        Add the old jar
+      </PickButton>
+    </span>
+  );
+}
+
+function NextCaption(): ReactNode {
+  const { classes = [], newSavepoint = [] } = useDraft();
+  return (
+    <span className="row">
+      <Names files={[...classes, ...newSavepoint]} />
+      <Button variant="link" onClick={() => changeDraft({ classes: undefined, newSavepoint: undefined })}>
+        Stop using
+      </Button>
+    </span>
+  );
+}
+
+function Jobs({ graph, selected }: { readonly graph: JobGraph; readonly selected: string | undefined }): ReactNode {
+  const verdict = useVerdict();
+  const { classes } = useDraft();
+  const { byRow, general } = placeStatements(verdict, graph.rows);
+  const choose = (
+    <PickButton accept={JOB_FILES} onFiles={takeNewJob}>
+      Choose a jar
+    </PickButton>
+  );
+  return (
+    <>
+      {!graph.hasNewJob && (
+        <Notice title={classes ? 'The given classes hold no job.' : 'Drop the new job’s jar.'} actions={choose}>
+          A jar or a description shows here beside the stored job. It is read, never run.
+        </Notice>
+      )}
+      {general.length > 0 && (
+        <section className="job-findings" aria-label="The whole job">
+          <Statements statements={general} />
+        </section>
+      )}
+      <Graph
+        graph={graph}
+        statements={byRow}
+        selected={selected}
+        captions={{ stored: <StoredCaption {...graph} />, next: <NextCaption /> }}
+      />
+      {graph.hasNewJob && <NotLookedAt />}
+    </>
+  );
+}
+
+export default function JobView({ operator }: Selected): ReactNode {
+  const draft = useDraft();
+  const { data, error } = useCall('jobGraph', [draft], { keepPrevious: true });
+  return (
+    <>
+      {draft.classes && <LaunchForm foundClass={draft.launch?.mainClass ? undefined : data?.mainClass} />}
+      <div className="page job-view">
+        {error ? (
+          <Unjudged error={error} />
+        ) : data ? (
+          <Jobs graph={data} selected={operator?.id} />
+        ) : (
+          <Loading label="Reading the job" />
+        )}
+      </div>
+    </>
+  );
+}

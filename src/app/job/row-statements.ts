@@ -1,0 +1,33 @@
+import type { GraphRow } from '../../core/api/types.ts';
+import type { Verdict } from '../draft/verdict.ts';
+import { exportStatements, flinkStatements, type Statement } from '../what-if/statements.ts';
+
+/** What is left to say once the plan is applied: the export's word on a state or an operator, and otherwise Flink's. */
+function standing(verdict: Verdict): Statement[] {
+  const own = flinkStatements(verdict).filter(({ tone }) => tone !== 'good');
+  if (!verdict.hasSteps) return own;
+  const exported = exportStatements(verdict);
+  const placeOf = ({ operator, state }: Statement): string => JSON.stringify([operator, state]);
+  const told = new Set(exported.map(placeOf));
+  const isMended = ({ tone }: Statement): boolean => tone === 'bad' && verdict.exported?.restores === true;
+  return [...own.filter((one) => !told.has(placeOf(one)) && !isMended(one)), ...exported];
+}
+
+/** The statements of each row, and those of the whole job. */
+export function placeStatements(
+  verdict: Verdict,
+  rows: readonly GraphRow[],
+): { readonly byRow: readonly Statement[][]; readonly general: readonly Statement[] } {
+  // What is found in the export's result goes by the new ids.
+  const rowOf = new Map([
+    ...rows.flatMap(({ next }, row) => (next?.id === undefined ? [] : [[next.id, row] as const])),
+    ...rows.flatMap(({ stored }, row) => (stored ? [[stored.id, row] as const] : [])),
+  ]);
+  const byRow = rows.map((): Statement[] => []);
+  const general: Statement[] = [];
+  for (const statement of standing(verdict)) {
+    const row = rowOf.get(statement.operator ?? '');
+    (row === undefined ? general : byRow[row]!).push(statement);
+  }
+  return { byRow, general };
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import type { Note } from '../../core/api/types.ts';
+import { hasSteps, useDraft } from '../draft/draft.ts';
+import { takeNewJob } from '../draft/given-files.ts';
+import { CLASS_FILES, PickButton } from '../open/picked-files.tsx';
+import { navigate } from '../store/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { CommandLine } from '../widgets/outputs.tsx';
+import { commandFor } from './command.ts';
+
+const ASKS = { main: 'Name the main class', arguments: 'Give the arguments', settings: 'Give the cluster settings' };
+
+/** Leads to what would settle a doubt. */
+export function Remedy({ needs }: { readonly needs: NonNullable<Note['needs']> }): ReactNode {
+  const draft = useDraft();
+  if (needs === 'flink-lib') {
+    const start = hasSteps(draft) ? 'check SAVEPOINT --plan plan.json' : 'check SAVEPOINT';
+    return (
+      <div className="remedy">
+        <span className="muted">Real Flink needs a JVM, so only the command line can ask it:</span>
+        <CommandLine text={commandFor(draft, start, '--flink-lib FLINK_HOME/lib')} />
+      </div>
+    );
+  }
+  return (
+    <div className="mends">
+      {needs === 'classes' ? (
+        <PickButton accept={CLASS_FILES} onFiles={takeNewJob}>
+          Choose the jars…
+        </PickButton>
+      ) : (
+        <Button onClick={() => navigate({ view: 'job', ask: needs })}>{ASKS[needs]}</Button>
+      )}
+    </div>
+  );
+}
