@@ -19,6 +19,9 @@ type MatchingCode =
   | 'parallelism'
   | 'job-unknown'
   | 'job-throws'
+  | 'old-job-unknown'
+  | 'needs-data'
+  | 'key-selector-changed'
   | 'key-moved'
   | 'kind-changed'
   | 'key-code-changed'
@@ -54,6 +57,7 @@ export type FindingCode = SavepointCode | MatchingCode | StateCode | TypeCode | 
 
 export type LossCode =
   | 'state-undeclared'
+  | 'key-selector-changed'
   | 'field-renamed'
   | 'field-moved'
   | 'fields-shifted'

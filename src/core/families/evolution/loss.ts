@@ -14,6 +14,10 @@ export function classLoss(code: LossCode, storedClass: string, member?: string):
   return { code, name: `${code}:${escaped(subject)}` };
 }
 
+export function operatorLoss(code: LossCode, operator: OperatorIdentity): LossMark {
+  return { code, name: `${code}:${escaped(operatorLabel(operator))}` };
+}
+
 export function stateLoss(code: LossCode, operator: OperatorIdentity, state: string): LossMark {
   return { code, name: `${code}:${escaped(`${operatorLabel(operator)}/${state}`)}` };
 }
