@@ -7,7 +7,7 @@ const loss = (name, accepted = false, place = A) => ({ ...place, name, accepted 
 const trial = (more = {}) => ({ blockers: [], doubts: [], effects: [], losses: [], ...more });
 
 /** Two states, of which `restores` says what Flink does by itself. */
-function verdictOf({ restores = [true, true], byItself = undefined, notes = [], losses = [], effects = [], ...rest }) {
+function verdictOf({ restores = [true, true], byItself, notes = [], losses = [], effects = [], ...rest }) {
   const states = [A, B].map((place, at) => ({ ...place, restores: restores[at] }));
   const whole = restores.includes(false) ? false : restores.includes(null) ? null : true;
   const report = { states, losses, byItself: byItself === undefined ? whole : byItself };

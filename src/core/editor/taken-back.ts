@@ -10,9 +10,7 @@ import type { Savepoint } from '../savepoint/savepoint.ts';
 
 // A rule answers a change in the new job. Once that change is taken back, by whichever way of editing, the rule goes too.
 
-/** The same for a step wherever it comes to stand in the plan. */
-export const stepId = ({ operator, state, className, text }: PlanStep): string =>
-  [operator, state, className, text].join('\0');
+const stepId = ({ id }: PlanStep): string => id;
 
 /** Nothing for a plan that cannot be run. */
 async function usesOf(savepoint: Savepoint, input: TargetJobInput, plan: Plan): Promise<RuleUses | undefined> {
@@ -26,7 +24,7 @@ async function usesOf(savepoint: Savepoint, input: TargetJobInput, plan: Plan): 
 
 function without(savepoint: Savepoint, plan: Plan, steps: readonly PlanStep[]): Plan {
   return steps.map(stepId).reduce((left, id) => {
-    const step = planSteps(savepoint, left).find((one) => stepId(one) === id);
+    const step = planSteps(savepoint, left).find((one) => one.id === id);
     return step ? withoutStep(left, step.at) : left;
   }, plan);
 }
@@ -98,7 +96,7 @@ export async function withoutTakenBack(
     const hasRules = [plan.classes, plan.packages, plan.states, plan.acceptLoss].some((rules) => rules?.length);
     const uncalled = hasRules ? await uncalledSteps(savepoint, { ...input, plan }) : [];
     if (!uncalled) return undefined;
-    const stale = uncalled.filter((step) => !isChosen(stepId(step)));
+    const stale = uncalled.filter((step) => !isChosen(step.id));
     if (stale.length === 0) {
       const present = planSteps(savepoint, plan).map(stepId);
       const chosen = present.filter((id) => earlier.chosen?.includes(id) || uncalled.map(stepId).includes(id));

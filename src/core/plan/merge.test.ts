@@ -70,6 +70,16 @@ test('a fix that asks for a value is held once its own rule has one', () => {
   expect(holds([{ ...own, lastAccess: 0 }, elsewhere])).toBe(true);
 });
 
+test('steps that are worded alike are told apart, and a step keeps its id when it moves', () => {
+  const idsOf = (...keys: string[]) =>
+    planSteps({ operators }, planOf({ states: [{ ...state, delete: keys.map((key) => ({ key })) }] })).map(
+      ({ id }) => id,
+    );
+  const [one, other] = ['a', 'b'].map((end) => 'x'.repeat(500) + end);
+  expect(new Set(idsOf(one, other)).size).toBe(2);
+  expect(idsOf(other)).toEqual(idsOf(one, other).slice(1));
+});
+
 test('each step of a plan can be taken back alone, and the last leaves nothing', () => {
   let plan = planOf({
     packages: [{ from: 'a', to: 'b' }],

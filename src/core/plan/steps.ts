@@ -1,5 +1,5 @@
 import { namesOperator, type OperatorIdentity } from '../model/operator-id.ts';
-import type { ValuePath } from '../model/value.ts';
+import { toJson, type Value, type ValuePath } from '../model/value.ts';
 import type { Members, RuleDeclaration, StepDeclaration, Subject } from './declaration.ts';
 import { type Plan, RULES } from './schema.ts';
 
@@ -7,6 +7,8 @@ import { type Plan, RULES } from './schema.ts';
 export interface PlanStep extends Subject {
   /** Where it is in the plan. */
   readonly at: ValuePath;
+  /** The same wherever it comes to stand in the plan. */
+  readonly id: string;
   readonly text: string;
   /** As it is declared, or `off` for such as `"drop": false`, which asks for what happens anyway. */
   readonly applied: StepDeclaration<never>['applied'] | 'off';
@@ -23,30 +25,42 @@ export function operatorId({ operators }: HasOperators, name: string): string {
   return operators.find((operator) => namesOperator(name, operator))?.id ?? name;
 }
 
-function stepOf<Told extends unknown[]>(declared: StepDeclaration<Told>, at: ValuePath, ...told: Told): PlanStep {
+const idOf = (...parts: unknown[]): string => toJson(parts.map((part) => part ?? null) as Value);
+
+function stepOf<Told extends unknown[]>(
+  declared: StepDeclaration<Told>,
+  at: ValuePath,
+  id: string,
+  ...told: Told
+): PlanStep {
   const applied = declared.isSwitch && told[0] === false ? 'off' : declared.applied;
-  return { at, text: declared.describe(...told), applied, allowsDrop: declared.allowsDrop ?? false };
+  return { at, id, text: declared.describe(...told), applied, allowsDrop: declared.allowsDrop ?? false };
 }
 
 function memberSteps(members: Declared, rule: Members, at: ValuePath): PlanStep[] {
   return Object.entries(members).flatMap(([name, member]) => {
     const held = rule[name];
     if (held === undefined || member === 'detail') return [];
-    if ('describe' in member) return stepOf(member, [...at, name], held, rule);
+    if ('describe' in member) return stepOf(member, [...at, name], idOf(name, held), held, rule);
     if ('items' in member)
       return (held as Members[]).flatMap((item, index) => ruleSteps(member.items, item, [...at, name, index]));
     return Object.entries(held as Members).map(([key, value]) => ({
-      ...stepOf(member.entries, [...at, name, key], key, value),
+      ...stepOf(member.entries, [...at, name, key], idOf(name, key, value), key, value),
       member: key,
     }));
   });
 }
 
-function ruleSteps({ members, alone, about = {} }: RuleDeclaration, rule: Members, at: ValuePath): PlanStep[] {
+function ruleSteps(
+  { identity, members, alone, about = {} }: RuleDeclaration,
+  rule: Members,
+  at: ValuePath,
+): PlanStep[] {
   const own = memberSteps(members, rule, at);
-  const steps = own.length > 0 || alone === 'nothing' ? own : [stepOf(alone, at, rule)];
+  const steps = own.length > 0 || alone === 'nothing' ? own : [stepOf(alone, at, idOf(rule), rule)];
   const subject: Subject = Object.fromEntries(Object.entries(about).map(([part, name]) => [part, rule[name]]));
-  return steps.map((step) => ({ ...subject, ...step }));
+  const ruleId = idOf(at.at(-2), ...identity.map((name) => rule[name]));
+  return steps.map((step) => ({ ...subject, ...step, id: ruleId + step.id }));
 }
 
 export function planSteps(savepoint: HasOperators, plan: Plan): PlanStep[] {
