@@ -21,3 +21,14 @@ export const LIMITS = {
   /** Bytes of one subtask's changelog. It is in order of time, not of keys, so it is held in memory. */
   changelogBytes: 256 * MIB,
 } as const;
+
+/** Gives JSON text back if recursive code can walk it. Otherwise throws as the JSON parser does, with a position. */
+export function shallowJson(text: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"?|[[\]{}]/g)) {
+    if (token === ']' || token === '}') depth--;
+    else if (token[0] !== '"' && ++depth > LIMITS.jsonNesting)
+      throw new SyntaxError(`More than ${LIMITS.jsonNesting} levels are nested at position ${index}`);
+  }
+  return text;
+}

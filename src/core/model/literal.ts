@@ -1,5 +1,5 @@
 import { isInteger, isNumber, isSafeNumber, parse } from 'lossless-json';
-import { shallowJson } from '../io/json-depth.ts';
+import { shallowJson } from '../io/limits.ts';
 import type { Decimal } from './numbers.ts';
 import { isArray, isObject, type Value } from './value.ts';
 

@@ -1,12 +1,12 @@
 import { isInteger, parse, stringify } from 'lossless-json';
-import * as v from 'valibot';
 import { InputError } from '../io/errors.ts';
-import { shallowJson } from '../io/json-depth.ts';
+import { shallowJson } from '../io/limits.ts';
 import { placeAt } from '../io/text.ts';
 import { type Digits, isDigits, numberLiteral, untyped } from '../model/literal.ts';
 import { isArray, isObject, type Value } from '../model/value.ts';
 import { explainMistake } from './mistakes.ts';
-import { PLAN_VERSION, type Plan, PlanSchema } from './schema.ts';
+import { type Plan, PLAN_VERSION, PlanSchema } from './schema.ts';
+import * as v from 'valibot';
 
 function parseNumber(text: string): number | bigint {
   const number = Number(text);

@@ -1,7 +1,6 @@
 import { LosslessNumber, parse } from 'lossless-json';
 import { InputError } from '../../io/errors.ts';
-import { shallowJson } from '../../io/json-depth.ts';
-import { LIMITS } from '../../io/limits.ts';
+import { LIMITS, shallowJson } from '../../io/limits.ts';
 import { placeAt } from '../../io/text.ts';
 import { defaultProblem } from './defaults.ts';
 import {
