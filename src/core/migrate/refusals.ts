@@ -1,7 +1,7 @@
 import { lossesOfEffects, lossNames, undecided } from '../families/evolution/loss.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
 import type { TargetJob } from '../job/model.ts';
-import type { Blocker, CountedEffect, Loss } from '../plan/finding.ts';
+import { type Blocker, type CountedEffect, type Loss, placeText } from '../plan/finding.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { MigrationLog } from './log.ts';
 import type { Migration } from './planning.ts';
@@ -12,11 +12,7 @@ export class BlockedError extends ExplorerError {
   override name = 'BlockedError';
 
   constructor(readonly blockers: readonly Blocker[]) {
-    const place = ({ operator, state, path }: Blocker): string =>
-      [operator && `operator ${operator}`, state && `state ${state}`, path && `field ${path}`]
-        .filter(Boolean)
-        .join(', ');
-    super(blockers.map((blocker) => [place(blocker), blocker.message].filter(Boolean).join(': ')).join('\n'));
+    super(blockers.map((blocker) => placeText(blocker) + blocker.message).join('\n'));
   }
 }
 
