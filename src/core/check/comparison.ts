@@ -62,7 +62,7 @@ function refuse(context: CompareContext, old: Snapshot, next: Snapshot, place: P
 /** Why an unchanged snapshot does not show that its values still read. */
 function whyOpaque(context: CompareContext, old: Snapshot): string | undefined {
   const { job, restore } = context;
-  if (job.loader.newCustomSnapshot(old) !== old) return undefined;
+  if (job.loader.replacementOf(old) !== old) return undefined;
   const answer = firstAnswer(context, (rule) => rule.whyOpaque?.(context, old));
   if (answer !== undefined) return answer;
   const mayDiffer = (name: string): boolean => job.loader.isGiven(name) || (job.complete && !isProvided(name));

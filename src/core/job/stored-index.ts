@@ -41,12 +41,12 @@ export class StoredIndex {
     return this.idOfSnapshot.get(snapshot)!;
   }
 
-  /** One piece for each way in which the state's subtasks declare it. */
+  /** One view for each way in which the state's subtasks declare it. */
   schemaGroups(state: State): readonly SubtaskStateView[] {
     return this.groupsOfState.get(state)!;
   }
 
-  /** The one of `variants` that stands for this piece. */
+  /** The one of `schemaGroups` that stands for this view. */
   schemaGroupOf(state: State, view: SubtaskStateView): SubtaskStateView {
     return this.schemaGroups(state).find((group) => this.idOfView.get(group) === this.idOfView.get(view))!;
   }

@@ -79,7 +79,7 @@ export class JobClasses {
   }
 
   /** The serializer that the job has in the place of a stored one, around the stored children; or else the stored one. */
-  newCustomSnapshot(stored: Snapshot): Snapshot {
+  replacementOf(stored: Snapshot): Snapshot {
     return firstAnswer(this.rules, (rules) => rules.replace?.(stored, this)) ?? stored;
   }
 

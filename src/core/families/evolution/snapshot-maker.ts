@@ -103,7 +103,7 @@ export class SnapshotMaker {
     const { job } = this;
     const next = this.schemasOf(stored)?.newSnapshot(stored, job);
     if (next) return 'cause' in next ? this.lack(next, stored, spot) : next;
-    const custom = job.newCustomSnapshot(stored);
+    const custom = job.replacementOf(stored);
     if (custom !== stored) return this.keep(custom, spot);
     const name = stored.userClass === undefined ? undefined : elementClass(job.rename(stored.userClass));
     if (name !== undefined && !job.has(name))
@@ -204,7 +204,7 @@ export class SnapshotMaker {
     const was = reflect(typeOfSnapshot(job.renamed(stored)));
     if (this.schemasOf(stored) && stored.userClass !== undefined)
       return job.rename(stored.userClass) === info.typeClass ? this.newSnapshot(stored, spot) : undefined;
-    if (info.kind !== 'basic' && job.newCustomSnapshot(stored) !== stored) return this.newSnapshot(stored, spot);
+    if (info.kind !== 'basic' && job.replacementOf(stored) !== stored) return this.newSnapshot(stored, spot);
     if (info.kind === 'custom' || info.kind === 'avro') return undefined;
     if (!job.complete) return sameType(was, info.type) ? this.newSnapshot(stored, spot) : undefined;
     const mayServe = erasure(was) === erasure(info.type) || (erasure(was) === OBJECT && info.kind !== 'basic');
