@@ -18,10 +18,20 @@ const contentPolicy: Plugin = {
 
 const licences = notices();
 
+// A verdict needs all of the second at once, and one file compresses better than thirty.
+const WORKER_CHUNKS = [
+  { name: 'worker', test: /worker[\\/]main\.ts$/ },
+  { name: 'evolution', test: /core[\\/](api[\\/](draft|edit)|families[\\/]\w+[\\/]evolution)\.ts$/ },
+];
+
 export default defineConfig({
   base: './',
   plugins: [react(), contentPolicy, licences.write],
   // The Java parser's loader holds an `eval` that is never reached; the policy would refuse it.
-  worker: { format: 'es', plugins: () => [licences.collect], rolldownOptions: { checks: { eval: false } } },
+  worker: {
+    format: 'es',
+    plugins: () => [licences.collect],
+    rolldownOptions: { checks: { eval: false }, output: { codeSplitting: { groups: WORKER_CHUNKS } } },
+  },
   build: { outDir: 'dist/app', target: 'es2023', assetsInlineLimit: 0 },
 });

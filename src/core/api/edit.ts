@@ -1,4 +1,4 @@
-import { editPlan, type PlanEdit } from '../editor/edit-plan.ts';
+import type { PlanEdit } from '../editor/edit-plan.ts';
 import { type FieldTableOfClass, fieldTables } from '../editor/field-tables.ts';
 import { draftSources, snapshotsIn } from '../editor/sources.ts';
 import { type PlanStep, planSteps } from '../plan/steps.ts';
@@ -26,6 +26,8 @@ export async function changePlan({ savepoint }: Call, plan: Plan, edit: DraftEdi
   });
   const own: PlanEdit =
     edit.kind === 'add-files' ? { kind: 'add-sources', sources: await Promise.all(edit.files.map(read)) } : edit;
+  // It brings the Java parser, which nothing needs until the first edit.
+  const { editPlan } = await import('../editor/edit-plan.ts');
   return editPlan(savepoint, plan, own, scanCache(savepoint).holdsNull);
 }
 
