@@ -47,7 +47,14 @@ function shapesOf({ description, decoding }: Savepoint, job: TargetJob): Shapes 
 const shortType = (text: string): string => text.replace(/[^\s<>,[\]]+/g, shortName);
 
 interface Change {
-  readonly code: string;
+  readonly code:
+    | 'added'
+    | 'removed'
+    | 'type-changed'
+    | 'final-changed'
+    | 'constants-changed'
+    | 'class-gone'
+    | 'misread';
   readonly field?: string;
   readonly message: string;
   /** Stored objects of the class are misread. Otherwise that depends on their values. */
@@ -81,15 +88,15 @@ function changesOf(name: string, old: FindShape, next: FindShape): Change[] {
     const [from, to] = [oldFields.get(field), newFields.get(field)];
     if (from === to) return [];
     if (from === undefined || to === undefined) {
-      const [code, verb] = from === undefined ? ['added', 'gained'] : ['removed', 'lost'];
-      return [{ code: code!, field, message: `${short} ${verb} the field ${field}.`, isHarmful: true }];
+      const [code, verb] = from === undefined ? (['added', 'gained'] as const) : (['removed', 'lost'] as const);
+      return [{ code, field, message: `${short} ${verb} the field ${field}.`, isHarmful: true }];
     }
     const message = `The field ${field} of ${short} changed from ${shortType(from)} to ${shortType(to)}.`;
     // Values name their own classes, so another declared class may still hold them.
     const isHarmful = [from, to].some((type) => isPrimitiveName(type) || type === 'java.lang.String');
     return [{ code: 'type-changed', field, message, isHarmful: isHarmful && !isWidened(from, to) }];
   });
-  const others: [code: string, message: string | false][] = [
+  const others: [code: Change['code'], message: string | false][] = [
     ['final-changed', before.isFinal !== after.isFinal && `${short} is ${after.isFinal ? 'now' : 'no longer'} final.`],
     [
       'type-changed',
