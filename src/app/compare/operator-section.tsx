@@ -2,7 +2,6 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatCount, formatSize, plural } from '../../core/api/amounts.ts';
 import type { OperatorDiff, SampleDifference, Shown, StateDiff, StateRef } from '../../core/api/types.ts';
-import { table } from '../../core/java/evaluation/compiled-class.ts';
 import { showEntries } from '../store/filters.ts';
 import { useOperatorName } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';

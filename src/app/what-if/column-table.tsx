@@ -1,7 +1,6 @@
 import { RotateCcw, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ColumnChange, SqlColumn, StateRef } from '../../core/api/types.ts';
-import { table } from '../../core/java/evaluation/compiled-class.ts';
 import { editDraft, tellError, useDraft } from '../draft/draft.ts';
 import { IconButton } from '../widgets/button.tsx';
 import { CommitInput } from '../widgets/inputs.tsx';

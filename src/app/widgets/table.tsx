@@ -1,6 +1,5 @@
 import { Fragment, type ReactNode, useState } from 'react';
 import { formatCount } from '../../core/api/amounts.ts';
-import { table } from '../../core/java/evaluation/compiled-class.ts';
 import { Button } from './button.tsx';
 
 export interface Column<Row> {

@@ -114,7 +114,7 @@ function changesOf(name: string, old: FindShape, next: FindShape): Change[] {
       before,
       after,
       Object.keys({ ...before.code, ...after.code }).filter((one) => one !== 'equals'),
-    ).map((message): [string, string] => ['code-changed', message]),
+    ).map((message): [Change['code'], string] => ['type-changed', message]),
   ];
   return [...changes, ...others.flatMap(([code, message]) => (message ? [{ code, message, isHarmful: false }] : []))];
 }

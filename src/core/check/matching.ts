@@ -4,9 +4,11 @@ import { defaultMaxParallelism } from '../job/declaration.ts';
 import {
   counterpartFixes,
   counterparts,
+  isOrphaned,
   matchingOperator,
   matchingState,
   operatorFixes,
+  ORPHANED_WINDOWS,
   stateFix,
   UNDECLARED,
   undeclaredFixes,
@@ -177,6 +179,11 @@ export function matchState(savepoint: Savepoint, operator: Operator, state: Stat
       ? gapDoubt('Whether the new job declares it is not known', gap, { mends })
       : warning('no-partner', UNDECLARED, { mends, loss, at });
     return { isDeclared: false, findings: [finding], at };
+  }
+  if (matching?.kind === state.kind && isOrphaned(operator, state, newOperator)) {
+    const mends = [stateFix('Drop the state', { operator, state }, { drop: true })];
+    const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
+    return { isDeclared: true, findings: [warning('no-partner', ORPHANED_WINDOWS, { mends, loss, at })], at };
   }
   if (!matching || matching.kind === state.kind) {
     const isUnknown = matching?.schema.known === false;

@@ -96,7 +96,7 @@ export function counterparts(
 export function counterpartFixes(savepoint: Savepoint, operator: Operator, job: TargetJob): Fix[] {
   return counterparts(savepoint, operator, job).map(([id, { uid, name }]): Fix => {
     // A uid of 32 hexadecimal digits would be read as an id.
-    const to = uid !== undefined && operatorCalled(uid).id === id ? uid : id;
+    const to = uid !== undefined && operatorCalled(uid).uid === uid ? uid : id;
     // When ids shift, the new one may be that of a stored operator with nothing in it.
     const inTheWay = savepoint.operators.filter((stored) => stored.id === id && !hasState(stored));
     return {
@@ -140,6 +140,20 @@ export function operatorNames(
 
 export const UNDECLARED =
   'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
+
+export const ORPHANED_WINDOWS =
+  'The new job has windows that merge, such as sessions. It finds those only through a list that the old job did not keep, so the stored windows never fire.';
+
+/** Mirrors WindowOperator, which reaches the contents of merging windows through its MergingWindowSet. */
+export function isOrphaned(
+  operator: Operator,
+  state: { readonly name: string },
+  declared: DeclaredOperator | undefined,
+): boolean {
+  const merges = ({ states }: Operator | DeclaredOperator): boolean =>
+    states.some(({ name }) => name === 'merging-window-set');
+  return state.name === 'window-contents' && declared !== undefined && merges(declared) && !merges(operator);
+}
 
 export function undeclaredFixes(operator: Operator, state: State, declared: DeclaredOperator | undefined): Fix[] {
   const strangers = (declared?.states ?? []).filter(

@@ -1,5 +1,12 @@
 import { stateLoss } from '../../families/evolution/loss.ts';
-import { matchingOperator, matchingState, UNDECLARED, undeclaredFixes } from '../../job/matching.ts';
+import {
+  isOrphaned,
+  matchingOperator,
+  matchingState,
+  ORPHANED_WINDOWS,
+  UNDECLARED,
+  undeclaredFixes,
+} from '../../job/matching.ts';
 import { entryCount } from '../../savepoint/part.ts';
 import { rewriteStates } from '../../savepoint/rewrite.ts';
 import type { Step } from '../step.ts';
@@ -9,15 +16,15 @@ export const countUndeclared: Step = (savepoint, { declaration, plan }, log) => 
   if (!declaration) return savepoint;
   return rewriteStates(savepoint, (operator, { info }) => {
     const newOperator = matchingOperator(declaration, plan, operator);
-    if (!newOperator || newOperator.gaps.length > 0 || matchingState(declaration, plan, operator, info))
-      return undefined;
+    const isDeclared = matchingState(declaration, plan, operator, info) !== undefined;
+    if (isDeclared ? !isOrphaned(operator, info, newOperator) : newOperator?.gaps.length !== 0) return undefined;
     const state = operator.states.find(({ name, kind }) => name === info.name && kind === info.kind)!;
     const counted = log.note({
       code: 'state-undeclared',
       kind: 'loss',
       operator: operator.id,
       state: info.name,
-      message: UNDECLARED,
+      message: isDeclared ? ORPHANED_WINDOWS : UNDECLARED,
       unit: 'entries',
       loss: {
         ...stateLoss('state-undeclared', operator, info.name),
