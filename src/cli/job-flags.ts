@@ -97,7 +97,7 @@ export async function openWithoutData(
   const built =
     isJar &&
     flinkLib !== undefined &&
-    (await probed([path, ...oldClasses], options.launch, { ...flags, flinkLib }, registry));
+    (await probed([path, ...oldClasses], options.launch, { ...flags, flinkLib }));
   return openJob(file, { ...(await openOptions(flags)), ...options, flink, ...built });
 }
 
