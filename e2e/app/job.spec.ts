@@ -1,8 +1,22 @@
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { button, enter, verdict } from './drafting.ts';
 import { dumped, exportToFolder, showExport } from './exporting.ts';
-import { drop, expect, expectAccessible, fixture, openSample, openTab, sample, test, treeRow } from './support.ts';
+import {
+  CLI,
+  drop,
+  expect,
+  expectAccessible,
+  fixture,
+  openSample,
+  openTab,
+  sample,
+  test,
+  tree,
+  treeRow,
+} from './support.ts';
 
 const SAVEPOINT = sample('new-release/savepoint');
 const OLD_JAR = sample('new-release/old/rides-1.0.jar');
@@ -15,7 +29,7 @@ const edges = (page: Page, side: 'stored' | 'next') => page.locator(`.edge.${sid
 
 async function openWith(page: Page, stored: string, next: string) {
   await drop(page, stored);
-  await expect(treeRow(page, 'Whole savepoint')).toBeVisible();
+  await expect(tree(page)).toBeVisible();
   await drop(page, next);
   await expect(page.getByRole('region', { name: 'Job graph' })).toBeVisible();
 }
@@ -117,6 +131,40 @@ test('the main class, arguments and settings are asked for, kept, and put in the
     `savepoint-explorer migrate SAVEPOINT --plan plan.json --classes CLASSES --main '${COUNTING}' -D parallelism.default=200 --out FOLDER -- --uid ride-counter --name 'Rider count'`,
   );
 });
+
+function described(jar: string, name: string) {
+  const path = test.info().outputPath(name);
+  writeFileSync(path, execFileSync(process.execPath, [CLI, 'describe', jar]));
+  return path;
+}
+
+test('a description dropped on a savepoint is the new job', async ({ page }) => {
+  await openWith(page, SAVEPOINT, described(NEW_JAR, 'next.json'));
+  await expect(edges(page, 'next')).toHaveCount(7);
+  for (const fix of ['Convert it', 'It is now rides-per-rider', 'Renamed to pickup-count'])
+    await button(page, fix).click();
+  await expect(verdict(page)).toHaveText('Restores once exported');
+});
+
+for (const stored of ['description', 'jar']) {
+  test(`a ${stored} dropped first is the stored job, without data`, async ({ page }) => {
+    await drop(page, stored === 'jar' ? OLD_JAR : described(OLD_JAR, 'job.json'));
+    await expect(edges(page, 'stored')).toHaveCount(6);
+    await drop(page, NEW_JAR);
+    await expect(row(page, 'Count rides: State left behind')).toBeVisible();
+    await expect(verdict(page)).toContainText('fail');
+    await expect(page.getByRole('region', { name: 'Not looked at' })).toContainText('No savepoint was read');
+    await expectAccessible(page, '.job-view');
+    await drop(page, OLD_JAR);
+    await expect(verdict(page)).toHaveText('Restores');
+
+    await treeRow(page, 'cents').click();
+    await openTab(page, 'Values');
+    await expect(page.getByRole('main')).toContainText('This needs a savepoint');
+    await showExport(page);
+    await expect(page.getByRole('dialog')).toContainText('This needs a savepoint');
+  });
+}
 
 test('200 operators are walked by keyboard', async ({ page }) => {
   await openWith(page, SAVEPOINT, fixture('launched-jobs/jobs.jar'));

@@ -15,7 +15,15 @@ import type {
 } from '../core/api/types.ts';
 import { readPlan } from '../core/api/open.ts';
 import { fileSource, forgetArchives, type PickedFile } from './files.ts';
-import { currentSavepoint, type Draft, givenDraft, openSource, setCurrentSavepoint, type Source } from './session.ts';
+import {
+  currentSavepoint,
+  type Draft,
+  givenDraft,
+  openSource,
+  openSourceOrJob,
+  setCurrentSavepoint,
+  type Source,
+} from './session.ts';
 
 export type DraftEdit = GivenEdit<PickedFile>;
 
@@ -63,7 +71,7 @@ const previews = (): Promise<typeof import('../core/api/previews.ts')> => import
 export const calls = {
   /** If it fails or there is a choice to make, the savepoint that was open stays open. */
   async open({ progress }: Call, source: Source): Promise<{ choices: readonly MetadataChoice[]; overview?: Overview }> {
-    const { choices, savepoint } = await openSource(progress, source);
+    const { choices, savepoint } = await openSourceOrJob(progress, source);
     if (!savepoint) return { choices };
     const overview = browse.overview({ savepoint, progress });
     await progress.advance(0);
@@ -98,6 +106,10 @@ export const calls = {
   ...withDraft(from(previews, ['migratedEntry', 'previewStep'])),
 
   readPlan: (_call: Call, file: PickedFile): Promise<Plan> => readPlan(fileSource(file)),
+
+  async isDescription(_call: Call, file: PickedFile): Promise<boolean> {
+    return (await import('../core/api/describe.ts')).isDescription(fileSource(file));
+  },
 
   async changePlan(call: Call, plan: Plan, edit: DraftEdit): Promise<Plan> {
     const given = edit.kind === 'add-files' ? { ...edit, files: edit.files.map(fileSource) } : edit;

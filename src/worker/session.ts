@@ -1,8 +1,8 @@
 import { type Opened, openChosen } from '../core/api/browse.ts';
 import type { Draft as GivenDraft, Keyed } from '../core/api/draft.ts';
 import { type FileSet, InputError, isLitter, type Progress, unwatched } from '../core/api/io.ts';
-import type { Plan, Savepoint } from '../core/api/types.ts';
-import { CLASS_FILE } from '../core/api/open.ts';
+import type { JobLaunch, Plan, Savepoint } from '../core/api/types.ts';
+import { CLASS_FILE, isJobFile } from '../core/api/open.ts';
 import type { Thread } from '../core/api/pool/pool.ts';
 import { fileSource, identityOf, type PickedFile, savepointFiles } from './files.ts';
 
@@ -15,6 +15,9 @@ export interface Source {
   readonly classes?: readonly PickedFile[] | undefined;
   /** The layouts of custom serializers, from a plan. */
   readonly serializers?: Plan['serializers'];
+  /** For a job's jar in a savepoint's place: how it was started, and on which version. */
+  readonly launch?: JobLaunch | undefined;
+  readonly flink?: string | undefined;
 }
 
 /** A draft as the page holds it, with the new job's files as they were picked. */
@@ -71,8 +74,18 @@ export async function openSource(progress: Progress, source: Source): Promise<Op
   });
 }
 
+/** As `openSource`, where a description or a job's jar may stand in for the savepoint. */
+export async function openSourceOrJob(progress: Progress, source: Source): Promise<Opened> {
+  const { files, classes, serializers: layouts, launch, flink } = source;
+  const file = files.length === 1 ? fileSource(files[0]!) : undefined;
+  if (!file || !(await isJobFile(file))) return openSource(progress, source);
+  const { openJob } = await import('../core/api/describe.ts');
+  const options = { layouts, launch, flink, oldClasses: classFilesOf(classes), isLaunchOfNewJob: true };
+  return { choices: [], savepoint: await openJob(file, options) };
+}
+
 async function openNewSavepoint(files: readonly PickedFile[]): Promise<Savepoint> {
-  const { savepoint, choices } = await openSource(unwatched, { files });
+  const { savepoint, choices } = await openSourceOrJob(unwatched, { files });
   if (!savepoint) throw new InputError(`The new job’s folder holds ${choices.length} savepoints. Give one of them.`);
   return savepoint;
 }

@@ -57,7 +57,7 @@ export function ownAnswer(verdict: Verdict, states: readonly StateReport[] | und
   const lost = namesOf(assessment.report.losses, within).size;
   if (lost > 0) return { tone: 'warning', text: `Restores, with ${plural(lost, 'loss', 'losses')}` };
   if (notes.length > 0) return { tone: 'warning', text: `Restores, with ${plural(notes.length, 'warning')}` };
-  return { tone: 'good', text: verdict.concernsExport ? 'Restores' : 'Restores in the same job' };
+  return { tone: 'good', text: verdict.concernsExport || !verdict.isSameJob ? 'Restores' : 'Restores in the same job' };
 }
 
 /** What an export with the plan does. */

@@ -31,16 +31,34 @@ async function showAnswer(): Promise<void> {
   else if (selection.view !== 'what-if') showReport();
 }
 
-/** Takes the new job's classes, its Avro schemas, or a plan. Says whether there were any. */
+export const isJson = (files: readonly PickedFile[] = []): boolean =>
+  files.length === 1 && named(files, /\.json$/i).length === 1;
+
+/** A description is all that is known of the new job, so it takes the place of a jar, and a jar takes its place. */
+async function takeJson(file: PickedFile): Promise<void> {
+  if (await call('isDescription', [file])) {
+    changeDraft({ newSavepoint: [file], classes: undefined, awaited: undefined });
+    navigate({ view: 'job' });
+  } else {
+    updateSelection({ view: 'plan' });
+    await openPlan(file);
+  }
+}
+
+/** Takes the new job's classes, its Avro schemas, its description, or a plan. Says whether there were any. */
 export function takeDroppedFiles(files: readonly PickedFile[]): boolean {
   const [code, schemas] = [named(files, /\.(java|class|jar)$/i), named(files, /\.avsc$/i)];
-  if (code.length > 0)
-    changeDraft({ classes: [...code, ...schemas, ...named(files, /(^|\/)lombok\.config$/)], awaited: undefined });
-  else if (schemas.length > 0) editFiles(schemas);
-  else if (files.length === 1 && named(files, /\.json$/i).length === 1) openPlan(files[0]!).catch(tellError);
+  if (code.length > 0) {
+    const classes = [...code, ...schemas, ...named(files, /(^|\/)lombok\.config$/)];
+    changeDraft({
+      classes,
+      awaited: undefined,
+      ...(isJson(currentDraft().newSavepoint) && { newSavepoint: undefined }),
+    });
+  } else if (schemas.length > 0) editFiles(schemas);
+  else if (isJson(files)) takeJson(files[0]!).catch(tellError);
   else return false;
-  if (code.length + schemas.length === 0) updateSelection({ view: 'plan' });
-  else void showAnswer();
+  if (code.length + schemas.length > 0) void showAnswer();
   return true;
 }
 

@@ -2,7 +2,7 @@ import { stringify } from 'lossless-json';
 import type { Overview } from '../../core/api/types.ts';
 import type { Draft } from '../../worker/session.ts';
 import { call } from '../client/worker-client.ts';
-import { setSerializerLayouts } from '../open/opening.ts';
+import { setLaunchOfJar, setSerializerLayouts } from '../open/opening.ts';
 import { givenNames } from '../open/picked-files.tsx';
 import { useSavepoint } from '../store/savepoint.ts';
 import { download } from '../widgets/outputs.tsx';
@@ -114,4 +114,6 @@ useHistory.subscribe(({ draft }, before) => {
   keep(openKey, draft);
   const [layouts, earlier] = [draft, before.draft].map(({ plan }) => stringify(plan.serializers));
   if (layouts !== earlier) setSerializerLayouts(draft.plan.serializers);
+  if (draft.launch !== before.draft.launch || draft.plan.flink !== before.draft.plan.flink)
+    setLaunchOfJar(draft.launch, draft.plan.flink);
 });

@@ -21,6 +21,8 @@ export interface Verdict {
   /** Whether what an export does is worth saying. */
   readonly concernsExport: boolean;
   readonly hasSteps: boolean;
+  /** Nothing is said of the new job. */
+  readonly isSameJob: boolean;
   readonly exported: ExportReport | undefined;
   /** What stops an export, as far as is known. */
   readonly blockers: readonly Blocker[];
@@ -37,6 +39,7 @@ const UNJUDGED: Verdict = {
   error: undefined,
   concernsExport: false,
   hasSteps: false,
+  isSameJob: true,
   exported: undefined,
   blockers: [],
 };
@@ -66,8 +69,9 @@ export function useJudging(): Verdict {
   const reading = knowsNulls ? scan : stats;
   const whole = needsScan ? scan.data : first;
   const known = whole ?? first;
-  const concernsExport = !isPristine(draft) || known?.report.byItself === false;
-  const needsTrial = concernsExport && whole?.planError === undefined && whole?.blockers.length === 0;
+  const concernsExport = overview.hasData ? !isPristine(draft) || known?.report.byItself === false : hasSteps(draft);
+  const needsTrial =
+    concernsExport && whole?.planError === undefined && (!overview.hasData || whole?.blockers.length === 0);
   const trial = useJob('tryDraft', [draft], { enabled: needsTrial && isSettled });
   const exported = needsTrial ? trial.data : undefined;
   const faults = [known?.planError, needsTrial && trial.error?.message].filter((fault) => typeof fault === 'string');
@@ -86,10 +90,11 @@ export function useJudging(): Verdict {
     error,
     concernsExport,
     hasSteps: hasSteps(draft),
+    isSameJob: isPristine(draft),
     exported,
     blockers: [
       ...faults.map((message) => ({ message, mends: [] })),
-      ...((exported ?? known ?? quick.data)?.blockers ?? []),
+      ...((overview.hasData && (exported ?? known ?? quick.data)?.blockers) || []),
     ],
     work: pending && !isPaused ? pending : undefined,
     resume: isPaused ? pending.restart : undefined,

@@ -1,22 +1,23 @@
 import { ArrowRight, CircleHelp, CircleMinus, CirclePlus, Link2, type LucideIcon, Trash2, Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatCount } from '../../core/api/amounts.ts';
-import type { GraphNode, GraphRow, Pairing } from '../../core/api/types.ts';
+import type { GraphNode, GraphRow, Pairing, StateLocation } from '../../core/api/types.ts';
 import { navigate } from '../store/selection.ts';
 import { Statements } from '../what-if/outcomes.tsx';
 import { codePlace, type Statement } from '../what-if/statements.ts';
-import { KIND_LABELS } from '../widgets/labels.tsx';
+import { KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
 import { type Tone, ToneIcon } from '../widgets/notice.tsx';
+import { usePlace } from '../widgets/place.tsx';
 
 /** In the order in which they are counted. */
-export const PAIRINGS: Readonly<Record<Pairing, { label: string; icon: LucideIcon; tone?: Tone }>> = {
-  unclaimed: { label: 'State left behind', icon: Unlink, tone: 'bad' },
-  unknown: { label: 'Not known', icon: CircleHelp, tone: 'unknown' },
-  dropped: { label: 'Dropped by the plan', icon: Trash2, tone: 'warning' },
-  moved: { label: 'Matched once exported', icon: ArrowRight, tone: 'good' },
-  matched: { label: 'Matched', icon: Link2 },
-  new: { label: 'New', icon: CirclePlus, tone: 'info' },
-  removed: { label: 'Removed, had no state', icon: CircleMinus },
+export const PAIRINGS: Readonly<Record<Pairing, { label: string; counted: string; icon: LucideIcon; tone?: Tone }>> = {
+  unclaimed: { label: 'State left behind', counted: 'left behind', icon: Unlink, tone: 'bad' },
+  unknown: { label: 'Not known', counted: 'not known', icon: CircleHelp, tone: 'unknown' },
+  dropped: { label: 'Dropped by the plan', counted: 'dropped', icon: Trash2, tone: 'warning' },
+  moved: { label: 'Matched once exported', counted: 'moved', icon: ArrowRight, tone: 'good' },
+  matched: { label: 'Matched', counted: 'matched', icon: Link2 },
+  new: { label: 'New', counted: 'new', icon: CirclePlus, tone: 'info' },
+  removed: { label: 'Removed, had no state', counted: 'removed', icon: CircleMinus },
 };
 
 export const nodeTitle = ({ name, uid, id }: GraphNode): string => name ?? uid ?? id ?? 'Unnamed operator';
@@ -54,7 +55,7 @@ function Node({ node, side, other, inputs }: NodeProps): ReactNode {
         )}
       </strong>
       {name !== undefined && (
-        <code className="truncate muted" title={uid ?? id}>
+        <code className="muted job-identity" title={id}>
           {uid === undefined ? 'id' : 'uid'}{' '}
           {identity === undefined ? 'not known' : marked(identity, other !== undefined && other.id !== id)}
         </code>
@@ -110,6 +111,11 @@ function Link({ row, statements }: { readonly row: GraphRow; readonly statements
   );
 }
 
+function StatePlace(place: StateLocation): ReactNode {
+  const { state } = usePlace(place);
+  return [state ? stateLabel(state) : place.state, place.path].filter(Boolean).join(' › ');
+}
+
 interface RowProps {
   readonly row: GraphRow;
   readonly index: number;
@@ -121,10 +127,6 @@ interface RowProps {
 
 export function Row({ row, index, statements, inputs, isCurrent, onFocus }: RowProps): ReactNode {
   const { stored, next, pairing, gap } = row;
-  const reasons: Statement[] =
-    gap && statements.length === 0
-      ? [{ tone: 'unknown', message: `Why: ${gap.reason.replace(/\.$/, '')}.`, mends: [], at: gap.at }]
-      : [];
   const title = nodeTitle((stored ?? next)!);
   return (
     <li
@@ -144,9 +146,14 @@ export function Row({ row, index, statements, inputs, isCurrent, onFocus }: RowP
       {stored && <Node node={stored} side="stored" other={next} inputs={inputs.stored} />}
       <div className="job-between">
         <Link row={row} statements={statements} />
+        {gap && statements.length === 0 && (
+          <p className="muted job-reason" title={gap.at && codePlace(gap.at)}>
+            {gap.reason}
+          </p>
+        )}
         <Statements
-          statements={[...reasons, ...statements.slice(0, SHOWN_STATEMENTS)]}
-          placeOf={({ state, path }) => [state, path].filter(Boolean).join(' › ')}
+          statements={statements.slice(0, SHOWN_STATEMENTS)}
+          placeOf={(place) => place.state && <StatePlace {...place} />}
         />
         {statements.length > SHOWN_STATEMENTS && (
           <p className="muted">{formatCount(statements.length - SHOWN_STATEMENTS)} more are under What if.</p>

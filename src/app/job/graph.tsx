@@ -72,6 +72,7 @@ export function Graph({ graph, statements, selected, captions }: GraphProps): Re
     <section
       className={`job-graph ${graph.hasNewJob ? '' : 'alone'}`}
       aria-label="Job graph"
+      onKeyDown={onKeyDown}
       style={{ '--stored-gutter': stored.gutter, '--next-gutter': next.gutter } as CSSProperties}
     >
       <header>
@@ -81,7 +82,7 @@ export function Graph({ graph, statements, selected, captions }: GraphProps): Re
         </div>
         <div className="job-counts">
           {(Object.keys(PAIRINGS) as Pairing[]).map((pairing) => {
-            const { label, icon } = PAIRINGS[pairing];
+            const { counted, icon } = PAIRINGS[pairing];
             const among = where((row) => rows[row]!.pairing === pairing);
             return (
               among.length > 0 && (
@@ -92,7 +93,7 @@ export function Graph({ graph, statements, selected, captions }: GraphProps): Re
                   title="Go to the next"
                   onClick={() => visitNext(among)}
                 >
-                  {formatCount(among.length)} {label.replace(/,.*/, '').toLowerCase()}
+                  {formatCount(among.length)} {counted}
                 </Button>
               )
             );
@@ -111,7 +112,7 @@ export function Graph({ graph, statements, selected, captions }: GraphProps): Re
       <div className="job-grid" style={{ gridTemplateRows: `repeat(${rows.length}, auto)` }}>
         <Edges routes={stored.routes} side="stored" />
         <Edges routes={next.routes} side="next" />
-        <ol ref={list} aria-label="Operators" onKeyDown={onKeyDown}>
+        <ol ref={list} aria-label="Operators">
           {rows.map((row, index) => (
             <Row
               key={row.stored?.id ?? `new ${index}`}

@@ -7,8 +7,9 @@ import { takeNewJob } from '../draft/given-files.ts';
 import { useVerdict } from '../draft/verdict.ts';
 import { addFiles } from '../open/opening.ts';
 import { givenNames, PickButton } from '../open/picked-files.tsx';
-import { useSavepoint } from '../store/savepoint.ts';
+import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import type { Selected } from '../store/selection.ts';
+import { useCanLaunch } from '../what-if/command.ts';
 import { NotLookedAt, Statements } from '../what-if/outcomes.tsx';
 import { Unjudged } from '../what-if/unjudged.tsx';
 import { Button } from '../widgets/button.tsx';
@@ -19,10 +20,8 @@ import { LaunchForm } from './launch-form.tsx';
 import { placeStatements } from './row-statements.ts';
 import './job.css';
 
-const JOB_FILES = '.jar,.class,.json';
-
 function Names({ files }: { readonly files: readonly PickedFile[] }): ReactNode {
-  const text = givenNames(files).join(', ');
+  const text = (files.length === 1 ? [files[0]!.path.split('/').at(-1)] : givenNames(files)).join(', ');
   return (
     <code className="truncate muted" title={text}>
       {text}
@@ -31,12 +30,13 @@ function Names({ files }: { readonly files: readonly PickedFile[] }): ReactNode 
 }
 
 function StoredCaption({ areImplied }: JobGraph): ReactNode {
-  const old = useSavepoint(({ open }) => open?.source.classes);
-  if (!areImplied) return old && <Names files={old} />;
+  const { source, overview } = useSavepoint(({ open }) => open)!;
+  if (!overview.hasData) return <Names files={source.files} />;
+  if (!areImplied) return <Names files={source.classes ?? []} />;
   return (
     <span className="muted">
       A savepoint holds no edges.{' '}
-      <PickButton variant="link" accept={JOB_FILES} onFiles={(files) => addFiles('classes', files)}>
+      <PickButton variant="link" accept=".jar,.class" onFiles={(files) => addFiles('classes', files)}>
         Add the old jar
       </PickButton>
     </span>
@@ -58,9 +58,10 @@ function NextCaption(): ReactNode {
 function Jobs({ graph, selected }: { readonly graph: JobGraph; readonly selected: string | undefined }): ReactNode {
   const verdict = useVerdict();
   const { classes } = useDraft();
+  const { hasData } = useOverview();
   const { byRow, general } = placeStatements(verdict, graph.rows);
   const choose = (
-    <PickButton accept={JOB_FILES} onFiles={takeNewJob}>
+    <PickButton accept=".jar,.class,.json" onFiles={takeNewJob}>
       Choose a jar
     </PickButton>
   );
@@ -70,6 +71,9 @@ function Jobs({ graph, selected }: { readonly graph: JobGraph; readonly selected
         <Notice title={classes ? 'The given classes hold no job.' : 'Drop the new job’s jar.'} actions={choose}>
           A jar or a description shows here beside the stored job. It is read, never run.
         </Notice>
+      )}
+      {graph.hasNewJob && !hasData && (
+        <Notice title="No data is open.">The fixes are steps of an export, so they are offered on a savepoint.</Notice>
       )}
       {general.length > 0 && (
         <section className="job-findings" aria-label="The whole job">
@@ -89,10 +93,11 @@ function Jobs({ graph, selected }: { readonly graph: JobGraph; readonly selected
 
 export default function JobView({ operator }: Selected): ReactNode {
   const draft = useDraft();
+  const canLaunch = useCanLaunch();
   const { data, error } = useCall('jobGraph', [draft], { keepPrevious: true });
   return (
     <>
-      {draft.classes && <LaunchForm foundClass={draft.launch?.mainClass ? undefined : data?.mainClass} />}
+      {canLaunch && <LaunchForm foundClass={draft.launch?.mainClass ? undefined : data?.mainClass} />}
       <div className="page job-view">
         {error ? (
           <Unjudged error={error} />

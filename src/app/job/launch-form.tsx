@@ -56,7 +56,7 @@ export function LaunchForm({ foundClass }: { readonly foundClass: string | undef
     {
       name: 'arguments',
       label: 'Arguments',
-      placeholder: 'None. Type them as in a shell',
+      placeholder: 'As in a shell',
       value: join(args),
       onCommit: (text: string) => setLaunch({ args: wordsOf(text) }),
     },

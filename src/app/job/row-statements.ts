@@ -6,7 +6,8 @@ import { exportStatements, flinkStatements, type Statement } from '../what-if/st
 function standing(verdict: Verdict): Statement[] {
   const own = flinkStatements(verdict).filter(({ tone }) => tone !== 'good');
   if (!verdict.hasSteps) return own;
-  const exported = exportStatements(verdict);
+  // A loss gets its fixes from the trial of the export. Until that has run, Flink's word has them.
+  const exported = exportStatements(verdict).filter(({ loss }) => verdict.exported || !loss);
   const placeOf = ({ operator, state }: Statement): string => JSON.stringify([operator, state]);
   const told = new Set(exported.map(placeOf));
   const isMended = ({ tone }: Statement): boolean => tone === 'bad' && verdict.exported?.restores === true;

@@ -11,7 +11,7 @@ const RepairMenu = onDemand(() => import('../repairs/repair-menu.tsx'));
 
 function Heading({ operator, state }: Selected): ReactNode {
   const nameOf = useOperatorName();
-  const { name } = useOverview();
+  const { name, hasData } = useOverview();
   return (
     <div className="pane-heading">
       {operator && state && (
@@ -40,7 +40,7 @@ function Heading({ operator, state }: Selected): ReactNode {
           </>
         )}
       </span>
-      {operator && <RepairMenu operator={operator} state={state} />}
+      {operator && hasData && <RepairMenu operator={operator} state={state} />}
     </div>
   );
 }

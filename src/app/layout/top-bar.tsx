@@ -6,9 +6,11 @@ import { closeSavepoint, openFiles } from '../open/opening.ts';
 import { pickFiles } from '../open/picked-files.tsx';
 import { useOverview } from '../store/savepoint.ts';
 import { Button, IconButton } from '../widgets/button.tsx';
+import { Dialog } from '../widgets/dialog.tsx';
 import { LAYOUT_LABELS } from '../widgets/labels.tsx';
 import { onDemand } from '../widgets/states.tsx';
 import { DraftMessage } from './draft-message.tsx';
+import { NoData } from './no-data.tsx';
 import { ThemeButton } from './theme-button.tsx';
 import { TopBarVerdict } from './top-bar-verdict.tsx';
 import { Logo } from './welcome.tsx';
@@ -42,19 +44,27 @@ const ExportDialog = onDemand(() => import('../export/export-dialog.tsx'));
 
 function ExportButton(): ReactNode {
   const [isShown, setShown] = useState(false);
+  const { hasData } = useOverview();
   return (
     <>
       <Button variant="primary" onClick={() => setShown(true)}>
         Export
       </Button>
-      {isShown && <ExportDialog onClose={() => setShown(false)} />}
+      {isShown && hasData && <ExportDialog onClose={() => setShown(false)} />}
+      {isShown && !hasData && (
+        <Dialog title="Export a new savepoint" onClose={() => setShown(false)}>
+          <NoData />
+        </Dialog>
+      )}
     </>
   );
 }
 
 export function TopBar(): ReactNode {
-  const { name, layouts, writtenBy, size, metadataPath } = useOverview();
-  const facts = [...layouts.map((layout) => LAYOUT_LABELS[layout]), `Flink ${writtenBy}`, formatSize(size)];
+  const { name, layouts, writtenBy, size, metadataPath, hasData } = useOverview();
+  const facts = hasData
+    ? [...layouts.map((layout) => LAYOUT_LABELS[layout]), `Flink ${writtenBy}`, formatSize(size)]
+    : ['no data', `Flink ${writtenBy}`];
   return (
     <header className="top-bar">
       <Logo />

@@ -4,9 +4,11 @@ import { FilesView } from '../files/files-view.tsx';
 import { OperatorView } from '../overview/operator-view.tsx';
 import { SavepointView } from '../overview/savepoint-view.tsx';
 import { SerializerView } from '../serializer/serializer-view.tsx';
+import { useOverview } from '../store/savepoint.ts';
 import { type Selected, useSelection } from '../store/selection.ts';
 import { ValuesView } from '../values/values-view.tsx';
 import { Loading, onDemand } from '../widgets/states.tsx';
+import { NoData } from './no-data.tsx';
 
 const CONNECTOR_STATE = /^(SourceReaderState|topic-partition-offset-states|bucket-states|.*_raw_states|state)$/;
 
@@ -87,11 +89,20 @@ const VIEWS: readonly View[] = [
   { id: 'files', label: 'Files', scopes: ['savepoint'], Component: FilesView },
 ];
 
+/** The views that a description or a jar is enough for. The first that applies is then the default. */
+const WITHOUT_DATA = ['job', 'serializer', 'what-if', 'plan'];
+
 export function useViews(selected: Selected): { readonly views: readonly View[]; readonly current: View } {
   const id = useSelection(({ view }) => view);
+  const { hasData } = useOverview();
   const scope = selected.state ? 'state' : selected.operator ? 'operator' : 'savepoint';
   const views = VIEWS.filter(({ scopes, appliesTo }) => scopes.includes(scope) && (appliesTo?.(selected) ?? true));
-  return { views, current: views.find((view) => view.id === id) ?? views[0]! };
+  if (hasData) return { views, current: views.find((view) => view.id === id) ?? views[0]! };
+  const current = [id, ...WITHOUT_DATA].flatMap((one) => views.filter((view) => view.id === one))[0]!;
+  return {
+    views,
+    current: { ...current, showsEntry: false, ...(!WITHOUT_DATA.includes(current.id) && { Component: NoData }) },
+  };
 }
 
 type Scope = 'savepoint' | 'operator' | 'state';

@@ -29,7 +29,8 @@ export function Welcome(): ReactNode {
           <FolderOpen aria-hidden />
           <strong>Drop a savepoint or checkpoint anywhere</strong>
           <span className="muted">
-            A folder, a zip or tar of one, or <code>_metadata</code> alone
+            A folder, a zip or tar of one, or <code>_metadata</code> alone. Without one, the running job’s jar or
+            description
           </span>
           <div className="row">
             <PickButton folder variant="primary" onFiles={openFiles} />

@@ -85,6 +85,15 @@ export function setSerializerLayouts(serializers: Source['serializers'] = []): v
     void openSource({ ...source, serializers }, { again: true });
 }
 
+/** Whether a job's jar is open in the place of a savepoint. */
+export const isJar = ({ files }: Source): boolean => files.length === 1 && /\.jar$/i.test(files[0]!.path);
+
+/** As on the command line, such a jar is read with the new job's main class, arguments, settings and version. */
+export function setLaunchOfJar(launch: Source['launch'], flink: Source['flink']): void {
+  const source = useSavepoint.getState().open?.source;
+  if (source && isJar(source)) void openSource({ ...source, launch, flink }, { again: true });
+}
+
 export function closeSavepoint(): void {
   useSavepoint.setState({ open: undefined });
   navigate({}, { replace: true });
@@ -111,7 +120,8 @@ const interest = ({ kind, family }: StateOverview): number =>
   (kind === 'timer' ? -4 : 0) + (family === 'built-in' ? 0 : 2) + (kind === 'value' ? 1 : 0);
 
 /** What to show first: a state of the largest operator, or the overview if there are problems to read. */
-function busiestState({ operators, problems }: Overview): Selection {
+function busiestState({ operators, problems, hasData }: Overview): Selection {
+  if (!hasData) return { view: 'job' };
   const [operator] = operators.filter(({ states }) => states.length > 0).sort((left, right) => right.size - left.size);
   const state = operator?.states.toSorted((left, right) => interest(right) - interest(left))[0];
   return state && problems.length === 0 ? { operator: state.operator, state: state.name, kind: state.kind } : {};

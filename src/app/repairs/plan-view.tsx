@@ -6,6 +6,7 @@ import { openPlan } from '../draft/given-files.ts';
 import { savePlan } from '../draft/kept-draft.ts';
 import { useVerdict } from '../draft/verdict.ts';
 import { pickFiles } from '../open/picked-files.tsx';
+import { useOverview } from '../store/savepoint.ts';
 import { commandFor } from '../what-if/command.ts';
 import { Fixes } from '../what-if/fixes.tsx';
 import { GivenFiles } from '../what-if/new-job.tsx';
@@ -42,7 +43,9 @@ export default function PlanView(): ReactNode {
       remove: <RemoveStep step={step} />,
     })),
   ];
-  const command = commandFor(draft, 'migrate SAVEPOINT --plan plan.json', '--out FOLDER');
+  const command = useOverview().hasData
+    ? commandFor(draft, 'migrate SAVEPOINT --plan plan.json', '--out FOLDER')
+    : commandFor(draft, `check OLD_JOB${rows.length > 0 || draft.plan.flink ? ' --plan plan.json' : ''}`);
   return (
     <>
       <div className="toolbar">

@@ -51,14 +51,14 @@ const LAYOUT = { rowHeight: 24, padding: 4 };
 const OPEN_OPERATORS = 40;
 
 function RootRow(): ReactNode {
-  const { problems, size } = useOverview();
+  const { problems, size, hasData } = useOverview();
   return (
     <>
       <span className="chevron" />
       <Archive aria-hidden />
-      <span className="truncate grow tree-name">Whole savepoint</span>
+      <span className="truncate grow tree-name">{hasData ? 'Whole savepoint' : 'Whole job'}</span>
       {problems.length > 0 && <ToneIcon tone="warning" label="Not all of it can be read" />}
-      <span className="tree-size">{formatSize(size)}</span>
+      <span className="tree-size">{hasData ? formatSize(size) : 'no data'}</span>
     </>
   );
 }
@@ -71,6 +71,8 @@ function OperatorRow({
   readonly hasStates: boolean;
 }): ReactNode {
   const name = useOperatorName()(operator);
+  const { hasData } = useOverview();
+  const isStateless = hasData ? operator.size === 0 : operator.states.length === 0;
   return (
     <>
       {hasStates ? (
@@ -82,13 +84,13 @@ function OperatorRow({
       )}
       <Box aria-hidden />
       <span
-        className={`truncate grow tree-name ${name === operator.id ? 'mono' : ''} ${operator.size === 0 ? 'stateless' : ''}`}
+        className={`truncate grow tree-name ${name === operator.id ? 'mono' : ''} ${isStateless ? 'stateless' : ''}`}
         title={name}
       >
         {name}
       </span>
       {operator.problems.length > 0 && <ToneIcon tone="warning" label="Not all of it can be read" />}
-      <span className="tree-size">{operator.size > 0 ? formatSize(operator.size) : 'no state'}</span>
+      <span className="tree-size">{isStateless ? 'no state' : hasData && formatSize(operator.size)}</span>
       <TreeBadge operator={operator} state={undefined} />
     </>
   );
@@ -135,6 +137,7 @@ function TreeBadge({ operator, state }: Selected): ReactNode {
 export function StateTree({ listed }: { readonly listed: readonly TreeOperator[] }): ReactNode {
   const selected = useSelected();
   const nameOf = useOperatorName();
+  const { hasData } = useOverview();
   const [toggled, setToggled] = useState<ReadonlyMap<Key, boolean>>(new Map());
   const isOpen = (id: string): boolean =>
     toggled.get(id) ?? (listed.length <= OPEN_OPERATORS || id === selected.state?.operator);
@@ -187,7 +190,7 @@ export function StateTree({ listed }: { readonly listed: readonly TreeOperator[]
           )
         }
       >
-        <TreeItem id={ROOT} textValue="Whole savepoint" className="tree-row">
+        <TreeItem id={ROOT} textValue={hasData ? 'Whole savepoint' : 'Whole job'} className="tree-row">
           <TreeItemContent>
             <RootRow />
           </TreeItemContent>

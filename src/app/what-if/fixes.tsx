@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Blocker, Fix, PlanPatch, StateLocation } from '../../core/api/types.ts';
+import { useOverview } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { Field } from '../widgets/inputs.tsx';
 import { addStep, editDraft, tellError } from '../draft/draft.ts';
@@ -75,7 +76,10 @@ function RemoveUnapplied({ at, text }: NonNullable<Blocker['step']>): ReactNode 
 /** The buttons that fix a problem. Each adds a step to the plan. */
 export function Fixes({ of: problem }: { readonly of: Omit<Blocker, 'message'> }): ReactNode {
   const [asking, setAsking] = useState<Fix>();
-  const fixes = [...new Map(problem.mends.map((fix) => [fix.asks ?? fix.label, fix])).values()];
+  const { hasData } = useOverview();
+  // Every other fix is a step of an export.
+  const possible = problem.mends.filter(({ patch }) => hasData || patch.acceptLoss);
+  const fixes = [...new Map(possible.map((fix) => [fix.asks ?? fix.label, fix])).values()];
   if (problem.step)
     return (
       <div className="fixes">

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../../core/api/amounts.ts';
 import type { PickedFile } from '../../worker/files.ts';
 import { changeDraft, useDraft } from '../draft/draft.ts';
-import { editFiles, isSourceFile, takeNewJob } from '../draft/given-files.ts';
+import { editFiles, isJson, isSourceFile, takeNewJob } from '../draft/given-files.ts';
 import { DropZone } from '../open/drop-zone.tsx';
 import { addFiles } from '../open/opening.ts';
 import { CLASS_FILES, givenNames, PickButton } from '../open/picked-files.tsx';
@@ -47,7 +47,11 @@ export function GivenFiles(): ReactNode {
       )}
       {newSavepoint && (
         <Notice
-          title={<>New job’s savepoint: {summary(newSavepoint)}.</>}
+          title={
+            <>
+              New job’s {isJson(newSavepoint) ? 'description' : 'savepoint'}: {summary(newSavepoint)}.
+            </>
+          }
           actions={<Button onClick={() => changeDraft({ newSavepoint: undefined })}>Stop using</Button>}
         >
           Its operators, states and serializers are the new ones.
@@ -71,7 +75,7 @@ function Source({
       <h3>{title}</h3>
       <p className="muted grow">{children}</p>
       <div className="row" role="group" aria-label={title}>
-        <PickButton accept={`${CLASS_FILES},.zip`} onFiles={onFiles} />
+        <PickButton accept={`${CLASS_FILES},.zip,.json`} onFiles={onFiles} />
         <PickButton folder onFiles={onFiles} />
       </div>
     </DropZone>
@@ -83,7 +87,8 @@ export function JobSources(): ReactNode {
   return (
     <div className="job-sources">
       <Source title="The new job" onFiles={takeNewJob}>
-        Drop its jar, its .java, .class or .avsc files, or a savepoint that it wrote. Classes are read, never run.
+        Drop its jar, its .java, .class or .avsc files, its description, or a savepoint that it wrote. Classes are read,
+        never run.
       </Source>
       <Source title="The old job’s classes" onFiles={(files) => addFiles('classes', files)}>
         {old?.length ? (

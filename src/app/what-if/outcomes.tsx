@@ -3,6 +3,7 @@ import { formatCount } from '../../core/api/amounts.ts';
 import type { StateLocation, StateReport } from '../../core/api/types.ts';
 import { type Answer, AnswerIcon, exportAnswer, ownAnswer } from '../draft/answer.tsx';
 import { useVerdict } from '../draft/verdict.ts';
+import { useOverview } from '../store/savepoint.ts';
 import { Button } from '../widgets/button.tsx';
 import { Line } from '../widgets/line.tsx';
 import { ProgressBar } from '../widgets/states.tsx';
@@ -47,8 +48,8 @@ export function Statements({ statements, placeOf }: StatementsProps): ReactNode 
       details={detailsOf(statement)}
       actions={
         <>
-          <Fixes of={statement} />
           {statement.needs && <Remedy needs={statement.needs} />}
+          <Fixes of={statement} />
         </>
       }
     >
@@ -92,6 +93,7 @@ const MOST_SHOWN = 200;
 /** The two answers side by side: Flink's own, and an export's. */
 export function Outcomes({ states, within, placeOf, isPlaced }: OutcomesProps): ReactNode {
   const verdict = useVerdict();
+  const { hasData } = useOverview();
   if (verdict.error) return <Unjudged error={verdict.error} />;
   const chosen = (all: Statement[]): Statement[] => all.filter((one) => within(one) && !isPlaced?.(one));
   const exports = chosen(exportStatements(verdict));
@@ -113,7 +115,11 @@ export function Outcomes({ states, within, placeOf, isPlaced }: OutcomesProps): 
       </Side>
       <Side
         title="With an export"
-        answer={concernsExport ? exportAnswer(verdict, within) : { tone: 'info', text: 'Nothing is changed yet' }}
+        answer={
+          concernsExport
+            ? exportAnswer(verdict, within)
+            : { tone: 'info', text: hasData ? 'Nothing is changed yet' : 'That needs a savepoint' }
+        }
       >
         {list(exports)}
       </Side>

@@ -13,7 +13,7 @@ import { counted } from '../widgets/format.ts';
 import type { Tone } from '../widgets/notice.tsx';
 
 /** A line, before it is decided where on the page it stands. */
-export interface Statement extends Omit<Blocker, 'code'>, Pick<Note, 'at' | 'needs'> {
+export interface Statement extends Omit<Blocker, 'code'>, Pick<Note, 'at' | 'needs' | 'loss'> {
   readonly tone: Tone;
   readonly details?: readonly string[];
   /** How much it touches: `2,000 values`. */
@@ -52,6 +52,13 @@ function quietChanges({ operator, state, fields }: StateReport, notes: readonly 
     }));
 }
 
+/** What is said of a state is about the line that declares it, unless it names another. */
+function located(statements: Statement[], states: readonly StateReport[]): Statement[] {
+  const keyOf = ({ operator, state }: StateLocation): string => JSON.stringify([operator, state]);
+  const lines = new Map(states.map((state) => [keyOf(state), state.at]));
+  return statements.map((one) => ({ ...one, at: one.at ?? lines.get(keyOf(one)) }));
+}
+
 /** What Flink does by itself. */
 export function flinkStatements(verdict: Verdict): Statement[] {
   const { assessment, work } = verdict;
@@ -60,7 +67,10 @@ export function flinkStatements(verdict: Verdict): Statement[] {
   const shown = notes.filter(({ code }) => !work || code !== 'not-scanned');
   const losses = lossesOf(verdict);
   return [
-    ...shown.map((note) => ofNote(note, losses)),
+    ...located(
+      shown.map((note) => ofNote(note, losses)),
+      report.states,
+    ),
     ...report.states.flatMap((state) => quietChanges(state, notes)),
   ];
 }
@@ -70,7 +80,10 @@ export function exportStatements({ assessment, exported, blockers, concernsExpor
   if (!assessment || !concernsExport) return [];
   const effects = exported?.effects ?? assessment.effects;
   return [
-    ...blockers.map((blocker): Statement => ({ ...blocker, tone: 'bad' })),
+    ...located(
+      blockers.map((blocker) => ({ ...blocker, tone: 'bad' })),
+      assessment.report.states,
+    ),
     ...(exported?.doubts ?? []).map((doubt): Statement => ({ ...doubt, tone: 'unknown' })),
     ...effects.map(
       (effect): Statement => ({

@@ -3,6 +3,7 @@ import { type ByteSource, type FileSet, readText } from '../io/source.ts';
 import { isGiven } from '../java/compiled/read.ts';
 import { loadClasses } from '../java/library.ts';
 import { describeJob, describeSavepoint, unknownParts } from '../job/description/describe.ts';
+import { FORMAT } from '../job/description/format.ts';
 import { parseDescription } from '../job/description/read.ts';
 import { standIn } from '../job/description/stand-in.ts';
 import { descriptionText } from '../job/description/write.ts';
@@ -53,6 +54,10 @@ export async function openJob(file: ByteSource, options: JobOpenOptions = {}): P
   // A jar goes through the text as well, so that it is judged just as its description is.
   return standIn(parseDescription(text, file.name, registry), file, registry);
 }
+
+/** Tells one from a plan, even if it is damaged: opening it then says how. */
+export const isDescription = async (file: ByteSource): Promise<boolean> =>
+  (await readText(file)).includes(JSON.stringify(FORMAT));
 
 async function descriptionOf(savepoint: Savepoint, options: DescribeOptions): Promise<JobDescription> {
   const { description, metadata, decoding } = savepoint;

@@ -90,11 +90,12 @@ function pairUp(savepoint: Savepoint, job: TargetJob): Pair[] {
       else left.push({ stored, pairing: 'unclaimed' });
     }
   }
-  const alone = (declared: DeclaredOperator): Pair => ({
-    declared,
-    pairing: declared.id.known ? 'new' : 'unknown',
-    gap: unknownId(declared),
-  });
+  // Unlike a savepoint, a description may lack some of the stored operators.
+  const storedGap = savepoint.description && gapOf(savepoint.description);
+  const alone = (declared: DeclaredOperator): Pair => {
+    const why = unknownId(declared) ?? storedGap;
+    return { declared, pairing: why ? 'unknown' : 'new', gap: why };
+  };
   return [...declaration.operators.map((declared) => taken.get(declared) ?? alone(declared)), ...left];
 }
 

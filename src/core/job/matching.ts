@@ -80,16 +80,17 @@ export function counterparts(
   ): string => [...states.map(([state, schema]) => `${state} ${schema?.value?.describe().type}`).sort(), name].join();
   const name = operator.name ?? (oldDeclaration && declaredById(oldDeclaration).get(operator.id)?.name);
   const stored = operator.states.map((state) => [state.name, state.views[0]!.schema] as const);
-  return nearest(
-    traits(name, stored),
-    [...declaredById(declaration)].filter(([id, one]) => sharesState(one, operator) && !isTaken(id, one)),
-    ([, one]) =>
-      traits(
-        name && one.name,
-        one.states
-          .filter((state) => !state.isLazy || stored.some(([old]) => old === state.name))
-          .map((state) => [state.name, state.schema.known ? state.schema.value : undefined]),
-      ),
+  const free = [...declaredById(declaration)].filter(([id, one]) => sharesState(one, operator) && !isTaken(id, one));
+  // Every keyed process function has the same timers, so those count only where nothing else is shared.
+  const own = { ...operator, states: operator.states.filter(({ kind }) => kind !== 'timer') };
+  const alike = free.filter(([, one]) => sharesState(one, own));
+  return nearest(traits(name, stored), alike.length > 0 ? alike : free, ([, one]) =>
+    traits(
+      name && one.name,
+      one.states
+        .filter((state) => !state.isLazy || stored.some(([old]) => old === state.name))
+        .map((state) => [state.name, state.schema.known ? state.schema.value : undefined]),
+    ),
   );
 }
 

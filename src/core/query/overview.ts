@@ -1,4 +1,5 @@
 import { sizeOf } from '../io/source.ts';
+import { versionText } from '../model/flink-version.ts';
 import { type Description, type TypeSerializerSnapshot, walkSnapshots } from '../model/snapshot.ts';
 import type { StateKind, StateSchema } from '../model/state-schema.ts';
 import { streamsOfOperator, writtenBy } from '../savepoint/metadata/model.ts';
@@ -48,6 +49,8 @@ export interface Overview {
   readonly operators: readonly OperatorOverview[];
   readonly problems: readonly Problem[];
   readonly missingFiles: readonly string[];
+  /** False for a description or a job's jar, which stands in for a savepoint. */
+  readonly hasData: boolean;
 }
 
 const HARDEST_FIRST: readonly FamilyName[] = ['custom', 'kryo', 'java', 'sql', 'avro', 'pojo', 'enum'];
@@ -101,7 +104,7 @@ export function operatorOverview(operator: Operator, problems: readonly Problem[
   };
 }
 
-export function overviewOf({ metadata, operators, problems, files }: Savepoint): Overview {
+export function overviewOf({ metadata, operators, problems, files, description }: Savepoint): Overview {
   const problemsOf = new Map(operators.map(({ id }) => [id, [] as Problem[]]));
   for (const problem of problems) problemsOf.get(problem.operator ?? '')?.push(problem);
   const described = operators.map((operator) => operatorOverview(operator, problemsOf.get(operator.id)!));
@@ -113,7 +116,7 @@ export function overviewOf({ metadata, operators, problems, files }: Savepoint):
     metadataVersion: metadata.version,
     metadataSize: files.metadata.size,
     checkpointId: metadata.checkpointId,
-    writtenBy: writtenBy(metadata),
+    writtenBy: description ? versionText(description.flink) : writtenBy(metadata),
     size: files.metadata.size + sizeOf(inFiles),
     layouts: distinct(described.flatMap(({ layouts }) => layouts)).filter(
       (layout) => layout !== 'operator' && layout !== 'raw-timers',
@@ -121,5 +124,6 @@ export function overviewOf({ metadata, operators, problems, files }: Savepoint):
     operators: described,
     problems,
     missingFiles: distinct(problems.map(({ missingFile }) => missingFile)),
+    hasData: description === undefined,
   };
 }
