@@ -28,7 +28,7 @@ export function Remedy({ needs }: { readonly needs: NonNullable<Note['needs']> }
     );
   }
   return (
-    <div className="mends">
+    <div className="fixes">
       {needs === 'classes' ? (
         <PickButton accept={CLASS_FILES} onFiles={takeNewJob}>
           Choose the jars…
