@@ -97,6 +97,35 @@ test('an export that would not restore is refused', async ({ page }) => {
   await expect(button(page, 'Download as a zip')).toBeDisabled();
 });
 
+test('a mistyped uid is mended in its row', async ({ page }) => {
+  await openRelease(page);
+  await button(page, 'Give its new uid…').click();
+  await page.getByRole('dialog').getByRole('textbox').pressSequentially('rides-per-runner');
+  await button(page, 'Add to the plan').click();
+  const left = row(page, 'Count rides: State left behind');
+  await expect(left).toContainText(/No operator of the new job.*gets the uid rides-per-runner/);
+  await button(page, 'Convert it').click();
+  await button(page, 'Renamed to pickup-count').click();
+  await expect(row(page, 'Sum fares: Matched')).toContainText('40 values');
+  await button(left, 'It is now rides-per-rider').click();
+  await expect(verdict(page)).toHaveText('Restores once exported');
+});
+
+test('a draft as release 0.1.0 kept it opens whole', async ({ page }) => {
+  await openWith(page, SAVEPOINT, NEW_JAR);
+  const plan = { version: 1, needs: ['classes'], operators: [{ from: 'ride-counter', to: 'rides-per-rider' }] };
+  const kept = { format: 1, plan: JSON.stringify(plan), backend: 'rocksdb', awaited: ['rides-2.0.jar'] };
+  await page.evaluate((text) => {
+    const key = Object.keys(localStorage).find((one) => one.startsWith('savepoint-explorer:draft:'))!;
+    localStorage.setItem(key, text);
+  }, JSON.stringify(kept));
+  await page.reload();
+  await drop(page, SAVEPOINT);
+  await expect(page.getByLabel('State backend')).toHaveValue('rocksdb');
+  await drop(page, NEW_JAR);
+  await expect(row(page, /: Matched once exported$/)).toBeVisible();
+});
+
 test('the main class, arguments and settings are asked for, kept, and put in the command', async ({ page }) => {
   await openWith(page, SAVEPOINT, fixture('launched-jobs/jobs.jar'));
   await expect(row(page, /: Not known$/)).toHaveCount(5);

@@ -31,9 +31,10 @@ interface NodeProps {
   /** The other operator of its row. What differs from that is marked. */
   readonly other: GraphNode | undefined;
   readonly inputs: readonly string[] | undefined;
+  readonly isCurrent?: boolean;
 }
 
-function Node({ node, side, other, inputs }: NodeProps): ReactNode {
+function Node({ node, side, other, inputs, isCurrent }: NodeProps): ReactNode {
   const { id, uid, name, states, at } = node;
   const Differing = side === 'stored' ? 'del' : 'ins';
   const marked = (text: string, differs: boolean): ReactNode => (differs ? <Differing>{text}</Differing> : text);
@@ -47,7 +48,11 @@ function Node({ node, side, other, inputs }: NodeProps): ReactNode {
         title={[title, at && codePlace(at)].filter(Boolean).join('\n')}
       >
         {side === 'stored' ? (
-          <button type="button" onClick={() => navigate({ operator: id, view: 'what-if' })}>
+          <button
+            type="button"
+            tabIndex={isCurrent ? 0 : -1}
+            onClick={() => navigate({ operator: id, view: 'what-if' })}
+          >
             {title}
           </button>
         ) : (
@@ -134,7 +139,6 @@ export function Row({ row, index, statements, inputs, isCurrent, onFocus }: RowP
       style={{ gridRow: index + 1 }}
       aria-label={pairing ? `${title}: ${PAIRINGS[pairing].label}` : title}
       tabIndex={isCurrent ? 0 : -1}
-      data-row={index}
       onFocus={onFocus}
       // A fix takes its button away, and the focus would go with it.
       onClickCapture={({ target, currentTarget }) =>
@@ -143,7 +147,7 @@ export function Row({ row, index, statements, inputs, isCurrent, onFocus }: RowP
         currentTarget.focus({ preventScroll: true })
       }
     >
-      {stored && <Node node={stored} side="stored" other={next} inputs={inputs.stored} />}
+      {stored && <Node node={stored} side="stored" other={next} inputs={inputs.stored} isCurrent={isCurrent} />}
       <div className="job-between">
         <Link row={row} statements={statements} />
         {gap && statements.length === 0 && (

@@ -10,6 +10,7 @@ import { givenNames, PickButton } from '../open/picked-files.tsx';
 import { useOverview, useSavepoint } from '../store/savepoint.ts';
 import type { Selected } from '../store/selection.ts';
 import { useCanLaunch } from '../what-if/command.ts';
+import { GivenFiles } from '../what-if/new-job.tsx';
 import { NotLookedAt, Statements } from '../what-if/outcomes.tsx';
 import { Unjudged } from '../what-if/unjudged.tsx';
 import { Button } from '../widgets/button.tsx';
@@ -29,13 +30,13 @@ function Names({ files }: { readonly files: readonly PickedFile[] }): ReactNode 
   );
 }
 
-function StoredCaption({ areImplied }: JobGraph): ReactNode {
+function StoredCaption({ areImplied, storedEdges }: JobGraph): ReactNode {
   const { source, overview } = useSavepoint(({ open }) => open)!;
   if (!overview.hasData) return <Names files={source.files} />;
   if (!areImplied) return <Names files={source.classes ?? []} />;
   return (
     <span className="muted">
-      A savepoint holds no edges.{' '}
+      {storedEdges.length > 0 ? 'Only edges that ids prove.' : 'A savepoint holds no edges.'}{' '}
       <PickButton variant="link" accept=".jar,.class" onFiles={(files) => addFiles('classes', files)}>
         Add the old jar
       </PickButton>
@@ -100,7 +101,10 @@ export default function JobView({ operator }: Selected): ReactNode {
       {canLaunch && <LaunchForm foundClass={draft.launch?.mainClass ? undefined : data?.mainClass} />}
       <div className="page job-view">
         {error ? (
-          <Unjudged error={error} />
+          <>
+            <Unjudged error={error} />
+            <GivenFiles />
+          </>
         ) : data ? (
           <Jobs graph={data} selected={operator?.id} />
         ) : (

@@ -17,6 +17,7 @@ import { checkSavepoint } from './check.ts';
 import type { ExportReport, Report } from './report.ts';
 import { ScanCache } from './scan-cache.ts';
 import { gatherStats, scanForCheck } from './scan.ts';
+import { inStoredNames } from './stored-names.ts';
 import { unplannedColumns } from './sql-columns.ts';
 
 /** The writer fixes these for every export: it writes canonical streams, and a `_metadata` that the target reads. */
@@ -72,9 +73,10 @@ async function findingsInResult(
     progress,
     new ScanCache(!scans.foundDamage),
   );
-  return [report, ...report.states]
+  const found = [report, ...report.states]
     .flatMap(({ problems }) => problems)
     .filter(({ code }) => !FIXED_BY_WRITING.has(code) && !NOTED_BY_EXPORT.has(code));
+  return inStoredNames(savepoint, targetJob.plan, found);
 }
 
 const refused = (blockers: readonly Blocker[]): ExportReport => ({

@@ -57,6 +57,8 @@ interface Pair extends Pick<GraphRow, 'pairing' | 'gap'> {
   readonly declared?: DeclaredOperator | undefined;
 }
 
+const isShown = ({ kind }: { readonly kind: StateKind }): boolean => kind !== 'timer';
+
 const unknownId = ({ id }: DeclaredOperator): Gap | undefined => (id.known ? undefined : id);
 
 /** Why an operator that the declaration does not show may be there all the same. */
@@ -85,7 +87,11 @@ function pairUp(savepoint: Savepoint, job: TargetJob): Pair[] {
     else if (gap) left.push({ stored, pairing: 'unknown', gap });
     else if (!hasState(stored)) left.push({ stored, pairing: 'removed' });
     else {
-      const [, declared] = counterparts(savepoint, stored, job).find(([, one]) => !taken.has(one)) ?? [];
+      // Timers alone say too little to put two operators side by side.
+      const names = new Set(stored.states.filter(isShown).map(({ name }) => name));
+      const isLikely = (one: DeclaredOperator): boolean =>
+        !taken.has(one) && (names.size === 0 || one.states.some(({ name }) => names.has(name)));
+      const [, declared] = counterparts(savepoint, stored, job).find(([, one]) => isLikely(one)) ?? [];
       if (declared) taken.set(declared, { stored, declared, pairing: 'unclaimed' });
       else left.push({ stored, pairing: 'unclaimed' });
     }
@@ -134,8 +140,6 @@ function isImplied(from: Pair, to: Pair): boolean {
     pairing === 'matched' && declared!.uidHash === undefined;
   return isUntouched(from) && isUntouched(to) && to.declared!.uid === undefined;
 }
-
-const isShown = ({ kind }: { readonly kind: StateKind }): boolean => kind !== 'timer';
 
 function declaredNode({ id, uid, name, states, at }: DeclaredOperator): GraphNode {
   return {
