@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { checkAcceptedNames } from '../../src/core/check/accepted-names.ts';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { reportText } from '../../src/core/check/plain-text.ts';
 import { checkFully } from '../../src/core/check/with-export.ts';
@@ -67,7 +68,7 @@ async function migrate(files: readonly Loaded[], text: string, classes: readonly
   if (parsed.serializers) await dump(savepoint);
   const job = await makeTargetJob(savepoint, { plan: parsed, classFiles: classes && sourcesOf(classes) });
   await accepts(async () => reportText(await checkFully(savepoint, job, undefined, unwatched)));
-  await exportSavepoint(savepoint, job, memorySink(), unwatched);
+  await exportSavepoint(savepoint, job, memorySink(), unwatched, checkAcceptedNames);
 }
 
 /** Asks for each class, as source too, and for the initial value of its fields. */

@@ -2,6 +2,7 @@ import { deepStrictEqual } from 'node:assert';
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
+import { checkAcceptedNames } from '../../src/core/check/accepted-names.ts';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { inspect } from '../../src/core/api/inspect.ts';
 import { reportMarkdown } from '../../src/core/check/markdown.ts';
@@ -95,7 +96,7 @@ async function exerciseSavepoint(files: FileSet) {
   const job = await makeTargetJob(savepoint, { plan: EMPTY_PLAN });
   await accepts(async () => reportMarkdown(await checkFully(savepoint, job, undefined, unwatched)));
   const sink = memorySink();
-  await exportSavepoint(savepoint, job, sink, unwatched);
+  await exportSavepoint(savepoint, job, sink, unwatched, checkAcceptedNames);
   if (before.problems.length > 0) return;
   const after = await dump(await openFiles(await sink.written()));
   deepStrictEqual(after.lines.sort(), before.lines.sort(), 'The copy differs from its input');

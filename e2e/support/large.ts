@@ -1,3 +1,4 @@
+import { checkAcceptedNames } from '../../src/core/check/accepted-names.ts';
 import { folderSink } from '../../src/cli/node-sink.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { makeTargetJob } from '../../src/core/job/target-job.ts';
@@ -25,6 +26,12 @@ export async function writeManyDogs(folder: string) {
         }
       : undefined,
   );
-  await exportSavepoint(many, await makeTargetJob(many, { plan: EMPTY_PLAN }), folderSink(folder, path), unwatched);
+  await exportSavepoint(
+    many,
+    await makeTargetJob(many, { plan: EMPTY_PLAN }),
+    folderSink(folder, path),
+    unwatched,
+    checkAcceptedNames,
+  );
   return folder;
 }

@@ -1,3 +1,4 @@
+import { checkAcceptedNames } from '../../src/core/check/accepted-names.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
 import { memorySink } from '../../src/core/io/sink.ts';
 import { memorySource } from '../../src/core/io/source.ts';
@@ -17,6 +18,12 @@ export const targetJob = (savepoint: Savepoint, plan: PlanPatch = {}, classes?: 
 /** Exports into memory and opens the result. */
 export async function migrated(savepoint: Savepoint, plan?: PlanPatch, classes?: Record<string, string>) {
   const sink = memorySink();
-  const summary = await exportSavepoint(savepoint, await targetJob(savepoint, plan, classes), sink, unwatched);
+  const summary = await exportSavepoint(
+    savepoint,
+    await targetJob(savepoint, plan, classes),
+    sink,
+    unwatched,
+    checkAcceptedNames,
+  );
   return { ...summary, result: await openFiles(await sink.written()) };
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expose } from 'comlink';
 import { onTestFinished } from 'vitest';
+import { checkAcceptedNames } from '../../src/core/check/accepted-names.ts';
 import { readClassFiles } from '../../src/cli/classes.ts';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { ExplorerError } from '../../src/core/io/errors.ts';
@@ -61,6 +62,7 @@ export async function exportOutcome(savepoint: Savepoint, input: TargetJobInput)
       await makeTargetJob(savepoint, input),
       sink,
       unwatched,
+      checkAcceptedNames,
     );
     const files = (await sink.written()).map(async (file) => [file.name, toBase64(await file.read(0, file.size))]);
     return { entries, effects: effects.map((one) => JSON.stringify(one)).sort(), files: await Promise.all(files) };

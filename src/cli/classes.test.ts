@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { customLines, example } from '../../e2e/support/custom.ts';
 import { fixture } from '../../e2e/support/fixtures.ts';
-import { loadPlugins } from './classes.ts';
+import { loadPlugins, readClassFiles } from './classes.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'plugins-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -35,4 +35,19 @@ test.each([
   expect((await customLines(fixture('custom'), families)).actual.problems).toContainEqual(
     expect.stringMatching(reason),
   );
+});
+
+test('links in a folder of classes are followed, and one that leads nowhere is refused', () => {
+  const [classes, elsewhere] = [join(folder, 'classes'), join(folder, 'elsewhere')];
+  for (const made of [classes, elsewhere]) mkdirSync(made);
+  writeFileSync(join(folder, 'blob'), 'dog');
+  writeFileSync(join(elsewhere, 'Cat.class'), 'cat');
+  symlinkSync(join(folder, 'blob'), join(classes, 'Dog.class'));
+  symlinkSync(elsewhere, join(classes, 'pets'));
+  symlinkSync(classes, join(classes, 'loop'));
+  symlinkSync(join(folder, 'gone'), join(classes, 'latest.log'));
+  const names = readClassFiles([classes]).map(({ name }) => name.slice(classes.length));
+  expect(names.toSorted()).toEqual(['/Dog.class', '/pets/Cat.class']);
+  symlinkSync(join(folder, 'gone'), join(classes, 'Bird.class'));
+  expect(() => readClassFiles([classes])).toThrow(/Bird\.class is a link that leads nowhere/);
 });

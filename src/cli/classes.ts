@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { CLASS_FILE, familiesOf, isLombokConfig, LOMBOK_CONFIG } from '../core/api/open.ts';
 import { type FileSet, InputError, memorySource, readText } from '../core/api/io.ts';
 import type { SnapshotFamily } from '../core/api/types.ts';
-import { filesAt } from './node-files.ts';
+import { filesAt, linkedFilesAt } from './node-files.ts';
 
 /** Lombok also reads the folders above a source, outermost first. Each file is named as if it lay in `name`. */
 function lombokConfigsAbove(path: string, name: string): FileSet {
@@ -21,7 +21,7 @@ export function readClassFiles(paths: readonly string[]): FileSet {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new InputError(`${path} does not exist.`);
     const given = path.replaceAll('\\', '/').replace(/\/+$/, '');
-    const files = filesAt(path, given).filter(({ name }) => CLASS_FILE.test(name));
+    const files = linkedFilesAt(path, given, CLASS_FILE);
     if (files.some(({ name }) => /\.java$/i.test(name))) return [...lombokConfigsAbove(resolve(path), given), ...files];
     if (files.some(({ name }) => !isLombokConfig(name))) return files;
     throw new InputError(`${path} ${stats.isDirectory() ? 'holds no' : 'is not a'} .java, .class, .jar or .avsc file.`);

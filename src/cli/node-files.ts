@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import {
   baseName,
   type ByteSource,
@@ -67,6 +67,24 @@ export function filesAt(path: string, name = basename(resolve(path))): FileSet {
   return readdirSync(path, { withFileTypes: true })
     .filter((entry) => entry.isFile() || entry.isDirectory())
     .flatMap((entry) => filesAt(join(path, entry.name), `${name}/${entry.name}`));
+}
+
+/** The `wanted` files of those, through links too, as a class loader goes. A folder that several paths lead to is read once. */
+export function linkedFilesAt(path: string, name: string, wanted: RegExp, seen = new Set<string>()): FileSet {
+  if (!statSync(path).isDirectory()) return wanted.test(name) ? filesAt(path, name) : [];
+  const real = realpathSync(path);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  return readdirSync(path).flatMap((entry) => {
+    const inner = join(path, entry);
+    if (!existsSync(inner)) {
+      // Without an extension, it may have been a folder.
+      if (extname(entry) !== '' && !wanted.test(entry)) return [];
+      throw new InputError(`${inner} is a link that leads nowhere. Mend it or remove it.`);
+    }
+    const stats = statSync(inner);
+    return stats.isFile() || stats.isDirectory() ? linkedFilesAt(inner, `${name}/${entry}`, wanted, seen) : [];
+  });
 }
 
 /** The file loses its name at once, so it is gone when the process ends, however that happens. */

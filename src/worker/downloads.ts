@@ -8,11 +8,8 @@ import { folderSink } from './sinks/folder-sink.ts';
 let lastZip: ScratchFile | undefined;
 let lastData: ScratchFile | undefined;
 
-/** The dialog's trial can be cancelled, so the result is checked here too. */
 async function exportOf(call: Call, draft: Draft): Promise<Export> {
-  const exporting = await (await import('../core/api/draft.ts')).exportOf(call, givenDraft(draft));
-  await exporting.checkResult();
-  return exporting;
+  return (await import('../core/api/draft.ts')).exportOf(call, givenDraft(draft));
 }
 
 export async function exportToFolder(

@@ -52,7 +52,6 @@ async function migrate(path: string, args: string[], flags: MigrateFlags, comman
   const savepoint = await open(path, flags, progress);
   const exporting = new Export(await upgradeOf(savepoint, await givenJob(savepoint, flags, args, progress)), progress);
   try {
-    await exporting.checkResult();
     if (!sink) return await printEffects(await exporting.dryRun());
     const { effects, entries, bytes } = await exporting.write(sink);
     await printEffects(effects);

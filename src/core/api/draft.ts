@@ -152,7 +152,6 @@ export async function planExport(call: Call, draft: Draft): ReturnType<Export['o
 export async function tryExport(call: Call, draft: Draft): Promise<ExportOutlook> {
   try {
     const exporting = await exportOf(call, draft);
-    await exporting.checkResult();
     return { blockers: [], effects: await exporting.dryRun() };
   } catch (error) {
     const { blockers, isAtEntry } = refusalOf(error);

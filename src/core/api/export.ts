@@ -20,8 +20,6 @@ export interface ExportOutlook {
 
 /** Writes the savepoint that the new job needs, or tells what that would do. `refusalOf` explains what it throws. */
 export class Export {
-  private doubts: readonly CountedEffect[] = [];
-
   constructor(
     private readonly upgrade: Upgrade,
     private readonly progress: Progress,
@@ -43,15 +41,15 @@ export class Export {
 
   /**
    * Refuses what only a check of the result shows: an operator or a kind of state that the new job lacks, or a value
-   * that a record's constructor refuses. Its doubts join the effects of `dryRun` and `write`.
+   * that a record's constructor refuses. It gives the doubts that remain.
    */
-  async checkResult(): Promise<void> {
+  private async checkResult(): Promise<CountedEffect[]> {
     const { savepoint, job } = this.upgrade;
-    if (job.declaration === undefined && !hasRecordCode(savepoint, job)) return;
+    if (job.declaration === undefined && !hasRecordCode(savepoint, job)) return [];
     const effects = await tryEntries(savepoint, job, this.progress, checkAcceptedNames);
     const { blockers, doubts } = await checkResult(savepoint, job, this.progress);
     if (blockers.length > 0) throw new BlockedError(blockers);
-    this.doubts = [...effects.filter(({ code }) => code === 'leaves-forst'), ...doubts].map(
+    return [...effects.filter(({ code }) => code === 'leaves-forst'), ...doubts].map(
       ({ operator, state, path, message }) => ({
         code: 'result-unjudged',
         kind: 'doubt',
@@ -66,22 +64,20 @@ export class Export {
 
   /** Counts what would change and be lost, over every entry. */
   async dryRun(): Promise<readonly CountedEffect[]> {
-    return [
-      ...(await dryRun(this.upgrade.savepoint, this.upgrade.job, this.progress, checkAcceptedNames)),
-      ...this.doubts,
-    ];
+    const { savepoint, job } = this.upgrade;
+    const doubts = await this.checkResult();
+    return [...(await dryRun(savepoint, job, this.progress, checkAcceptedNames)), ...doubts];
   }
 
   /** Reads back what it wrote. If it throws, nothing is left in `sink`. */
   async write(sink: Sink): Promise<ExportSummary> {
-    const summary = await exportSavepoint(
-      this.upgrade.savepoint,
-      this.upgrade.job,
-      sink,
-      this.progress,
-      checkAcceptedNames,
-    );
-    return { ...summary, effects: [...summary.effects, ...this.doubts] };
+    const { savepoint, job } = this.upgrade;
+    const doubts = await this.checkResult().catch(async (error: unknown) => {
+      await sink.discard();
+      throw error;
+    });
+    const summary = await exportSavepoint(savepoint, job, sink, this.progress, checkAcceptedNames);
+    return { ...summary, effects: [...summary.effects, ...doubts] };
   }
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { checkOpened } from '../../../e2e/support/check.ts';
 import { example } from '../../../e2e/support/custom.ts';
 import { openFiles } from '../../../e2e/support/families.ts';
@@ -133,7 +134,7 @@ test('it gives its new snapshot, and words what Flink makes of it', async () => 
 
 test('an export has its values transcoded, and restores', async () => {
   const sink = memorySink();
-  await exportSavepoint(savepoint, await targetJob(savepoint, plan), sink, unwatched);
+  await exportSavepoint(savepoint, await targetJob(savepoint, plan), sink, unwatched, checkAcceptedNames);
   const result = await openFiles(await sink.written(), { registry });
   const tenfold = Object.entries(held).map(([key, heights]) => [key, heights.map((height) => height * 10)]);
   expect(heightsByKey((await dump(result)).lines)).toEqual(Object.fromEntries(tenfold));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { dump, expectedLines, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../e2e/support/json-lines.ts';
 import { migrated, targetJob } from '../../../e2e/support/migration.ts';
@@ -58,9 +59,9 @@ test('a value that does not fit stops the export, and is named', async () => {
 
 test('a dry run counts the values that a removed field loses', async () => {
   const savepoint = await dogs();
-  expect(await dryRun(savepoint, await targetJob(savepoint, {}, dog('public int age;')), unwatched)).toMatchObject([
-    { kind: 'loss', path: 'name', count: 3 },
-  ]);
+  expect(
+    await dryRun(savepoint, await targetJob(savepoint, {}, dog('public int age;')), unwatched, checkAcceptedNames),
+  ).toMatchObject([{ kind: 'loss', path: 'name', count: 3 }]);
 });
 
 test.each<[PlanPatch, string]>([
@@ -133,7 +134,7 @@ test('an export that fails or is cancelled at any write leaves nothing', async (
         return { ...file, write: (bytes) => (left-- === 0 ? Promise.reject(failure) : file.write(bytes)) };
       },
     };
-    await expect(exportSavepoint(savepoint, job, sink, unwatched)).rejects.toBe(failure);
+    await expect(exportSavepoint(savepoint, job, sink, unwatched, checkAcceptedNames)).rejects.toBe(failure);
     expect(await memory.written()).toEqual([]);
   }
 });
@@ -142,9 +143,9 @@ test('a result that does not read back is discarded', async () => {
   const savepoint = await shop();
   const memory = memorySink();
   const sink: Sink = { ...memory, written: async () => (await memory.written()).slice(1) };
-  await expect(exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched)).rejects.toThrow(
-    'cannot be read back',
-  );
+  await expect(
+    exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched, checkAcceptedNames),
+  ).rejects.toThrow('cannot be read back');
   expect(await memory.written()).toEqual([]);
 });
 
@@ -163,8 +164,8 @@ test('key groups that come out of order are refused, and nothing is left', async
     },
   }));
   const sink = memorySink();
-  await expect(exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched)).rejects.toThrow(
-    /Key group \d+ came out of order/,
-  );
+  await expect(
+    exportSavepoint(savepoint, await targetJob(savepoint), sink, unwatched, checkAcceptedNames),
+  ).rejects.toThrow(/Key group \d+ came out of order/);
   expect(await sink.written()).toEqual([]);
 });

@@ -25,7 +25,7 @@ export async function tryEntries(
   savepoint: Savepoint,
   targetJob: TargetJob,
   progress: Progress,
-  checkEffects?: EffectsCheck,
+  checkEffects: EffectsCheck,
 ): Promise<readonly CountedEffect[]> {
   const known = dryRuns.get(targetJob);
   if (known) return known;
@@ -44,7 +44,7 @@ export async function dryRun(
   savepoint: Savepoint,
   targetJob: TargetJob,
   progress: Progress,
-  checkEffects?: EffectsCheck,
+  checkEffects: EffectsCheck,
 ): Promise<readonly CountedEffect[]> {
   const effects = await tryEntries(savepoint, targetJob, progress, checkEffects);
   refuseLosses(targetJob, effects);
@@ -57,7 +57,7 @@ export async function exportSavepoint(
   targetJob: TargetJob,
   sink: Sink,
   progress: Progress,
-  checkEffects?: EffectsCheck,
+  checkEffects: EffectsCheck,
 ): Promise<ExportSummary> {
   const input = await exportInput(savepoint, targetJob, checkEffects);
   const tasks = await planExport(input, progress);

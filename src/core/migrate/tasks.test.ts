@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { targetJob } from '../../../e2e/support/migration.ts';
 import { unwatched } from '../io/progress.ts';
@@ -27,7 +28,7 @@ function elsewhere(path: string, plan = {}, classes?: Record<string, string>) {
     const savepoint = await openFolder(fixture(path));
     return [savepoint, await targetJob(savepoint, plan, classes)] as const;
   };
-  const input = async () => exportInput(...(await open()));
+  const input = async () => exportInput(...(await open()), checkAcceptedNames);
   const sink = memorySink();
   async function results() {
     const tasks = throughJson(await planExport(await input(), unwatched));
@@ -63,7 +64,7 @@ test.each([
 ])('shuffled tasks that pass through JSON give the same savepoint for %s', async (_name, path, plan, classes?) => {
   const shuffled = elsewhere(path, plan, classes);
   const sink = memorySink();
-  const summary = await exportSavepoint(...(await shuffled.open()), sink, unwatched);
+  const summary = await exportSavepoint(...(await shuffled.open()), sink, unwatched, checkAcceptedNames);
   expect(await shuffled.commit(await shuffled.results())).toEqual(summary);
   expect(await filesOf(shuffled.sink)).toEqual(await filesOf(sink));
 });

@@ -27,10 +27,10 @@ export interface ExportInput {
   readonly result: Savepoint;
   /** Its operators, by their ids in the input. */
   readonly operators: ReadonlyMap<string, Operator>;
-  readonly checkEffects?: EffectsCheck | undefined;
+  readonly checkEffects: EffectsCheck;
 }
 
-/** The caller's own check of the whole export, before its losses are decided. It refuses by throwing. */
+/** Throws for an accepted name that is no loss. It is handed in, since only `check` knows the losses of a restore. */
 export type EffectsCheck = (savepoint: Savepoint, job: TargetJob, effects: readonly CountedEffect[]) => Promise<void>;
 
 /** Writes one subtask of one operator, with its range of key groups. */
@@ -56,7 +56,7 @@ export interface ExportSummary extends Written {
 export async function exportInput(
   savepoint: Savepoint,
   targetJob: TargetJob,
-  checkEffects?: EffectsCheck,
+  checkEffects: EffectsCheck,
 ): Promise<ExportInput> {
   const migration = await planMigration(savepoint, targetJob);
   refuseIfBlocked(migration);
@@ -162,7 +162,7 @@ export async function sumUp(
   }
   for (const { report } of results) sum.add(report);
   refuseAfterReading(savepoint, targetJob, sum);
-  await checkEffects?.(savepoint, targetJob, sum.countedEffects);
+  await checkEffects(savepoint, targetJob, sum.countedEffects);
   return sum.countedEffects;
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { dog, field, json, record, RECORD_CASES, size } from '../../../../e2e/support/avro-cases.ts';
 import { type AvroOutcome, migration, oursAndFlinks, readerOf } from '../../../../e2e/support/avro.ts';
 import { openFiles } from '../../../../e2e/support/families.ts';
@@ -51,7 +52,7 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
     const [savepoint, sink] = [await open(), memorySink()];
     const plan = { ...EMPTY_PLAN, acceptLoss: ['field-renamed:com.acme.shop.Order.coupon'] };
     const job = await makeTargetJob(savepoint, { plan, classFiles: filesAt(fixture('avro/new')) });
-    await exportSavepoint(savepoint, job, sink, unwatched);
+    await exportSavepoint(savepoint, job, sink, unwatched, checkAcceptedNames);
     const { lines } = await dump(await openFiles(await sink.written()));
     expect(comparable(lines)).toEqual(comparable(text('expected-new.jsonl')));
   });
@@ -103,6 +104,15 @@ describe('a plan', () => {
       { x: 'S' },
       { x: 'S' },
     ],
+    [
+      'replaces plain nulls in a union',
+      one('null'),
+      one(['null', 'int']),
+      fields({ field: 'x', whenNull: 5 }),
+      { x: null },
+      { x: 5 },
+    ],
+    ['replaces plain nulls', one('null'), one('int'), fields({ field: 'x', whenNull: 5 }), { x: null }, { x: 5 }],
     ['replaces nulls', one(['null', 'int']), one('int'), fields({ field: 'x', whenNull: 5 }), { x: null }, { x: 5 }],
     [
       'keeps a time across units',

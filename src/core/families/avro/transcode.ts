@@ -90,6 +90,7 @@ class Transcoder {
 
   compile(resolution: Resolution, context: TranscodeContext, holder?: Holder): Transcode | undefined {
     const { writer, reader } = resolution;
+    if (writer.kind === 'null' && holder?.whenNull) return writing(holder.whenNull);
     switch (resolution.kind) {
       case 'record':
         return this.record(resolution, context);
@@ -178,13 +179,11 @@ class Transcoder {
     context: TranscodeContext,
     holder: Holder | undefined,
   ): Transcode | undefined {
-    const whenNull = holder?.whenNull;
     let staysInPlace = true;
     const compiled = branches.map((branch, stored): Transcode | undefined => {
-      const replacesNull = whenNull !== undefined && branch.writer.kind === 'null';
+      const replacesNull = holder?.whenNull !== undefined && branch.writer.kind === 'null';
       if (replacesNull || branch.kind !== 'into-union') {
         staysInPlace = false;
-        if (replacesNull) return writing(whenNull);
         return this.compile(branch, context, holder) ?? copyOf(branch.writer);
       }
       const changed = this.compile(branch.inner, context, holder);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { classesAt } from '../../../../e2e/support/classes.ts';
 import { decodingWith } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
@@ -35,7 +36,7 @@ async function migrate({ flink, classes, plan = { version: 1 }, old = oldClasses
   const { result, log, newDecoding } = await planMigration(savepoint, job);
   return {
     blockers: log.blockers,
-    effects: async () => (await dryRun(savepoint, job, unwatched)).filter(({ count }) => count > 0),
+    effects: async () => (await dryRun(savepoint, job, unwatched, checkAcceptedNames)).filter(({ count }) => count > 0),
     values: async () => Object.fromEntries(valuesOf((await dump({ ...result, decoding: newDecoding })).lines)),
   };
 }
