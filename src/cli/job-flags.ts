@@ -5,6 +5,7 @@ import type { JobDeclaration, JobLaunch, SnapshotRegistry } from '../core/api/pr
 import type { GivenJob } from '../core/api/target-job.ts';
 import type { Savepoint } from '../core/api/types.ts';
 import { readClassFiles } from './classes.ts';
+import { localPath, localPaths } from './paths.ts';
 import { jobFileAt, open, type OpenFlags, openOptions, planAt } from './open.ts';
 
 /** The flags that find a job and say how it is started. */
@@ -37,6 +38,7 @@ export function withLaunchFlags(command: Command): Command {
     .option(
       '--flink-lib <folder>',
       "a Flink distribution's lib folder; a JVM then runs the job's code up to execute()",
+      localPath,
     );
 }
 
@@ -45,8 +47,9 @@ export function withJobFlags(command: Command): Command {
     .option(
       '--classes <path...>',
       "all of the new job's classes: its jar, or .java, .class and .avsc files, or folders",
+      localPaths,
     )
-    .option('--new-savepoint <path>', 'a savepoint of the new job, or what describe printed for it')
+    .option('--new-savepoint <path>', 'a savepoint of the new job, or what describe printed for it', localPath)
     .option('--accept-loss <name...>', 'losses that are meant, by the names that check gives them, or all');
 }
 
@@ -95,9 +98,7 @@ export async function openWithoutData(
     throw new InputError(`${path} has all that is read of the old job. Give --old-classes to describe instead.`);
   const { openJob } = await import('../core/api/describe.ts');
   const built =
-    isJar &&
-    flinkLib !== undefined &&
-    (await probed([path, ...oldClasses], options.launch, { ...flags, flinkLib }));
+    isJar && flinkLib !== undefined && (await probed([path, ...oldClasses], options.launch, { ...flags, flinkLib }));
   return openJob(file, { ...(await openOptions(flags)), ...options, flink, ...built });
 }
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { CancelledError, ExplorerError } from '../core/api/io.ts';
-import { localisePaths } from './paths.ts';
 import { INTERRUPTED, stopThreads } from './process.ts';
 import { examplesText, EXIT, print, tell } from './terminal.ts';
 
@@ -12,7 +11,6 @@ const program = new Command('savepoint-explorer')
   .addHelpText('after', examplesText(['--port 8080', 'inspect savepoint-3c7c0a', 'check --help']))
   .configureOutput({ writeOut: (text) => (help += text), outputError: (text) => tell(text.trimEnd()) })
   .enablePositionalOptions()
-  .hook('preAction', (_, command) => localisePaths(command))
   .exitOverride();
 
 const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {

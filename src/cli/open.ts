@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { type ByteSource, InputError, type Progress } from '../core/api/io.ts';
 import { isJobFile, noDataError, openAsGiven, type OpenOptions, readPlan } from '../core/api/open.ts';
 import type { Plan, Savepoint } from '../core/api/types.ts';
 import { loadPlugins, readClassFiles } from './classes.ts';
 import { filesAt, savepointFiles } from './node-files.ts';
 import { startThread } from './process.ts';
+import { localPath, localPaths } from './paths.ts';
 import { examplesText } from './terminal.ts';
 
 export interface OpenFlags {
@@ -36,14 +37,10 @@ export function savepointCommand(
   return program
     .command(name)
     .description(description)
-    .argument('<path>', `${otherPaths}a savepoint or checkpoint folder, its _metadata, or an archive of it`)
-    .option('--old-classes <path...>', 'the classes that wrote it, for values stored without a schema')
-    .option('--plan <file>', 'a plan; commands that only read take its serializer layouts')
-    .addOption(
-      new Option('--plugin <module>', 'a module that defines custom serializers').argParser(
-        (path: string, earlier: string[] | undefined) => [...(earlier ?? []), path],
-      ),
-    )
+    .argument('<path>', `${otherPaths}a savepoint or checkpoint folder, its _metadata, or an archive of it`, localPath)
+    .option('--old-classes <path...>', 'the classes that wrote it, for values stored without a schema', localPaths)
+    .option('--plan <file>', 'a plan; commands that only read take its serializer layouts', localPath)
+    .option('--plugin <module>', 'a module that defines custom serializers', localPaths)
     .option(
       '--threads <number>',
       'to filter, dump or migrate a large state (default: the cores, up to 4)',

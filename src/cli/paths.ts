@@ -1,11 +1,13 @@
 import { fileURLToPath } from 'node:url';
-import type { Command } from 'commander';
 import { InputError } from '../core/api/io.ts';
 
 // One letter before a colon is a drive of Windows.
 const SCHEME = /^(file(?=:)|[a-z][a-z\d+.-]+(?=:[/\\]))/i;
 
-/** A path as it is, or that of a `file:` URL. Any other URL would be taken for a folder with a colon in its name. */
+/**
+ * The parser of an argument or a flag that is a path: it stays as it is, or is that of a `file:` URL. Any other URL
+ * would be taken for a folder with a colon in its name.
+ */
 export function localPath(given: string): string {
   const scheme = SCHEME.exec(given)?.[0].toLowerCase();
   if (scheme === undefined) return given;
@@ -20,20 +22,5 @@ export function localPath(given: string): string {
   throw new InputError(`${given} does not name a local file. Write file:// and then an absolute path.`);
 }
 
-/** What the help calls a value that is a path. */
-const PATH_VALUE = /[<[](path|folder|file|module|after)(\.\.\.)?[>\]]/;
-
-const localPaths = (given: string | string[]): string | string[] =>
-  Array.isArray(given) ? given.map(localPath) : localPath(given);
-
-/** Puts each path that a command was given through `localPath`, so that no argument or flag can go without. */
-export function localisePaths(command: Command): void {
-  command.registeredArguments.forEach((argument, at) => {
-    const given = command.processedArgs[at] as string | string[] | undefined;
-    if (given !== undefined && PATH_VALUE.test(`<${argument.name()}>`)) command.processedArgs[at] = localPaths(given);
-  });
-  for (const option of command.options.filter(({ flags }) => PATH_VALUE.test(flags))) {
-    const given = command.getOptionValue(option.attributeName()) as string | string[] | undefined;
-    if (given !== undefined) command.setOptionValue(option.attributeName(), localPaths(given));
-  }
-}
+/** The parser of a flag that takes several paths, or is repeated. */
+export const localPaths = (given: string, earlier: readonly string[] = []): string[] => [...earlier, localPath(given)];

@@ -49,7 +49,7 @@ function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
   const showsMigrated = wantsMigrated && migrated?.detail !== undefined;
   const detail = showsMigrated ? migrated.detail! : stored;
   const parts = [...(selected?.node ? [selected.node] : []), ...allNodes(stored.nodes)];
-  const reason = parts.find(({ kind }) => kind === 'raw')?.reason;
+  const raw = parts.find(({ kind }) => kind === 'raw');
   const withData = parts.find(({ data }) => data);
   const pair = pointed ?? selected;
   const range = (underByte ?? (showsMigrated ? pair?.other : pair?.node))?.range;
@@ -64,7 +64,7 @@ function Detail({ stored, migrated, onMore }: DetailProps): ReactNode {
               </Notice>
             ),
         )}
-        {reason && <RawNotice reason={reason} />}
+        {raw && <RawNotice {...raw} />}
         <ValueTree
           label="Fields of the entry"
           nodes={stored.nodes}

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { formatCount, plural } from '../../core/api/amounts.ts';
-import type { ByteRange, ShownBytes } from '../../core/api/types.ts';
+import type { ByteRange, ShownBytes, ValueNode } from '../../core/api/types.ts';
 import type { PickedFile } from '../../worker/files.ts';
 import { useCall } from '../client/hooks.ts';
 import { DropZone } from '../open/drop-zone.tsx';
@@ -108,8 +108,8 @@ export function ProtobufView({ label, bytes }: { readonly label: string; readonl
 const addOldClasses = (files: readonly PickedFile[]): void => addFiles('classes', files);
 
 /** Says why a part is raw. Where the classes that wrote it would help, it takes them. */
-export function RawNotice({ reason }: { readonly reason: string }): ReactNode {
-  if (!/class is needed/.test(reason))
+export function RawNotice({ reason, needsClass }: Pick<ValueNode, 'reason' | 'needsClass'>): ReactNode {
+  if (!needsClass)
     return (
       <Notice banner tone="warning" title="Shown raw.">
         {reason}

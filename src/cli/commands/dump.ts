@@ -3,6 +3,7 @@ import { DATA_FORMATS, dump } from '../../core/api/dump.ts';
 import { InputError, printable } from '../../core/api/io.ts';
 import type { DataFormat, EntryFilter, Selection } from '../../core/api/types.ts';
 import { open, type OpenFlags, savepointCommand } from '../open.ts';
+import { localPaths } from '../paths.ts';
 import { printEach, reportProblem, terminalProgress } from '../terminal.ts';
 
 interface DumpFlags extends Selection, OpenFlags, Pick<EntryFilter, 'where' | 'text'> {
@@ -23,7 +24,7 @@ export function addDump(program: Command): void {
     )
     .option('--text <text>', 'only entries with this text in a key or a value, in any case')
     .addOption(new Option('--format <format>', 'csv and parquet take one state').choices(DATA_FORMATS).default('jsonl'))
-    .option('--classes <path...>', 'the same as --old-classes')
+    .option('--classes <path...>', 'the same as --old-classes', localPaths)
     .action(async (path: string, flags: DumpFlags) => {
       const { format, where, text } = flags;
       const { isTTY } = process.stdout;

@@ -9,6 +9,7 @@ import { givenJob, type JobFlags, withJobFlags } from '../job-flags.ts';
 import { folderSink } from '../node-sink.ts';
 import { open, savepointCommand } from '../open.ts';
 import { interruption } from '../process.ts';
+import { localPath } from '../paths.ts';
 import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
 interface MigrateFlags extends JobFlags {
@@ -75,7 +76,7 @@ export function addMigrate(program: Command): void {
       ['savepoint-3c7c0a --classes job.jar --plan plan.json --out migrated', 'checkpoints/chk-42 --out as-savepoint'],
     ),
   )
-    .option('--out <folder>', 'a new or empty folder')
+    .option('--out <folder>', 'a new or empty folder', localPath)
     .option('--dry-run', 'count what would change and be lost, and write nothing')
     .action(migrate);
 }

@@ -6,6 +6,10 @@ import { checkFolder } from '../../../e2e/support/check.ts';
 import { fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { migrated } from '../../../e2e/support/migration.ts';
 import { readClassFiles } from '../../cli/classes.ts';
+import { Export } from '../api/export.ts';
+import { unwatched } from '../io/progress.ts';
+import { memorySink } from '../io/sink.ts';
+import { makeTargetJob } from '../job/target-job.ts';
 import { loadClasses } from '../java/library.ts';
 
 // What the new job's code and its build decide, though no snapshot shows it.
@@ -65,6 +69,18 @@ describe("a record's constructor", () => {
     const classes = dog('Registry.check(name);');
     const answer = async (oldClasses) => (await checkFolder(savepoint, { classes, oldClasses, exported })).restores;
     expect([await answer(classes), await answer(dog('')), await answer(undefined)]).toEqual([true, null, null]);
+  });
+
+  test('stops an export, tried or written, of entries that it refuses', async () => {
+    const opened = await openFolder(savepoint);
+    const job = await makeTargetJob(opened, {
+      plan: { version: 1 },
+      classFiles: readClassFiles([jar('checked-record')]),
+    });
+    const exporting = new Export({ savepoint: opened, job }, unwatched);
+    const refusal = { blockers: [{ code: 'record-refuses-values' }] };
+    await expect(exporting.dryRun()).rejects.toMatchObject(refusal);
+    await expect(exporting.write(memorySink())).rejects.toMatchObject(refusal);
   });
 
   test('accepts an export without the entries that it refuses', async () => {

@@ -48,9 +48,8 @@ function plannerDoubts(
   // With no version named, the job stays on the one that it ran on.
   if ((input.flink ?? plan.flink) === undefined) return [];
   if (declaration || operator.uid !== null || savepoint.metadata.version === newestMetadata(flink)) return [];
-  const isSql = ({ className }: Snapshot): boolean => className.startsWith('org.apache.flink.table.');
-  if (![...snapshotsOf(savepoint, operator, 'key'), ...snapshotsOf(savepoint, operator, 'value')].some(isSql))
-    return [];
+  const stored = [...snapshotsOf(savepoint, operator, 'key'), ...snapshotsOf(savepoint, operator, 'value')];
+  if (!stored.some(({ holdsSqlRows }) => holdsSqlRows)) return [];
   const message = `It holds SQL state of another version, and the planner of Flink ${versionText(flink)} may give the query other operators and states. Check against a savepoint of the new job (--new-savepoint).`;
   return [doubt('sql-plan', message, { operator: operator.id })];
 }

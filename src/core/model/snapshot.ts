@@ -120,6 +120,8 @@ export interface TypeSerializerSnapshot {
    * layout. Equal snapshots then hide a changed class, and another major version of Flink misreads the bytes.
    */
   readonly schemalessFormat?: string;
+  /** Its values are rows in the form that the operators of a SQL query keep their keys and their state in. */
+  readonly holdsSqlRows?: boolean;
   /** Given only if, but for these words, values show no text other than that of their `children`. */
   readonly ownWords?: readonly string[];
   /** Writes the body, which follows the class name and the version. What was read is written back the same. */

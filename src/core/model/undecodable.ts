@@ -8,11 +8,19 @@ export class Undecodable extends ExplorerError {
   override name = 'Undecodable';
   /** What was decoded before the unknown bytes, by the serializer that passed this on last. */
   partial: { readonly owner: TypeSerializer; readonly value: Value } | undefined;
+
+  /** `needsClass` is the class that wrote the bytes, where giving it would decode them. */
+  constructor(
+    message: string,
+    readonly needsClass?: string,
+  ) {
+    super(message);
+  }
 }
 
-export function opaqueSerializer(reason: string): TypeSerializer {
+export function opaqueSerializer(reason: string, needsClass?: string): TypeSerializer {
   const refuse = (): never => {
-    throw new Undecodable(reason);
+    throw new Undecodable(reason, needsClass);
   };
   return { length: VARIABLE_LENGTH, read: refuse, skip: refuse, write: refuse };
 }
@@ -20,7 +28,7 @@ export function opaqueSerializer(reason: string): TypeSerializer {
 /** What can be shown of the value that `serializer` failed to read from `start`: its sound part, or raw bytes. */
 export function salvage(error: Undecodable, serializer: TypeSerializer, input: ByteReader, start: number): Value {
   if (error.partial?.owner === serializer) return error.partial.value;
-  return rawValue(input.bytes.subarray(start, input.end), error.message);
+  return rawValue(input.bytes.subarray(start, input.end), error.message, error.needsClass);
 }
 
 /** Stands for a field that follows undecodable bytes, and lies somewhere in them. */

@@ -17,8 +17,9 @@ export interface RawValue extends ValueObject {
   readonly '@reason': string;
 }
 
-export function rawValue(bytes: Uint8Array, reason: string): RawValue {
-  return { '@raw': toBase64(bytes), '@reason': reason };
+/** Where the class that wrote the bytes would decode them, `@needsClass` names it. */
+export function rawValue(bytes: Uint8Array, reason: string, needsClass?: string): RawValue {
+  return { '@raw': toBase64(bytes), '@reason': reason, ...(needsClass !== undefined && { '@needsClass': needsClass }) };
 }
 
 export function isArray(value: Value | undefined): value is readonly Value[] {

@@ -11,6 +11,8 @@ export interface Shown {
   readonly text: string;
   /** Why the bytes are raw, or a note stands in for the value. */
   readonly reason?: string | undefined;
+  /** The class that wrote the raw bytes would decode them. */
+  readonly needsClass?: boolean;
 }
 
 const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}…` : text);
@@ -45,7 +47,8 @@ function kindOf(value: Value): ShownKind {
 
 /** A value in about `length` characters. `type` tells bytes from a string, since both decode to one. */
 export function show(value: Value, length: number, type: DataType = TYPES.opaque): Shown {
-  if (isRaw(value)) return { kind: 'raw', text: preview(value, length), reason: value['@reason'] };
+  if (isRaw(value))
+    return { kind: 'raw', text: preview(value, length), reason: value['@reason'], needsClass: '@needsClass' in value };
   if (type.kind === 'bytes' && typeof value === 'string')
     return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
   if (typeof value === 'string' && (isNumeric(type) || isTime(type)))

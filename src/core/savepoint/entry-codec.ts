@@ -75,12 +75,12 @@ export class EntryCodec {
   }
 
   /** For a timer, this has its `value` too. */
-  key({ input, bounds, unsplit }: EntryBatch, index: number): EntryKey & Partial<Entry> {
+  key({ input, bounds, unsplit, needsClass }: EntryBatch, index: number): EntryKey & Partial<Entry> {
     const at = index * BOUNDS_PER_ENTRY;
     const parts =
       unsplit === undefined
         ? (readBounded(this.keySerializer, input, bounds[at]!, bounds[at + 1]!) as ValueObject)
-        : rawValue(new Uint8Array(0), unsplit);
+        : rawValue(new Uint8Array(0), unsplit, needsClass);
     if (isRaw(parts)) return isKeyed(this.kind) ? { key: parts } : this.kind === 'broadcast' ? { mapKey: parts } : {};
     if (!this.hidesNamespace) return parts;
     const { value, key, mapKey } = parts as Record<keyof Entry, Value>;
@@ -88,9 +88,10 @@ export class EntryCodec {
     return this.schema.mapKey ? { key, mapKey } : { key };
   }
 
-  value({ input, bounds, unsplit }: EntryBatch, index: number): Value | undefined {
+  value({ input, bounds, unsplit, needsClass }: EntryBatch, index: number): Value | undefined {
     const at = index * BOUNDS_PER_ENTRY;
-    if (unsplit !== undefined) return rawValue(input.bytes.subarray(bounds[at + 2], bounds[at + 3]), unsplit);
+    if (unsplit !== undefined)
+      return rawValue(input.bytes.subarray(bounds[at + 2], bounds[at + 3]), unsplit, needsClass);
     return this.valueSerializer && readBounded(this.valueSerializer, input, bounds[at + 2]!, bounds[at + 3]!);
   }
 

@@ -38,6 +38,8 @@ export interface EntryBatch {
   readonly progress: number;
   /** Why the entries could not be told apart. The batch then has one entry, whose value holds them all. */
   readonly unsplit?: string | undefined;
+  /** The class with which they could be. */
+  readonly needsClass?: string | undefined;
 }
 
 export function entryCount(batch: EntryBatch): number {

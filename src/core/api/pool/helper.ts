@@ -29,7 +29,7 @@ export interface RemoteOpenOptions extends Pick<OpenOptions, 'layouts'> {
 /** Indexes in `Savepoint.operators` and `Operator.subtasks`. */
 export type ReaderAddress = readonly [operator: number, subtask: number, slot: ReaderSlot];
 
-export interface SentBatch extends PackedEntries, Pick<EntryBatch, 'state' | 'keyGroup' | 'unsplit'> {}
+export interface SentBatch extends PackedEntries, Pick<EntryBatch, 'state' | 'keyGroup' | 'unsplit' | 'needsClass'> {}
 
 type Runner = TaskRunner<never, unknown>;
 type Run = (batch: EntryBatch) => unknown;

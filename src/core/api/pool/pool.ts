@@ -96,8 +96,8 @@ class Member {
   }
 
   run(task: Task, address: ReaderAddress, batch: EntryBatch, span: readonly [number, number]): Promise<unknown> {
-    const { state, keyGroup, unsplit } = batch;
-    const sent = { ...packEntries(batch, span), state, keyGroup, unsplit };
+    const { state, keyGroup, unsplit, needsClass } = batch;
+    const sent = { ...packEntries(batch, span), state, keyGroup, unsplit, needsClass };
     return new Promise((resolve) => {
       const end = (reply: unknown): void => {
         this.waiting.delete(end);

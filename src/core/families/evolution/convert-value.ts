@@ -38,6 +38,8 @@ const ELEMENTS = new Map<string, TypeSerializerSnapshot>([
 
 const kindOf = (snapshot: TypeSerializerSnapshot): Kind | undefined =>
   snapshot.enumType ? 'enum' : KINDS.get(snapshot.className);
+/** A single value of Flink's own, such as a number, a time or a constant. */
+export const isScalar = (snapshot: TypeSerializerSnapshot): boolean => kindOf(snapshot) !== undefined;
 const isNumber = (kind: Kind | undefined): boolean => kind === 'whole' || kind === 'floating' || kind === 'big';
 const same: Convert = (value) => value;
 const textOf = (value: Value): string => String(value as string | number | bigint | boolean);

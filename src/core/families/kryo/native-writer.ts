@@ -11,7 +11,7 @@ import { ARRAY_LIST, LIST, MAP, SET } from '../basic/collections.ts';
 import { NULLABLE } from '../basic/nullable.ts';
 import { STRING } from '../basic/string.ts';
 import { TUPLE } from '../basic/tuple.ts';
-import { converter } from '../evolution/convert-value.ts';
+import { converter, isScalar } from '../evolution/convert-value.ts';
 import type { TranscodeContext } from '../evolution/transcode.ts';
 import { PojoSnapshot } from '../pojo/snapshot.ts';
 import { isCollectionOf, scalarSnapshot } from './convert-node.ts';
@@ -25,6 +25,18 @@ const EXACT = '@exact';
 // What Flink's own serializers make on reading, and the classes that lose nothing by that.
 const PLAIN_COLLECTION =
   /^java\.util\.(ArrayList|HashSet|HashMap|Arrays\$ArrayList|Collections\$(Empty|Singleton)\w+|ImmutableCollections\$\w+)$/;
+
+const CONTAINERS = new Set(
+  [...Object.values(PRIMITIVE_ARRAYS), STRING_ARRAY, OBJECT_ARRAY, TUPLE, LIST, ARRAY_LIST, SET, MAP].map(
+    ({ className }) => className,
+  ),
+);
+
+/** Whether `NativeWriter` has a way to write a whole value with this serializer. */
+export function canWriteNatively(target: Snapshot): boolean {
+  if (target.className === NULLABLE.className) return canWriteNatively(target.children[0]!.snapshot);
+  return target instanceof PojoSnapshot || CONTAINERS.has(target.className) || isScalar(target);
+}
 
 /** Writes objects that Kryo stored with Flink's own serializers. The parts that stay under Kryo are written as graphs. */
 export class NativeWriter {

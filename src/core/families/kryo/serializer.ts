@@ -80,7 +80,9 @@ export function kryoSerializer(type: KryoType, context: RestoreContext & Watched
       );
       input.pos = end;
       if (graph.stop)
-        throw Object.assign(new Undecodable(graph.stop.message), { partial: { owner: serializer, value } });
+        throw Object.assign(new Undecodable(graph.stop.message, graph.stop.needsClass), {
+          partial: { owner: serializer, value },
+        });
       return value;
     },
     skip(input) {

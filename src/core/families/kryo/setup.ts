@@ -33,6 +33,7 @@ export class ClassNeeded extends Undecodable {
       isJdk(className)
         ? `Kryo stored a ${className} by its private fields, which are not known.`
         : `Kryo stored ${className} without its schema: that class is needed.`,
+      isJdk(className) ? undefined : className,
     );
   }
 }

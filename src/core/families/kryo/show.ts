@@ -51,7 +51,11 @@ class Shower {
     this.shown.add(node);
     if (node.shape === 'scalar') return node.value;
     if (node.shape === 'unread' || node.header.some((comparator) => comparator && comparator.end === undefined))
-      return rawValue(this.input.bytes.subarray(node.start, this.input.end), this.graph.stop!.message);
+      return rawValue(
+        this.input.bytes.subarray(node.start, this.input.end),
+        this.graph.stop!.message,
+        this.graph.stop!.needsClass,
+      );
     if (this.open.size >= LIMITS.nesting)
       return rawValue(NO_BYTES, 'It repeats an earlier part of the value, too deep to show.');
     this.open.add(node);
@@ -84,7 +88,11 @@ class Shower {
     );
     const isCut = node.end === undefined && (values.length < node.size || values.length === 0);
     if (isCut && values.length === 0)
-      return rawValue(this.input.bytes.subarray(node.start, this.input.end), this.graph.stop!.message);
+      return rawValue(
+        this.input.bytes.subarray(node.start, this.input.end),
+        this.graph.stop!.message,
+        this.graph.stop!.needsClass,
+      );
     const rest = (count: number): Value[] =>
       count > 0 ? [rawValue(NO_BYTES, `${count} more follow, somewhere in the bytes that could not be decoded.`)] : [];
     if (!isMap) return isCut ? [...values, ...rest(node.size - values.length)] : values;

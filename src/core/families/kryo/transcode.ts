@@ -14,7 +14,7 @@ import { convertNode, scalarElements } from './convert-node.ts';
 import { declaredClasses } from './differences.ts';
 import { elementOf, type Part } from './graph.ts';
 import { mapGraph } from './map-graph.ts';
-import { NativeWriter } from './native-writer.ts';
+import { canWriteNatively, NativeWriter } from './native-writer.ts';
 import { graphReader, type StoredGraph } from './serializer.ts';
 import { isFlink1Instance } from './settings.ts';
 import { ClassNeeded, KryoSetup } from './setup.ts';
@@ -206,7 +206,7 @@ const OUT_OF_KRYO: MigrationRule = {
   followsClassRules: true,
   applies: (old, next, { job, convert }) =>
     old instanceof KryoSnapshot &&
-    ['built-in', 'pojo', 'enum'].includes(next.describe().family) &&
+    canWriteNatively(next) &&
     (convert || classRule(job.plan, old.userClass) !== undefined),
   compile(old, next, context) {
     const source = new Source(old as KryoSnapshot, undefined, context);

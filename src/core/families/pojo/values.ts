@@ -47,7 +47,7 @@ export function pojoSerializer(snapshot: PojoSnapshot, context: RestoreContext):
     if (!found) {
       const stored =
         snapshot.subclasses.find((known) => known.name === name)?.snapshot ?? context.snapshotOfClass?.(name);
-      found = stored ? context.nested(stored, '') : opaqueSerializer(missingSubclassReason(name));
+      found = stored ? context.nested(stored, '') : opaqueSerializer(missingSubclassReason(name), name);
       subclasses.set(name, found);
     }
     return found;

@@ -81,7 +81,8 @@ export function rawContent(inner: TypeSerializer): TypeSerializer {
         own.expectEnd('a RAW value');
         return value;
       } catch (error) {
-        if (error instanceof Undecodable || error instanceof FormatError) return rawValue(bytes, error.message);
+        if (error instanceof Undecodable) return rawValue(bytes, error.message, error.needsClass);
+        if (error instanceof FormatError) return rawValue(bytes, error.message);
         throw error;
       }
     },

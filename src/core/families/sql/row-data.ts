@@ -41,6 +41,7 @@ export const KIND_COLUMN: Column = { label: 'kind', path: ['kind'], type: 'RowKi
 export class RowDataSnapshot implements TypeSerializerSnapshot {
   readonly className = CLASS_NAME;
   readonly version = VERSION;
+  readonly holdsSqlRows = true;
   readonly children: readonly NestedSnapshot[];
   readonly fields: readonly SqlField[];
 

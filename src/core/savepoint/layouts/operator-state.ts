@@ -46,7 +46,7 @@ function split(
   info: StateInfo,
   elements: number,
   decoding: DecodeContext,
-): Pick<EntryBatch, 'bounds' | 'unsplit'> {
+): Pick<EntryBatch, 'bounds' | 'unsplit' | 'needsClass'> {
   const whole = [region.pos, region.pos, region.pos, region.end];
   if (info.kind !== 'broadcast' && elements === 1) return { bounds: whole };
   const schema = schemaOf(info, undefined);
@@ -63,7 +63,7 @@ function split(
       bounds.push(input.pos);
     }
   } catch (error) {
-    if (error instanceof Undecodable) return { bounds: whole, unsplit: error.message };
+    if (error instanceof Undecodable) return { bounds: whole, unsplit: error.message, needsClass: error.needsClass };
     throw error;
   }
   input.expectEnd(`the state ${info.name}`);

@@ -92,7 +92,7 @@ export class UnframedGroupReader {
         builder.bounds.length = bounds;
         if (error instanceof Undecodable) {
           if (builder.bounds.length > 0) yield this.batch(state, first);
-          if (firstWanted <= index) yield await this.unsplit(cursor, state, index, error.message);
+          if (firstWanted <= index) yield await this.unsplit(cursor, state, index, error);
           return false;
         }
         if (error instanceof TruncatedError && error.reader === input) await widen(cursor, error, start);
@@ -106,7 +106,12 @@ export class UnframedGroupReader {
     return true;
   }
 
-  private async unsplit(cursor: Cursor, state: number, index: number, reason: string): Promise<EntryBatch> {
+  private async unsplit(
+    cursor: Cursor,
+    state: number,
+    index: number,
+    { message: reason, needsClass }: Undecodable,
+  ): Promise<EntryBatch> {
     const { out } = this.builder;
     do {
       const { input } = cursor;
@@ -114,7 +119,10 @@ export class UnframedGroupReader {
       out.copy(input.take(input.remaining));
     } while (await cursor.fill(1));
     this.builder.add(0, 0);
-    return this.batch(state, index, `${reason} Without it, the entries of this layout cannot be told apart.`);
+    return {
+      ...this.batch(state, index, `${reason} Without it, the entries of this layout cannot be told apart.`),
+      needsClass,
+    };
   }
 
   /** Marks the states that lie somewhere after the undecodable entries of `blocker`. */

@@ -1,0 +1,22 @@
+import { readdirSync } from 'node:fs';
+import { Command } from 'commander';
+import { expect, test } from 'vitest';
+import { localPath, localPaths } from './paths.ts';
+
+test('whatever the help calls a path takes file: URLs and refuses others', async () => {
+  const program = new Command();
+  for (const file of readdirSync(new URL('commands', import.meta.url)).filter((name) => !name.includes('.test.'))) {
+    const exported = await import(`./commands/${file.replace('.ts', '')}.ts`);
+    for (const name of Object.keys(exported)) if (name.startsWith('add')) exported[name](program);
+  }
+  const paths = program.commands
+    .flatMap(({ options, registeredArguments }) => [
+      ...options.map(({ flags, parseArg }) => ({ flags, parseArg })),
+      ...registeredArguments.map((argument) => ({ flags: `<${argument.name()}>`, parseArg: argument.parseArg })),
+    ])
+    .filter(({ flags }) => /<(path|folder|file|module|after)/.test(flags));
+  expect(paths.length).toBeGreaterThan(20);
+  expect(paths.filter(({ parseArg }) => parseArg !== localPath && parseArg !== localPaths)).toEqual([]);
+  expect(localPaths('file:///b.jar', ['a.jar'])).toEqual(['a.jar', '/b.jar']);
+  expect(() => localPaths('s3://bucket/b.jar')).toThrow('s3: URLs are not supported');
+});
