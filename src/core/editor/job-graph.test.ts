@@ -14,7 +14,7 @@ const savepoint = await openFolder(
 const stored = (uid) => declarationOf(savepoint).operators.find(({ id }) => id.value === operatorIdOf(uid));
 const withUid = (uid, more = {}) => ({ ...stored(uid), uid, ...more });
 
-async function graph(operators, plan = EMPTY_PLAN, old = undefined) {
+async function graph(operators, plan = EMPTY_PLAN, old?) {
   const oldDeclaration = old && { operators: old, gaps: [] };
   return graphOf(
     savepoint,

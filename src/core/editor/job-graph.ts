@@ -113,7 +113,7 @@ function inOldOrder(pairs: readonly Pair[], old: JobDeclaration | undefined): Pa
   for (const id of old ? declaredById(old).keys() : []) {
     const pair = byId.get(id);
     if (pair?.declared) anchor = pair;
-    else if (pair) followers.get(anchor)?.push(pair) ?? followers.set(anchor, [pair]);
+    else if (pair) followers.set(anchor, [...(followers.get(anchor) ?? []), pair]);
   }
   const placed = new Set([...followers.values()].flat());
   return [
