@@ -163,7 +163,7 @@ test('the main class, arguments and settings are asked for, kept, and put in the
 
 function described(jar: string, name: string) {
   const path = test.info().outputPath(name);
-  writeFileSync(path, execFileSync(process.execPath, [CLI, 'describe', jar]));
+  writeFileSync(path, execFileSync(process.execPath, [CLI, 'describe', jar, '--flink', '1.20']));
   return path;
 }
 
@@ -208,4 +208,10 @@ test('200 operators are walked by keyboard', async ({ page }) => {
   await expect(page.locator('.job-row:focus')).toBeInViewport();
   await page.keyboard.press('Home');
   await expect(rows(page).first()).toBeInViewport();
+  await tree(page)
+    .getByRole('row', { name: /^b2b31df5/ })
+    .click();
+  await expect(row(page, /^b2b31df5/)).toBeInViewport();
+  await openTab(page, 'What if');
+  await expect(page.getByRole('region', { name: 'Flink by itself' })).toContainText('No operator of the new job');
 });

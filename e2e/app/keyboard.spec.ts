@@ -56,7 +56,7 @@ test('the operator of a failed restore gets its new uid', async ({ page }) => {
 test('a new jar is judged, and mended in the export dialog', async ({ page }) => {
   await start(page, /Will the new jar restore/);
   await press(button(page, 'Use the new job’s classes'));
-  await press(button(page, 'Renamed to licensePlate').first());
+  await press(button(page.locator('.line', { hasText: 'The values of plate' }), 'Renamed to licensePlate').first());
   await press(button(page, 'Export'));
   const converts = button(page.getByRole('dialog'), 'Convert it');
   for (const left of [2, 1]) {
@@ -86,7 +86,6 @@ test('a hot key is found, and its entries are deleted', async ({ page }) => {
   await expect(tableRows(page).first()).toContainText('"anonymous"');
   await press(button(page, 'Repair'));
   await expect(page.getByRole('menuitem').first()).toBeFocused();
-  await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
   await type(page.getByRole('dialog').getByLabel('Key', { exact: true }), 'anonymous');
   await expect(verdict(page)).toHaveText('Restores once exported, with 1 loss');

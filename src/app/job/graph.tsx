@@ -43,7 +43,9 @@ export function Graph({ graph, statements, selected, captions }: GraphProps): Re
   const [visited, setVisited] = useState(selectedRow);
   const current = Math.max(0, Math.min(visited, rows.length - 1));
   const list = useRef<HTMLOListElement>(null);
-  useEffect(() => list.current?.children[selectedRow]?.scrollIntoView({ block: 'center' }), [selectedRow]);
+  useEffect(() => {
+    list.current?.children[selectedRow]?.scrollIntoView({ block: 'center' });
+  }, [selectedRow]);
 
   function visit(row: number | undefined): void {
     const element = list.current?.children[row ?? -1] as HTMLElement | undefined;
