@@ -1,4 +1,4 @@
-import { FamilyRegistry } from '../../src/core/families/evolution/family-registry.ts';
+import { FamilyRegistry } from '../../src/core/families/evolution/family.ts';
 import { FAMILIES } from '../../src/core/families/families.ts';
 import type { FileSet } from '../../src/core/io/source.ts';
 import type { ClassLibrary } from '../../src/core/java/model.ts';

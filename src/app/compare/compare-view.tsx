@@ -14,8 +14,7 @@ import { useOperatorName, useOverview, useSavepoint } from '../store/savepoint.t
 import { Button, IconButton } from '../widgets/button.tsx';
 import { sumBy } from '../widgets/format.ts';
 import { Badge, Notice, type Tone } from '../widgets/notice.tsx';
-import { ScanStatus } from '../widgets/scan-status.tsx';
-import { Empty, Failed, Loading } from '../widgets/states.tsx';
+import { Empty, Failed, Loading, ScanStatus } from '../widgets/states.tsx';
 import { useFirst } from '../widgets/table.tsx';
 import { OperatorSection } from './operator-section.tsx';
 import './compare.css';

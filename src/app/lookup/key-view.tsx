@@ -10,8 +10,7 @@ import { type Selected, stateKey, updateSelection, useSelection } from '../store
 import { Button } from '../widgets/button.tsx';
 import { useTyped } from '../widgets/hooks.ts';
 import { KIND_LABELS, stateLabel } from '../widgets/labels.tsx';
-import { ScanStatus } from '../widgets/scan-status.tsx';
-import { Empty, Failed, Loading } from '../widgets/states.tsx';
+import { Empty, Failed, Loading, ScanStatus } from '../widgets/states.tsx';
 import { useFirst } from '../widgets/table.tsx';
 import { ValueTree } from '../widgets/value-tree.tsx';
 import './lookup.css';

@@ -1,6 +1,7 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import { Component, type ComponentType, type ReactNode, startTransition, useEffect, useState } from 'react';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
+import type { JobState } from '../client/hooks.ts';
 import { CallError } from '../client/worker-client.ts';
 import { Button } from './button.tsx';
 import { Notice } from './notice.tsx';
@@ -127,4 +128,25 @@ export function onDemand<Props extends object>(
     if (error) throw error;
     return Loaded ? <Loaded {...props} /> : fallback;
   };
+}
+
+interface ScanStatusProps {
+  readonly scan: JobState<unknown, unknown> & { readonly restart: () => void };
+  /** What to say once it has ended. */
+  readonly children: ReactNode;
+}
+
+/** The bar below a view that fills in as a scan runs. */
+export function ScanStatus({ scan, children }: ScanStatusProps): ReactNode {
+  if (scan.error) return null;
+  const isDone = scan.data !== undefined;
+  return (
+    <div className="status-bar">
+      <span role="status">
+        {isDone ? children : scan.isRunning ? 'Found so far' : 'Cancelled. This is only a part.'}
+      </span>
+      {scan.isRunning && <ProgressBar progress={scan.progress} label="Reading" onCancel={scan.cancel} />}
+      {!scan.isRunning && !isDone && <Button onClick={scan.restart}>Start again</Button>}
+    </div>
+  );
 }

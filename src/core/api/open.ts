@@ -1,4 +1,4 @@
-import { FamilyRegistry } from '../families/evolution/family-registry.ts';
+import { FamilyRegistry } from '../families/evolution/family.ts';
 import { registryWith } from '../families/families.ts';
 import { type ByteSource, type FileSet, readText } from '../io/source.ts';
 import type { SnapshotFamily } from '../model/snapshot.ts';

@@ -1,20 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { checkOpened } from '../../../e2e/support/check.ts';
 import { example } from '../../../e2e/support/custom.ts';
 import { openFiles } from '../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../e2e/support/fixtures.ts';
 import { targetJob } from '../../../e2e/support/migration.ts';
 import { loadPlugins } from '../../cli/classes.ts';
+import { checkAcceptedNames } from '../check/accepted-names.ts';
 import { draftSources } from '../editor/sources.ts';
 import { unwatched } from '../io/progress.ts';
 import { memorySink } from '../io/sink.ts';
 import type { ByteWriter } from '../io/writer.ts';
 import { exportSavepoint } from '../migrate/export.ts';
 import { type TypeSerializer, type TypeSerializerSnapshot, VARIABLE_LENGTH } from '../model/snapshot.ts';
-import { FamilyRegistry } from './evolution/family-registry.ts';
-import type { Evolution, Family } from './evolution/family.ts';
+import { type Evolution, type Family, FamilyRegistry } from './evolution/family.ts';
 import { FAMILIES } from './families.ts';
 
 // A family that nothing outside this file knows. It reads the tracks that real Flink wrote, which are heights in a unit.

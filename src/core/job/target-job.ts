@@ -17,13 +17,12 @@ import type { JobDeclaration } from '../model/job-declaration.ts';
 import type { DecodeContext, TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateSchema } from '../model/state-schema.ts';
 import { renamedClass, stateRule } from '../plan/rules.ts';
-import type { Plan } from '../plan/schema.ts';
+import type { Need, Plan } from '../plan/schema.ts';
 import type { Operator, Savepoint, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { declarationOf, declaredSnapshots, withCode, withRestoringIds } from './declaration.ts';
 import { snapshotsOfClasses } from './decode-context.ts';
 import { matchingOperator, matchingState, plannedId } from './matching.ts';
 import type { NewSchema, TargetJob, TargetJobInput } from './model.ts';
-import { refuseUnmetNeeds } from './needs.ts';
 import { PLAIN_LAUNCH, readJob, readOldJob } from './read-job.ts';
 import { classesOfSnapshots } from './stored-classes.ts';
 import { storedIndex, type StoredIndex } from './stored-index.ts';
@@ -232,4 +231,23 @@ export async function makeTargetJob(savepoint: Savepoint, input: TargetJobInput)
     plugins: savepoint.registry.added,
   });
   return new DerivedJob(input, declaration, oldDeclaration, flink, given, library, loader, evolutions, index);
+}
+
+const NAMES: Readonly<Record<Need, string>> = {
+  classes: "the new job's classes",
+  'old-classes': "the old job's classes",
+  'new-savepoint': 'a savepoint of the new job',
+};
+
+/** Without what a plan was made with, the new job would be taken for the old one. */
+export function refuseUnmetNeeds({ decoding }: Savepoint, input: TargetJobInput): void {
+  const isGiven: Readonly<Record<Need, boolean>> = {
+    classes: input.classes !== undefined || Boolean(input.classFiles?.length),
+    'old-classes': decoding.classes !== undefined,
+    'new-savepoint': input.newSavepoint !== undefined,
+  };
+  const unmet = [...new Set(input.plan.needs)].filter((need) => !isGiven[need]);
+  if (unmet.length === 0) return;
+  const wanted = unmet.map((need) => `${NAMES[need]} (--${need})`).join(' and ');
+  throw new InputError(`The plan needs what it was made with. Give ${wanted}.`);
 }

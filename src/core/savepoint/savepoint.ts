@@ -1,4 +1,4 @@
-import { FamilyRegistry } from '../families/evolution/family-registry.ts';
+import { FamilyRegistry } from '../families/evolution/family.ts';
 import { UnknownSnapshotError } from '../families/shared/unknown.ts';
 import { blockCached } from '../io/block-cache.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';

@@ -1,8 +1,7 @@
 import { isLosslessNumber, stringify } from 'lossless-json';
 import { ValueError } from '../../io/errors.ts';
 import { LIMITS } from '../../io/limits.ts';
-import { type ByteWriter, bytesOf } from '../../io/writer.ts';
-import { writeBlocks, writeText } from './encoding.ts';
+import { bytesOf, type ByteWriter } from '../../io/writer.ts';
 import {
   type AvroField,
   type AvroType,
@@ -12,6 +11,7 @@ import {
   typeText,
   wholeNumber,
 } from './schema.ts';
+import { writeBlocks, writeText } from './values.ts';
 
 // A default is written in a JSON form of Avro's own, which knows no logical types and has bytes as Latin-1 text.
 

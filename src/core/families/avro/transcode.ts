@@ -19,7 +19,6 @@ import type { MigrationRule, Transcode, TranscodeContext } from '../evolution/tr
 import { sameSchema } from './compatibility.ts';
 import { avroDataType } from './data-type.ts';
 import { defaultBytes } from './defaults.ts';
-import { readChoice } from './encoding.ts';
 import { changedMeaning, lostSymbols, Obstacles } from './fixes.ts';
 import { fieldFit, scalarLoss, symbolRename } from './losses.ts';
 import { nameInPlan } from './names.ts';
@@ -33,7 +32,7 @@ import {
 import { canConvert, conversion, promotion } from './scalars.ts';
 import { type AvroField, type AvroNamed, type AvroType, isNamed, typeText } from './schema.ts';
 import { AvroSnapshot } from './snapshot.ts';
-import { avroSerializer, takesBytes } from './values.ts';
+import { avroSerializer, readChoice, takesBytes } from './values.ts';
 
 /** The field that a type is in. */
 interface Holder {

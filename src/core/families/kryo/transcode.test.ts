@@ -47,6 +47,13 @@ async function edited(name, from, to) {
   return overlay((await parseSources([source], oldClasses)).library, oldClasses);
 }
 
+test('a value that is raw for want of a class names it', async () => {
+  const { lines } = await dump(await openFolder(club('savepoint-1.20.1')));
+  const raw = lines.filter((line) => line.includes('that class is needed'));
+  expect(raw.length).toBeGreaterThan(0);
+  for (const line of raw) expect(line).toContain(`"@needsClass":"${/Kryo stored (\S+) without/.exec(line)![1]}"`);
+});
+
 describe('to Flink 2', () => {
   test('the plan gives the values that Flink 2.2 read', async () => {
     const { blockers, values } = await migrate({ flink: '2.2', classes: newClasses, plan: PLAN });

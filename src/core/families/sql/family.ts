@@ -3,10 +3,16 @@ import { ARRAY_DATA, MAP_DATA } from './array-and-map.ts';
 import { BITMAP } from './bitmap.ts';
 import { DATA_VIEW_FAMILIES } from './data-views.ts';
 import { EXTERNAL } from './external.ts';
-import { BINARY_ROW_DATA, DECIMAL_DATA, RAW_VALUE_DATA, STRING_DATA, TIMESTAMP_DATA } from './internal-values.ts';
+import {
+  BINARY_ROW_DATA,
+  DECIMAL_DATA,
+  RAW_VALUE_DATA,
+  SORTED_LONG,
+  STRING_DATA,
+  TIMESTAMP_DATA,
+} from './internal-values.ts';
 import { LINKED_LIST } from './linked-list.ts';
 import { ROW_DATA } from './row-data.ts';
-import { SORTED_LONG } from './sorted-long.ts';
 import { SORTED_MAP } from './sorted-map.ts';
 import { UPSERT_HISTORY_FAMILIES } from './upsert-history.ts';
 import { SQL_WINDOW_FAMILIES } from './windows.ts';

@@ -1,7 +1,5 @@
 import type { ByteReader } from '../../io/reader.ts';
-import { defineComposite } from '../shared/composite.ts';
-import { expectVersion, sameSnapshot } from '../shared/envelope.ts';
-import { defineSimple, fixedSize } from '../shared/simple.ts';
+import { TYPES } from '../../model/data-type.ts';
 import {
   type SnapshotFamily,
   typed,
@@ -10,6 +8,10 @@ import {
   VARIABLE_LENGTH,
 } from '../../model/snapshot.ts';
 import { opaqueSerializer } from '../../model/undecodable.ts';
+import { asInteger } from '../../model/value.ts';
+import { defineComposite } from '../shared/composite.ts';
+import { expectVersion, sameSnapshot } from '../shared/envelope.ts';
+import { defineSimple, fixedSize } from '../shared/simple.ts';
 import { sized } from './binary-layout.ts';
 import { longDecimalContent, rawContent, UTF8_CONTENT } from './cells.ts';
 import { TYPE_UTILS } from './row-data.ts';
@@ -48,6 +50,7 @@ interface NumberedType {
   readonly numbers: readonly number[];
   readonly type: string;
   readonly serializer: TypeSerializer;
+  readonly holdsSqlRows?: boolean;
 }
 
 /** A snapshot of a few numbers, which is compatible with its equal alone. */
@@ -57,11 +60,12 @@ function defineNumbered(name: string, version: number, read: (input: ByteReader)
     className,
     readSnapshot(input, storedVersion) {
       expectVersion(input, className, storedVersion, version);
-      const { numbers, type, serializer } = read(input);
+      const { numbers, type, serializer, holdsSqlRows = false } = read(input);
       const snapshot: TypeSerializerSnapshot = {
         className,
         version,
         children: [],
+        holdsSqlRows,
         writeSnapshot: (out) => numbers.forEach((number) => out.i32(number)),
         restoreSerializer: () => serializer,
         resolveSchemaCompatibility: (old) => (sameSnapshot(snapshot, old) ? 'as-is' : 'incompatible'),
@@ -109,5 +113,24 @@ export const TIMESTAMP_DATA = defineNumbered('TimestampDataSerializer$TimestampD
 export const BINARY_ROW_DATA = defineNumbered('BinaryRowDataSerializer$BinaryRowDataSerializerSnapshot', 3, (input) => {
   const count = input.i32();
   const untyped = opaqueSerializer(`The snapshot of this row says that it has ${count} fields, but not their types.`);
-  return { numbers: [count], type: `BinaryRowData(${count})`, serializer: sized(rawContent(untyped)) };
+  return {
+    numbers: [count],
+    type: `BinaryRowData(${count})`,
+    serializer: sized(rawContent(untyped)),
+    holdsSqlRows: true,
+  };
+});
+
+const SIGN_BIT = -(2n ** 63n);
+
+/** The times by which `ON CONFLICT` buffers rows. With its sign bit flipped, a long's bytes sort as it does. */
+export const SORTED_LONG = defineSimple({
+  className: 'org.apache.flink.table.runtime.operators.sink.SortedLongSerializer$SortedLongSerializerSnapshot',
+  type: 'SortedLong',
+  dataType: TYPES.long,
+  serializer: fixedSize(
+    8,
+    (input) => input.i64() ^ SIGN_BIT,
+    (out, value) => out.i64(asInteger(value, 64) ^ SIGN_BIT),
+  ),
 });

@@ -1,4 +1,4 @@
-import { FamilyRegistry } from '../../families/evolution/family-registry.ts';
+import { FamilyRegistry } from '../../families/evolution/family.ts';
 import type { ByteSource } from '../../io/source.ts';
 import { newestMetadata } from '../../model/flink-version.ts';
 import type { DescribedOperator, DescribedState, JobDescription } from '../../model/job-description.ts';
