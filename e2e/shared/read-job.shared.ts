@@ -85,11 +85,11 @@ test.each(cases)('%s is wholly known, and shows its change', async (name) => {
 test('stored keys hash to the key groups that Flink put them in, until hashCode() changes', async () => {
   const savepoint = await openFolder(corpus('bases/payments/savepoint'));
   const operator = savepoint.operators.find(({ states }) => states.some(({ name }) => name === 'card.totals'));
-  const { pieces } = operator.states.find(({ name }) => name === 'card.totals');
+  const { views } = operator.states.find(({ name }) => name === 'card.totals');
   const [keys, stored] = [[], []];
-  for (const { part, index, schema } of pieces) {
+  for (const { reader, index, schema } of views) {
     const codec = new EntryCodec('value', schema, savepoint.decoding);
-    for await (const batch of part.read({ states: new Set([index]) })) {
+    for await (const batch of reader.read({ states: new Set([index]) })) {
       for (let at = 0; at < entryCount(batch); at++) {
         keys.push(codec.key(batch, at).key);
         stored.push(batch.keyGroup);
@@ -97,7 +97,7 @@ test('stored keys hash to the key groups that Flink put them in, until hashCode(
     }
   }
   const groups = async (name: string) => {
-    const hash = keyHasher(await classesAt(join(out, name)), pieces[0].schema.key);
+    const hash = keyHasher(await classesAt(join(out, name)), views[0].schema.key);
     return keys.map((key) => keyGroupOf((hash(key) as any).value, operator.maxParallelism));
   };
   expect(stored.length).toBeGreaterThan(5);

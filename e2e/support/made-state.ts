@@ -29,14 +29,14 @@ export function madeState(kind: StateKind, schema: StateSchema, ...subtasks: any
       entries.filter(({ unsplit }) => !unsplit),
       ...entries.filter(({ unsplit }) => unsplit).map((run) => [run]),
     ];
-    const part = {
+    const reader = {
       states: [info],
       size: 0,
       async *read() {
         yield* batches.map(batchOf);
       },
     };
-    return { subtask, index: 0, info, schema, part };
+    return { subtask, index: 0, info, schema, reader };
   });
   const operator = { ...dogs.operators[0], parallelism: subtasks.length, subtasks: [], states: [{ ...info, views }] };
   return { ...dogs, operators: [operator] } as any;

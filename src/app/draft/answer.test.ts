@@ -23,7 +23,7 @@ const LOSING = { ...A, kind: 'loss' };
 
 test.each([
   // What Flink does by itself.
-  ['nothing is drafted', { concernsExport: false }, 'good', 'Restores in the same job'],
+  ['nothing is drafted', { concernsExport: false, isSameJob: true }, 'good', 'Restores in the same job'],
   ['a change restores', {}, 'good', 'Restores'],
   ['a warning', { notes: [WARNING] }, 'warning', 'Restores, with 1 warning'],
   ['one state fails', FAILS, 'bad', '1 state fails'],

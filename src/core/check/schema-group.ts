@@ -350,7 +350,10 @@ class SchemaGroupCheck {
     const { isDeclared, state } = this.subject;
     // No rule for a class reaches a key or a namespace.
     const usable = mends.filter(({ patch }) => !isIdentity(slot) || patch.states?.[0]?.drop);
-    const finding = { ...issue, mends: usable };
+    // Where the job's own declaration cannot read a state and nothing converts it, the job can still start without it.
+    const lastResort = issue.severity === 'failure' && this.subject.job.isDeclared;
+    const drop = lastResort ? [stateFix('Drop the state', this.subject, { drop: true })] : [];
+    const finding = { ...issue, mends: usable.length > 0 ? usable : drop };
     const isUsed = isDeclared || slot === 'key';
     if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];
     const atRestore: Failure = { failsAt: 'restore', exception };

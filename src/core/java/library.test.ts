@@ -73,7 +73,7 @@ describe('bad input', () => {
       file('Dog.java', 'package com.acme; class Dog {}'),
       ...readClassFiles([at('inline.jar')]),
     ]);
-    await expect(library.get('com.acme.Dog')).rejects.toThrow(/Dog.java and in .*inline.jar/);
+    expect(() => library.get('com.acme.Dog')).toThrow(/Dog.java and in .*inline.jar/);
   });
 
   test('a damaged class file ends in a typed error', async () => {

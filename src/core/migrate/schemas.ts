@@ -89,16 +89,17 @@ function migrateState(
   };
   const context = transcodeContextAt({ operator: operator.id, state: info.name }, settings, log);
 
-  const { schema: next, missing, assumed, overrulesType } = job.newSchema(operator, view);
+  const { schema: next, missing, assumed, overrulesType, valueType } = job.newSchema(operator, view);
   for (const one of missing) blockMissing(one, rule, context);
   if (missing.length > 0) return undefined;
   for (const { path, message } of assumed)
     (path ? context.within({ field: path }) : context).note('type-assumed', message, false);
   checkUnchanged('key', old.key, next.key, context);
   checkUnchanged('namespace', old.namespace, next.namespace, context);
-  const keySite = context.within({ field: 'mapKey', isLast: true });
-  const ofMapKey = context.observe(() => old.mapKey && keySite.compile(old.mapKey, next.mapKey!));
-  const ofValue = context.observe(() => old.value && compileAcrossTtl(old.value, next.value!, operator, rule, context));
+  const inMapKey = context.within({ field: 'mapKey', isLast: true });
+  const ofMapKey = context.observe(() => old.mapKey && inMapKey.compile(old.mapKey, next.mapKey!));
+  const inValue = context.within({ isLast: context.isLast, declared: valueType });
+  const ofValue = context.observe(() => old.value && compileAcrossTtl(old.value, next.value!, operator, rule, inValue));
   const [mapKey, value] = [ofMapKey.transcode, ofValue.transcode];
 
   // TTL comes and goes without a conversion.

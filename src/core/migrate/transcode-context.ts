@@ -102,7 +102,13 @@ export function transcodeContextAt(
       return { transcode, changes: changesBytes(transcode) || log.timesBlocked > before };
     },
     block(message, ...mends) {
-      log.block({ ...where, message, mends });
+      const { operator, state } = where;
+      const isLastResort =
+        mends.length === 0 && settings.job.isDeclared && operator !== undefined && state !== undefined;
+      const drop = isLastResort
+        ? [{ label: 'Drop the state', patch: { states: [{ operator, state, drop: true }] } }]
+        : [];
+      log.block({ ...where, message, mends: [...mends, ...drop] });
     },
     note: (code, message, counted = true) =>
       log.note({ ...where, code, kind: EFFECT_KINDS[code], message, unit: counted ? 'values' : undefined }),

@@ -58,7 +58,7 @@ export function savepointOf(
     finished: false,
     inputChannels: [],
     outputChannels: [],
-    parts: { managedOperator: reader },
+    readers: { managedOperator: reader },
   };
   const states = infos.map((info, index) => ({
     ...info,

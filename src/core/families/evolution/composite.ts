@@ -50,7 +50,7 @@ export const COMPOSITE_RULE: MigrationRule = {
       const isItself = definition.parts === 'wrapper' || (TTL.is(stored) && index === 1);
       const within = context.within(
         isItself
-          ? { isLast: context.isLast }
+          ? { isLast: context.isLast, declared: TTL.is(stored) ? context.declared : undefined }
           : definition.parts === 'items'
             ? {}
             : { field: old.children[index]!.label },
