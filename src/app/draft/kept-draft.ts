@@ -1,8 +1,8 @@
 import { stringify } from 'lossless-json';
 import type { Overview } from '../../core/api/types.ts';
-import type { Draft } from '../../worker/session.ts';
+import type { Draft, Source } from '../../worker/session.ts';
 import { call } from '../client/worker-client.ts';
-import { setLaunchOfJar, setSerializerLayouts } from '../open/opening.ts';
+import { openSource, setSerializerLayouts } from '../open/opening.ts';
 import { givenNames } from '../open/picked-files.tsx';
 import { useSavepoint } from '../store/savepoint.ts';
 import { download } from '../widgets/outputs.tsx';
@@ -117,3 +117,12 @@ useHistory.subscribe(({ draft }, before) => {
   if (draft.launch !== before.draft.launch || draft.plan.flink !== before.draft.plan.flink)
     setLaunchOfJar(draft.launch, draft.plan.flink);
 });
+
+/** Whether a job's jar is open in the place of a savepoint. */
+export const isJar = ({ files }: Source): boolean => files.length === 1 && /\.jar$/i.test(files[0]!.path);
+
+/** As on the command line, such a jar is read with the new job's main class, arguments, settings and version. */
+function setLaunchOfJar(launch: Source['launch'], flink: Source['flink']): void {
+  const source = useSavepoint.getState().open?.source;
+  if (source && isJar(source)) void openSource({ ...source, launch, flink }, { again: true });
+}

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { Assessment, Blocker, ExportReport } from '../../core/api/types.ts';
 import type { ProgressUpdate } from '../../worker/jobs.ts';
 import { useCall, useJob } from '../client/hooks.ts';
-import { nameOperators, useOverview } from '../store/savepoint.ts';
+import { type Named, useOverview, useSavepoint } from '../store/savepoint.ts';
 import { useSettled } from '../widgets/hooks.ts';
 import { hasSteps, isPristine, noteNullsFound, useDraft } from './draft.ts';
 
@@ -102,3 +102,16 @@ export function useJudging(): Verdict {
 }
 
 export const resetVerdict = (): void => useVerdict.setState(UNJUDGED, true);
+
+/** Takes over the uids and names that the jobs' code gives the stored operators. */
+function nameOperators(named: readonly Named[]): void {
+  const { open } = useSavepoint.getState();
+  if (!open) return;
+  const byId = new Map(named.map((one) => [one.id, one]));
+  const operators = open.overview.operators.map((operator) => {
+    const { uid, name } = byId.get(operator.id) ?? operator;
+    return uid === operator.uid && name === operator.name ? operator : { ...operator, uid, name };
+  });
+  if (operators.some((operator, at) => operator !== open.overview.operators[at]))
+    useSavepoint.setState({ open: { ...open, overview: { ...open.overview, operators } } });
+}

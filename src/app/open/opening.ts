@@ -85,15 +85,6 @@ export function setSerializerLayouts(serializers: Source['serializers'] = []): v
     void openSource({ ...source, serializers }, { again: true });
 }
 
-/** Whether a job's jar is open in the place of a savepoint. */
-export const isJar = ({ files }: Source): boolean => files.length === 1 && /\.jar$/i.test(files[0]!.path);
-
-/** As on the command line, such a jar is read with the new job's main class, arguments, settings and version. */
-export function setLaunchOfJar(launch: Source['launch'], flink: Source['flink']): void {
-  const source = useSavepoint.getState().open?.source;
-  if (source && isJar(source)) void openSource({ ...source, launch, flink }, { again: true });
-}
-
 export function closeSavepoint(): void {
   useSavepoint.setState({ open: undefined });
   navigate({}, { replace: true });

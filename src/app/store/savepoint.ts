@@ -29,20 +29,7 @@ export function addUids(uids: Readonly<Record<string, string>>): void {
   if (Object.keys(uids).length > 0) useSavepoint.setState((store) => ({ uids: { ...store.uids, ...uids } }));
 }
 
-type Named = Pick<OperatorOverview, 'id' | 'uid' | 'name'>;
-
-/** Takes over the uids and names that the jobs' code gives the stored operators. */
-export function nameOperators(named: readonly Named[]): void {
-  const { open } = useSavepoint.getState();
-  if (!open) return;
-  const byId = new Map(named.map((one) => [one.id, one]));
-  const operators = open.overview.operators.map((operator) => {
-    const { uid, name } = byId.get(operator.id) ?? operator;
-    return uid === operator.uid && name === operator.name ? operator : { ...operator, uid, name };
-  });
-  if (operators.some((operator, at) => operator !== open.overview.operators[at]))
-    useSavepoint.setState({ open: { ...open, overview: { ...open.overview, operators } } });
-}
+export type Named = Pick<OperatorOverview, 'id' | 'uid' | 'name'>;
 
 /** An operator's uid where it is known, otherwise its name or its id. */
 export function useOperatorName(): (operator: Named) => string {

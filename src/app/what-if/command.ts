@@ -1,7 +1,7 @@
 import { join } from 'shlex';
 import type { Draft } from '../../worker/session.ts';
 import { planWithNeeds, useDraft } from '../draft/draft.ts';
-import { isJar } from '../open/opening.ts';
+import { isJar } from '../draft/kept-draft.ts';
 import { useSavepoint } from '../store/savepoint.ts';
 
 /** Whether a jar is given, on either side, that a main class, arguments and settings could apply to. */
