@@ -2,12 +2,12 @@ import { ValueError } from '../../io/errors.ts';
 import { shortName } from '../../java/type-text.ts';
 import { absent } from '../../model/nearest.ts';
 import { restoreSerializer } from '../../model/snapshot.ts';
-import { classRule, renamedClass } from '../../plan/rules.ts';
+import { classRule } from '../../plan/rules.ts';
+import { renamedConstant } from '../evolution/convert.ts';
 import { absentFromNew, noteConstants, noteRewrite } from '../evolution/rule-notes.ts';
-import type { MigrationRule, TranscodeContext } from '../evolution/transcode.ts';
+import { becomesClass, type MigrationRule, type TranscodeContext } from '../evolution/transcode.ts';
 import { constantFixes } from './compare.ts';
 import { EnumSnapshot } from './snapshot.ts';
-import { renamedConstant } from '../evolution/convert.ts';
 
 /** Checks the plan's constants against both enums, for a caller that goes on to `renamedConstant`. */
 export function takeConstants(
@@ -27,9 +27,7 @@ export function takeConstants(
 export const ENUM_RULE: MigrationRule = {
   followsClassRules: true,
   applies: (old, next, context) =>
-    old instanceof EnumSnapshot &&
-    next instanceof EnumSnapshot &&
-    (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass),
+    old instanceof EnumSnapshot && next instanceof EnumSnapshot && becomesClass(old.userClass, next.userClass, context),
   compile(stored, newSnapshot, context) {
     const [old, next] = [stored as EnumSnapshot, newSnapshot as EnumSnapshot];
     const type = shortName(next.userClass);

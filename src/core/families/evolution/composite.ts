@@ -2,14 +2,13 @@ import { ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { toBase64 } from '../../io/text.ts';
 import { restoreSerializer, type TypeSerializer, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
-import { renamedClass } from '../../plan/rules.ts';
 import { MAP } from '../basic/collections.ts';
 import { NULLABLE } from '../basic/nullable.ts';
 import { TTL } from '../basic/ttl.ts';
 import { CompositeSnapshot } from '../shared/composite.ts';
 import { flagged } from '../shared/layouts.ts';
 import { copying, splice } from './splice.ts';
-import { changesBytes, type MigrationRule, type Transcode, type TranscodeContext } from './transcode.ts';
+import { becomesClass, changesBytes, type MigrationRule, type Transcode, type TranscodeContext } from './transcode.ts';
 
 export function compileOrCopy(
   old: TypeSerializerSnapshot,
@@ -32,9 +31,7 @@ export function reencode(
 /** The outer data is the same, or names a class that may differ without a change to the bytes. */
 function sameLayout(old: CompositeSnapshot, next: CompositeSnapshot, context: TranscodeContext): boolean {
   if (next.resolveOuter(old) === 'as-is') return true;
-  return (
-    old.userClass !== undefined && (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass)
-  );
+  return old.userClass !== undefined && becomesClass(old.userClass, next.userClass, context);
 }
 
 /** Any composite whose nested snapshots change. */

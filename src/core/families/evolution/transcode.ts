@@ -4,6 +4,7 @@ import type { JavaType } from '../../java/model.ts';
 import type { DecodeContext, TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import type { CountedEffect, Effect, EffectCode, Fix } from '../../plan/finding.ts';
 import type { RuleUses } from '../../plan/rule-uses.ts';
+import { renamedClass } from '../../plan/rules.ts';
 import type { TargetTypes } from './target-types.ts';
 
 /** Reads one stored value and writes it as the new job would. Throws `ValueError` for one that does not fit. */
@@ -58,4 +59,9 @@ export interface MigrationRule {
   /** Also asked for equal snapshots: they can hide a change, such as another version of Kryo. */
   applies(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, context: TranscodeContext): boolean;
   compile(old: TypeSerializerSnapshot, next: TypeSerializerSnapshot, context: TranscodeContext): Transcode | undefined;
+}
+
+/** Whether values of the stored class may be written as the new one: the plan renames it so, or converts them. */
+export function becomesClass(stored: string, next: string | undefined, { convert, job }: TranscodeContext): boolean {
+  return convert || renamedClass(job.plan, stored) === next;
 }

@@ -4,12 +4,17 @@ import { restoreSerializer } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import { inField, type Value } from '../../model/value.ts';
 import type { CountedEffect } from '../../plan/finding.ts';
-import { renamedClass } from '../../plan/rules.ts';
 import { FieldSkipper } from '../basic/field-skipper.ts';
 import { FieldMapping, type FieldSource, type LostField } from '../evolution/field-mapping.ts';
 import { noteRewrite } from '../evolution/rule-notes.ts';
 import { watchingIf } from '../evolution/splice.ts';
-import { changesBytes, type MigrationRule, type Transcode, type TranscodeContext } from '../evolution/transcode.ts';
+import {
+  becomesClass,
+  changesBytes,
+  type MigrationRule,
+  type Transcode,
+  type TranscodeContext,
+} from '../evolution/transcode.ts';
 import { sameSnapshot } from '../shared/envelope.ts';
 import { type PojoField, PojoSnapshot } from './snapshot.ts';
 import { pairPojoFields, pojoFormat } from './transcode-fields.ts';
@@ -131,9 +136,7 @@ function transcodeFields(
 export const POJO_RULE: MigrationRule = {
   followsClassRules: true,
   applies: (old, next, context) =>
-    old instanceof PojoSnapshot &&
-    next instanceof PojoSnapshot &&
-    (context.convert || renamedClass(context.job.plan, old.userClass) === next.userClass),
+    old instanceof PojoSnapshot && next instanceof PojoSnapshot && becomesClass(old.userClass, next.userClass, context),
   compile(stored, newSnapshot, context) {
     const [old, next] = [stored as PojoSnapshot, newSnapshot as PojoSnapshot];
     if (old.userClass !== next.userClass)
