@@ -48,7 +48,12 @@ function kindOf(value: Value): ShownKind {
 /** A value in about `length` characters. `type` tells bytes from a string, since both decode to one. */
 export function show(value: Value, length: number, type: DataType = TYPES.opaque): Shown {
   if (isRaw(value))
-    return { kind: 'raw', text: preview(value, length), reason: value['@reason'], needsClass: '@needsClass' in value };
+    return {
+      kind: 'raw',
+      text: preview(value, length),
+      reason: value['@reason'],
+      ...('@needsClass' in value && { needsClass: true }),
+    };
   if (type.kind === 'bytes' && typeof value === 'string')
     return { kind: 'bytes', text: hexPreview(value, length) || '[]' };
   if (typeof value === 'string' && (isNumeric(type) || isTime(type)))
