@@ -4,16 +4,15 @@ import { defaultMaxParallelism } from '../job/declaration.ts';
 import {
   counterpartFixes,
   counterparts,
-  isOrphaned,
   matchingOperator,
   matchingState,
   operatorFixes,
-  ORPHANED_WINDOWS,
   stateFix,
   UNDECLARED,
   undeclaredFixes,
 } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
+import { newTwin, strandings } from '../job/stranded.ts';
 import {
   type CodeLocation,
   codeLocationText,
@@ -39,6 +38,13 @@ function gapDoubt(subject: string, gap: Gap, details: Partial<Pick<Finding, 'ope
   return doubt('job-unknown', gapText(subject, gap), { ...details, at: gap.at, needs: gap.needs });
 }
 
+/** Mirrors ExecutionJobVertex, which refuses this whatever is stored. */
+function aboveOwnMax({ parallelism, maxParallelism: max, uid, name, at }: DeclaredOperator): Finding[] {
+  if (!parallelism.known || !max.known || max.value === null || parallelism.value <= max.value) return [];
+  const message = `The new job gives ${uid ?? name ?? 'an operator'} a parallelism of ${parallelism.value}, above its own max parallelism of ${max.value}.`;
+  return [failure('parallelism', message, onBoth({ failsAt: 'restore', exception: 'JobException' }), { at })];
+}
+
 /** What keeps the new job from starting, or from being known, whatever it restores from. */
 export function jobFindings({ declaration }: TargetJob): Finding[] {
   if (!declaration) return [];
@@ -54,6 +60,7 @@ export function jobFindings({ declaration }: TargetJob): Finding[] {
     ...declaration.operators.flatMap(({ failure: own, uid, name }) =>
       own ? [thrown(`on opening ${uid ?? name ?? 'an operator'}`, own)] : [],
     ),
+    ...declaration.operators.flatMap(aboveOwnMax),
   ];
   return failures.length > 0
     ? failures
@@ -115,25 +122,50 @@ function parallelismFindings(operator: Operator, { parallelism, at }: DeclaredOp
   return [failure('parallelism', message, AT_RESTORE, { operator: operator.id, at, mends })];
 }
 
-/** A chain takes one max parallelism from its operators' stored ones, and which one is up to chance. */
+/** The operators that may be chained behind this one, which runs with `parallelism`. */
+function mayFollow(head: DeclaredOperator, parallelism: number, { operators }: JobDeclaration): DeclaredOperator[] {
+  const chain = new Set([head]);
+  for (const one of operators) {
+    const { inputs = [], key, maxParallelism: max, parallelism: own } = one;
+    const isApart = (own.known && own.value !== parallelism) || (max.known && max.value !== null);
+    if (inputs.length === 1 && chain.has(operators[inputs[0]!]!) && !key && !isApart) chain.add(one);
+  }
+  return [...chain].slice(1);
+}
+
+/**
+ * Mirrors StateAssignmentOperation: a chain that sets no max parallelism takes that of the operator that comes last
+ * in a hash map. One without stored state counts too, with Flink's default.
+ */
 function chainFindings(
   savepoint: Savepoint,
   operator: Operator,
   declared: DeclaredOperator,
-  { operators }: JobDeclaration,
+  declaration: JobDeclaration,
 ): Finding[] {
-  const { inputs = [], key, maxParallelism, parallelism, at } = declared;
-  const head = inputs.length === 1 && !key ? operators[inputs[0]!]! : undefined;
-  if (!head?.id.known || !maxParallelism.known || maxParallelism.value !== null) return [];
-  if (head.parallelism.known && parallelism.known && head.parallelism.value !== parallelism.value) return [];
-  const { value: id } = head.id;
-  const stored = savepoint.operators.find((one) => one.id === id);
-  // With equal parallelisms before, they were no chain then and are none now.
-  if (!stored || stored.maxParallelism === operator.maxParallelism || stored.parallelism === operator.parallelism)
-    return [];
-  const message = `It may now be chained to its input, whose stored max parallelism is ${stored.maxParallelism}, not ${operator.maxParallelism}.`;
-  const mends = [maxParallelismFix(operator, stored.maxParallelism)];
-  return [doubt('max-parallelism', message, { operator: operator.id, at, mends })];
+  const { maxParallelism: set, at } = declared;
+  if (!set.known || set.value !== null || !operator.states.some(({ kind }) => isKeyed(kind))) return [];
+  const parallelism = declared.parallelism.known ? declared.parallelism.value : operator.parallelism;
+  for (const { id, uid, name } of mayFollow(declared, parallelism, declaration)) {
+    const stored = savepoint.operators.find((one) => id.known && one.id === id.value);
+    const other = stored?.maxParallelism ?? defaultMaxParallelism(parallelism);
+    if (other === operator.maxParallelism) continue;
+    const message = `It may be chained to ${uid ?? name ?? 'an operator'}, whose ${stored ? 'stored' : 'default'} max parallelism is ${other}, not ${operator.maxParallelism}, and Flink may take either for both. Set it to ${operator.maxParallelism} in the job.`;
+    const mends = [stored ? maxParallelismFix(stored, operator.maxParallelism) : maxParallelismFix(operator, other)];
+    return [doubt('max-parallelism', message, { operator: operator.id, at, mends })];
+  }
+  return [];
+}
+
+function strandedFindings(savepoint: Savepoint, operator: Operator, job: TargetJob, at?: CodeLocation): Finding[] {
+  const losses = strandings(savepoint, operator, job);
+  const twin = losses.length === 0 && newTwin(savepoint, operator, job);
+  const ambiguous =
+    'The new job has one more operator like it on the same input, and neither has a uid. Their order in main() decides which gets this state. Give the new one a uid, and add it after the old one.';
+  return [
+    ...losses.map(({ code, message, ...details }) => warning(code, message, { ...details, operator: operator.id, at })),
+    ...(twin ? [doubt('operator-moved', ambiguous, { operator: operator.id, at: twin.at })] : []),
+  ];
 }
 
 export function matchOperator(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
@@ -151,6 +183,7 @@ export function matchOperator(savepoint: Savepoint, operator: Operator, job: Tar
     ...(ofMax.length > 0
       ? ofMax
       : [...parallelismFindings(operator, declared), ...chainFindings(savepoint, operator, declared, declaration)]),
+    ...strandedFindings(savepoint, operator, job, declared.at),
     ...(key?.known === false ? [gapDoubt('The type of its key is not known', key, { operator: operator.id })] : []),
   ];
 }
@@ -175,15 +208,21 @@ export function matchState(savepoint: Savepoint, operator: Operator, state: Stat
     const mends = [...moved, ...undeclaredFixes(operator, state, newOperator)];
     const [gap] = newOperator?.gaps ?? [];
     const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
+    // Every keyed process function has timer queues, and most leave them empty.
+    const mayBeEmpty =
+      savepoint.description &&
+      state.kind === 'timer' &&
+      newOperator?.key &&
+      !drop &&
+      operator.states.every((one) => one.kind === 'timer' || newOperator.states.some(({ name }) => name === one.name));
+    if (mayBeEmpty && !gap) {
+      const message = 'The new operator has no such timers. Only a savepoint shows whether any are set.';
+      return { isDeclared: false, findings: [doubt('needs-data', message, { mends, at })], at };
+    }
     const finding = gap
       ? gapDoubt('Whether the new job declares it is not known', gap, { mends })
       : warning('no-partner', UNDECLARED, { mends, loss, at });
     return { isDeclared: false, findings: [finding], at };
-  }
-  if (matching?.kind === state.kind && isOrphaned(operator, state, newOperator)) {
-    const mends = [stateFix('Drop the state', { operator, state }, { drop: true })];
-    const loss = drop ? undefined : stateLoss('state-undeclared', operator, state.name);
-    return { isDeclared: true, findings: [warning('no-partner', ORPHANED_WINDOWS, { mends, loss, at })], at };
   }
   if (!matching || matching.kind === state.kind) {
     const isUnknown = matching?.schema.known === false;

@@ -19,6 +19,7 @@ import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
 import { shortName } from '../java/type-text.ts';
 import type { NewSchema, TargetJob } from '../job/model.ts';
+import { whyWindowsStall } from '../job/stranded.ts';
 import { isAtLeast, versionText } from '../model/flink-version.ts';
 import {
   restoreSerializer,
@@ -31,6 +32,7 @@ import { isKeyed, SCHEMA_SLOTS, type SchemaSlot } from '../model/state-schema.ts
 import { Undecodable } from '../model/undecodable.ts';
 import type { LossCode } from '../plan/codes.ts';
 import type { Failure, FieldReport, Finding, Fix, KryoUse, LossMark } from '../plan/finding.ts';
+import { stateRule } from '../plan/rules.ts';
 import { isAsynchronous } from '../savepoint/layouts/rocksdb/async-api.ts';
 import type { Operator, Savepoint, State, SubtaskStateView } from '../savepoint/savepoint.ts';
 import { classChanges } from './class-changes.ts';
@@ -103,6 +105,7 @@ class SchemaGroupCheck {
       this.dataChecks(context);
       this.findings.push(...context.issues.flatMap((issue) => this.located(issue, context.slot, verdict)));
     }
+    if (this.subject.isDeclared) this.stalledWindows();
     this.unseen();
     const { findings, contexts } = this;
     return {
@@ -245,6 +248,19 @@ class SchemaGroupCheck {
 
   private loss(code: LossCode): LossMark {
     return stateLoss(code, this.subject.operator, this.subject.state.name);
+  }
+
+  private stalledWindows(): void {
+    const { savepoint, operator, state, job } = this.subject;
+    const message = whyWindowsStall(savepoint, operator, state.name, job);
+    if (message === undefined) return;
+    const offenders = this.evidence.entries();
+    // A window operator has a queue for either kind of time, and leaves one empty.
+    if (state.kind === 'timer' && this.evidence.hasEntries && !offenders?.count) return;
+    const { drop } = stateRule(job.plan, operator, state.name);
+    const mends = [stateFix('Drop the state', this.subject, { drop: true })];
+    const loss = drop ? undefined : this.loss('state-undeclared');
+    this.findings.push(warning('no-partner', message, { mends, loss, offenders }));
   }
 
   /** What only some backends refuse to migrate. */

@@ -1,7 +1,7 @@
 import { nearest } from '../families/evolution/fixes.ts';
 import type { DeclaredOperator, DeclaredState, JobDeclaration } from '../model/job-declaration.ts';
 import { operatorCalled, type OperatorIdentity, operatorIdOf, operatorLabel } from '../model/operator-id.ts';
-import { isKeyed, type StateKind, type StateSchema } from '../model/state-schema.ts';
+import { scopeOf, type StateKind, type StateSchema } from '../model/state-schema.ts';
 import type { Fix } from '../plan/finding.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -35,7 +35,7 @@ export function matchingOperator(
   return declaredById(declaration).get(plannedId(plan, operator));
 }
 
-/** A keyed state and an operator state may share a name, and never take each other's place. */
+/** States of different scopes may share a name, and never take each other's place. */
 export function matchingState(
   declaration: JobDeclaration,
   plan: Plan,
@@ -45,7 +45,7 @@ export function matchingState(
   const newName = stateRule(plan, operator, name).to ?? name;
   const namesakes = matchingOperator(declaration, plan, operator)?.states.filter((state) => state.name === newName);
   return (
-    namesakes?.find((state) => state.kind === kind) ?? namesakes?.find((state) => isKeyed(state.kind) === isKeyed(kind))
+    namesakes?.find((state) => state.kind === kind) ?? namesakes?.find((state) => scopeOf(state.kind) === scopeOf(kind))
   );
 }
 
@@ -141,20 +141,6 @@ export function operatorNames(
 
 export const UNDECLARED =
   'The new job has no state of this name. Flink carries it along unused, and a renamed state starts empty.';
-
-export const ORPHANED_WINDOWS =
-  'The new job has windows that merge, such as sessions. It finds those only through a list that the old job did not keep, so the stored windows never fire.';
-
-/** Mirrors WindowOperator, which reaches the contents of merging windows through its MergingWindowSet. */
-export function isOrphaned(
-  operator: Operator,
-  state: { readonly name: string },
-  declared: DeclaredOperator | undefined,
-): boolean {
-  const merges = ({ states }: Operator | DeclaredOperator): boolean =>
-    states.some(({ name }) => name === 'merging-window-set');
-  return state.name === 'window-contents' && declared !== undefined && merges(declared) && !merges(operator);
-}
 
 export function undeclaredFixes(operator: Operator, state: State, declared: DeclaredOperator | undefined): Fix[] {
   const strangers = (declared?.states ?? []).filter(

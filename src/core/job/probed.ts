@@ -16,7 +16,7 @@ import {
   known,
   unknown,
 } from '../model/job-declaration.ts';
-import { isKeyed } from '../model/state-schema.ts';
+import { isKeyed, scopeOf } from '../model/state-schema.ts';
 import { type Header, readKeyedHeader, readOperatorHeader } from '../savepoint/header.ts';
 import { schemaOf } from '../savepoint/state-info.ts';
 
@@ -184,11 +184,8 @@ export function parseProbed(line: string, registry: SnapshotRegistry = registryW
   };
 }
 
-/** Keyed states share one set of names; an operator's lists have another, and its broadcast states a third. */
-const scopeOf = ({ kind }: DeclaredState): string => (isKeyed(kind) ? 'keyed' : kind === 'broadcast' ? kind : 'list');
-
 const isSameState = (left: DeclaredState, right: DeclaredState): boolean =>
-  left.name === right.name && scopeOf(left) === scopeOf(right);
+  left.name === right.name && scopeOf(left.kind) === scopeOf(right.kind);
 
 /** Advice to give `--flink-lib` is spent. */
 const spent = <T extends Gap>(gap: T): T => (gap.needs === 'flink-lib' ? { ...gap, needs: undefined } : gap);
@@ -224,6 +221,8 @@ function joinOperator(probed: DeclaredOperator, read: DeclaredOperator): Declare
       ...(notRun ? read.gaps.map(spent) : []),
     ],
     failure: probed.failure ?? (probed.gaps.length > 0 ? read.failure : undefined),
+    className: read.className,
+    windows: read.windows,
     at: read.at,
   };
 }

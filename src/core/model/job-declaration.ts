@@ -71,6 +71,17 @@ export interface DeclaredKey {
   readonly selectors: readonly Fact<string>[];
 }
 
+export const TIME_DOMAINS = ['event', 'processing'] as const;
+export type TimeDomain = (typeof TIME_DOMAINS)[number];
+
+/** Which of a window operator's timers mean something to it. */
+export interface DeclaredWindows {
+  /** The time by which its assigner clears windows. Absent for global windows, and where it is not known. */
+  readonly time?: TimeDomain | undefined;
+  /** The timers on which its trigger fires. */
+  readonly firesOn: readonly TimeDomain[];
+}
+
 export interface DeclaredOperator {
   /** Flink's generated id, from the uid or else from the topology: 32 hex digits. */
   readonly id: Fact<string>;
@@ -78,6 +89,10 @@ export interface DeclaredOperator {
   readonly uidHash?: string | undefined;
   readonly uid?: string | undefined;
   readonly name?: string | undefined;
+  /** The class of its function, source or sink. Absent for a lambda or an anonymous class, whose names shift. */
+  readonly className?: string | undefined;
+  /** For a window operator with one of Flink's own triggers. */
+  readonly windows?: DeclaredWindows | undefined;
   /** Places in the job's `operators`. Absent where the topology is not known. */
   readonly inputs?: readonly number[] | undefined;
   /** What it runs with, the cluster's default included. */

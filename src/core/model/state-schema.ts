@@ -23,3 +23,6 @@ export const SCHEMA_SLOTS: readonly SchemaSlot[] = ['key', 'namespace', 'mapKey'
 /** By the byte that `_metadata` stores. */
 export const OPERATOR_STATE_KINDS = ['operator-list', 'union', 'broadcast'] as const;
 export type OperatorStateKind = (typeof OPERATOR_STATE_KINDS)[number];
+
+/** Keyed states share one set of names; an operator's lists have another, and its broadcast states a third. */
+export const scopeOf = (kind: StateKind): string => (isKeyed(kind) ? 'keyed' : kind === 'broadcast' ? kind : 'list');

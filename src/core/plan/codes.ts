@@ -22,6 +22,8 @@ type MatchingCode =
   | 'old-job-unknown'
   | 'needs-data'
   | 'key-selector-changed'
+  | 'operator-moved'
+  | 'connector-changed'
   | 'key-moved'
   | 'kind-changed'
   | 'key-code-changed'
@@ -58,6 +60,7 @@ export type FindingCode = SavepointCode | MatchingCode | StateCode | TypeCode | 
 export type LossCode =
   | 'state-undeclared'
   | 'key-selector-changed'
+  | 'operator-moved'
   | 'field-renamed'
   | 'field-moved'
   | 'fields-shifted'

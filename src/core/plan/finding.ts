@@ -156,6 +156,7 @@ export const EFFECT_KINDS = {
   'operator-dropped': 'loss',
   'state-dropped': 'loss',
   'state-undeclared': 'loss',
+  'state-stranded': 'loss',
   'key-deleted': 'loss',
   'entries-deleted': 'loss',
   'repeats-removed': 'loss',

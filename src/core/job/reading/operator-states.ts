@@ -19,7 +19,7 @@ import { FlinkThrows, gapOf, simpleName } from './flink-objects.ts';
 import type { Reading } from './reading.ts';
 import { StateCollector } from './state-collector.ts';
 import type { Node } from './stream-graph.ts';
-import type { Key } from './transformation.ts';
+import type { Key, Operation } from './transformation.ts';
 import type { SerializerSettings } from './types/type-information.ts';
 
 // Follows an operator through its life: `initializeState()`, `open()`, and then records and timers in any order.
@@ -164,12 +164,19 @@ function selectorOf(reading: Reading, selector: Key['selector']): Fact<string> {
   return text instanceof Stopped ? unknown(gapOf('what the key selector computes', text.cause)) : text;
 }
 
+function classNameOf({ connector, functions = [] }: Operation): string | undefined {
+  const object = connector ?? functions[0];
+  // What a model stands behind, such as a lambda, has only the name of its interface.
+  if (object?.kind !== 'object' || (!connector && (object.native !== undefined || object.isOpaque))) return undefined;
+  return /\$\d/.test(object.className) ? undefined : object.className;
+}
+
 export function statesOf(
   reading: Reading,
   node: Node,
   settings: SerializerSettings,
   keyType: Fact<TypeSerializerSnapshot> | undefined,
-): Pick<DeclaredOperator, 'key' | 'states' | 'gaps' | 'failure'> {
+): Pick<DeclaredOperator, 'key' | 'states' | 'gaps' | 'failure' | 'className' | 'windows'> {
   const { evaluator } = reading;
   const { operation, transformation, keys } = node;
   const { at, environment } = transformation;
@@ -188,5 +195,12 @@ export function statesOf(
   }
   const gaps = [...(operation.gaps ?? []), ...operator.gaps].map((gap) => ({ ...gap, at: gap.at ?? at }));
   const located = selectors.map((fact) => (fact.known ? fact : { ...fact, at: fact.at ?? at }));
-  return { key: keyType ? { type: keyType, selectors: located } : null, states: operator.states, gaps, failure };
+  return {
+    key: keyType ? { type: keyType, selectors: located } : null,
+    states: operator.states,
+    gaps,
+    failure,
+    className: classNameOf(operation),
+    windows: operation.windows,
+  };
 }

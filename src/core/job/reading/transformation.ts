@@ -1,7 +1,7 @@
 import { BYTE_ARRAY } from '../../families/basic/arrays.ts';
 import { LIMITS } from '../../io/limits.ts';
 import { type Instance, int, nativeOf, string, TRUE, type Value } from '../../java/evaluation/values.ts';
-import type { CodeLocation, Fact, Gap } from '../../model/job-declaration.ts';
+import type { CodeLocation, DeclaredWindows, Fact, Gap } from '../../model/job-declaration.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../model/snapshot.ts';
 import type { StateKind } from '../../model/state-schema.ts';
 import { KEYS, numberOf } from './api/settings.ts';
@@ -40,6 +40,9 @@ export interface Operation {
   readonly broadcasts?: readonly Value[];
   /** For a window operator: the serializer of its windows, and a trigger of the job's own. */
   readonly window?: { readonly namespace: Fact<Snapshot>; readonly triggers: readonly Value[] };
+  readonly windows?: DeclaredWindows | undefined;
+  /** The source or the sink that it runs. */
+  readonly connector?: Value;
   /** Its functions get a context that refuses keyed state. */
   readonly refusesKeyedState?: boolean;
   /** Its functions take the descriptors of Flink 2's asynchronous state API, and no others. */

@@ -214,7 +214,7 @@ export function sinkPlan(reading: Reading, sink: Value, isOldApi: boolean, hashe
     sink,
     gap,
     commits,
-    writer: { states: () => states, yields: true, gaps: gap ? [gap] : [] },
+    writer: { connector: sink, states: () => states, yields: true, gaps: gap ? [gap] : [] },
     topologies: traits.flatMap((name) => /P\w+Topology$/.exec(name)?.[0].replace(/^/, 'add') ?? []),
     compaction: enabled ? 'on' : disabled && 'placeholder',
     uidHash: (setter) => (hashes?.kind === 'object' ? calledWith(hashes, setter)?.[0] : hashes),

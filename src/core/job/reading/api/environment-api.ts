@@ -110,9 +110,15 @@ function sourceOf(reading: Reading, environment: Instance, call: Call): Stream |
   };
   switch (name) {
     case 'fromSource':
-      return add(args[2]!, stated ?? producedType(reading, first) ?? typeArgument(reading, first, 'Source'), SOURCE);
+      return add(args[2]!, stated ?? producedType(reading, first) ?? typeArgument(reading, first, 'Source'), {
+        ...SOURCE,
+        connector: first,
+      });
     case 'fromSequence':
-      return add('Sequence Source', extraction.ofClass('long'), SOURCE);
+      return add('Sequence Source', extraction.ofClass('long'), {
+        ...SOURCE,
+        connector: evaluator.heap.make('org.apache.flink.api.connector.source.lib.NumberSequenceSource'),
+      });
     case 'generateSequence': {
       const state: BuiltInState = { name: 'stateful-sequence-source-state', kind: 'operator-list', value: known(LONG) };
       return add('Sequence Source (Deprecated)', extraction.ofClass('long'), legacy(state));

@@ -1,10 +1,18 @@
+import { LONG } from '../../../families/basic/primitives.ts';
+import { GLOBAL_WINDOW, TIME_WINDOW } from '../../../families/basic/windows.ts';
 import { NAME } from '../../../java/evaluation/platform/equality.ts';
 import type { Call } from '../../../java/evaluation/runtime.ts';
 import { type Instance, NULL, textOf, type Value } from '../../../java/evaluation/values.ts';
-import { type Fact, type Gap, known, unknown } from '../../../model/job-declaration.ts';
-import { LONG } from '../../../families/basic/primitives.ts';
+import {
+  type DeclaredWindows,
+  type Fact,
+  type Gap,
+  known,
+  TIME_DOMAINS,
+  type TimeDomain,
+  unknown,
+} from '../../../model/job-declaration.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../../../model/snapshot.ts';
-import { GLOBAL_WINDOW, TIME_WINDOW } from '../../../families/basic/windows.ts';
 import { intervalJoinStates, mergingWindows, patternStates, streamElements, timers } from '../built-in-states.ts';
 import {
   argumentOf,
@@ -28,7 +36,7 @@ import {
   typeOfStream,
 } from '../transformation.ts';
 import { outputType, typeArgument } from '../types/function-types.ts';
-import { compositeType, type TypeInformation, differ, serializerOf, usable } from '../types/type-information.ts';
+import { compositeType, differ, serializerOf, type TypeInformation, usable } from '../types/type-information.ts';
 import { configValue, TIME_CHARACTERISTIC } from './environment-api.ts';
 import { constantKey, keyed, selectorKey } from './keys.ts';
 import { checkSerializable } from './serializable.ts';
@@ -128,6 +136,31 @@ export function addTrigger(reading: Reading, trigger: Value, into: Windowing): v
     into.gaps.push({ ...gapOf('the trigger', trigger), at: reading.at });
 }
 
+const timeOf = (className: string): TimeDomain | undefined =>
+  TIME_DOMAINS.find((time) => className.toLowerCase().includes(`${time}time`));
+
+/** The timers on which one of Flink's triggers fires. */
+function firingTimes(reading: Reading, trigger: Value | undefined): TimeDomain[] | undefined {
+  const base = reading.baseOf(trigger);
+  if (base === 'PurgingTrigger' || base === 'ProcessingTimeoutTrigger') {
+    const nested = firingTimes(reading, calledWith(trigger!, 'of')?.[0]);
+    return nested && base !== 'PurgingTrigger' ? [...new Set([...nested, 'processing' as const])] : nested;
+  }
+  if (/^(Continuous)?(Event|Processing)TimeTrigger$/.test(base)) return [timeOf(base)!];
+  return base === 'CountTrigger' || base === 'DeltaTrigger' ? [] : undefined;
+}
+
+function declaredWindows(reading: Reading, { slots }: Instance): DeclaredWindows | undefined {
+  const [assigner, trigger] = [slots.get('assigner'), slots.get('trigger')];
+  const base = reading.baseOf(assigner);
+  // A subclass may have another default trigger.
+  if (assigner?.kind !== 'object' || simpleName(assigner.className) !== base) return undefined;
+  const time = timeOf(base);
+  if (!time && base !== 'GlobalWindows') return undefined;
+  const firesOn = trigger && trigger.kind !== 'null' ? firingTimes(reading, trigger) : time && [time];
+  return firesOn && { time, firesOn };
+}
+
 function windowingOf(reading: Reading, { slots }: Instance, environment: Instance): Windowing {
   const { evaluator } = reading;
   const assigner = slots.get('assigner') ?? NULL;
@@ -181,6 +214,7 @@ function windowOperator(
     functions,
     states: () => all,
     window: { namespace, triggers },
+    windows: declaredWindows(reading, holder),
     gaps: [...gaps, ...(asyncStateGaps(reading, [input]).gaps ?? [])],
   };
   const assigner = holder.slots.get('assigner');
