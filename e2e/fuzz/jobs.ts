@@ -1,8 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { readClassFiles } from '../../src/cli/classes.ts';
+import { open } from '../../src/core/api/library.ts';
+import { memorySource } from '../../src/core/io/source.ts';
+import { fromBase64, toBase64 } from '../../src/core/io/text.ts';
 import { openJar } from '../../src/core/java/compiled/jar.ts';
+import { checksumOf } from '../../src/core/job/description/format.ts';
 import { readJob } from '../../src/core/job/read-job.ts';
 import { unknowns } from '../support/declarations.ts';
 import { fixture } from '../support/fixtures.ts';
+import { damageBytes, damageJson, damageText } from './damage.ts';
+import type { Random } from './random.ts';
 import { damageOne, load, type Loaded, sourcesOf, type Target } from './target.ts';
 
 /** The arguments of Endless.java. */
@@ -31,7 +38,34 @@ export async function readEndless(way: string) {
   return [...unknowns(job), ...failures];
 }
 
+const description = readFileSync(fixture('releases/version-1.json'), 'utf8');
+const release = readClassFiles([fixture('releases/new.jar')]);
+
+/** Most damage would stop at the checksum, so that is mostly made to fit. */
+function damagedDescription(random: Random) {
+  if (random.oneIn(5)) return damageText(description, random);
+  const intact = JSON.parse(description);
+  const type = random.pick(Object.values<{ snapshot: string }>(intact.types));
+  const isInSnapshot = random.oneIn(3);
+  if (isInSnapshot) type.snapshot = toBase64(damageBytes(fromBase64(type.snapshot), random));
+  const text = isInSnapshot ? JSON.stringify(intact) : damageJson(description, random);
+  try {
+    return JSON.stringify({ ...JSON.parse(text), checksum: checksumOf(JSON.parse(text)) });
+  } catch {
+    return text;
+  }
+}
+
 export const JOB_TARGETS: Target[] = [
+  {
+    name: 'descriptions',
+    weight: 10,
+    async run(random) {
+      const opened = await open([memorySource('job.json', new TextEncoder().encode(damagedDescription(random)))]);
+      await opened.describe();
+      await opened.check({ classes: release, args: ['all'] });
+    },
+  },
   {
     name: 'job classes',
     weight: 25,

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Command, Option } from 'commander';
 import {
+  annotationsOf,
   asksForExport,
   BACKENDS,
   Check,
@@ -9,16 +10,19 @@ import {
   type Outcome,
   outcomeOf,
   REPORT_FORMATS,
+  workflowCommand,
 } from '../../core/api/check.ts';
 import { InputError, METADATA_FILE, printable } from '../../core/api/io.ts';
 import { upgradeOf } from '../../core/api/target-job.ts';
 import type { Backend } from '../../core/api/types.ts';
+import { sourceFinder } from '../checkout.ts';
 import { givenJob, type JobFlags, launchOf, openWithoutData, withJobFlags } from '../job-flags.ts';
 import { open, savepointCommand } from '../open.ts';
 import { EXIT, print, tell, terminalProgress } from '../terminal.ts';
 
 interface CheckFlags extends JobFlags {
   readonly backend?: Backend;
+  readonly annotations?: boolean;
   readonly json?: boolean;
   readonly markdown?: boolean;
 }
@@ -47,7 +51,12 @@ async function check(path: string, args: string[], flags: CheckFlags): Promise<v
   const judgesExport = given.plan !== undefined && asksForExport(given.plan);
   const report = await new Check(await upgradeOf(savepoint, given), flags.backend, progress).whole({ judgesExport });
   await print(printable(REPORT_FORMATS[flags.json ? 'json' : flags.markdown ? 'markdown' : 'text'](report)));
-  if (report.restores === null) doubtLines(report).forEach(tell);
+  if (flags.annotations) {
+    const find = sourceFinder(process.env.GITHUB_WORKSPACE ?? '.', classes?.[0] ?? '.');
+    for (const one of annotationsOf(report)) tell(workflowCommand({ ...one, file: one.file && find(one.file) }));
+  } else if (report.restores === null) {
+    doubtLines(report).forEach(tell);
+  }
   process.exitCode = STATUS[outcomeOf(report)];
 }
 
@@ -63,7 +72,7 @@ export function addCheck(program: Command): void {
         'savepoint-3c7c0a --flink 2.2 --markdown > upgrade.md',
         'savepoint-3c7c0a --classes src/main/java --plan plan.json --json',
         'savepoint-3c7c0a --new-savepoint staging/savepoint-91d2f4',
-        'job.json --classes target/job.jar',
+        'job.json --classes target/job.jar --annotations --markdown >> "$GITHUB_STEP_SUMMARY"',
       ],
       "what describe printed, the old job's jar, or ",
     ),
@@ -76,5 +85,6 @@ export function addCheck(program: Command): void {
     )
     .option('--json', 'print the report as JSON')
     .addOption(new Option('--markdown', 'print the report as Markdown').conflicts('json'))
+    .option('--annotations', 'also write each finding to standard error, as an annotation for GitHub Actions')
     .action(check);
 }

@@ -13,6 +13,7 @@ import type { Backend } from '../plan/finding.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Upgrade } from './target-job.ts';
 
+export { annotationsOf, workflowCommand } from '../check/annotations.ts';
 export { BACKENDS } from '../plan/finding.ts';
 
 /** Whether the new job restores a savepoint. The page shows each step as it ends; the others ask for the `whole`. */

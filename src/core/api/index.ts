@@ -16,6 +16,7 @@ export {
   type DumpedEntry,
   type ExportResult,
   fileFrom,
+  type LaunchOptions,
   type NewJobOptions,
   type OpenedSavepoint,
   type OpenOptions,

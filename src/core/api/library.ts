@@ -3,6 +3,7 @@ import { InputError } from '../io/errors.ts';
 import { unwatched } from '../io/progress.ts';
 import type { Sink } from '../io/sink.ts';
 import type { ByteSource } from '../io/source.ts';
+import type { JobLaunch } from '../model/job-declaration.ts';
 import type { Verdict } from '../model/snapshot.ts';
 import type { StateKind } from '../model/state-schema.ts';
 import { EMPTY_PLAN } from '../plan/schema.ts';
@@ -10,17 +11,29 @@ import { parsePlan } from '../plan/text.ts';
 import { type EntryPlace, placeOf } from '../query/dump.ts';
 import type { Entry } from '../savepoint/entry-codec.ts';
 import { entryCount, type Problem } from '../savepoint/part.ts';
-import type { Savepoint } from '../savepoint/savepoint.ts';
+import { refuseWithoutData, type Savepoint } from '../savepoint/savepoint.ts';
 import { scanStates } from '../savepoint/scan.ts';
 import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
 import { Check } from './check.ts';
+import { describe, openJob } from './describe.ts';
 import { Export } from './export.ts';
-import { openAsGiven } from './open.ts';
+import { isJobFile, openAsGiven } from './open.ts';
 import { type Upgrade, upgradeOf } from './target-job.ts';
 
 // What the library's users hold. These types promise less than the core's own, which may then change.
 
-export interface OpenOptions {
+/** How a job in a jar is started, as `flink run` takes it. */
+export interface LaunchOptions {
+  /** Without it, the manifest's, or the only one. */
+  readonly mainClass?: string;
+  readonly args?: readonly string[];
+  /** The cluster's settings, such as `parallelism.default`. */
+  readonly settings?: Readonly<Record<string, string>>;
+}
+
+export interface OpenOptions extends LaunchOptions {
+  /** The version that runs the old job, such as `1.20`. */
+  readonly flink?: string;
   readonly plugins?: readonly Plugin[];
   /** The text of a plan. */
   readonly plan?: string;
@@ -28,7 +41,7 @@ export interface OpenOptions {
   readonly oldClasses?: readonly ByteSource[];
 }
 
-export interface NewJobOptions {
+export interface NewJobOptions extends LaunchOptions {
   /** All of the new job's .java, .class, .jar and .avsc files. Without them, its classes are the stored ones. */
   readonly classes?: readonly ByteSource[];
   /** The version that will restore, such as `1.20`. */
@@ -88,6 +101,8 @@ export interface OpenedSavepoint {
   readonly problems: readonly string[];
   /** Gives all that can be read, and then throws if anything could not. `operator` is a uid or an id. */
   entries(selection?: Selection): AsyncIterable<DumpedEntry>;
+  /** What the command `describe` prints, and a sentence for each part that is not known. */
+  describe(): Promise<{ readonly text: string; readonly unknown: readonly string[] }>;
   check(options?: NewJobOptions & { readonly backend?: 'heap' | 'rocksdb' }): Promise<CheckResult>;
   /** Writes the savepoint that the new job needs, and reads it back. If it throws, nothing is left in `sink`. */
   export(sink: Sink, options?: NewJobOptions): Promise<ExportResult>;
@@ -103,6 +118,7 @@ export function fileFrom(name: string, blob: Blob): ByteSource {
 }
 
 async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): AsyncGenerator<DumpedEntry> {
+  refuseWithoutData(savepoint);
   const id = selection.operator === undefined ? undefined : findOperator(savepoint, selection.operator).id;
   const problems = savepoint.problems.filter(({ operator }) => id === undefined || (operator ?? id) === id);
   const options = {
@@ -121,16 +137,25 @@ async function* entriesOf(savepoint: Savepoint, selection: Selection = {}): Asyn
     throw new InputError(['Not all entries could be read.', ...problems.map(({ message }) => message)].join('\n'));
 }
 
-/** Opens a savepoint or checkpoint, given all of its files. Entries are read on demand. */
+const launchOf = ({ mainClass, args = [], settings = {} }: LaunchOptions): JobLaunch => ({ mainClass, args, settings });
+
+/**
+ * Opens a savepoint or checkpoint, given all of its files. Entries are read on demand. A lone description or jar opens
+ * too, to be checked and described.
+ */
 export async function open(files: readonly ByteSource[], options: OpenOptions = {}): Promise<OpenedSavepoint> {
   const plan = options.plan === undefined ? EMPTY_PLAN : parsePlan(options.plan, 'The plan');
-  const savepoint = await openAsGiven(files, {
+  const given = {
+    flink: options.flink,
+    launch: launchOf(options),
     layouts: plan.serializers,
     plugins: options.plugins?.flatMap(familiesOf),
     oldClasses: options.oldClasses,
-  });
-  const upgrade = ({ classes, flink, acceptLoss }: NewJobOptions): Promise<Upgrade> =>
-    upgradeOf(savepoint, { plan, acceptLoss, flink, classFiles: classes });
+  };
+  const isJob = files.length === 1 && (await isJobFile(files[0]!));
+  const savepoint = await (isJob ? openJob(files[0]!, given) : openAsGiven(files, given));
+  const upgrade = ({ classes, flink, acceptLoss, ...launch }: NewJobOptions): Promise<Upgrade> =>
+    upgradeOf(savepoint, { plan, acceptLoss, flink, classFiles: classes, launch: launchOf(launch) });
   return {
     operators: savepoint.operators.map(({ id, uid, states }) => ({
       id,
@@ -139,6 +164,7 @@ export async function open(files: readonly ByteSource[], options: OpenOptions = 
     })),
     problems: savepoint.problems.map(({ message }) => message),
     entries: (selection) => entriesOf(savepoint, selection),
+    describe: () => describe(savepoint, given),
     check: async (wanted = {}) => new Check(await upgrade(wanted), wanted.backend, unwatched).whole(),
     export: async (sink, wanted = {}) => new Export(await upgrade(wanted), unwatched).write(sink),
   };

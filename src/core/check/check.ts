@@ -187,6 +187,7 @@ export async function judge(
     writtenBy: savepoint.description ? versionText(savepoint.description.flink) : writtenBy(savepoint.metadata),
     backends,
     isUpgrade: job.loader.changesMajor && job.flink.major === 2,
+    withoutData: savepoint.description && true,
     needsScan: questions.length > 0 || general.some(({ code }) => code === 'not-scanned'),
     mainClass: job.declaration?.mainClass,
     operators: [...names.values()],

@@ -54,6 +54,8 @@ export interface Report {
   readonly backends: readonly Backend[];
   /** The savepoint is from Flink 1 and the new job on Flink 2. */
   readonly isUpgrade: boolean;
+  /** A description or the old job's jar stood in for the savepoint. */
+  readonly withoutData?: true | undefined;
   /** Something depends on entries that have not been read: run `scanForCheck`, then check again. */
   readonly needsScan: boolean;
   /** The job that was read from the classes. */

@@ -24,13 +24,14 @@ function lossClause(losses: readonly Loss[] | undefined): string {
   return open > 0 ? `, with ${counted(open, 'loss that is', 'losses that are')} not accepted` : '';
 }
 
-export function headline({ byItself, flink, backends, states, losses, export: exported }: Report): string {
+export function headline({ byItself, flink, backends, states, losses, export: exported, withoutData }: Report): string {
+  const subject = withoutData ? "the old job's state" : 'this savepoint';
   const lost = exported ? '' : lossClause(losses);
   const target = `Flink ${flink} (${backends.map((backend) => BACKEND_NAMES[backend]).join(' and ')})`;
   const affected = states.filter(({ restores }) => restores === byItself).length;
   const share = affected > 0 ? `: ${affected} of ${counted(states.length, 'state', 'states')}` : '';
-  if (byItself === null) return `Whether ${target} restores this savepoint cannot be judged${share}${lost}.`;
-  return byItself ? `${target} restores this savepoint${lost}.` : `${target} does not restore this savepoint${share}.`;
+  if (byItself === null) return `Whether ${target} restores ${subject} cannot be judged${share}${lost}.`;
+  return byItself ? `${target} restores ${subject}${lost}.` : `${target} does not restore ${subject}${share}.`;
 }
 
 export function exportHeadline({ restores, blockers, losses }: ExportReport): string {

@@ -112,6 +112,8 @@ function descriptionOf(stored: StoredDescription, registry: SnapshotRegistry): J
 
 /** `file` is what messages call it. */
 export function parseDescription(text: string, file: string, registry: SnapshotRegistry): JobDescription {
+  // A shell empties the file before the command that is to fill it fails.
+  if (text.trim() === '') throw new InputError(`${file} is empty. Describe the job again.`);
   const json = parseJson(text, file, Number);
   if (!isObject(json) || json.format !== FORMAT)
     throw new InputError(`${file} is JSON, but not a description of a job. The command describe prints one.`);
