@@ -17,14 +17,16 @@ const runs = readdirSync(shared('corpus/evolution')).flatMap((name) => {
 test.each(runs)('$name from $writtenBy to $restoredBy on $backend', async (run) => {
   const { folder, backend, writtenBy, restoredBy } = run;
   const [oldClasses, classes] = ['old', 'new'].map((name) => readClassFiles([`${folder}/${name}`]));
-  const savepoint = await open(await savepointFiles(`${folder}/savepoint-${writtenBy}`), { oldClasses });
-  const { text } = await savepoint.describe();
-  const described = await open([memorySource('job.json', new TextEncoder().encode(text))]);
-  expect((await described.describe()).text).toBe(text);
-  expect((await described.check({ classes: oldClasses, flink: writtenBy, backend })).restores).toBe(true);
+  const files = await savepointFiles(`${folder}/savepoint-${writtenBy}`);
+  for (const given of [oldClasses, undefined]) {
+    const { text } = await (await open(files, { oldClasses: given })).describe();
+    const described = await open([memorySource('job.json', new TextEncoder().encode(text))]);
+    expect((await described.describe()).text).toBe(text);
+    const unchanged = await described.check({ classes: oldClasses, flink: writtenBy, backend });
+    expect(given ? [true] : [true, null]).toContain(unchanged.restores);
 
-  const { restores, losses } = await described.check({ classes, flink: restoredBy, backend });
-  if (restores === null) console.log('NULL', run.name, writtenBy, restoredBy, backend, run.restores);
-  if (run.restores && !run.misreads) expect(restores).not.toBe(false);
-  else expect(restores === true && losses.length === 0).toBe(false);
+    const { restores, losses } = await described.check({ classes, flink: restoredBy, backend });
+    if (run.restores && !run.misreads) expect(restores).not.toBe(false);
+    else expect(restores === true && losses.length === 0).toBe(false);
+  }
 });

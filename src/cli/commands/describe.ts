@@ -13,9 +13,10 @@ async function run(path: string, args: string[], flags: OpenFlags & LaunchFlags)
     throw new InputError(
       "With a savepoint, --main, -D, --flink-lib and a job's arguments need its jar (--old-classes).",
     );
-  const savepoint = job ?? (await open(path, flags, terminalProgress()));
+  const progress = terminalProgress();
+  const savepoint = job ?? (await open(path, flags, progress));
   const built = !job && flinkLib !== undefined && (await probed(oldClasses!, launch, { ...flags, flinkLib }));
-  const { text, unknown } = await describe(savepoint, { flink: flags.flink, launch, ...built });
+  const { text, unknown } = await describe(savepoint, { flink: flags.flink, launch, progress, ...built });
   await print(text);
   if (/\.jar$/i.test(path) && (flags.flink ?? flinkLib) === undefined)
     tell(`The job is taken to run on Flink ${FLINK_OF_A_JAR}. Name another version with --flink.`);

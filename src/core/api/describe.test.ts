@@ -12,6 +12,7 @@ import { storedIndex } from '../job/stored-index.ts';
 import { Check, outcomeOf } from './check.ts';
 import { describe, openJob } from './describe.ts';
 import { open } from './library.ts';
+import { openAsGiven } from './open.ts';
 import { upgradeOf } from './target-job.ts';
 
 const jars = Object.fromEntries(
@@ -172,6 +173,27 @@ group('with no savepoint', () => {
   test("the next major version may misread Kryo's bytes", async () => {
     const given = { ...release('old', 'kryo-same'), flink: '2.2' };
     expect(await answer(await jobOf('old', 'kryo-same'), given)).toMatch(/^unknown .*kryo-version/);
+  });
+
+  test('a savepoint that is described without its classes fits them', async () => {
+    const savepoint = await openFolder(fixture('evolution/int-to-long/savepoint-1.20.1'));
+    const classFiles = readClassFiles([fixture('evolution/int-to-long/old')]);
+    expect(await answer(await openJob(fileOf((await describe(savepoint)).text)), { classFiles })).toBe('restores');
+  });
+
+  test('beside a real savepoint, the old jar shows that a selector reads another field', async () => {
+    const folder = fixture('../../public/samples/new-release');
+    const classFiles = readClassFiles([`${folder}/old`]);
+    const savepoint = await openAsGiven(await savepointFiles(`${folder}/savepoint`), { oldClasses: classFiles });
+    const { declaration } = (await upgradeOf(savepoint, { classFiles })).job;
+    const operators = declaration.operators.map((one) => ({
+      ...one,
+      key: one.key && { ...one.key, selectors: [{ known: true, value: 'record.other' }] },
+    }));
+    expect(await answer(savepoint, { classFiles })).toBe('restores');
+    expect(await answer(savepoint, { classFiles, declaration: { ...declaration, operators } })).toBe(
+      'loses key-selector-changed',
+    );
   });
 
   // Real Flink fails on a stored null in the first, and on a stored subclass in the second.

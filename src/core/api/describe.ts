@@ -1,13 +1,17 @@
+import { ScanCache } from '../check/scan-cache.ts';
+import { gatherStats } from '../check/scan.ts';
 import { InputError } from '../io/errors.ts';
+import { type Progress, unwatched } from '../io/progress.ts';
 import { type ByteSource, type FileSet, readText } from '../io/source.ts';
 import { isGiven } from '../java/compiled/read.ts';
 import { loadClasses } from '../java/library.ts';
-import { describeJob, describeSavepoint, unknownParts } from '../job/description/describe.ts';
+import { describeJob, describeSavepoint, seenIn, unknownParts } from '../job/description/describe.ts';
 import { FORMAT } from '../job/description/format.ts';
 import { parseDescription } from '../job/description/read.ts';
 import { standIn } from '../job/description/stand-in.ts';
 import { descriptionText } from '../job/description/write.ts';
 import { PLAIN_LAUNCH, readJob, readOldJob } from '../job/read-job.ts';
+import { storedIndex } from '../job/stored-index.ts';
 import { defaultTarget, newestMetadata, parseFlinkVersion, versionText } from '../model/flink-version.ts';
 import { gapText, type JobDeclaration, type JobLaunch } from '../model/job-declaration.ts';
 import type { JobDescription } from '../model/job-description.ts';
@@ -24,6 +28,7 @@ export interface DescribeOptions {
   readonly launch?: JobLaunch | undefined;
   /** What real Flink says of the job. It takes the place of reading its classes. */
   readonly declaration?: JobDeclaration | undefined;
+  readonly progress?: Progress | undefined;
 }
 
 export interface JobOpenOptions extends DescribeOptions, Pick<OpenOptions, 'layouts' | 'plugins' | 'oldClasses'> {
@@ -67,7 +72,13 @@ async function descriptionOf(savepoint: Savepoint, options: DescribeOptions): Pr
     throw new InputError(`Flink ${writtenBy(metadata)} wrote the savepoint, not Flink ${versionText(flink)}.`);
   const { launch = PLAIN_LAUNCH, declaration } = options;
   const code = declaration ?? (decoding.classes && (await readOldJob(decoding.classes, launch, flink)));
-  return describeSavepoint(savepoint, code, flink);
+  const described = await describeSavepoint(savepoint, code, flink);
+  // Without the classes, only the entries tell which fields may be null and which subclasses there are.
+  if (decoding.classes || !storedIndex(savepoint).snapshots.some(({ declaringClasses }) => declaringClasses))
+    return described;
+  const scans = new ScanCache();
+  await gatherStats(savepoint, scans, options.progress ?? unwatched);
+  return { ...described, seen: seenIn([...scans.stateStats.values()]) };
 }
 
 export interface Described {

@@ -11,13 +11,16 @@ import {
   partsOfSchema,
   shapesIn,
   typesOfPart,
+  WRITING_METHODS,
 } from '../job/description/held-classes.ts';
 import { declaredById, matchingState } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
+import type { JobDescription } from '../model/job-description.ts';
 import type { TypeSerializerSnapshot as Snapshot } from '../model/snapshot.ts';
 import type { SchemaSlot } from '../model/state-schema.ts';
 import type { KryoUse } from '../plan/finding.ts';
-import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import type { Savepoint } from '../savepoint/savepoint.ts';
+import type { Subject } from './schema-group.ts';
 
 // What equal snapshots hide: the old job's classes are compared with the new job's, where no entry has to be read.
 
@@ -135,10 +138,12 @@ function argumentChange(from: string, to: string, next: FindShape | undefined): 
 const needsData = (path: string, message: string): Issue => ({ code: 'needs-data', severity: 'doubt', path, message });
 
 /** Type arguments are erased, so Flink restores a `List<Integer>` as it is into a `List<Long>`. */
-function argumentIssues({ path, declared: from }: Part, { declared: to }: Part, { next }: Shapes): Issue[] {
-  const change = from === undefined || to === undefined ? 'none' : argumentChange(from, to, next);
+function argumentIssues(before: Part, after: Part, { next }: Shapes): Issue[] {
+  const { path } = before;
+  const [from, to] = [typesOfPart(before).join(', '), typesOfPart(after).join(', ')];
+  const change = argumentChange(from, to, next);
   if (change === 'none') return [];
-  const message = `It was a ${shortType(from!)} and is a ${shortType(to!)} now. Flink restores the stored values as they are`;
+  const message = `It was a ${shortType(from)} and is a ${shortType(to)} now. Flink restores the stored values as they are`;
   const found = { code: 'kryo-elements-changed', path } as const;
   if (change === 'unclear')
     return [{ ...found, severity: 'doubt', message: `${message}, and they may not be of the new type.` }];
@@ -172,7 +177,10 @@ function schemalessIssues(part: Part, { old, next }: Shapes, job: TargetJob): Is
   return classesWithin(typesOfPart(part), old).flatMap((name) =>
     changesOf(name, old, next).map(({ code, field, message, isHarmful }): Issue => {
       const inner = under(path, field && (name === snapshot.userClass ? field : `${name}.${field}`));
-      const isSure = isHarmful && isByFields && certain.has(name) && !old(name)!.code && !old(name)!.isAbstract;
+      const { kind, isAbstract, code: methods = {} } = old(name)!;
+      const writesItself = Object.keys(methods).some((method) => WRITING_METHODS.includes(method));
+      const isSure =
+        isHarmful && isByFields && certain.has(name) && !writesItself && !isAbstract && kind !== 'interface';
       if (!isSure)
         return needsData(
           inner,
@@ -189,23 +197,43 @@ function schemalessIssues(part: Part, { old, next }: Shapes, job: TargetJob): Is
   );
 }
 
+/** Where the old class is not known, what its objects in the described savepoint showed takes its place. */
+function unknownClassIssues({ path, snapshot }: Part, next: FindShape, seen: JobDescription['seen']): Issue[] {
+  const name = snapshot.userClass!;
+  const { subclasses, code, isAbstract } = next(name)!;
+  const primitives = [...storedFields(name, next)].flatMap(([field, type]) => (isPrimitiveName(type) ? field : []));
+  const own = seen && (seen.get(name) ?? { nulls: [], subclasses: [] });
+  const risks = [
+    ...primitives
+      .filter((field) => snapshot.children.some(({ label }) => label === field) && (own?.nulls.includes(field) ?? true))
+      .map((field) => `a null in its primitive field ${field}`),
+    ...(own?.subclasses ?? subclasses ?? []).map((subclass) => `a ${shortName(subclass)} with other fields`),
+    ...(code?.['<init>'] === undefined ? [] : ['values that its constructor refuses']),
+    ...(isAbstract ? ['values of that very class, which is abstract'] : []),
+  ];
+  const message = `The old class ${shortName(name)} is not known, and the state may hold ${risks.join(', or ')}. Check the savepoint itself, or describe it with --old-classes.`;
+  return risks.length > 0 ? [{ code: 'classes-needed', severity: 'doubt', path, message }] : [];
+}
+
 /** What a class with a schema of its own can still fail on, given certain values. */
-function fieldByFieldIssues({ path, snapshot }: Part, { old, next }: Shapes, job: TargetJob): Issue[] {
+function fieldByFieldIssues(part: Part, { old, next }: Shapes, { savepoint, job }: Subject): Issue[] {
+  const { path, snapshot } = part;
   const name = snapshot.userClass!;
   const [before, after] = [old?.(name), next?.(name)];
+  if (!next && job.isDeclared && old && before) {
+    const boxed = [...storedFields(name, old).values()].some((type) => /^java\.lang\.(?!String$)/.test(type));
+    const message = `A savepoint does not show whether ${shortName(name)} still takes the nulls and subclasses that it took. Give the new job's classes as well.`;
+    return boxed || before.subclasses ? [{ code: 'classes-needed', severity: 'doubt', path, message }] : [];
+  }
   if (!next || !after) return [];
-  const [oldFields, newFields] = [old && before && storedFields(name, old), storedFields(name, next)];
+  if (!old || !before) return unknownClassIssues(part, next, savepoint.description?.seen);
+  const [oldFields, newFields] = [storedFields(name, old), storedFields(name, next)];
   const issues = snapshot.children.flatMap(({ label }) => {
-    const [from, to] = [oldFields?.get(label), newFields.get(label)];
+    const [from, to] = [oldFields.get(label), newFields.get(label)];
     if (to === undefined || !isPrimitiveName(to) || from === undefined || isPrimitiveName(from)) return [];
     const message = `${label} is a primitive ${to} now, which fails on a stored null. Only a savepoint shows whether there is one.`;
     return [needsData(under(path, label), message)];
   });
-  if (!old || !before) {
-    const isAtRisk = after.subclasses ?? after.code?.['<init>'] ?? [...newFields.values()].some(isPrimitiveName);
-    const message = `The old class ${shortName(name)} is not known, so neither is whether it let a null or a subclass be stored that the new one refuses. Describe the old jar, or the savepoint with --old-classes.`;
-    return isAtRisk && job.complete ? [{ code: 'classes-needed', severity: 'doubt', path, message }] : [];
-  }
   if (after.isAbstract && !before.isAbstract)
     issues.push(
       needsData(
@@ -215,15 +243,10 @@ function fieldByFieldIssues({ path, snapshot }: Part, { old, next }: Shapes, job
     );
   for (const message of codeChanges(name, before, after, ['<init>']))
     issues.push(needsData(path, `${message} Only a savepoint shows whether it refuses or changes stored values.`));
-  if (path.split('.')[0] === 'key')
-    for (const message of codeChanges(name, before, after, ['equals']))
-      issues.push({
-        code: 'key-code-changed',
-        severity: 'doubt',
-        path,
-        message: `${message} If keys that differed become equal, the heap backend keeps the state of only one of them.`,
-      });
-  const unlisted = (before.subclasses ?? []).filter((one) => !snapshot.registeredClasses?.includes(one));
+  const registered = snapshot.subclasses?.filter(
+    (one) => !snapshot.unregistered?.some((other) => other.name === one.name),
+  );
+  const unlisted = (before.subclasses ?? []).filter((subclass) => !registered?.some((one) => one.name === subclass));
   for (const subclass of unlisted) {
     const changes = classesWithin([subclass], old).flatMap((held) => changesOf(held, old, next));
     const left =
@@ -243,6 +266,16 @@ function fieldByFieldIssues({ path, snapshot }: Part, { old, next }: Shapes, job
   return issues;
 }
 
+function equalsIssues({ path, snapshot: { userClass: name } }: Part, { old, next }: Shapes): Issue[] {
+  const [before, after] = name === undefined ? [] : [old?.(name), next?.(name)];
+  return (before?.code?.equals && after ? codeChanges(name!, before, after, ['equals']) : []).map((change) => ({
+    code: 'key-code-changed',
+    severity: 'doubt',
+    path,
+    message: `${change} If keys that differed become equal, the heap backend keeps the state of only one of them.`,
+  }));
+}
+
 export interface ClassChanges {
   readonly issues: readonly Issue[];
   readonly kryo: readonly KryoUse[];
@@ -250,12 +283,13 @@ export interface ClassChanges {
 
 /** For one slot of a state, as it is stored and as the new job has it. */
 export function classChanges(
-  { savepoint, job, operator, state }: { savepoint: Savepoint; job: TargetJob; operator: Operator; state: State },
+  subject: Subject,
   slot: SchemaSlot,
   stored: Snapshot,
   declared: Snapshot,
   evidence: Evidence,
 ): ClassChanges {
+  const { savepoint, job, operator, state } = subject;
   const { oldDeclaration, declaration, plan } = job;
   if (!oldDeclaration) return { issues: [], kryo: [] };
   const shapes = shapesOf(savepoint, job);
@@ -272,9 +306,11 @@ export function classChanges(
     const next = newParts.find(
       (one) => one.path === path && one.snapshot.className === className && one.snapshot.userClass === userClass,
     );
-    if (declaringClasses && !evidence.hasEntries) issues.push(...fieldByFieldIssues(part, shapes, job));
+    if (declaringClasses && !evidence.hasEntries) issues.push(...fieldByFieldIssues(part, shapes, subject));
+    if (slot === 'key' && !evidence.hasEntries) issues.push(...equalsIssues(part, shapes));
     if (!schemalessFormat) continue;
-    const ofArguments = next ? argumentIssues(part, next, shapes) : [];
+    const ofArguments =
+      next && shapes.old && (part.declared ?? !evidence.hasEntries) ? argumentIssues(part, next, shapes) : [];
     if (evidence.hasEntries) {
       if (ofArguments.length > 0 && !evidence.isUnused(snapshot)) issues.push(...ofArguments);
       continue;

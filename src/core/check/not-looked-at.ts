@@ -18,6 +18,8 @@ export function notLookedAt(savepoint: Savepoint, job: TargetJob, scans: ScanCac
       `No savepoint was read. The old job is taken to run on Flink ${versionText(description.flink)}, with entries in every state that it declares.`,
     description?.operators.some(({ inputs }) => inputs) &&
       'What the old job took over from earlier releases: a state that it no longer declares, or another max parallelism. A description of its savepoint shows those.',
+    description?.seen &&
+      'Nulls and subclasses that were stored after the savepoint that was described. Describe it with --old-classes, and those count too.',
     !declaration &&
       "The job's code was not given, so its uids, state descriptors, keys and parallelism are taken to be unchanged.",
     declaration &&

@@ -109,14 +109,15 @@ export async function madeUpKeyFindings(savepoint: Savepoint, operator: Operator
   if (!before.known) return [oldGapDoubt(subject, before, operator.id)];
   const details = { operator: operator.id, at: declared.at };
   if (!after.known) return [doubt('job-unknown', gapText(subject, after), { ...details, needs: after.needs })];
+  // No key that the old hashCode throws on is stored, and the last of the made-up ones is full of nulls.
   const changed = before.value.flatMap((hash, at) =>
-    hash === null || hash === after.value[at] ? [] : [after.value[at]],
+    hash === after.value[at] || (hash === null && at === before.value.length - 1) ? [] : [[hash, after.value[at]]],
   );
-  if (changed.some((hash) => typeof hash === 'number')) {
+  if (changed.some((pair) => pair.every((hash) => typeof hash === 'number'))) {
     const message = `The new hashCode gives other hashes than the old one for the same made-up keys, so Flink will look for their state in other key groups. Keep the hashCode of the key's class as it was.`;
     return [failure('key-moved', message, onBoth({ failsAt: 'access' }), details)];
   }
   const message =
-    'The new hashCode throws on some made-up keys that the old one took, or cannot be followed for them. Only a savepoint shows whether such keys are stored.';
+    "The key's hashCode has changed, and for some made-up keys the old or the new one throws or cannot be followed. Only a savepoint shows whether stored keys move.";
   return changed.length > 0 ? [doubt('needs-data', message, details)] : [];
 }

@@ -6,6 +6,7 @@ export interface ClassShape {
   readonly kind: JavaClass['kind'];
   readonly isAbstract?: true | undefined;
   readonly isFinal?: true | undefined;
+  readonly typeParameters?: readonly string[] | undefined;
   readonly superclass?: string | undefined;
   /** The types of the fields that are stored, without the inherited ones. */
   readonly fields?: Readonly<Record<string, string>> | undefined;
@@ -18,13 +19,15 @@ export interface ClassShape {
 
 const fullText = (type: JavaType): string => typeText(type, String);
 
-export function shapeOf({ kind, isAbstract, isFinal, superclass, fields, constants }: JavaClass): ClassShape {
+export function shapeOf(model: JavaClass): ClassShape {
+  const { kind, isAbstract, isFinal, typeParameters, superclass, fields, constants } = model;
   const stored = fields.filter(({ isStatic, isTransient }) => !isStatic && !isTransient && kind !== 'enum');
   const sorted = stored.toSorted((left, right) => (left.name < right.name ? -1 : 1));
   return {
     kind,
     isAbstract: (kind === 'class' && isAbstract) || undefined,
     isFinal: (kind === 'class' && isFinal) || undefined,
+    typeParameters: typeParameters?.length ? typeParameters.map(({ name }) => name) : undefined,
     superclass: superclass && fullText(superclass),
     fields: sorted.length > 0 ? Object.fromEntries(sorted.map(({ name, type }) => [name, fullText(type)])) : undefined,
     constants,

@@ -18,10 +18,20 @@ export interface DescribedOperator extends DeclaredOperator {
   readonly alsoHolds?: readonly ('coordinator' | 'raw-state')[] | undefined;
 }
 
+/** What the objects of one class in a savepoint show, and its snapshot does not. */
+export interface SeenInClass {
+  /** The fields that held a null, of those that could be primitives. */
+  readonly nulls: readonly string[];
+  /** Those that values are of, and that the snapshot does not list. */
+  readonly subclasses: readonly string[];
+}
+
 /** All that a check needs of a job, with none of its data and none of its code. */
 export interface JobDescription extends JobDeclaration {
   readonly flink: FlinkVersion;
   readonly operators: readonly DescribedOperator[];
   /** The job's classes that its states may hold. Absent where the classes were not given. */
   readonly classes?: ReadonlyMap<string, ClassShape> | undefined;
+  /** In their place, for a savepoint whose entries could all be read. A class with nothing to tell is left out. */
+  readonly seen?: ReadonlyMap<string, SeenInClass> | undefined;
 }

@@ -1,9 +1,10 @@
+import { snapshotId, type StateStats } from '../../families/evolution/evidence.ts';
+import { primitiveOf } from '../../families/evolution/stored-types.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { defaultTarget, type FlinkVersion } from '../../model/flink-version.ts';
 import { type Gap, type JobDeclaration, known, unknown } from '../../model/job-declaration.ts';
-import type { DescribedOperator, JobDescription } from '../../model/job-description.ts';
+import type { DescribedOperator, JobDescription, SeenInClass } from '../../model/job-description.ts';
 import { SCHEMA_SLOTS, type StateSchema } from '../../model/state-schema.ts';
-import { snapshotId } from '../../families/evolution/evidence.ts';
 import { isAsynchronous } from '../../savepoint/layouts/rocksdb/async-api.ts';
 import { hasState } from '../../savepoint/metadata/model.ts';
 import type { Operator, Savepoint } from '../../savepoint/savepoint.ts';
@@ -80,6 +81,24 @@ export function describeSavepoint(
   const { mainClass, operators } = withCode(declarationOf(savepoint), code);
   const described = operators.map((declared, at) => withStored(savepoint, savepoint.operators[at]!, declared));
   return describeJob({ mainClass, operators: described, gaps: [] }, savepoint.decoding.classes, flink);
+}
+
+/** Nothing if some entry could not be read to its end. */
+export function seenIn(stats: readonly StateStats[]): JobDescription['seen'] {
+  if (stats.some(({ damage, undecoded }) => damage !== undefined || undecoded.count > 0)) return undefined;
+  const seen = new Map<string, SeenInClass>();
+  const joined = (left: readonly string[] = [], right: readonly string[]): string[] =>
+    [...new Set([...left, ...right])].sort();
+  for (const [{ userClass, children, subclasses: listed }, usage] of stats.flatMap(({ usages }) => [...usages])) {
+    const nulls = children
+      .filter(({ label, snapshot }) => usage.nulls.has(label) && primitiveOf(snapshot))
+      .map(({ label }) => label);
+    const subclasses = [...usage.subclasses.keys()].filter((name) => !listed?.some((one) => one.name === name));
+    if (userClass === undefined || nulls.length + subclasses.length === 0) continue;
+    const before = seen.get(userClass);
+    seen.set(userClass, { nulls: joined(before?.nulls, nulls), subclasses: joined(before?.subclasses, subclasses) });
+  }
+  return seen;
 }
 
 /** Whether a savepoint of the job may hold anything for the operator. */

@@ -90,6 +90,7 @@ export const DescriptionSchema = v.strictObject({
         kind: v.picklist(['class', 'record', 'enum', 'interface']),
         isAbstract: Flag,
         isFinal: Flag,
+        typeParameters: v.optional(Texts),
         superclass: v.optional(v.string()),
         fields: TextsByName,
         constants: v.optional(Texts),
@@ -98,6 +99,7 @@ export const DescriptionSchema = v.strictObject({
       }),
     ),
   ),
+  seen: v.optional(v.record(v.string(), v.strictObject({ nulls: Texts, subclasses: Texts }))),
   checksum: v.string(),
 });
 

@@ -20,16 +20,22 @@ export type FindShape = (name: string) => ClassShape | undefined;
 export const digestOf = (text: string): string => operatorIdOf(text).slice(0, 16);
 
 /** The classes that write their own bytes do so in these. */
-const WRITING_METHODS = ['write', 'read', 'writeObject', 'readObject', 'writeExternal', 'readExternal'];
+export const WRITING_METHODS = ['write', 'read', 'writeObject', 'readObject', 'writeExternal', 'readExternal'];
 
 /** A class that implements one of these is a part of the job, and no data. */
 const FUNCTION_PACKAGES = /^org\.apache\.flink\.(?!types\.|api\.java\.tuple\.)/;
 
-/** The classes near the main class that have fields, any of which may stand where a type says only `Object`. */
-function dataClasses(library: ClassLibrary, mainClass: string): string[] {
+/** Past this many classes a jar is a fat one, of which only the packages near the main class are the job's own. */
+const THIN_JAR = 2000;
+
+/** The job's classes that have fields, any of which may stand where a type says only `Object`. */
+function dataClasses(library: ClassLibrary, mainClass: string | undefined): string[] {
   const root = (name: string): string => packageOf(name).split('.').slice(0, 2).join('.');
-  return library.names().filter((name) => {
-    const model = root(name) === root(mainClass) && !/\$\d/.test(name) ? library.get(name) : undefined;
+  const names = library.names();
+  const isOwn = (name: string): boolean =>
+    mainClass === undefined || names.length <= THIN_JAR || root(name) === root(mainClass);
+  return names.filter((name) => {
+    const model = isOwn(name) && !/\$\d/.test(name) ? library.get(name) : undefined;
     if (!model || !(shapeOf(model).fields ?? model.constants)) return false;
     return ![model.superclass, ...(model.interfaces ?? [])].some((type) => type && FUNCTION_PACKAGES.test(type.name));
   });
@@ -41,8 +47,7 @@ export function shapesIn(library: ClassLibrary, { mainClass, operators }: JobDec
   const keys = operators.flatMap(({ key }) => (key?.type.known ? [...walkSnapshots(key.type.value)] : []));
   const keyClasses = new Set(keys.map(({ userClass }) => userClass));
   const make = (name: string): ClassShape | undefined => {
-    if (name === OBJECT)
-      return { kind: 'class', subclasses: mainClass === undefined ? [] : dataClasses(library, mainClass).sort() };
+    if (name === OBJECT) return { kind: 'class', subclasses: dataClasses(library, mainClass).sort() };
     const model = library.get(name);
     // A fat jar may bring Flink's own classes along. Flink's examples are in its packages too.
     if (!model || (isProvided(name) && !(mainClass !== undefined && isProvided(mainClass)))) return undefined;
@@ -93,6 +98,30 @@ export interface Part {
   readonly declared: string | undefined;
 }
 
+/** A field's type, with each of its class's variables as the type around it fills it in, or else as a wildcard. */
+function withArguments(
+  field: string | undefined,
+  owner: string,
+  around: string | undefined,
+  find: FindShape,
+): string | undefined {
+  const [use, rival] = new Set(usesOf(owner, around ?? ''));
+  const given = use === undefined || rival !== undefined ? [] : argumentsOf(use);
+  const variables = find(owner)?.typeParameters ?? [];
+  const isVariable = (name: string): boolean => /^\p{Lu}[^.]*$/u.test(name) && !find(name);
+  return field?.replace(/[^\s<>,[\]]+/g, (name) => (isVariable(name) ? (given[variables.indexOf(name)] ?? '?') : name));
+}
+
+function argumentsOf(type: string): string[] {
+  const found = [''];
+  let depth = 0;
+  for (const sign of type.slice(type.indexOf('<') + 1, -1)) {
+    depth += Number(sign === '<') - Number(sign === '>');
+    found.push(sign === ',' && depth === 0 ? '' : found.pop()! + sign);
+  }
+  return found.map((text) => text.trim());
+}
+
 export function partsOfSchema(schema: StateSchema, javaType: DeclaredState['javaType'], find: FindShape): Part[] {
   function* walk(part: Part): Generator<Part> {
     yield part;
@@ -101,14 +130,10 @@ export function partsOfSchema(schema: StateSchema, javaType: DeclaredState['java
     for (const { label, snapshot } of children) {
       const subclass = subclasses.find((one) => one.snapshot === snapshot);
       const step = subclass ? `(${snapshot.describe().type})` : fields && label;
-      const own = fields?.get(label);
-      // A field of a type variable is of whatever the type around it gives for that.
-      const isGeneric =
-        own !== undefined && namesInType(own).some((name) => /^\p{Lu}[^.]*$/u.test(name) && !find(name));
       yield* walk({
         snapshot,
         path: [part.path, step].filter(Boolean).join('.'),
-        declared: !fields ? part.declared : isGeneric && part.declared ? `${own} in ${part.declared}` : own,
+        declared: fields ? withArguments(fields.get(label), userClass!, part.declared, find) : part.declared,
       });
     }
   }
@@ -119,9 +144,21 @@ export function partsOfSchema(schema: StateSchema, javaType: DeclaredState['java
   });
 }
 
+/** The types within a text that are `className` with type arguments. */
+function usesOf(className: string, text: string): string[] {
+  const starts = [...text.matchAll(/[^\s<>,]+(?=<)/g)].filter(([name]) => name === className);
+  return starts.map(({ index: start }) => {
+    let depth = 0;
+    const brackets = [...text.slice(start).matchAll(/[<>]/g)];
+    const last = brackets.find(([sign]) => (depth += sign === '<' ? 1 : -1) === 0);
+    return text.slice(start, last && start + last.index + 1);
+  });
+}
+
 /** The types that the values of a part without a schema are declared to have. */
-export function typesOfPart({ snapshot: { userClass = OBJECT }, declared }: Part): string[] {
-  return declared?.includes(`${userClass}<`) ? [declared] : [userClass, declared ?? []].flat();
+export function typesOfPart({ snapshot: { userClass = OBJECT }, declared = '' }: Part): string[] {
+  const uses = usesOf(userClass, declared);
+  return uses.length > 0 ? [...new Set(uses)] : [userClass];
 }
 
 /** The shapes of all classes that the job's states may hold, and of their superclasses, by name. */

@@ -44,7 +44,7 @@ function madeUp(type: DataType, round: (typeof ROUNDS)[number], path: readonly s
     case 'string':
       return {
         plain: hex,
-        mixed: ` Ab-Ü_${hex}/x `,
+        mixed: ` Ab-Z_${hex}/x `,
         negative: `-${pick(9999)}`,
         long: hex.repeat(9),
         empty: '',

@@ -106,6 +106,7 @@ function descriptionOf(stored: StoredDescription, registry: SnapshotRegistry): J
     mainClass: stored.mainClass,
     operators: stored.operators.map((operator) => operatorOf(operator, typeOf, placeOf)),
     gaps: stored.unknown?.map(gapOf) ?? [],
+    seen: stored.seen && new Map(Object.entries(stored.seen)),
     classes: stored.classes && new Map(Object.entries(stored.classes)),
   };
 }

@@ -136,7 +136,7 @@ function inFixedOrder(operators: readonly DescribedOperator[]): DescribedOperato
 }
 
 /** The same job always gives the same text. */
-export function descriptionText({ flink, mainClass, gaps, operators, classes }: JobDescription): string {
+export function descriptionText({ flink, mainClass, gaps, operators, classes, seen }: JobDescription): string {
   const types = new TypeTable();
   const ordered = inFixedOrder(operators);
   const labels = new Map(labelsOf(ordered.map(identityOf)).map((label, at) => [ordered[at]!, label]));
@@ -155,6 +155,7 @@ export function descriptionText({ flink, mainClass, gaps, operators, classes }: 
     ),
     types: types.stored(),
     classes: classes && Object.fromEntries(classes),
+    seen: seen && Object.fromEntries([...seen].sort(([left], [right]) => byText(left, right))),
   };
   return `${printable(JSON.stringify({ ...content, checksum: checksumOf(content) }, null, 2))}\n`;
 }
