@@ -22,7 +22,7 @@ import {
   type JobDeclaration,
   type JobFailure,
 } from '../model/job-declaration.ts';
-import { operatorLabel } from '../model/operator-id.ts';
+import { operatorIdOf, operatorLabel } from '../model/operator-id.ts';
 import { isKeyed } from '../model/state-schema.ts';
 import type { Finding, Fix } from '../plan/finding.ts';
 import { operatorRule, stateRule } from '../plan/rules.ts';
@@ -70,7 +70,18 @@ export function jobFindings({ declaration }: TargetJob): Finding[] {
 function unmatchedOperator(savepoint: Savepoint, operator: Operator, job: TargetJob): Finding[] {
   const { operators = [], gaps = [], failure: thrown } = job.declaration ?? {};
   // A job that is not wholly known may have it, and says so once.
-  if (!hasState(operator) || gaps.length > 0 || thrown) return [];
+  if (gaps.length > 0 || thrown) return [];
+  if (!hasState(operator)) {
+    // Flink checks the parallelisms of an operator without state too, if the new job has its id.
+    const misfit = operators.find(
+      (one) =>
+        !one.id.known &&
+        (one.uid === undefined || operatorIdOf(one.uid) === operator.id) &&
+        [...maxParallelismFindings(operator, one, job.plan), ...parallelismFindings(operator, one)].length > 0,
+    );
+    const subject = 'It may be an operator of the new job that its max parallelism does not fit';
+    return misfit?.id.known === false ? [gapDoubt(subject, misfit.id, { operator: operator.id })] : [];
+  }
   const details = { operator: operator.id, mends: operatorFixes(savepoint, operator, job) };
   const unknownId = operators.map(({ id }) => id).find((id) => !id.known);
   if (unknownId) return [gapDoubt('It may be an operator of the new job whose id is not known', unknownId, details)];

@@ -17,7 +17,7 @@ export class Escapes {
     const lose = (object: Instance, key: string, isFixed: boolean): void => {
       const held = object.slots.get(key);
       for (const inner of referencesIn(held)) reached.add(inner);
-      if (held && !isFixed && !(held.kind === 'unknown' && !held.isClosed))
+      if (held && !isFixed && !(held.kind === 'unknown' && !held.isClosed && !held.first))
         evaluator.heap.set(object, key, anyOf([held, undefined], cause));
     };
     for (const object of reached) {

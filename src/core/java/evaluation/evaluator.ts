@@ -23,6 +23,8 @@ export interface Model {
   invoke(call: Call): Value | undefined;
   staticField?(field: Member): Value | undefined;
   callSite?(site: CallSite): Value | undefined;
+  /** One object on which the call does what it would on whichever of its options the target is. */
+  standIn?(call: Call, target: Unknown): Instance | undefined;
   /** Hears of an object that code which is not followed can reach. Returns whether that is all there is to it. */
   escaped?(object: Instance, cause: Unknown): boolean;
 }
@@ -264,6 +266,8 @@ export class Evaluator extends Objects implements Explorer {
     const outside = { ...call, owner: this.classes.outside(call.owner) };
     const options = target.options ?? [];
     if (target.isClosed && options.length > 0) {
+      const standIn = this.ask((model) => model.standIn?.(call, target));
+      if (standIn) return this.invoke({ ...call, target: standIn }, 'virtual');
       const choices = options.map((option) => () => this.invoke({ ...call, target: option }, 'virtual'));
       return this.either(causeOf(target), choices);
     }

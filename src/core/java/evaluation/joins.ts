@@ -79,12 +79,16 @@ export function anyOf(values: readonly (Value | undefined)[], cause: Unknown): U
   return { ...all, options: [{ kind: 'object', className: BUNDLE, slots: new Map([[ITEMS, all]]) }] };
 }
 
+export const firstItem = (contents: Value | undefined): Value | undefined =>
+  contents?.kind === 'items' ? contents.items[0] : contents?.kind === 'unknown' ? contents.first : undefined;
+
 export function join(left: Value | undefined, right: Value | undefined, cause: Unknown): Value | undefined {
   if (sameValue(left, right)) return left;
   if (left?.kind === 'items' && right?.kind === 'items' && left.items.length === right.items.length)
     return { kind: 'items', items: left.items.map((item, at) => join(item, right.items[at], cause)!) };
   const expression = cause.expression && expressionFrom('?:', [expressionOf(left), expressionOf(right)]);
-  return { ...anyOf([left, right], firstUnknown([left, right]) ?? cause), expression };
+  const first = sameValue(firstItem(left), firstItem(right)) ? firstItem(left) : undefined;
+  return { ...anyOf([left, right], firstUnknown([left, right]) ?? cause), expression, first };
 }
 
 /** Whether another round of a loop would see nothing new. Objects of a class that was seen before are not new. */
@@ -93,6 +97,7 @@ export function covers(old: Value | undefined, next: Value | undefined): boolean
   if (old?.kind === 'items' && next?.kind === 'items')
     return old.items.length === next.items.length && old.items.every((item, at) => covers(item, next.items[at]));
   if (old?.kind !== 'unknown' || (old.isClosed && !isClosed(next))) return false;
+  if (old.first && !sameValue(old.first, firstItem(next))) return false;
   const seen = new Set(referencesIn(old).map(({ className }) => className));
   return referencesIn(next).every(({ className }) => seen.has(className));
 }

@@ -38,6 +38,8 @@ export interface Unknown {
   readonly options?: readonly Instance[] | undefined;
   /** It is one of its options, or null. */
   readonly isClosed?: boolean | undefined;
+  /** For the items of a list that was only added to: the first. */
+  readonly first?: Value | undefined;
   /** How it is computed from a value that stands for any input. */
   readonly expression?: string | undefined;
 }

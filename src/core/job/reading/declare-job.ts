@@ -5,7 +5,7 @@ import { join } from '../../java/evaluation/joins.ts';
 import { MESSAGE, Thrown } from '../../java/evaluation/objects.ts';
 import { Platform } from '../../java/evaluation/platform/platform.ts';
 import { STRING_TYPE } from '../../java/evaluation/platform/text.ts';
-import { type Instance, items, nativeOf, string, textOf, TRUE, wholeNumber } from '../../java/evaluation/values.ts';
+import { type Instance, items, nativeOf, string, textOf, wholeNumber } from '../../java/evaluation/values.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { shortName } from '../../java/type-text.ts';
 import {
@@ -22,8 +22,8 @@ import { KEYS, modeOf, serializerSettings, settingOf } from './api/settings.ts';
 import { FlinkThrows, gapOf, illegalState } from './flink-objects.ts';
 import { MAIN_DESCRIPTOR } from './main-class.ts';
 import { statesOf, stepsLeft } from './operator-states.ts';
+import { submitted } from './presence.ts';
 import { Reading, TYPE } from './reading.ts';
-import { expandSink } from './sink-expansion.ts';
 import { type Node, StreamGraph } from './stream-graph.ts';
 import { Environment, propertyOf, type Transformation } from './transformation.ts';
 import type { FlinkVersion } from './types/extraction.ts';
@@ -54,18 +54,10 @@ function withoutExecution(reading: Reading, hasReturned: boolean): Outcome {
   };
 }
 
-/** The transformations that every path has made, with the sinks expanded. Those that only some have make gaps. */
-function certainTransformations(reading: Reading, environment: Instance): Transformation[] {
-  const { evaluator, transformations } = reading;
-  const isCertain = ({ id }: Transformation): boolean => environment.slots.get(id) === TRUE;
-  const expanded = transformations
-    .filter(isCertain)
-    .flatMap((each) => (each.shape.kind === 'sink' ? expandSink(reading, each, each.shape.plan) : [each]));
-  const doubtful = transformations.find(
-    ({ id, isListed }) => isListed && environment.slots.get(id)?.kind === 'unknown',
-  );
-  if (doubtful) reading.addGap(gapOf('which operators the job has', environment.slots.get(doubtful.id)));
-  if (expanded.some(({ inputs }) => inputs.some((input) => input.environment !== environment)))
+/** Adds the gaps that are about the job as a whole. */
+function checkWhole(reading: Reading, environment: Instance, transformations: readonly Transformation[]): void {
+  const { evaluator } = reading;
+  if (transformations.some(({ inputs }) => inputs.some((input) => input.environment !== environment)))
     reading.addGap({ reason: 'the job joins streams of several environments', needs: 'flink-lib' });
   const { skippedCall } = evaluator;
   if (
@@ -80,7 +72,6 @@ function certainTransformations(reading: Reading, environment: Instance): Transf
       ...gapOf('whether the job runs in streaming mode', settingOf(environment, KEYS.RUNTIME_MODE)),
       needs: 'settings',
     });
-  return expanded.filter(isCertain);
 }
 
 function parallelismOf(environment: Instance, { parallelism }: Node): Fact<number> {
@@ -105,14 +96,17 @@ function doubtStatics(reading: Reading): void {
 function operatorsOf(reading: Reading, environment: Instance): DeclaredOperator[] {
   const { evaluator } = reading;
   const { heap } = evaluator;
-  const graph = new StreamGraph(environment, certainTransformations(reading, environment));
+  const { transformations, doubts } = submitted(reading, environment);
+  [reading.presenceDoubt] = [...doubts.values(), ...reading.choices.values()];
+  checkWhole(reading, environment, transformations);
+  const graph = new StreamGraph(environment, transformations, doubts, reading.choices);
   const settings = serializerSettings(reading, environment);
   for (const gap of graph.gaps) reading.addGap(gap);
   if (graph.nodes.length === 0 && reading.gaps.length === 0) {
     if (!evaluator.skippedCall) throw illegalState('The job has no operators.');
     reading.addGap(gapOf('what is added to the environment', evaluator.skippedCall));
   }
-  const ids = graph.ids(reading.gaps[0] ?? reading.orderDoubt);
+  const ids = graph.ids(reading.gaps[0] ?? reading.orderDoubt ?? [...reading.choices.values()][0]);
   // Flink makes a serializer for every stream and key, which fails for a generic type where those are disabled.
   const keyTypes = graph.nodes.map(({ transformation, keys }) => {
     const { allowsGenericTypes } = settings;
@@ -127,7 +121,7 @@ function operatorsOf(reading: Reading, environment: Instance): DeclaredOperator[
     return keys[0] && serializerOf(keys.at(-1)!.type, settings);
   });
   doubtStatics(reading);
-  const submitted = heap.version;
+  const { version } = heap;
   const places = new Map(graph.nodes.map((node, place) => [node, place]));
   return graph.nodes.map((node, place) => {
     const { transformation, uid, uidHash, name, inputs } = node;
@@ -135,16 +129,23 @@ function operatorsOf(reading: Reading, environment: Instance): DeclaredOperator[
     const located = <T>(fact: Fact<T>): Fact<T> => (fact.known ? fact : { ...fact, at: fact.at ?? at });
     const id = uidHash && uidHash.kind !== 'string' ? unknown(gapOf('the uid hash', uidHash)) : ids.get(node)!;
     const keyType = keyTypes[place];
-    heap.moveTo(submitted);
+    heap.moveTo(version);
+    const { failure, ...declared } = statesOf(reading, node, settings, keyType && located(keyType));
+    const doubt = doubts.get(transformation);
+    const [parallelism, max] = [parallelismOf(environment, node), graph.maxParallelismOf(node)];
+    const isAboveMax = parallelism.known && max.known && parallelism.value > (max.value ?? Number.POSITIVE_INFINITY);
+    // What would fail the job is no sure failure in an operator that the job may be without.
+    if (doubt && (failure || isAboveMax)) reading.gaps.push(doubt);
     return {
       id: located(id),
       uid: textOf(uid),
-      uidHash: textOf(uidHash)?.toLowerCase(),
+      uidHash: doubt ? undefined : textOf(uidHash)?.toLowerCase(),
       name,
       inputs: inputs.map(({ from }) => places.get(from)!),
-      parallelism: located(parallelismOf(environment, node)),
-      maxParallelism: located(graph.maxParallelismOf(node)),
-      ...statesOf(reading, node, settings, keyType && located(keyType)),
+      parallelism: located(doubt && isAboveMax ? unknown(doubt) : parallelism),
+      maxParallelism: located(max),
+      ...declared,
+      failure: doubt ? undefined : failure,
       at,
     };
   });
@@ -164,7 +165,8 @@ function executed(reading: Reading): Outcome {
     if (!(error instanceof FlinkThrows)) throw error;
     const { exception, message } = error;
     // With a gap, the part that is not known may be what makes it right.
-    if (reading.gaps.length === 0) return { operators: [], gaps: [], failure: { exception, message } };
+    if (reading.gaps.length === 0 && !reading.presenceDoubt)
+      return { operators: [], gaps: [], failure: { exception, message } };
     return { operators: [], gaps: [...reading.gaps, { reason: `main() may throw: ${message}`, needs: 'flink-lib' }] };
   }
 }

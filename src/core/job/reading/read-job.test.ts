@@ -29,7 +29,7 @@ describe.each(['1.20', '2.2'])('on Flink %s', (version) => {
     .split('\n')
     .map((line) => parseProbed(line));
 
-  test.each(jobs.filter(({ mainClass }) => !mainClass.endsWith('Lazy')))(
+  test.each(jobs.filter(({ mainClass }) => !/(Lazy|Switched)$/.test(mainClass)))(
     '$mainClass is what Flink makes of it',
     async (real) => {
       const job = await read(real.mainClass, ['3'], flink);
@@ -99,10 +99,10 @@ describe('what is not known harms only what depends on it', () => {
     ['uid on one path', ['id']],
     ['order', ['id']],
     ['chaining', ['id']],
-    ['operator on one path', ['operators', 'id']],
-    ['operators in a loop', ['operators', 'id']],
-    ['operators in a callback', ['operators', 'id']],
-    ['operator after a failure', ['operators', 'id']],
+    ['operator on one path', ['id']],
+    ['operators in a loop', ['id']],
+    ['operators in a callback', ['id']],
+    ['operator after a failure', ['id']],
     ['stream handed on', ['operators', 'id']],
     ['ttl', ['ttl']],
     ['ttl on one path', ['schema', 'ttl']],

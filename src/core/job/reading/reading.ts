@@ -8,10 +8,10 @@ import { definitionsOf } from '../../java/library.ts';
 import type { ClassLibrary } from '../../java/model.ts';
 import { packageOf, shortName } from '../../java/type-text.ts';
 import type { CodeLocation, Gap, JobFailure, JobLaunch } from '../../model/job-declaration.ts';
-import { reasonFor, UnknownSnapshot } from '../../families/shared/unknown.ts';
 import { gapOf, isFlinkClass, simpleName } from './flink-objects.ts';
 import type { StateCollector } from './state-collector.ts';
 import type { Transformation } from './transformation.ts';
+import { customSnapshot } from './types/custom-snapshot.ts';
 import { Extraction, type FlinkVersion } from './types/extraction.ts';
 import { areSame, fixedType, isTooLarge, type TypeInformation, unknownType } from './types/type-information.ts';
 
@@ -23,8 +23,6 @@ export class TypeObject {
 /** The slot of an object that holds a type, where its own class may be the job's. */
 export const TYPE = 'type';
 
-/** That of SimpleTypeSerializerSnapshot. */
-const SIMPLE_VERSION = 3;
 const TYPE_INFORMATION = 'org.apache.flink.api.common.typeinfo.TypeInformation';
 
 /** The first parts of a class's package, which mostly tell whose it is. */
@@ -49,6 +47,10 @@ export class Reading {
   staticFactory: Gap | undefined;
   /** Those of all paths, in the order in which they were made. */
   readonly transformations: Transformation[] = [];
+  /** The unions that stand for any one of their inputs, and why it is not known which. */
+  readonly choices = new Map<Transformation, Gap>();
+  /** The uids that one path may give twice. */
+  readonly repeatedUids = new Set<string>();
   /** Each call of `execute`. */
   readonly executions: { readonly environment: Value; readonly version: Version }[] = [];
   /** Why the job may have more operators. */
@@ -59,6 +61,8 @@ export class Reading {
   localEnvironment: Gap | undefined;
   /** Why operators may be added in another order. */
   orderDoubt: Gap | undefined;
+  /** Why the job may be without some of its operators. */
+  presenceDoubt: Gap | undefined;
   /** The operator that is being opened. Without one, `main()` is being followed. */
   operator: StateCollector | undefined;
   /** Where the sink was added that is being expanded. */
@@ -127,23 +131,10 @@ export class Reading {
       value?.kind === 'unknown' && value.isClosed ? (value.options ?? []).map((each) => this.typeOf(each)) : [];
     if (first && others.every((other) => areSame(first, other))) return first;
     if (value?.kind !== 'object') return this.located(unknownType(gapOf('the type', value)));
-    return (
-      this.customType(value) ?? unknownType(this.gap(`what the ${shortName(value.className)} writes is not followed`))
-    );
-  }
-
-  /** A serializer of the job's own, if its snapshot holds nothing but its class's name. */
-  private customType(serializer: Instance): TypeInformation | undefined {
-    const { evaluator } = this;
-    const snapshot = evaluator.callMethod(serializer, 'snapshotConfiguration', []);
-    if (snapshot?.kind !== 'object' || this.baseOf(snapshot) !== 'SimpleTypeSerializerSnapshot') return undefined;
-    const overridden = evaluator.methodsOf(snapshot, (name) =>
-      /^(getCurrentVersion|(write|read)Snapshot|resolveSchemaCompatibility)$/.test(name),
-    );
-    const { className } = snapshot;
-    return overridden.length > 0
-      ? undefined
-      : fixedType('', new UnknownSnapshot(className, SIMPLE_VERSION, new Uint8Array(0), [], reasonFor(className)));
+    const snapshot = customSnapshot(this.evaluator, value);
+    return snapshot
+      ? fixedType('', snapshot)
+      : unknownType(this.gap(`what the ${shortName(value.className)} writes is not followed`));
   }
 
   private runFactory(

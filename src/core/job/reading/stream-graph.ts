@@ -34,6 +34,8 @@ export interface Edge {
   readonly to: Node;
   /** Whether the job asked for forward partitioning, for another one, or for none. */
   readonly isForward: boolean | undefined;
+  /** Why the job may have another edge in its place. */
+  readonly doubt?: Gap | undefined;
 }
 
 export interface Node {
@@ -80,6 +82,8 @@ export class StreamGraph {
   constructor(
     private readonly environment: Instance,
     transformations: readonly Transformation[],
+    private readonly doubts: ReadonlyMap<Transformation, Gap>,
+    private readonly choices: ReadonlyMap<Transformation, Gap>,
   ) {
     const used = new Set(transformations.filter(({ isListed }) => isListed));
     for (const { inputs } of used) for (const input of inputs) used.add(input);
@@ -97,6 +101,8 @@ export class StreamGraph {
     if ((this.edges += inputs.length) > 20 * LIMITS.operators)
       throw new Unknowable('its operators have too many inputs');
     const name = textOf(propertyOf(transformation, 'name'));
+    const doubt = this.choices.get(transformation);
+    if (doubt) return inputs.map((input) => ({ ...input, doubt }));
     switch (shape.kind) {
       case 'unknown':
         return (this.gaps.push(shape.gap), []);
@@ -105,7 +111,7 @@ export class StreamGraph {
       case 'side-output':
         return inputs;
       case 'partition':
-        return inputs.map(({ from }) => ({ from, isForward: shape.isForward }));
+        return inputs.map((input) => ({ ...input, isForward: shape.isForward }));
       default: {
         const prefix = { source: 'Source: ', 'legacy-sink': 'Sink: ', operator: '' }[shape.kind];
         return [
@@ -141,13 +147,14 @@ export class StreamGraph {
       operation,
       name,
     };
-    for (const { from, isForward } of inputs) {
+    for (const { from, isForward, doubt } of inputs) {
       const isSame = areSame('', from.parallelism, node.parallelism);
-      if (isForward && isSame.known && !isSame.value)
+      if (isForward && isSame.known && !isSame.value && doubt) this.gaps.push(doubt);
+      else if (isForward && isSame.known && !isSame.value)
         throw unsupported(
           `Forward partitioning from ${from.name} to ${node.name} does not allow a change of parallelism.`,
         );
-      const edge = { from, to: node, isForward };
+      const edge = { from, to: node, isForward, doubt };
       node.inputs.push(edge);
       from.outputs.push(edge);
     }
@@ -162,7 +169,8 @@ export class StreamGraph {
     const groups = inputs.map(({ from }) => from.group);
     if (groups.every((group) => sameValue(group, groups[0]))) return groups[0] ?? DEFAULT_GROUP;
     const doubt = groups.find((group) => group.kind === 'unknown');
-    return doubt ? { ...doubt } : DEFAULT_GROUP;
+    const choice = inputs.find((input) => input.doubt)?.doubt;
+    return doubt ? { ...doubt } : choice ? { kind: 'unknown', reason: choice.reason } : DEFAULT_GROUP;
   }
 
   isChained(edge: Edge): Fact<boolean> {
@@ -170,9 +178,11 @@ export class StreamGraph {
     return this.chained.get(edge)!;
   }
 
-  private canChain({ from, to, isForward }: Edge): Fact<boolean> {
+  private canChain({ from, to, isForward, doubt }: Edge): Fact<boolean> {
     const { environment } = this;
-    if (to.inputs.length > 1 || to.transformation.inputs.length > 1 || isForward === false) return known(false);
+    if (to.transformation.inputs.length > 1 || isForward === false) return known(false);
+    if (doubt) return unknown(doubt);
+    if (to.inputs.length > 1) return known(false);
     const allows = ({ chaining }: Node, wanted: RegExp): Fact<boolean> => {
       const strategy = textFact('the chaining strategy', chaining);
       return strategy.known ? known(wanted.test(strategy.value)) : strategy;
@@ -200,11 +210,14 @@ export class StreamGraph {
   ofChainHead<T>(node: Node, factOf: (head: Node) => Fact<T>): Fact<T> {
     const candidates: Fact<T>[] = [];
     let doubt: Gap | undefined;
-    for (let at = node; ; at = at.inputs[0]!.from) {
-      const isChained = at.inputs[0] ? this.isChained(at.inputs[0]) : known(false);
-      if (!isChained.known) doubt ??= isChained;
-      if (!isChained.known || !isChained.value) candidates.push(factOf(at));
-      if (isChained.known && !isChained.value) break;
+    const reached = new Set([node]);
+    for (const at of reached) {
+      const chains = at.inputs.map((edge) => ({ from: edge.from, isChained: this.isChained(edge) }));
+      if (!chains.some(({ isChained }) => isChained.known && isChained.value)) candidates.push(factOf(at));
+      for (const { from, isChained } of chains) {
+        if (!isChained.known) doubt ??= isChained;
+        if (!isChained.known || isChained.value) reached.add(from);
+      }
     }
     const [first] = candidates as [Fact<T>];
     return !doubt || candidates.every((each) => each.known && first.known && each.value === first.value)
@@ -224,13 +237,17 @@ export class StreamGraph {
   /** With a `doubt` about the topology, only ids that come from a uid are known. */
   ids(doubt: Gap | undefined): Map<Node, Fact<string>> {
     const ids = new Map<Node, Fact<string>>();
-    const vague = doubt ?? this.nodes.map(({ hasUid }) => hasUid).find((hasUid) => !hasUid.known);
+    // Up to the first operator that the job may be without, all paths number the operators alike.
+    let vague: Gap | undefined = doubt ?? this.nodes.map(({ hasUid }) => hasUid).find((hasUid) => !hasUid.known);
     const queue = this.nodes.filter(({ inputs }) => inputs.length === 0);
     const visited = new Set(queue);
     const uids = new Set<string>();
     for (const node of queue) {
       const { hasUid, uid, inputs, outputs } = node;
-      if (hasUid.known && hasUid.value) {
+      const absence = this.doubts.get(node.transformation);
+      vague ??= absence;
+      if (absence) ids.set(node, unknown(absence));
+      else if (hasUid.known && hasUid.value) {
         const text = textFact('the uid', uid);
         if (text.known && uids.has(text.value)) throw illegalArgument(`Two operators have the uid "${text.value}".`);
         if (text.known) uids.add(text.value);
@@ -247,7 +264,10 @@ export class StreamGraph {
   }
 
   private generatedId({ inputs, outputs }: Node, ids: ReadonlyMap<Node, Fact<string>>): Fact<string> {
-    const chains = outputs.map((edge) => this.isChained(edge));
+    const chains = outputs.map((edge) => {
+      const [isChained, absence] = [this.isChained(edge), this.doubts.get(edge.to.transformation)];
+      return absence && isChained.known && isChained.value ? unknown(absence) : isChained;
+    });
     const before = inputs.map(({ from }) => ids.get(from)!);
     const lacking = [...chains, ...before].find((fact) => !fact.known);
     if (lacking) return lacking;

@@ -1,7 +1,7 @@
 import { OBJECT } from '../../primitives.ts';
 import { classType } from '../../type-text.ts';
 import type { Evaluator } from '../evaluator.ts';
-import { anyOf, causeOf, firstUnknown } from '../joins.ts';
+import { anyOf, causeOf, firstItem, firstUnknown } from '../joins.ts';
 import { IS_FIXED } from '../objects.ts';
 import type { Call } from '../runtime.ts';
 import {
@@ -101,8 +101,10 @@ export function iterated(
   const view = nativeOf(value, View);
   const source = view ? originOf(value as Instance) : value;
   const contents = evaluator.contentsOf(source);
-  if (contents.kind !== 'items') return { contents };
   const order = source?.kind === 'object' && source.slots.has(ORDER) ? textOf(source.slots.get(ORDER)) : 'insertion';
+  if (contents.kind === 'unknown' && (view ?? order !== 'insertion'))
+    return { contents: { ...contents, first: undefined } };
+  if (contents.kind !== 'items') return { contents };
   const ordered = inOrder(evaluator, contents.items, order);
   const shown = (item: Value): Value =>
     !view ? item : view.part === 'entry' ? entryOf(evaluator, item) : partOf(item, view.part);
@@ -159,9 +161,14 @@ export function insert(evaluator: Evaluator, target: Instance, item: Value): voi
   const { heap } = evaluator;
   const contents = evaluator.contentsOf(target);
   const at = isList(evaluator, target) && contents.kind === 'items' ? -1 : search(evaluator, contents, partOf(item, 0));
-  if (typeof at !== 'number') return heap.set(target, ITEMS, anyOf([contents, item], at));
   const held = (contents as Items).items;
-  heap.set(target, ITEMS, evaluator.held(at < 0 ? [...held, item] : held.with(at, item)));
+  const next =
+    typeof at === 'number'
+      ? evaluator.held(at < 0 ? [...held, item] : held.with(at, item))
+      : anyOf([contents, item], at);
+  // A source of test data takes its type from the first item, however many follow.
+  const keepsFirst = next.kind === 'unknown' && isList(evaluator, target);
+  heap.set(target, ITEMS, keepsFirst ? { ...next, first: firstItem(contents) } : next);
   if (evaluator.orderDoubt && textOf(target.slots.get(ORDER)) !== 'sorted') heap.set(target, ORDER, string('any'));
 }
 
@@ -352,6 +359,9 @@ export function factoryCall(evaluator: Evaluator, call: Call): Value | undefined
     const constants = name === 'allOf' ? constantsOf(evaluator, first) : [];
     return constants && collection(evaluator, SET, items(constants), 'sorted');
   }
+  const copies = family === 'Collections' && name === 'nCopies' ? (wholeNumber(first) ?? -1) : -1;
+  if (copies >= 0 && copies <= MOST_SEARCHED)
+    return fixed(collection(evaluator, LIST, evaluator.held(Array.from({ length: copies }, () => args[1]!))));
   if (family === 'Map' && name === 'entry') return entryOf(evaluator, items(args));
   const isFactory =
     /^((Immutable|Enum)?(List|Set|Map)\.(of|ofEntries|copyOf)|Collections\.(empty|singleton)(List|Set|Map)?|Arrays\.asList|Lists\.newArrayList)$/;

@@ -40,6 +40,10 @@ function comparatorOf(evaluator: Evaluator, { name, target = NULL, args, descrip
       : order(evaluator, first, left, right);
   if (name === 'naturalOrder') return of((left, right) => order(evaluator, NULL, left, right));
   if (name === 'reverseOrder' || name === 'reversed') return of((left, right) => order(evaluator, target, right, left));
+  if (name === 'comparingByKey' || name === 'comparingByValue') {
+    const part = (entry: Value): Value => evaluator.itemsOf(entry)?.[name === 'comparingByKey' ? 0 : 1] ?? entry;
+    return of((left, right) => order(evaluator, first, part(left), part(right)));
+  }
   if (name.startsWith('comparing')) return of(byArguments);
   if (!name.startsWith('thenComparing')) return undefined;
   return of((left, right) => {
@@ -67,7 +71,7 @@ function combined(evaluator: Evaluator, { name, target, args, descriptor }: Call
 export function functionCall(evaluator: Evaluator, call: Call): Value | undefined {
   const { target, args, descriptor } = call;
   const returns = /\)L(java\/util\/(function\/\w+|Comparator));$/.exec(descriptor)?.[1]?.replaceAll('/', '.');
-  if (!returns || (!target && !/^java\.util\.(function\.|Comparator$)/.test(call.owner))) return undefined;
+  if (!returns || (!target && !/^java\.util\.(function\.|Comparator$|Map\$Entry$)/.test(call.owner))) return undefined;
   const apply = returns.endsWith('Comparator') ? comparatorOf(evaluator, call) : combined(evaluator, call);
   // Whoever has it can reach the functions that it is made of.
   const parts: [string, Value][] = [

@@ -1,8 +1,9 @@
 import type { Evaluator } from '../evaluator.ts';
 import { IS_FIXED } from '../objects.ts';
 import type { Call } from '../runtime.ts';
-import { type Instance, ITEMS, NULL, string, TRUE, type Value, wholeNumber } from '../values.ts';
+import { boolean, type Instance, ITEMS, NULL, string, TRUE, type Value, wholeNumber } from '../values.ts';
 import { collection, elementsOf, fixed, isList, LIST, ORDER } from './collections.ts';
+import { isTrue } from './equality.ts';
 import { sorted } from './functions.ts';
 
 // What only lists and queues do: work by place.
@@ -41,6 +42,11 @@ export function listCall(
   switch (name.replace(/(First|Last)$/, '')) {
     case 'reverse':
       return replace(evaluator, list, held.toReversed());
+    case 'removeIf': {
+      const answers = held.map((each) => isTrue(evaluator.apply(first, [each], 'test')));
+      const kept = answers.includes(undefined) ? undefined : held.filter((_, at) => !answers[at]);
+      return replace(evaluator, list, kept, boolean(answers.includes(true)));
+    }
     case 'subList': {
       const end = wholeNumber(second);
       if (place === undefined || end === undefined || place < 0 || place > end || end > held.length) return undefined;

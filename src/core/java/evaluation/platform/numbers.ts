@@ -85,6 +85,12 @@ function mathCall(name: string, [left, right]: readonly Value[]): Value | undefi
     const divisor = BigInt(right.value);
     return convert({ value: ((BigInt(left.value) % divisor) + divisor) % divisor }, right.type);
   }
+  if (/^(add|subtract|multiply)Exact$/.test(name)) {
+    const [a, b] = [BigInt(left.value), BigInt(right.value)];
+    const value = name === 'addExact' ? a + b : name === 'subtractExact' ? a - b : a * b;
+    const result = convert({ value }, left.type);
+    return BigInt(result.value) === value ? result : undefined;
+  }
   if (name === 'compare') return int(compared(left, right)!);
   return name === 'sum' ? binary('+', left, right) : undefined;
 }

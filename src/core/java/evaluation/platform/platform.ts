@@ -39,11 +39,12 @@ import {
   TEXT,
 } from './equality.ts';
 import { functionCall } from './functions.ts';
+import { genericsCall } from './generics.ts';
 import { listCall } from './lists.ts';
 import { COUNTER, MILLIS, numberCall } from './numbers.ts';
 import { resourceCall, UNREAD } from './resources.ts';
 import { releaseHeld, streamCall } from './streams.ts';
-import { textCall } from './text.ts';
+import { INPUT, textCall } from './text.ts';
 
 /** Their methods change nothing that they are handed, and their results depend on that alone. */
 const PURE =
@@ -86,6 +87,7 @@ export class Platform implements Model {
       (target ? collectionCall(evaluator, call) : factoryCall(evaluator, call)) ??
       listCall(evaluator, call) ??
       (CHECKS.test(owner) ? this.check(call) : undefined) ??
+      genericsCall(evaluator, call) ??
       this.ofClass(call) ??
       this.ofSystem(call);
     if (modelled) return modelled;
@@ -181,6 +183,12 @@ export class Platform implements Model {
         return NULL;
       case 'requireNonNullElse':
         return first.kind === 'unknown' ? undefined : first.kind === 'null' ? second : first;
+      case 'requireNonNullElseGet':
+        return first.kind === 'unknown'
+          ? undefined
+          : first.kind === 'null'
+            ? evaluator.apply(second, [], 'get')
+            : first;
       case 'isNull':
       case 'nonNull':
         return first.kind === 'unknown' ? undefined : boolean((first.kind === 'null') === (name === 'isNull'));
@@ -189,7 +197,8 @@ export class Platform implements Model {
       case 'hashCode':
         return hashOf(evaluator, first);
       case 'toString':
-        return args.length === 1 ? stringOf(evaluator, first) : undefined;
+        if (args.length === 2 && first.kind === 'unknown') return undefined;
+        return args.length === 2 && first.kind === 'null' ? second : stringOf(evaluator, first);
       default:
         return undefined;
     }
@@ -312,7 +321,7 @@ export class Platform implements Model {
     const release = (value: Value | undefined): void => evaluator.escape([value], cause);
     release(escapesWith(object));
     releaseHeld(evaluator, object, release);
-    for (const key of [TEXT, UNREAD, COUNTER])
+    for (const key of [TEXT, UNREAD, COUNTER, INPUT])
       if (object.slots.has(key)) evaluator.heap.set(object, key, anyOf([object.slots.get(key), undefined], cause));
     release(object.slots.get(COUNTER));
     // A constant is shared by all code, and is not changed by any that is sound.

@@ -5,9 +5,9 @@ import { causeOf, firstUnknown } from '../joins.ts';
 import { ClassName } from '../objects.ts';
 import type { Call } from '../runtime.ts';
 import { type Instance, items, ITEMS, nativeOf, NULL, string, textOf, TRUE, type Value } from '../values.ts';
-import { collection, forEach, insert, LIST } from './collections.ts';
+import { insert } from './collections.ts';
 import { NAME } from './equality.ts';
-import { streamOf } from './streams.ts';
+import { linesOf } from './streams.ts';
 
 // Files inside the jar, and the properties in them.
 
@@ -89,12 +89,7 @@ export function resourceCall(evaluator: Evaluator, call: Call): Value | undefine
   const unread = nativeOf(target, Resource) && isUnread(target) ? nativeOf(target, Resource) : undefined;
   // The bytes stand for themselves until a string is made of them.
   if (unread && name === 'readAllBytes') return open(unread);
-  if (unread && name === 'lines') {
-    const lines = textIn(evaluator, unread).split(/\r\n|\r|\n/);
-    if (lines.at(-1) === '') lines.pop();
-    const list = collection(evaluator, LIST, evaluator.held(lines.map(string)));
-    return streamOf(evaluator, (sink) => forEach(evaluator, list, sink));
-  }
+  if (unread && name === 'lines') return linesOf(evaluator, textIn(evaluator, unread));
   if (name === 'close' && nativeOf(target, Resource)) return NULL;
   if (name === 'load' && owner === 'java.util.Properties' && target?.kind === 'object')
     return (loadProperties(evaluator, target, first!, call), NULL);

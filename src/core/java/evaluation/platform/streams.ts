@@ -4,22 +4,10 @@ import { classType } from '../../type-text.ts';
 import type { Evaluator } from '../evaluator.ts';
 import { anyOf, causeOf, firstUnknown } from '../joins.ts';
 import type { Call } from '../runtime.ts';
-import {
-  boolean,
-  type Instance,
-  int,
-  items,
-  ITEMS,
-  nativeOf,
-  NULL,
-  primitive,
-  string,
-  type Value,
-  wholeNumber,
-} from '../values.ts';
+import { boolean, type Instance, items, ITEMS, nativeOf, NULL, primitive, string, type Value } from '../values.ts';
 import { collection, elementsOf, forEach, insert, LIST, lookUp, MAP, ORDER, SET, unsettle } from './collections.ts';
 import { concatenated, isTrue } from './equality.ts';
-import { sorted } from './functions.ts';
+import { order, sorted } from './functions.ts';
 import { joined } from './text.ts';
 
 // `Optional` and `java.util.stream`.
@@ -78,6 +66,18 @@ function optionalCall(evaluator: Evaluator, { name, target, args }: Call): Value
         evaluator,
         either(() => evaluator.apply(first, [held])),
       );
+    case 'flatMap':
+      return either(
+        () => evaluator.apply(first, [held]),
+        () => optionalOf(evaluator, NULL),
+      );
+    case 'or':
+      return either(
+        () => target,
+        () => evaluator.apply(first, [], 'get'),
+      );
+    case 'stream':
+      return streamOf(evaluator, (sink) => either(() => (sink(held), NULL)));
     case 'filter':
       return optionalOf(
         evaluator,
@@ -96,6 +96,14 @@ function optionalCall(evaluator: Evaluator, { name, target, args }: Call): Value
 
 export const streamOf = (evaluator: Evaluator, drain: Pipeline['drain']): Instance =>
   evaluator.heap.make('java.util.stream.Stream', { native: new Pipeline(drain) });
+
+export function linesOf(evaluator: Evaluator, text: string): Instance {
+  evaluator.spendText(text.length);
+  const lines = text.split(/\r\n|\r|\n/);
+  if (lines.at(-1) === '') lines.pop();
+  const list = collection(evaluator, LIST, evaluator.held(lines.map(string)));
+  return streamOf(evaluator, (sink) => forEach(evaluator, list, sink));
+}
 
 function drain(evaluator: Evaluator, stream: Value, sink: Sink): void {
   const pipeline = nativeOf(stream, Pipeline);
@@ -136,14 +144,30 @@ function collect(evaluator: Evaluator, stream: Value, collecting: Collecting | u
       return made.kind === 'object' && made.slots.has(ITEMS) ? gathered(evaluator, stream, made) : undefined;
     }
     case 'toMap': {
-      const order = collecting!.name === 'toMap' ? 'hash' : 'any';
-      const map = fourth ? evaluator.apply(fourth, [], 'get') : collection(evaluator, MAP, items([]), order);
+      const ordering = collecting!.name === 'toMap' ? 'hash' : 'any';
+      const map = fourth ? evaluator.apply(fourth, [], 'get') : collection(evaluator, MAP, items([]), ordering);
       if (map.kind !== 'object' || !map.slots.has(ITEMS)) return undefined;
       if (third) unsettle(evaluator, map);
       drain(evaluator, stream, (item) => {
         const [key, value] = [first!, second!].map((part) => evaluator.apply(part, [item])) as [Value, Value];
         const old = third && lookUp(evaluator, map, key);
         insert(evaluator, map, items([key, old ? evaluator.apply(third, [old, value]) : value]));
+      });
+      return map;
+    }
+    case 'groupingBy': {
+      const [supplier, inner] = third ? [second, third] : [undefined, second];
+      // HashMap.computeIfAbsent puts a key ahead of the others in its bucket.
+      const map = supplier ? evaluator.apply(supplier, [], 'get') : collection(evaluator, MAP, items([]), 'any');
+      const isOfLists = !inner || nativeOf(inner, Collecting)?.name === 'toList';
+      if (map.kind !== 'object' || !map.slots.has(ITEMS) || !isOfLists) return undefined;
+      unsettle(evaluator, map);
+      drain(evaluator, stream, (item) => {
+        const key = evaluator.apply(first!, [item]);
+        const group = lookUp(evaluator, map, key) ?? collection(evaluator, LIST, items([]));
+        if (group.kind === 'object') insert(evaluator, group, item);
+        else evaluator.escape([map, group, item], evaluator.unknown('it groups by what is not known'));
+        insert(evaluator, map, items([key, group.kind === 'unknown' ? anyOf([group, item], group) : group]));
       });
       return map;
     }
@@ -188,6 +212,7 @@ function pipelineCall(evaluator: Evaluator, stream: Instance, call: Call): Value
       return stage((item, sink) => (evaluator.apply(first, [item], 'accept'), sink(item)));
     case 'map':
     case 'mapToInt':
+    case 'mapToLong':
     case 'mapToObj':
       return stage((item, sink) => sink(evaluator.apply(first, [item])));
     case 'flatMap':
@@ -219,6 +244,15 @@ function pipelineCall(evaluator: Evaluator, stream: Instance, call: Call): Value
   }
 }
 
+/** Equal items keep their order, so one that is not known matters only to them. */
+function inSortedOrder(evaluator: Evaluator, list: Instance, comparator: Value): Value[] | undefined {
+  const held = evaluator.itemsOf(list);
+  const result = held && sorted(evaluator, held, comparator);
+  const isAhead = (item: Value, at: number): boolean =>
+    at === 0 || (order(evaluator, comparator, result![at - 1]!, item) ?? 0) < 0;
+  return elementsOf(evaluator, list) || result?.every(isAhead) ? result : undefined;
+}
+
 /** What needs all the items at once. */
 function wholeCall(evaluator: Evaluator, stream: Instance, call: Call): Value | undefined {
   const { name, args } = call;
@@ -242,15 +276,25 @@ function wholeCall(evaluator: Evaluator, stream: Instance, call: Call): Value | 
   }
   const count = first.kind === 'primitive' ? Number(first.value) : undefined;
   const cut = count === undefined ? undefined : name === 'limit' ? known?.slice(0, count) : known?.slice(count);
-  const kept = name === 'sorted' ? known && sorted(evaluator, known, first) : cut;
+  const kept = name === 'sorted' ? inSortedOrder(evaluator, list, first) : cut;
   const source = collection(evaluator, LIST, kept ? items(kept) : lost);
   return streamOf(evaluator, (sink) => forEach(evaluator, source, sink));
 }
 
-function range({ name, args }: Call): Value[] | undefined {
-  const [from, to] = args.map(wholeNumber);
-  if (from === undefined || to === undefined || to - from > LIMITS.evaluation.items) return undefined;
-  return Array.from({ length: Math.max(0, to - from + Number(name === 'rangeClosed')) }, (_, at) => int(from + at));
+/** In a long range, one number that is not known stands for all but the first. */
+function range(evaluator: Evaluator, { name, args }: Call): Value | undefined {
+  const [from, to] = args;
+  if (from?.kind !== 'primitive' || to?.kind !== 'primitive') return undefined;
+  const count = Number(BigInt(to.value) - BigInt(from.value)) + Number(name === 'rangeClosed');
+  return streamOf(evaluator, (sink) => {
+    const isLong = count > LIMITS.evaluation.items;
+    for (let at = 0; at < (isLong ? 1 : count); at++) {
+      evaluator.spend(1);
+      sink(primitive(from.type, typeof from.value === 'bigint' ? from.value + BigInt(at) : from.value + at));
+    }
+    const rest = evaluator.unknown('it depends on a range that is too long to follow');
+    if (isLong) evaluator.repeatedly(rest, [() => sink(rest)]);
+  });
 }
 
 export function streamCall(evaluator: Evaluator, call: Call): Value | undefined {
@@ -258,20 +302,27 @@ export function streamCall(evaluator: Evaluator, call: Call): Value | undefined 
   const over = (source: Value): Value => streamOf(evaluator, (sink) => forEach(evaluator, source, sink));
   const list = (values: readonly Value[]): Value => collection(evaluator, LIST, evaluator.held(values));
   if (owner === OPTIONAL) return optionalCall(evaluator, call);
+  if (target?.kind === 'string' && name === 'lines') return linesOf(evaluator, target.text);
   if (target?.kind === 'object') {
     if (target.native instanceof Pipeline) return pipelineCall(evaluator, target, call);
     return name === 'stream' && /^java\.util\.\w+(List|Set|Deque)$/.test(owner) ? over(target) : undefined;
   }
   if (target) return undefined;
-  if (owner === 'java.util.stream.Collectors' && /^(to(Unmodifiable)?(List|Set|Map)|toCollection|joining)$/.test(name))
+  if (
+    owner === 'java.util.stream.Collectors' &&
+    /^(to(Unmodifiable)?(List|Set|Map)|toCollection|joining|groupingBy)$/.test(name)
+  )
     return evaluator.heap.make('java.util.stream.Collector', { native: new Collecting(name, args) });
   if (owner === 'java.util.stream.Stream' && name === 'concat')
     return streamOf(evaluator, (sink) => args.forEach((part) => drain(evaluator, part, sink)));
+  if (owner === 'java.util.stream.Stream' && name === 'empty') return over(list([]));
   if (owner === 'java.util.Arrays' && name === 'stream' && args.length === 1) return over(args[0]!);
   if (owner === 'java.util.stream.Stream' && name === 'of')
     return over(parameters[0]!.kind === 'array' ? args[0]! : list(args));
-  const numbers = owner === 'java.util.stream.IntStream' && name.startsWith('range') ? range(call) : undefined;
-  return numbers && over(list(numbers));
+  if (owner === 'java.util.stream.IntStream' && name === 'of')
+    return over(parameters[0]!.kind === 'array' ? args[0]! : list(args));
+  const isRange = /^java\.util\.stream\.(Int|Long)Stream$/.test(owner) && name.startsWith('range');
+  return isRange ? range(evaluator, call) : undefined;
 }
 
 /** Hands what an `Optional`, a stream or a collector holds to code that is not followed. */

@@ -2,22 +2,27 @@ import { classType } from '../../type-text.ts';
 import { convert } from '../arithmetic.ts';
 import type { Evaluator } from '../evaluator.ts';
 import type { Call } from '../runtime.ts';
-import { boolean, int, NULL, primitive, string, textOf, type Value, wholeNumber } from '../values.ts';
+import { boolean, type Instance, int, NULL, primitive, string, textOf, type Value, wholeNumber } from '../values.ts';
 import { elementsOf } from './collections.ts';
 import { concatenated, stringOf, TEXT } from './equality.ts';
 
 export const STRING_TYPE = classType('java.lang.String');
 
-/** The slots of a `StringJoiner`: its separator, and what comes before the next part. */
-const [SEPARATOR, NEXT] = ['separator', 'next'];
+/** The slots of a `StringJoiner`: its separator, what comes before the next part, and what ends it. */
+const [SEPARATOR, NEXT, SUFFIX] = ['separator', 'next', 'suffix'];
+/** The slots of a `Pattern` and a `Matcher`. */
+const SOURCE = 'source';
+export const INPUT = 'input';
 
 const ASCII = /^[ -~\s]*$/;
-// Without groups and with few quantifiers, a pattern means the same here as in Java, and cannot take long.
+// Without repeated groups and with few quantifiers, a pattern means the same here as in Java, and cannot take long.
 const PLAIN_PATTERN =
-  /^(?:[\w\s,;:=/|.^$*+?@#-]|\\[\\.|,;:$*+?sSdDwW/-]|\[\^?(?:[\w\s,;:=/|.$*+?@#-]|\\[\\.sdw-])+\])*$/;
+  /^(?:[\w\s,;:=/|.^$*+?@#-]|\((?!\?)|\)(?![*+?])|\\[\\.|,;:$*+?sSdDwW/-]|\[\^?(?:[\w\s,;:=/|.$*+?@#-]|\\[\\.sdw-])+\])*$/;
 
 function patternOf(source: string | undefined, text: string): string | undefined {
   const isQuick = source && source.length < 100 && text.length < 1000 && source.split(/[*+?]/).length <= 3;
+  // Alternatives in one group after another would multiply.
+  if (source?.includes('(') && source.includes('|')) return undefined;
   const isValid = isQuick && PLAIN_PATTERN.test(source) && !/(^|[|^$*+?])[*+?]/.test(source) && ASCII.test(text);
   try {
     return isValid ? new RegExp(source).source : undefined;
@@ -90,6 +95,9 @@ function ofString(evaluator: Evaluator, text: string, { name, args, target }: Ca
     case 'trim':
     case 'strip':
       return ASCII.test(text) && !/[^ -~\t\r\n]/.test(text) ? built(text.trim()) : undefined;
+    case 'stripLeading':
+    case 'stripTrailing':
+      return /[^ -~\t\r\n]/.test(text) ? undefined : built(name === 'stripLeading' ? text.trimStart() : text.trimEnd());
     case 'toLowerCase':
     case 'toUpperCase':
       return ASCII.test(text) ? built(text[name]()) : undefined;
@@ -133,7 +141,10 @@ function ofString(evaluator: Evaluator, text: string, { name, args, target }: Ca
     case 'replaceAll':
     case 'replaceFirst': {
       const pattern = patternOf(other, text);
-      if (pattern === undefined || replacement === undefined || !/^[^$\\]{0,1000}$/.test(replacement)) return undefined;
+      if (pattern === undefined || replacement === undefined || replacement.length > 1000) return undefined;
+      const groups = new RegExp(`${pattern}|`).exec('')!.length - 1;
+      const literal = replacement.replace(/\$([1-9])(?!\d)/g, (all, group) => (Number(group) <= groups ? '' : all));
+      if (/[$\\]/.test(literal)) return undefined;
       return built(text.replace(new RegExp(pattern, name === 'replaceAll' ? 'g' : ''), replacement));
     }
     case 'matches': {
@@ -165,16 +176,44 @@ function ofBuilder(evaluator: Evaluator, call: Call): Value | undefined {
   return call.returns.kind === 'class' && call.returns.name === call.owner ? target : evaluator.resultOf(call);
 }
 
-/** One without a prefix and a suffix. */
 function ofJoiner(evaluator: Evaluator, { name, target, args }: Call): Value | undefined {
-  const [first] = args;
-  if (target?.kind !== 'object' || !first || args.length > 1) return undefined;
-  if (name === '<init>') return (target.slots.set(SEPARATOR, first).set(TEXT, string('')).set(NEXT, string('')), NULL);
+  const [first, prefix = string(''), suffix = string('')] = args;
+  if (target?.kind !== 'object' || !first) return undefined;
+  if (name === '<init>') {
+    target.slots.set(SEPARATOR, first).set(NEXT, string('')).set(SUFFIX, suffix);
+    return (target.slots.set(TEXT, concatenated(evaluator, [prefix, suffix])), NULL);
+  }
   if (name !== 'add') return undefined;
-  const [text, next, separator] = [TEXT, NEXT, SEPARATOR].map((key) => target.slots.get(key) ?? NULL);
-  evaluator.heap.set(target, TEXT, evaluator.orderDoubt ?? concatenated(evaluator, [text!, next!, first]));
+  const [text, next, separator, end] = [TEXT, NEXT, SEPARATOR, SUFFIX].map((key) => target.slots.get(key) ?? NULL);
+  const open =
+    text!.kind === 'string' && end!.kind === 'string'
+      ? string(text!.text.slice(0, text!.text.length - end!.text.length))
+      : text!;
+  evaluator.heap.set(target, TEXT, evaluator.orderDoubt ?? concatenated(evaluator, [open, next!, first, end!]));
   evaluator.heap.set(target, NEXT, separator);
   return target;
+}
+
+/** A `Pattern` without flags, as far as the methods of `String` do the same. */
+function ofPattern(evaluator: Evaluator, call: Call): Value | undefined {
+  const { owner, name, target, args } = call;
+  const [first, second] = args;
+  const as = (method: string, text: Value | undefined, given: Value[]): Value | undefined =>
+    text?.kind === 'string' ? ofString(evaluator, text.text, { ...call, name: method, args: given }) : undefined;
+  if (name === 'compile') return second ? undefined : evaluator.heap.make(owner, {}, [[SOURCE, first!]]);
+  if (name === 'matches' && !target) return as(name, second, [first!]);
+  const [source, input] = [SOURCE, INPUT].map((key) => (target?.kind === 'object' ? target.slots.get(key) : undefined));
+  if (!source) return undefined;
+  if (name === 'split') return as(name, first, [source, ...args.slice(1)]);
+  if (name === 'matcher')
+    return evaluator.heap.make('java.util.regex.Matcher', {}, [
+      [SOURCE, source],
+      [INPUT, first!],
+    ]);
+  if (/^(matches|replaceAll|replaceFirst)$/.test(name)) return as(name, input, [source, ...args]);
+  // Any other call may give it another input or region.
+  if (input) evaluator.heap.set(target as Instance, INPUT, evaluator.resultOf(call));
+  return undefined;
 }
 
 /** Only strings are filled in, since numbers are written as the locale has them. */
@@ -200,6 +239,7 @@ export function textCall(evaluator: Evaluator, call: Call): Value | undefined {
   if (owner === 'java.lang.StringBuilder' || owner === 'java.lang.StringBuffer') return ofBuilder(evaluator, call);
   if (/\.(StringUtils|Strings)$/.test(owner) && args.length === 1) return emptiness(name, args[0]!);
   if (owner === 'java.util.StringJoiner') return ofJoiner(evaluator, call);
+  if (/^java\.util\.regex\.(Pattern|Matcher)$/.test(owner)) return ofPattern(evaluator, call);
   if (owner === 'java.text.MessageFormat' && name === 'format' && !target) return messageOf(evaluator, args);
   if (owner !== 'java.lang.String') return undefined;
   if (name === '<init>') return args.length === 1 && args[0]!.kind === 'string' ? args[0] : undefined;

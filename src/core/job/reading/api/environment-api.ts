@@ -1,4 +1,5 @@
 import { DEAD_END } from '../../../java/evaluation/control-flow.ts';
+import { firstItem } from '../../../java/evaluation/joins.ts';
 import { iterated } from '../../../java/evaluation/platform/collections.ts';
 import type { Call } from '../../../java/evaluation/runtime.ts';
 import { type Instance, int, NULL, string, TRUE, type Value } from '../../../java/evaluation/values.ts';
@@ -147,7 +148,7 @@ function sourceOf(reading: Reading, environment: Instance, call: Call): Stream |
         evaluator,
         args.find((arg) => arg !== given),
       );
-      const type = stated ?? typeOfValue(reading, contents.kind === 'items' ? contents.items[0] : contents);
+      const type = stated ?? typeOfValue(reading, firstItem(contents) ?? contents);
       const state: BuiltInState = { name: 'from-elements-state', kind: 'operator-list', value: known(INT) };
       const operation = name === 'fromData' ? SOURCE : parameterName(call, 0) === 'Iterator' ? legacy() : legacy(state);
       return add('Collection Source', type, operation, int(1));

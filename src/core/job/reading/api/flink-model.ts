@@ -6,8 +6,10 @@ import type { Call } from '../../../java/evaluation/runtime.ts';
 import { type Instance, nativeOf, NULL, string, type Unknown, type Value } from '../../../java/evaluation/values.ts';
 import { shortName } from '../../../java/type-text.ts';
 import { argumentOf, FlinkThrows, flinkConstant, gapOf, isFlinkClass, recorded, simpleName } from '../flink-objects.ts';
+import { chosenStream } from '../presence.ts';
 import { type Reading, TYPE, TypeObject } from '../reading.ts';
-import { Environment, setProperty, Stream } from '../transformation.ts';
+import { Environment, setProperty, Stream, streamValue } from '../transformation.ts';
+import { outputCall } from '../types/custom-snapshot.ts';
 import { versionText } from '../types/extraction.ts';
 import { producedType } from './connectors.ts';
 import { configCall, ENVIRONMENT_CLASS, environmentCall, environmentFactory, execute } from './environment-api.ts';
@@ -22,6 +24,9 @@ const STREAM_CLASS =
   /\.datastream\.(DataStream(Source|Sink)?|SingleOutputStreamOperator|KeyedStream|SideOutputDataStream)$/;
 const STAGED_CLASS =
   /\.datastream\.((All)?WindowedStream|(Broadcast)?ConnectedStreams?|(Joined|CoGrouped)Streams.*|KeyedStream\$.*)$|\.cep\.PatternStream$/;
+/** The methods that add something behind a stream, and leave the stream itself as it is. */
+const ADDS_BEHIND =
+  /^(keyBy|map|flatMap|filter|process|transform|union|connect|join|coGroup|\w*[wW]indowAll|assignTimestampsAndWatermarks|broadcast|shuffle|rebalance|rescale|print|addSink|sinkTo)$/;
 /** What the model of the JDK answers for any object. */
 const OF_OBJECT = /^(getClass\(\)|toString\(\)|hashCode\(\)|name\(\)|equals\(Ljava\/lang\/Object;\))/;
 const ONLY_IN_FLINK_1 = new RegExp(
@@ -69,6 +74,11 @@ export class FlinkModel implements Model {
       reading.failures.set(thrown, { exception, message, at: reading.at });
       return evaluator.throwValue(thrown);
     }
+  }
+
+  standIn({ owner, name }: Call, target: Unknown): Instance | undefined {
+    const stream = STREAM_CLASS.test(owner) && ADDS_BEHIND.test(name) ? chosenStream(this.reading, target) : undefined;
+    return stream && streamValue(this.reading, 'DataStream', stream);
   }
 
   private checkVersion({ owner, name, descriptor }: Call): void {
@@ -137,6 +147,7 @@ export class FlinkModel implements Model {
       }
     }
     return (
+      outputCall(evaluator, call) ??
       typeCall(reading, call) ??
       descriptorCall(reading, call) ??
       parameterCall(reading, call) ??

@@ -2,7 +2,7 @@ import type { Member } from '../../../java/evaluation/constant-pool.ts';
 import { printed } from '../../../java/evaluation/arithmetic.ts';
 import { causeOf, firstUnknown } from '../../../java/evaluation/joins.ts';
 import { erasedName } from '../../../java/evaluation/objects.ts';
-import { collection, insert, insertAll, lookUp, MAP } from '../../../java/evaluation/platform/collections.ts';
+import { collection, insert, insertAll, LIST, lookUp, MAP } from '../../../java/evaluation/platform/collections.ts';
 import { constantsOf, stringOf } from '../../../java/evaluation/platform/equality.ts';
 import { spanOf, toMillis, millisOf } from '../../../java/evaluation/platform/numbers.ts';
 import { loadProperties } from '../../../java/evaluation/platform/resources.ts';
@@ -54,6 +54,11 @@ function keyOf(option: Value): Value {
   return origin.slots.get(KEY) ?? origin.slots.get(CONSTANT) ?? calledWith(origin, KEY)?.[0] ?? NULL;
 }
 
+function defaultOf({ evaluator }: Reading, option: Value): Value | undefined {
+  const [listed] = calledWith(option, 'defaultValues') ?? [];
+  return listed ? collection(evaluator, LIST, evaluator.contentsOf(listed)) : calledWith(option, 'defaultValue')?.[0];
+}
+
 function optionCall(reading: Reading, option: Instance, call: Call): Value | undefined {
   const { evaluator } = reading;
   if (call.name === KEY)
@@ -62,7 +67,7 @@ function optionCall(reading: Reading, option: Instance, call: Call): Value | und
   const isMode = textOf(option.slots.get(KEY)) === KEYS.RUNTIME_MODE;
   return isMode
     ? flinkConstant(evaluator, 'org.apache.flink.api.common.RuntimeExecutionMode', 'STREAMING')
-    : calledWith(option, call.name)?.[0];
+    : defaultOf(reading, option);
 }
 
 /** Mirrors ParameterTool.fromArgs. */
@@ -212,7 +217,9 @@ function valueOf(reading: Reading, configuration: Instance, call: Call): Value {
   const found = key === undefined ? undefined : settingOf(configuration, key);
   if (key === undefined || (!found && (isFlinks || hasOtherKeys))) return evaluator.resultOf(call, true);
   if (name.startsWith('contains')) return found?.kind === 'unknown' ? causeOf(found) : boolean(found !== undefined);
-  const optionType = Object.entries(OPTION_TYPES).find(([each]) => calledWith(option, `${each}Type`))?.[1];
+  const optionType = calledWith(option, 'asList')
+    ? undefined
+    : Object.entries(OPTION_TYPES).find(([each]) => calledWith(option, `${each}Type`))?.[1];
   const value =
     found &&
     (found.kind === 'object'
@@ -220,7 +227,7 @@ function valueOf(reading: Reading, configuration: Instance, call: Call): Value {
       : (parsedOption(reading, option, textOf(found)) ??
         converted(reading, found, optionType ?? erasedName(call.returns), call)));
   if (name === 'getOptional') return optionalOf(evaluator, value ?? NULL);
-  return value ?? otherwise ?? calledWith(option, 'defaultValue')?.[0] ?? NULL;
+  return value ?? otherwise ?? defaultOf(reading, option) ?? NULL;
 }
 
 function configurationCall(reading: Reading, configuration: Instance, call: Call): Value | undefined {

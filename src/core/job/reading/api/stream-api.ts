@@ -1,4 +1,5 @@
 import { has } from '../../../java/evaluation/compiled-class.ts';
+import { causeOf } from '../../../java/evaluation/joins.ts';
 import { NAME } from '../../../java/evaluation/platform/equality.ts';
 import type { Call } from '../../../java/evaluation/runtime.ts';
 import { type Instance, int, nativeOf, NULL, type Value, wholeNumber } from '../../../java/evaluation/values.ts';
@@ -91,6 +92,10 @@ function sinkCall(reading: Reading, input: Stream, call: Call): Value | undefine
     );
   };
   const legacy = (label: string, operation: Operation = {}): Instance => add(label, { kind: 'legacy-sink', operation });
+  if (/^(addSink|sinkTo)$/.test(name) && first.kind === 'unknown' && first.isClosed && first.options?.length) {
+    const choices = first.options.map((sink) => () => sinkCall(reading, input, { ...call, args: args.with(0, sink) })!);
+    return reading.evaluator.either(causeOf(first), choices);
+  }
   switch (name) {
     case 'print':
     case 'printToErr':

@@ -1,11 +1,18 @@
 import { LIMITS } from '../../../io/limits.ts';
 import type { Call } from '../../../java/evaluation/runtime.ts';
-import { NULL, string, textOf, TRUE, type Value, wholeNumber } from '../../../java/evaluation/values.ts';
+import { int, NULL, string, textOf, TRUE, type Value, wholeNumber } from '../../../java/evaluation/values.ts';
 import { calledWith, illegalArgument, illegalState, unsupported } from '../flink-objects.ts';
 import { type Reading, TYPE } from '../reading.ts';
 import { forceNonParallel, type Property, propertyOf, setProperty, Stream, typeOfStream } from '../transformation.ts';
 import { usable } from '../types/type-information.ts';
 import { configValue } from './environment-api.ts';
+
+function noteUid({ evaluator, repeatedUids }: Reading, { transformation }: Stream, uid: string): void {
+  const { environment, id } = transformation;
+  const holder = environment.slots.get(`uid ${uid}`);
+  if (holder && wholeNumber(holder) !== id) repeatedUids.add(uid);
+  evaluator.heap.set(environment, `uid ${uid}`, int(id));
+}
 
 /** What is set on an operator or a sink after it was added, and what a stream tells about itself. */
 export function propertyCall(reading: Reading, stream: Stream, call: Call): Value | undefined {
@@ -21,6 +28,7 @@ export function propertyCall(reading: Reading, stream: Stream, call: Call): Valu
     case 'name':
       return set('name', first);
     case 'uid':
+      if (first.kind === 'string') noteUid(reading, stream, first.text);
       set('hasUid', first.kind === 'null' ? NULL : TRUE);
       return set('uid', first);
     case 'setUidHash':
