@@ -51,7 +51,7 @@ function faultOf(file, specifier, isType) {
   }
   const to = inSource(resolve(dirname(file), specifier));
   if (from[0] === 'app' && to[0] !== 'app' && !isType && to.join('/') !== 'core/api/amounts.ts')
-    return 'The app takes only types from the core and the worker, and the wording of amounts.';
+    return 'The app takes only types from the core and the worker, and the wording of amounts and places.';
   const depth = from.findIndex((name, at) => name !== to[at]);
   for (const [folder, door] of Object.entries(DOORS)) {
     const isInside = (path) => path.join('/').startsWith(`${folder}/`);

@@ -1,6 +1,6 @@
 import { ArrowRight, CircleHelp, CircleMinus, CirclePlus, Link2, type LucideIcon, Trash2, Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatCount } from '../../core/api/amounts.ts';
+import { formatCount, placeText } from '../../core/api/amounts.ts';
 import type { GraphNode, GraphRow, Pairing, StateLocation } from '../../core/api/types.ts';
 import { navigate } from '../store/selection.ts';
 import { Statements } from '../what-if/outcomes.tsx';
@@ -118,7 +118,7 @@ function Link({ row, statements }: { readonly row: GraphRow; readonly statements
 
 function StatePlace(place: StateLocation): ReactNode {
   const { state } = usePlace(place);
-  return [state ? stateLabel(state) : place.state, place.path].filter(Boolean).join(' › ');
+  return placeText({ state: state ? stateLabel(state) : place.state, path: place.path }, 'short');
 }
 
 interface RowProps {

@@ -1,5 +1,6 @@
 import { FileCode, RotateCcw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { placeText } from '../../core/api/amounts.ts';
 import type { DraftFile, FieldReport, StateOverview } from '../../core/api/types.ts';
 import { useCall } from '../client/hooks.ts';
 import { isIn, reportsOf } from '../draft/answer.tsx';
@@ -24,15 +25,14 @@ function schemaLine(text: string, path: string): number {
 
 function marksOf(verdict: Verdict, file: DraftFile, text: string): LineMark[] {
   const statements = flinkStatements(verdict);
-  const records = file.declares.map((name) => name.split('.').at(-1)!);
-  const lineOf = ({ source, className, path }: FieldReport, type: string): number | undefined => {
+  const lineOf = ({ source, avroSchema, path }: FieldReport): number | undefined => {
     if (!isSchema(file.name)) return source?.file === file.name ? source.line : undefined;
-    const isHere = className === undefined && type.split(/\W+/).some((name) => records.includes(name));
+    const isHere = avroSchema !== undefined && file.declares.includes(avroSchema);
     return isHere ? schemaLine(text, path) : undefined;
   };
-  const marks = (verdict.assessment?.report.states ?? []).flatMap(({ operator, state, type, fields }) =>
+  const marks = (verdict.assessment?.report.states ?? []).flatMap(({ operator, state, fields }) =>
     fields.flatMap((field) => {
-      const line = lineOf(field, type);
+      const line = lineOf(field);
       if (line === undefined) return [];
       const own = statements.filter(
         (one) => one.operator === operator && one.state === state && one.path === field.path,
@@ -53,7 +53,7 @@ export default function SourcePane({ state }: { readonly state: StateOverview | 
     <Outcomes
       states={state && reportsOf(verdict, state.operator, state)}
       within={state ? isIn(state) : () => true}
-      placeOf={(place) => [!state && place.state, place.path].filter(Boolean).join(' › ')}
+      placeOf={(place) => placeText({ state: state ? undefined : place.state, path: place.path }, 'short')}
     />
   );
   if (classes) {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { placeText } from '../../core/api/amounts.ts';
 import type { StateLocation } from '../../core/api/types.ts';
 import { useOperatorName, useOverview } from '../store/savepoint.ts';
 import { navigate, type Selected } from '../store/selection.ts';
@@ -10,7 +11,10 @@ export function usePlace({ operator: id, state: name, path }: StateLocation): Se
   const nameOf = useOperatorName();
   const operator = useOverview().operators.find((one) => one.id === id);
   const state = operator?.states.find((one) => one.name === name);
-  const text = [operator ? nameOf(operator) : id, state ? stateLabel(state) : name, path].filter(Boolean).join(' › ');
+  const text = placeText(
+    { operator: operator ? nameOf(operator) : id, state: state ? stateLabel(state) : name, path },
+    'short',
+  );
   return { operator, state, text };
 }
 

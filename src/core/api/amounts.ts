@@ -1,4 +1,6 @@
-// How the terminal and the page word amounts. The page's own thread loads this file, so it imports nothing.
+// How the terminal and the page word amounts and places. The page's own thread loads this file, so it stays small.
+
+export { placeText } from '../model/place.ts';
 
 const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 

@@ -9,7 +9,7 @@ export type { Sink } from '../io/sink.ts';
 export { type ByteSource, type FileSet, memorySource, readText } from '../io/source.ts';
 export { printable, toHex } from '../io/text.ts';
 export { operatorLabel } from '../model/operator-id.ts';
-export { placeText } from '../plan/finding.ts';
+export { placeText } from '../model/place.ts';
 export { baseName } from '../savepoint/file-resolver.ts';
 export { METADATA_FILE } from '../savepoint/metadata/model.ts';
 export { whyNotEmpty } from '../savepoint/write/leftovers.ts';

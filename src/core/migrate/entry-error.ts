@@ -1,5 +1,6 @@
 import { ExplorerError, FormatError, ValueError } from '../io/errors.ts';
 import { operatorLabel } from '../model/operator-id.ts';
+import { placeText } from '../model/place.ts';
 import { excerpt } from '../model/value.ts';
 import type { EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
@@ -21,14 +22,15 @@ export function inEntry(
 ): unknown {
   if (!(error instanceof ExplorerError) || error instanceof EntryError) return error;
   const names = Object.entries(codec.key(batch, index)).map(
-    ([name, value]) => `${name === 'mapKey' ? 'map key' : name} ${excerpt(value)}`,
+    ([name, value]) => [name === 'mapKey' ? 'map key' : name, excerpt(value)] as const,
   );
-  const place = [
-    `Operator ${operatorLabel(operator)}`,
-    `state ${view.info.name}`,
-    ...(view.reader.key ? names : [`subtask ${view.subtask}`, ...names]),
-    ...(error instanceof ValueError && error.path.length > 0 ? [`field ${error.path.join('.')}`] : []),
-  ];
-  const message = `${place.join(', ')}: ${error.message.replace(/(?<![.?])$/, '.')}`;
+  const place = placeText({
+    operator: operatorLabel(operator),
+    subtask: view.reader.key ? undefined : view.subtask,
+    state: view.info.name,
+    entry: Object.fromEntries(names),
+    path: error instanceof ValueError ? error.path.join('.') : undefined,
+  });
+  const message = `${place}${error.message.replace(/(?<![.?])$/, '.')}`;
   return error instanceof FormatError ? new ExplorerError(message) : new EntryError(message);
 }

@@ -53,7 +53,7 @@ test("a plan's own sources stand for the classes, and a preview shows what is wr
 
 test('a value that does not fit stops the export, and is named', async () => {
   await expect(migrated(await dogs(), CONVERT, dog('public String name; public short age;'))).rejects.toThrow(
-    'Operator dd8c578440f364ae91f6a13afdef87fa, state dog, key "k2", field age: 2147483647 is not a whole number from -32768 to 32767.',
+    'operator dd8c578440f364ae91f6a13afdef87fa, state dog, key "k2", field age: 2147483647 is not a whole number from -32768 to 32767.',
   );
 });
 

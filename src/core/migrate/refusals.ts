@@ -1,7 +1,8 @@
 import { lossesOfEffects, lossNames, undecided } from '../families/evolution/loss.ts';
 import { ExplorerError, InputError } from '../io/errors.ts';
 import type { TargetJob } from '../job/model.ts';
-import { type Blocker, type CountedEffect, type Loss, placeText } from '../plan/finding.ts';
+import { placeText } from '../model/place.ts';
+import type { Blocker, CountedEffect, Loss } from '../plan/finding.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import { MigrationLog } from './log.ts';
 import type { Migration } from './planning.ts';

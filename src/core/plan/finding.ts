@@ -22,19 +22,6 @@ export interface StateLocation {
   readonly path?: string | undefined;
 }
 
-/** The start of a message about a place in a savepoint: `operator a, state b: `. */
-export function placeText({
-  operator,
-  subtask,
-  state,
-  path,
-}: StateLocation & { readonly subtask?: number | undefined }): string {
-  const parts = Object.entries({ operator, subtask, state, field: path === '' ? undefined : path }).filter(
-    ([, name]) => name !== undefined,
-  );
-  return parts.length > 0 ? `${parts.map((part) => part.join(' ')).join(', ')}: ` : '';
-}
-
 /** Something that an export will not decide by itself. */
 export interface Blocker extends StateLocation {
   readonly code?: BlockerCode | undefined;
@@ -78,11 +65,13 @@ export interface LossMark {
   readonly name: string;
 }
 
+export type Unit = 'entries' | 'elements' | 'values';
+
 /** Data that the job starts without, though no rule of the plan says so. Its mends keep the data. */
 export interface Loss extends Omit<Blocker, 'code'>, LossMark {
   /** How many are concerned. Absent where that cannot be told. */
   readonly count?: number | undefined;
-  readonly unit: string;
+  readonly unit: Unit;
   readonly accepted: boolean;
 }
 
@@ -116,6 +105,8 @@ export interface FieldReport {
   readonly path: string;
   /** The stored class that has the field. */
   readonly className?: string | undefined;
+  /** For a field under Avro: the full name of the stored schema that it is within, as the plan renames it. */
+  readonly avroSchema?: string | undefined;
   readonly change: FieldChange;
   readonly verdict: Verdict;
   readonly reason: string;
@@ -183,8 +174,8 @@ export interface Effect extends StateLocation {
   /** A `doubt` is something that was copied without being judged. */
   readonly kind: 'change' | 'loss' | 'doubt';
   readonly message: string;
-  /** What `count` counts, in the plural. Without it the effect is not counted. */
-  readonly unit?: string | undefined;
+  /** What `count` counts. Without it the effect is not counted. */
+  readonly unit?: Unit | undefined;
   /** The message of the error if, after all entries, `count` is still 0. */
   readonly ifUnused?: string | undefined;
   /** Nobody asked for it: unless `count` stays 0, the plan must accept it, or take one of the mends. */

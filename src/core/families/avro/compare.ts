@@ -6,7 +6,9 @@ import type { CompareRule } from '../evolution/compare.ts';
 import { snapshotId } from '../evolution/evidence.ts';
 import { type Issue, MIGRATION_EXCEPTION, under } from '../evolution/issue.ts';
 import { explainAvro } from './explain.ts';
+import { renamedType } from './names.ts';
 import { resolveSchemas } from './resolution.ts';
+import { isNamed } from './schema.ts';
 import { AvroSnapshot } from './snapshot.ts';
 import { avroTranscoder } from './transcode.ts';
 
@@ -47,7 +49,8 @@ function entriesWithAvroLoss(
 function compareAvro(context: CompareContext, old: AvroSnapshot, next: AvroSnapshot, place: Place): void {
   const { fields, warnings, failures } = explainAvro(old, next);
   const placed = <Part extends { path: string }>(part: Part): Part => ({ ...part, path: under(place.path, part.path) });
-  context.fields.push(...fields.map(placed));
+  const avroSchema = isNamed(old.schema) ? renamedType(context.job.plan, old.schema) : undefined;
+  context.fields.push(...fields.map((field) => ({ ...placed(field), avroSchema })));
   const isRefused = next.resolveSchemaCompatibility(old) === 'incompatible';
   for (const { loss, ...found } of warnings) {
     // What Avro cannot read at all, it does not lose silently either.

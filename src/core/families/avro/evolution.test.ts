@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { dog, field, json, record, RECORD_CASES, size } from '../../../../e2e/support/avro-cases.ts';
 import { type AvroOutcome, migration, oursAndFlinks, readerOf } from '../../../../e2e/support/avro.ts';
+import { checkFolder } from '../../../../e2e/support/check.ts';
 import { openFiles } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { comparable } from '../../../../e2e/support/json-lines.ts';
@@ -46,6 +47,12 @@ describe.each(['1.20', '2.2'])('the savepoint of Flink %s', (version) => {
 
   test('is dumped', async () => {
     expect(comparable((await dump(await open())).lines)).toEqual(comparable(text('expected.jsonl')));
+  });
+
+  test('has its changed fields reported with their schema', async () => {
+    const { states } = await checkFolder(fixture(`avro/savepoint-${version}`), { classes: fixture('avro/new') });
+    const { fields: reported } = states.find(({ state }) => state === 'specific')!;
+    expect([...new Set(reported.map(({ avroSchema }) => avroSchema))]).toEqual(['com.acme.shop.Order']);
   });
 
   test('is exported for a new schema and a new reflected class', async () => {
