@@ -22,9 +22,23 @@ import { openFolder, shared } from '../support/fixtures.ts';
 const BEYOND_AN_EXPORT = ['clicks-disable-generic-types', 'orders-key-other-field', 'payments-key-hashcode-changed'];
 
 /** Nothing in the new job can take some of their state, so the fix gives it up. */
-const GIVES_UP_STATE: string[] = [];
+const GIVES_UP_STATE = [
+  'orders-force-kryo',
+  'orders-key-string-to-long',
+  'orders-stateful-operator-removed',
+  'orders-value-to-list',
+  'orders-window-time-to-count',
+  'orders-window-tumbling-to-session',
+  'payments-broadcast-value-type',
+  'payments-list-to-union',
+];
 
-const harmful = cases.filter((name) => specOf(name).outcome !== 'restores' && !BEYOND_AN_EXPORT.includes(name));
+/** The judge's cluster has 8 slots, and this job needs 200. Its fix is that of `orders-max-parallelism-set`. */
+const TOO_WIDE = 'orders-parallelism-above-max';
+
+const harmful = cases.filter(
+  (name) => specOf(name).outcome !== 'restores' && ![...BEYOND_AN_EXPORT, TOO_WIDE].includes(name),
+);
 const outcomes = new Map<string, { outcome: string; message?: string }>();
 const failures = new Map<string, unknown>();
 
