@@ -11,6 +11,7 @@ import { Button } from '../widgets/button.tsx';
 import { Notice } from '../widgets/notice.tsx';
 
 function summary(files: readonly PickedFile[]): ReactNode {
+  if (files.length === 1 && /\.jar$/i.test(files[0]!.path)) return <code>{files[0]!.path.split('/').at(-1)}</code>;
   const names = givenNames(files);
   if (names.length > 3) return plural(files.length, 'file');
   const isFolder = files.some(({ path }) => path.includes('/'));
