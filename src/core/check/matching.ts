@@ -157,15 +157,20 @@ function chainFindings(
   const { maxParallelism: set, at } = declared;
   if (!set.known || set.value !== null || !operator.states.some(({ kind }) => isKeyed(kind))) return [];
   const parallelism = declared.parallelism.known ? declared.parallelism.value : operator.parallelism;
-  for (const { id, uid, name } of mayFollow(declared, parallelism, declaration)) {
+  const followers = mayFollow(declared, parallelism, declaration).map(({ id, uid, name }) => {
     const stored = savepoint.operators.find((one) => id.known && one.id === id.value);
-    const other = stored?.maxParallelism ?? defaultMaxParallelism(parallelism);
-    if (other === operator.maxParallelism) continue;
-    const message = `It may be chained to ${uid ?? name ?? 'an operator'}, whose ${stored ? 'stored' : 'default'} max parallelism is ${other}, not ${operator.maxParallelism}, and Flink may take either for both. Set it to ${operator.maxParallelism} in the job.`;
-    const mends = [stored ? maxParallelismFix(stored, operator.maxParallelism) : maxParallelismFix(operator, other)];
-    return [doubt('max-parallelism', message, { operator: operator.id, at, mends })];
-  }
-  return [];
+    return { label: uid ?? name, stored, max: stored?.maxParallelism ?? defaultMaxParallelism(parallelism) };
+  });
+  const other = followers.find(({ max }) => max !== operator.maxParallelism);
+  if (!other) return [];
+  const message = `It may be chained to ${other.label ?? 'an operator'}, whose ${other.stored ? 'stored' : 'default'} max parallelism is ${other.max}, not ${operator.maxParallelism}, and Flink may take either for both. Set it to ${operator.maxParallelism} in the job.`;
+  // No export changes the default of an operator that is new.
+  const common = followers.find(({ stored }) => !stored)?.max ?? operator.maxParallelism;
+  const operators = [operator, ...followers.flatMap(({ stored }) => stored ?? [])]
+    .filter(({ maxParallelism }) => maxParallelism !== common)
+    .map((one) => ({ from: operatorLabel(one), maxParallelism: common }));
+  const mends = [{ label: `Change it to ${common} for the whole chain`, patch: { operators } }];
+  return [doubt('max-parallelism', message, { operator: operator.id, at, mends })];
 }
 
 function strandedFindings(savepoint: Savepoint, operator: Operator, job: TargetJob, at?: CodeLocation): Finding[] {
