@@ -11,6 +11,7 @@ import { worstVerdict } from '../model/snapshot.ts';
 import type { Backend, FieldReport, Finding } from '../plan/finding.ts';
 import { writtenBy } from '../savepoint/metadata/model.ts';
 import type { Operator, Savepoint, State } from '../savepoint/savepoint.ts';
+import { connectorDoubts } from './connectors.ts';
 import { hasCodedKey, keyHashFindings } from './key-hashes.ts';
 import { jobFindings, matchOperator, matchState } from './matching.ts';
 import { notLookedAt } from './not-looked-at.ts';
@@ -100,6 +101,7 @@ export async function judge(
     return hasCodedKey(operator, job) ? keyHashFindings(operator, scans.keyHashes(job.classes).get(operator.id)) : [];
   };
   const ofKeys = await Promise.all(savepoint.operators.map(keyFindings));
+  const ofConnectors = await Promise.all(savepoint.operators.map((one) => connectorDoubts(savepoint, one, job)));
   const general = findingsOf([
     ...descriptionDoubts(savepoint),
     ...savepointFindings(savepoint, job),
@@ -111,6 +113,7 @@ export async function judge(
       ...placementDoubts(savepoint, operator, job),
       ...selectorFindings(operator, job),
       ...ofKeys[at]!,
+      ...ofConnectors[at]!,
     ]),
   ]);
 

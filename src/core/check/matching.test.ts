@@ -19,7 +19,7 @@ const whole = await openFolder(fixture('savepoints/1.20-shop-inline'));
 const { result: shop } = await migrated(whole, {
   states: [{ operator: whole.operators.at(-1).id, state: 'profile', drop: true }],
 });
-const [, , LISTS, STATELESS, KEYED] = shop.operators.map(({ id }) => id);
+const [SOURCE, , LISTS, STATELESS, KEYED] = shop.operators.map(({ id }) => id);
 const OTHER = operatorIdOf('other');
 const GAP = { reason: 'it is not followed' };
 
@@ -197,6 +197,34 @@ describe('windows', () => {
   test('whose timers only ever cleared them lose nothing', async () => {
     const declaration = jobWith({ time: 'event', firesOn: [] }, 'count');
     expect(await lost({ declaration, oldDeclaration: declaration })).toEqual([]);
+  });
+});
+
+describe('a source', () => {
+  const KAFKA = 'org.apache.flink.connector.kafka.source.KafkaSource';
+  const GENERATOR = 'org.apache.flink.connector.datagen.source.DataGeneratorSource';
+
+  test.each([
+    ['savepoints/1.20-shop-inline', GENERATOR, ['connector-changed']],
+    ['savepoints/1.20-shop-inline', 'com.acme.Feed', []],
+    ['operators/kafka-2.2', KAFKA, []],
+    ['operators/kafka-2.2', GENERATOR, ['connector-changed']],
+    ['operators/kafka-2.2', 'com.acme.Feed', ['connector-changed']],
+  ])('of %s becomes a %s', async (folder, className, expected) => {
+    const savepoint = await openFolder(fixture(folder));
+    const { id } = savepoint.operators.find(({ coordinator }) => coordinator);
+    const report = await check(savepoint, { declaration: jobOf(savepoint, { [id]: { className } }) });
+    expect(codes(report.problems)).toEqual(expected);
+  });
+
+  test.each([
+    ['com.acme.Feed', true],
+    ['com.acme.Queue', null],
+  ])('that was a %s is known by the old job', async (before, restores) => {
+    const [oldDeclaration, declaration] = [before, 'com.acme.Feed'].map((className) =>
+      jobOf(shop, { [SOURCE]: { className } }),
+    );
+    expect((await check(shop, { oldDeclaration, declaration })).restores).toBe(restores);
   });
 });
 

@@ -34,6 +34,9 @@ export function notLookedAt(savepoint: Savepoint, job: TargetJob, scans: ScanCac
       declaration &&
       !oldDeclaration &&
       'Whether each key selector still reads the same fields. The old jar shows that (--old-classes).',
+    isRead &&
+      !oldDeclaration &&
+      'Whether two operators with like states have changed places, or a sink is another. The old jar shows that (--old-classes).',
     isKeyedJob &&
       oldDeclaration &&
       selectors.some((selector) => !selector.known) &&

@@ -1,11 +1,10 @@
-import { doubt, failure, onBoth, warning } from '../families/evolution/issue.ts';
-import { operatorLoss } from '../families/evolution/loss.ts';
+import { doubt, failure, onBoth } from '../families/evolution/issue.ts';
+import { sameSnapshot } from '../families/shared/envelope.ts';
 import { unknownParts } from '../job/description/describe.ts';
 import { isHashedByCode, madeUpKeyHashes } from '../job/description/made-up-keys.ts';
 import { storedMaxParallelismOf } from '../job/description/stand-in.ts';
 import { declaredById, matchingOperator } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
-import { sameSnapshot } from '../families/shared/envelope.ts';
 import { type Fact, type Gap, gapText, unknown } from '../model/job-declaration.ts';
 import type { DescribedOperator } from '../model/job-description.ts';
 import { isKeyed } from '../model/state-schema.ts';
@@ -61,7 +60,7 @@ export function withUnknownMaxParallelism(
 
 const hasKeyedState = ({ states }: Operator): boolean => states.some(({ kind }) => isKeyed(kind));
 
-/** Flink restores state under the old keys, whatever the new selector makes of a record. */
+/** Key selectors that cannot be compared. Those that can are among an operator's `strandings`. */
 export function selectorFindings(operator: Operator, job: TargetJob): Finding[] {
   const declared = job.declaration && matchingOperator(job.declaration, job.plan, operator);
   const [before = [], after = []] = [oldOperator(operator, job), declared].map((one) => one?.key?.selectors);
@@ -70,11 +69,6 @@ export function selectorFindings(operator: Operator, job: TargetJob): Finding[] 
   return before.slice(0, after.length).flatMap((old, input): Finding[] => {
     const next = after[input]!;
     const whose = before.length > 1 ? `The key of its input ${input + 1}` : 'Its key';
-    if (old.known && next.known) {
-      const message = `${whose} was ${old.value}, and is now ${next.value}. Unless those are equal for every record, records no longer meet the state that was stored for them.`;
-      const loss = operatorLoss('key-selector-changed', operator);
-      return old.value === next.value ? [] : [warning('key-selector-changed', message, { ...details, loss })];
-    }
     // Code that could be followed in only one of the jobs has changed.
     if (next.known)
       return old.known

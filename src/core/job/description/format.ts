@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { LIMITS } from '../../io/limits.ts';
+import { TIME_DOMAINS } from '../../model/job-declaration.ts';
 import { OPERATOR_STATE_KINDS } from '../../model/state-schema.ts';
 import { digestOf } from './held-classes.ts';
 
@@ -17,6 +18,7 @@ const GapSchema = v.strictObject({
 const count = (most: number): v.GenericSchema<number> =>
   v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most));
 const Id = v.pipe(v.string(), v.regex(/^[\da-f]{32}$/));
+const Time = v.picklist(TIME_DOMAINS);
 const Texts = v.array(v.string());
 const Flag = v.optional(v.literal(true));
 const TextsByName = v.optional(v.record(v.string(), v.string()));
@@ -45,6 +47,8 @@ const OperatorSchema = v.strictObject({
   id: v.nullable(Id),
   uid: v.nullable(v.string()),
   name: v.nullable(v.string()),
+  class: v.optional(v.string()),
+  windows: v.optional(v.strictObject({ time: v.optional(Time), firesOn: v.array(Time) })),
   uidHash: v.optional(v.string()),
   parallelism: v.nullable(count(2 ** 31)),
   /** What a savepoint holds. */

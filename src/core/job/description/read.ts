@@ -70,6 +70,8 @@ function operatorOf(stored: StoredOperator, typeOf: Lookup<Snapshot>, placeOf: L
     id: factOf(id, why.id),
     uid: uid ?? undefined,
     name: name ?? undefined,
+    className: stored.class,
+    windows: stored.windows,
     uidHash,
     inputs: stored.inputs?.map(placeOf),
     parallelism: factOf(parallelism, why.parallelism),

@@ -104,6 +104,8 @@ function storedOperator(operator: DescribedOperator, inputs: string[] | undefine
   };
   return {
     ...identityOf(operator),
+    class: operator.className,
+    windows: operator.windows && { ...operator.windows, firesOn: [...operator.windows.firesOn] },
     uidHash,
     parallelism: valueOf(parallelism),
     maxParallelism: stored,
