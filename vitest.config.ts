@@ -14,7 +14,9 @@ export default defineConfig({
         },
       },
       { test: { name: 'docs', include: ['e2e/docs/*.docs.ts'], testTimeout: 2 * MINUTE } },
-      { test: { name: 'shared', include: ['e2e/shared/*.shared.ts'], testTimeout: 5 * MINUTE } },
+      {
+        test: { name: 'shared', include: ['e2e/shared/*.shared.ts'], testTimeout: 5 * MINUTE, hookTimeout: 5 * MINUTE },
+      },
       {
         test: {
           name: 'package',

@@ -56,7 +56,7 @@ test('the operator of a failed restore gets its new uid', async ({ page }) => {
 test('a new jar is judged, and mended in the export dialog', async ({ page }) => {
   await start(page, /Will the new jar restore/);
   await press(button(page, 'Use the new job’s classes'));
-  await press(button(page.locator('.line', { hasText: 'The values of plate' }), 'Renamed to licensePlate').first());
+  await press(button(page, 'Renamed to licensePlate').first());
   await press(button(page, 'Export'));
   const converts = button(page.getByRole('dialog'), 'Convert it');
   for (const left of [2, 1]) {

@@ -41,7 +41,7 @@ export function fieldFit(stored: AvroField, field: AvroField): Fit | undefined {
 }
 
 export function avroRename({ pairs }: RecordResolution, dropped: AvroField): Rename | undefined {
-  return likelyRename(pairs, dropped.name, (gained) => fieldFit(dropped, gained));
+  return likelyRename(pairs, [dropped.name, dropped], fieldFit);
 }
 
 /** Symbols that fall to the default while the enum gains others. */

@@ -150,7 +150,9 @@ export class FieldMapping<Field extends Named, Encoded> {
       }
       // If the record still has the field, it is the plan that fills it with something else.
       const isMeant = namesake && !format.suspectsReplaced;
-      const rename = isMeant ? undefined : likelyRename(pairs, label, (gained) => format.fit(field, gained));
+      const rename = isMeant
+        ? undefined
+        : likelyRename(pairs, [label, field], (stored, gained) => format.fit(stored, gained));
       const subject = format.hasNoPath ? `${storedName}.${label}` : 'The field';
       const message = format.removedMessage ?? `${subject} is removed, and its values are lost`;
       return { from: index, count: noteRemoved(context, message, rename) };

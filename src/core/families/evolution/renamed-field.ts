@@ -80,6 +80,11 @@ export function fitOf(old: Snapshot, next: Snapshot): Fit | undefined {
   return scalarFit(old, next);
 }
 
+/** A far-fetched fit does not count where another removed field fits the new one closely. */
+export function unrivalled(fit: Fit | undefined, rivals: () => readonly (Fit | undefined)[]): Fit | undefined {
+  return fit?.isFarFetched && rivals().some((rival) => rival && !rival.isFarFetched) ? undefined : fit;
+}
+
 /** `gained` are the new fields that no stored one fills. `planName` is what a plan calls the stored class. */
 export function renameAmong(
   storedClass: string,
@@ -101,10 +106,15 @@ export function renameAmong(
 
 /** The same for a stored field that the pairs leave out. */
 export function likelyRename<Field extends Named>(
-  { record, planName, fields }: FieldPairs<Field>,
-  removed: string,
-  fit: (gained: Field) => Fit | undefined,
+  { record, planName, fields, dropped }: FieldPairs<Field>,
+  [label, removed]: readonly [label: string, field: Field],
+  fit: (stored: Field, gained: Field) => Fit | undefined,
 ): Rename | undefined {
-  const gained = fields.flatMap(({ field, label, source }) => (source ? [] : [{ name: label, fit: fit(field) }]));
-  return renameAmong(record.storedName, removed, gained, planName);
+  const gained = fields
+    .filter(({ source }) => !source)
+    .map(({ field, label: name }) => ({
+      name,
+      fit: unrivalled(fit(removed, field), () => dropped.map((other) => fit(other.field, field))),
+    }));
+  return renameAmong(record.storedName, label, gained, planName);
 }

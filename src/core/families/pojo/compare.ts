@@ -193,8 +193,7 @@ class PojoComparison {
         { change: 'moved', verdict },
       );
     }
-    const gained = added.filter((candidate) => old.fields.every((stored) => stored.name !== candidate.name));
-    const rename = pojoRename(old, field, gained);
+    const rename = pojoRename(old, this.next, field);
     const offenders = rename && this.entriesWith(field, rename.takes);
     const mends = rename?.takes && offenders?.count === 0 ? [] : (rename?.loss.mends ?? []);
     const hint = mends.length > 0 ? ' Flink takes a renamed field for one removed and one added.' : '';

@@ -9,7 +9,7 @@ import { renamedClass } from '../../plan/rules.ts';
 import type { Plan } from '../../plan/schema.ts';
 import type { FieldFormat } from '../evolution/field-mapping.ts';
 import { type FieldPairs, pairFields } from '../evolution/field-pairs.ts';
-import { fitOf, type Rename, renameAmong } from '../evolution/renamed-field.ts';
+import { type Fit, fitOf, type Rename, renameAmong, unrivalled } from '../evolution/renamed-field.ts';
 import { isCollection } from '../evolution/rule-notes.ts';
 import type { TranscodeContext } from '../evolution/transcode.ts';
 import { findField } from '../extraction/class-hierarchy.ts';
@@ -72,7 +72,12 @@ export function pojoFormat(
   };
 }
 
-export function pojoRename(old: PojoSnapshot, removed: PojoField, gained: readonly PojoField[]): Rename | undefined {
-  const fits = gained.map(({ name, snapshot }) => ({ name, fit: fitOf(removed.snapshot, snapshot) }));
+export function pojoRename(old: PojoSnapshot, next: PojoSnapshot, removed: PojoField): Rename | undefined {
+  const onlyIn = (one: PojoSnapshot, other: PojoSnapshot): PojoField[] =>
+    one.fields.filter(({ name }) => other.fields.every((field) => field.name !== name));
+  const fits = onlyIn(next, old).map(({ name, snapshot }) => {
+    const fit = (stored: PojoField): Fit | undefined => fitOf(stored.snapshot, snapshot);
+    return { name, fit: unrivalled(fit(removed), () => onlyIn(old, next).map(fit)) };
+  });
   return renameAmong(old.userClass, removed.name, fits);
 }

@@ -52,6 +52,12 @@ describe('a removed field', () => {
     expect(await judge(dogs, {}, classes)).toMatchObject(both(...losses));
   });
 
+  test('is not taken for a text that another removed field fits as it is', async () => {
+    expect(await judge(dogs, {}, dog('String nickname', 'double weight'))).toMatchObject(
+      both('field-renamed:com.acme.Dog.name 3'),
+    );
+  });
+
   test('counts the texts that a new number could hold', async () => {
     const set = [{ key: 'k1', field: 'name', value: '101' }];
     const { result } = await migrated(dogs, { states: [{ operator: 'dog-operator', state: 'dog', set }] });
