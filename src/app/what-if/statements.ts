@@ -90,7 +90,9 @@ export function exportStatements({ assessment, exported, blockers, concernsExpor
         ...effect,
         amount: 'count' in effect && effect.count !== undefined ? counted(effect.count, effect.unit!) : undefined,
         tone: effect.kind === 'loss' ? 'warning' : effect.kind === 'doubt' ? 'unknown' : 'good',
-        mends: exported?.losses?.find((loss) => isAt(loss, effect) && loss.message === effect.message)?.mends ?? [],
+        mends:
+          exported?.losses?.find((loss) => 'lossName' in effect && loss.name === effect.lossName && isAt(loss, effect))
+            ?.mends ?? [],
       }),
     ),
   ];

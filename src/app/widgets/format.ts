@@ -1,9 +1,10 @@
 import { plural } from '../../core/api/amounts.ts';
+import type { Unit } from '../../core/api/types.ts';
 
-/** A count of what an export changes, whose unit is in the plural: `1 entry`, `2,000 values`. */
-export function counted(count: number, unit: string): string {
-  return plural(count, unit.replace(/ies$/, 'y').replace(/s$/, ''), unit);
-}
+const ONE: Readonly<Record<Unit, string>> = { entries: 'entry', elements: 'element', values: 'value' };
+
+/** A count of what an export changes: `1 entry`, `2,000 values`. */
+export const counted = (count: number, unit: Unit): string => plural(count, ONE[unit], unit);
 
 export const formatHex = (value: number, digits: number): string => value.toString(16).padStart(digits, '0');
 

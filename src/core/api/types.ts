@@ -26,7 +26,7 @@ export type { SnapshotFamily } from '../model/snapshot.ts';
 export type { SchemaSlot, StateKind } from '../model/state-schema.ts';
 export type { Value } from '../model/value.ts';
 export type { Comparison, Condition } from '../plan/conditions.ts';
-export type { Backend, Blocker, CountedEffect, FieldReport, Fix, Loss, StateLocation } from '../plan/finding.ts';
+export type { Backend, Blocker, CountedEffect, FieldReport, Fix, Loss, StateLocation, Unit } from '../plan/finding.ts';
 export type { KafkaRule } from '../plan/schema.ts';
 export type { PlanPatch } from '../plan/merge.ts';
 export type { Deletion, Need, Plan } from '../plan/schema.ts';

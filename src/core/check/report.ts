@@ -2,7 +2,17 @@ import type { OperatorNames } from '../job/matching.ts';
 import type { CodeLocation } from '../model/job-declaration.ts';
 import type { Verdict } from '../model/snapshot.ts';
 import type { StateKind } from '../model/state-schema.ts';
-import type { Backend, Blocker, FieldReport, Finding, KryoUse, Loss, Outcome, StateLocation } from '../plan/finding.ts';
+import type {
+  Backend,
+  Blocker,
+  FieldReport,
+  Finding,
+  KryoUse,
+  Loss,
+  Outcome,
+  StateLocation,
+  Unit,
+} from '../plan/finding.ts';
 
 /** What Flink does with one state by itself. */
 export interface StateReport {
@@ -38,7 +48,9 @@ export interface ExportReport {
     readonly kind: 'change' | 'loss';
     readonly message: string;
     readonly count?: number | undefined;
-    readonly unit?: string | undefined;
+    readonly unit?: Unit | undefined;
+    /** The name of the loss that it is, if it needs a decision. */
+    readonly lossName?: string | undefined;
   })[];
 }
 

@@ -152,8 +152,20 @@ export async function checkExport(
     ...ofResult,
   ];
   const losses = lossesOfEffects(targetJob.plan, countedEffects);
-  const effects = countedEffects.flatMap(({ kind, operator, state, path, message, unit, count }) =>
-    kind === 'doubt' ? [] : [{ kind, operator, state, path, message, ...(unit !== undefined && { unit, count }) }],
+  const effects = countedEffects.flatMap(({ kind, operator, state, path, message, unit, count, loss }) =>
+    kind === 'doubt'
+      ? []
+      : [
+          {
+            kind,
+            operator,
+            state,
+            path,
+            message,
+            ...(unit !== undefined && { unit, count }),
+            ...(loss && { lossName: loss.name }),
+          },
+        ],
   );
   return { restores: blockers.length > 0 ? false : doubts.length > 0 ? null : true, blockers, doubts, losses, effects };
 }
