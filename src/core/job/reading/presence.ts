@@ -34,6 +34,22 @@ export interface Submitted {
   readonly doubts: ReadonlyMap<Transformation, Gap>;
 }
 
+/** The sources that each transformation reads from, whichever input a choice takes. */
+function sureSources(
+  { evaluator, choices }: Reading,
+  transformations: readonly Transformation[],
+): Map<Transformation, readonly Transformation[]> {
+  const sources = new Map<Transformation, readonly Transformation[]>();
+  for (const each of transformations) {
+    const lists = each.inputs.map((input) => new Set(sources.get(input)));
+    const all = [...new Set(lists.flatMap((list) => [...list]))];
+    evaluator.spend(all.length * lists.length);
+    const own = choices.has(each) ? all.filter((source) => lists.every((list) => list.has(source))) : all;
+    sources.set(each, each.shape.kind === 'source' ? [each] : own);
+  }
+  return sources;
+}
+
 export function submitted(reading: Reading, environment: Instance): Submitted {
   const doubts = new Map<Transformation, Gap>();
   const isMade = ({ id }: Transformation): boolean => environment.slots.get(id) !== undefined;
@@ -48,7 +64,9 @@ export function submitted(reading: Reading, environment: Instance): Submitted {
   });
   // What the environment does not list is in the job only as an input.
   const sure = new Set(transformations.filter((each) => each.isListed && !doubts.has(each)));
-  for (const each of sure) if (!reading.choices.has(each)) for (const input of each.inputs) sure.add(input);
+  const sources = reading.choices.size > 0 ? sureSources(reading, transformations) : undefined;
+  for (const each of sure)
+    for (const input of reading.choices.has(each) ? (sources?.get(each) ?? []) : each.inputs) sure.add(input);
   for (const each of transformations.toReversed()) {
     const doubt = doubts.get(each) ?? reading.choices.get(each);
     for (const input of each.inputs) if (doubt && !sure.has(input) && !doubts.has(input)) doubts.set(input, doubt);

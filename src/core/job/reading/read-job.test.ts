@@ -43,6 +43,22 @@ describe.each(['1.20', '2.2'])('on Flink %s', (version) => {
       expect(job.operators.map(({ name }) => name).sort()).toEqual(real.operators.map(({ name }) => name).sort());
     },
   );
+
+  test('operators that a switch adds cost only their own ids', async () => {
+    const real = jobs.find(({ mainClass }) => mainClass.endsWith('Switched'));
+    const job = await read(real.mainClass, ['out'], flink);
+    const sure = job.operators.filter((one) => unknowns({ gaps: [], operators: [one] }).length === 0);
+    expect(job.gaps).toEqual([]);
+    expect(sure.map(({ uid }) => uid)).toEqual(['source', 'sum']);
+    expect(job.operators.filter(({ id }) => !id.known).map(({ uid }) => uid)).toEqual(['sample', 'out', 'out']);
+    expect(disagreements(job, real)).toEqual([]);
+  });
+});
+
+test('a uid that one path may give twice is a gap', async () => {
+  expect((await read('shop.Habits$Switched', ['sum'])).gaps).toMatchObject([
+    { reason: 'two operators may have the uid "sum"' },
+  ]);
 });
 
 test('states that only records bring about are found, each in its namespace', async () => {
