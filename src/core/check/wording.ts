@@ -1,4 +1,5 @@
 import { undecided } from '../families/evolution/loss.ts';
+import { placeText } from '../model/place.ts';
 import { toJson, type Value } from '../model/value.ts';
 import type { Backend, Blocker, Failure, Finding, Fix, Loss, Moment, Offenders } from '../plan/finding.ts';
 import type { ExportReport, Report, StateReport } from './report.ts';
@@ -92,7 +93,7 @@ export const stateName = (report: Report, { operator, state }: StateReport): str
   `${operatorName(report, operator)} / ${state}`;
 
 export function placeName(report: Report, { operator, state, path }: Omit<Blocker, 'message' | 'mends'>): string {
-  return [operator && operatorName(report, operator), state, path].filter(Boolean).join(' / ');
+  return placeText({ operator: operator && operatorName(report, operator), state, path }, 'report');
 }
 
 /** Changed fields that no finding speaks of. */

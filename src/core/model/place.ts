@@ -11,14 +11,16 @@ export interface NamedPlace {
   readonly path?: string | undefined;
 }
 
-/** As the start of a sentence, `operator a, state b, field c: `, or short, `a › b › c`. Empty for no place. */
+const SEPARATORS = { short: ' › ', report: ' / ' };
+
+/** As the start of a sentence, `operator a, state b, field c: `, or as names alone, `a › b › c`. Empty for no place. */
 export function placeText(
   { operator, subtask, state, entry, path }: NamedPlace,
-  form: 'sentence' | 'short' = 'sentence',
+  form: 'sentence' | keyof typeof SEPARATORS = 'sentence',
 ): string {
   const parts = Object.entries({ operator, subtask, state, ...entry, field: path || undefined }).filter(
     ([, name]) => name !== undefined,
   );
-  if (form === 'short') return parts.map(([, name]) => name).join(' › ');
+  if (form !== 'sentence') return parts.map(([, name]) => name).join(SEPARATORS[form]);
   return parts.length > 0 ? `${parts.map((part) => part.join(' ')).join(', ')}: ` : '';
 }

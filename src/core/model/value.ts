@@ -17,9 +17,10 @@ export interface RawValue extends ValueObject {
   readonly '@reason': string;
 }
 
-/** Where the class that wrote the bytes would decode them, `@needsClass` names it. */
+/** `needsClass` is the class that would decode the bytes. It is for the page, so it is left out of what is printed. */
 export function rawValue(bytes: Uint8Array, reason: string, needsClass?: string): RawValue {
-  return { '@raw': toBase64(bytes), '@reason': reason, ...(needsClass !== undefined && { '@needsClass': needsClass }) };
+  const raw = { '@raw': toBase64(bytes), '@reason': reason };
+  return needsClass === undefined ? raw : Object.defineProperty(raw, '@needsClass', { value: needsClass });
 }
 
 export function isArray(value: Value | undefined): value is readonly Value[] {

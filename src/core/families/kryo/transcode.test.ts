@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { classesAt } from '../../../../e2e/support/classes.ts';
 import { decodingWith } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { readerOf, sample, zoo } from '../../../../e2e/support/kryo-samples.ts';
+import { open } from '../../api/library.ts';
+import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { unwatched } from '../../io/progress.ts';
 import { toHex } from '../../io/text.ts';
 import { bytesOf } from '../../io/writer.ts';
@@ -13,6 +14,7 @@ import { makeTargetJob } from '../../job/target-job.ts';
 import { dryRun } from '../../migrate/export.ts';
 import { planMigration } from '../../migrate/planning.ts';
 import { parseFlinkVersion } from '../../model/flink-version.ts';
+import { isRaw, toJson } from '../../model/value.ts';
 import { BIG_DECIMAL } from '../basic/big-numbers.ts';
 import { STRING } from '../basic/string.ts';
 import { PojoSnapshot } from '../pojo/snapshot.ts';
@@ -47,11 +49,18 @@ async function edited(name, from, to) {
   return overlay((await parseSources([source], oldClasses)).library, oldClasses);
 }
 
-test('a value that is raw for want of a class names it', async () => {
-  const { lines } = await dump(await openFolder(club('savepoint-1.20.1')));
-  const raw = lines.filter((line) => line.includes('that class is needed'));
-  expect(raw.length).toBeGreaterThan(0);
-  for (const line of raw) expect(line).toContain(`"@needsClass":"${/Kryo stored (\S+) without/.exec(line)![1]}"`);
+test('a value that is raw for want of a class names it, though not in a dump', async () => {
+  const savepoint = await open(await savepointFiles(club('savepoint-1.20.1')));
+  const rawIn = (value) =>
+    isRaw(value) ? [value] : value && typeof value === 'object' ? Object.values(value).flatMap(rawIn) : [];
+  const raw = [];
+  for await (const { value } of savepoint.entries()) raw.push(...rawIn(value));
+  const wanting = raw.filter((value) => value['@reason'].includes('that class is needed'));
+  expect(wanting.length).toBeGreaterThan(0);
+  for (const value of wanting) {
+    expect(value['@reason']).toContain(`Kryo stored ${value['@needsClass']} without`);
+    expect(Object.keys(JSON.parse(toJson(value)))).toEqual(['@raw', '@reason']);
+  }
 });
 
 describe('to Flink 2', () => {
