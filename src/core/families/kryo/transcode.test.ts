@@ -4,6 +4,7 @@ import { classesAt } from '../../../../e2e/support/classes.ts';
 import { decodingWith } from '../../../../e2e/support/families.ts';
 import { dump, fixture, openFolder } from '../../../../e2e/support/fixtures.ts';
 import { readerOf, sample, zoo } from '../../../../e2e/support/kryo-samples.ts';
+import { savepointFiles } from '../../../cli/node-files.ts';
 import { open } from '../../api/library.ts';
 import { checkAcceptedNames } from '../../check/accepted-names.ts';
 import { unwatched } from '../../io/progress.ts';
