@@ -64,7 +64,6 @@ const CHANGES: Change[] = [
     next: ['record Dog(String name, String owner) { public Dog { java.util.Objects.requireNonNull(owner); } }'],
     values: [rex],
     restores: false,
-    answer: null,
     rescue: [[{ from: 'com.acme.Dog', fields: [{ field: 'owner', default: 'Ann' }] }], [{ ...rex, owner: 'Ann' }]],
   },
   {

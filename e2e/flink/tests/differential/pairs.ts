@@ -84,7 +84,7 @@ const IMPORTS = words('java.util java.math java.time org.apache.flink.api.java.t
 function print(name: string, root: string, { models, constants, renamed }: Classes): Record<string, string> {
   const texts: Record<string, string> = {
     Size: `public enum Size { ${constants.join(', ')} }`,
-    Progress: `public class Job { static ${root} state; }`,
+    Job: `public class Job { static ${root} state; }`,
   };
   for (const [className, { header, fields, isRecord, isHidden, extra = '' }] of Object.entries(models)) {
     texts[className] = isRecord
