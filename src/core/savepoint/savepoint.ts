@@ -117,7 +117,7 @@ async function openSubtask(subtask: SubtaskState, context: ReaderContext): Promi
 /** For all that reads or writes entries. */
 export function noDataError(file: string): InputError {
   return new InputError(
-    `${file} tells of a job, but holds no data. Only check and describe take it; this needs a savepoint.`,
+    `${file} is not a savepoint with a _metadata. A job's jar or description holds no data, and only check and describe take one.`,
   );
 }
 
