@@ -33,10 +33,10 @@ const ORDER = {
   ),
 };
 
-/** All that may be imported from outside these folders. */
+/** All that may be imported from outside these folders. The two files of `custom` are the library's API for plugins. */
 const DOORS = {
   core: /^core\/api\//,
-  'core/families': /^core\/families\/(families\.ts|(shared|basic|extraction|evolution)\/)/,
+  'core/families': /^core\/families\/(families\.ts|custom\/(define|plugin)\.ts|(shared|basic|extraction|evolution)\/)/,
   cli: /^$/,
 };
 

@@ -3,9 +3,10 @@ import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { savepointFiles } from '../../src/cli/node-files.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
+import type { Selection } from '../../src/core/model/entry.ts';
 import { dumpLines } from '../../src/core/query/dump.ts';
 import type { Savepoint, SavepointOptions } from '../../src/core/savepoint/savepoint.ts';
-import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
 import { openFiles } from './families.ts';
 
 /** A path below e2e/fixtures. */

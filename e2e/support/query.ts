@@ -1,9 +1,10 @@
-import { parseJson } from '../../src/core/plan/text.ts';
 import { unwatched } from '../../src/core/io/progress.ts';
+import type { Selection } from '../../src/core/model/entry.ts';
+import { parseJson } from '../../src/core/plan/text.ts';
 import { type DataFormat, exportData } from '../../src/core/query/data/export-data.ts';
 import type { EntryFilter } from '../../src/core/query/filter/filter.ts';
 import type { Savepoint } from '../../src/core/savepoint/savepoint.ts';
-import { type Selection, selectStates } from '../../src/core/savepoint/select.ts';
+import { selectStates } from '../../src/core/savepoint/select.ts';
 import { expectedLines, fixture, openFolder } from './fixtures.ts';
 
 /** A fixture, and the entries that real Flink held in it, each with its `line`. */

@@ -1,6 +1,7 @@
+import type { Selection } from '../model/entry.ts';
 import { type DataOptions, exportData } from '../query/data/export-data.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { findState, type Selection, selectStates } from '../savepoint/select.ts';
+import { findState, selectStates } from '../savepoint/select.ts';
 import type { StateRef } from './types.ts';
 
 export { DATA_FORMATS } from '../query/data/export-data.ts';

@@ -1,9 +1,10 @@
 import type { Progress } from '../io/progress.ts';
+import type { Selection } from '../model/entry.ts';
 import { dumpLines } from '../query/dump.ts';
-import { type KeySearch, type Lookup, lookUp as lookUpIn, narrowToKey } from '../query/lookup.ts';
+import { type KeySearch, lookUp as lookUpIn, type Lookup, narrowToKey } from '../query/lookup.ts';
 import type { Problem } from '../savepoint/part.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { type Selection, selectStates } from '../savepoint/select.ts';
+import { selectStates } from '../savepoint/select.ts';
 import type { Call } from './types.ts';
 
 /** All states, windows and timers of a key as JSON Lines, and how each operator is searched. */

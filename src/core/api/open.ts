@@ -7,7 +7,7 @@ import { parsePlan } from '../plan/text.ts';
 import { noDataError, openSavepoint, type Savepoint, type SavepointOptions } from '../savepoint/savepoint.ts';
 import { defaultThreads, type Thread, withPool } from './pool/pool.ts';
 
-export { familiesOf } from '../families/families.ts';
+export { familiesOf } from '../families/custom/plugin.ts';
 export { noDataError } from '../savepoint/savepoint.ts';
 export { isLombokConfig, LOMBOK_CONFIG } from '../java/source/lombok-config.ts';
 

@@ -1,13 +1,14 @@
 import { exactMillis } from '../families/basic/times.ts';
 import type { Progress } from '../io/progress.ts';
 import { sumOf } from '../io/source.ts';
+import type { Selection } from '../model/entry.ts';
 import { operatorLabel } from '../model/operator-id.ts';
 import { isoTime } from '../query/display.ts';
 import { type MetadataShare, metadataShares as sharesOf } from '../query/sizes/metadata.ts';
 import { type OperatorSizes, type Sizes, SizeScan } from '../query/sizes/sizes.ts';
 import type { StateSizes } from '../query/sizes/state-meter.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
-import { findOperator, type Selection, selectStates } from '../savepoint/select.ts';
+import { findOperator, selectStates } from '../savepoint/select.ts';
 import type { Call } from './types.ts';
 
 /** What `sizes --json` prints. */

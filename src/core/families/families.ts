@@ -12,10 +12,6 @@ import { POJO_FAMILY } from './pojo/family.ts';
 import { SCALA_FAMILY } from './scala/family.ts';
 import { SQL_FAMILY } from './sql/family.ts';
 
-// How a person adds to the families: by a plugin.
-export type { Codec, CompositeOptions, FreeFormOptions, SimpleOptions } from './custom/define.ts';
-export { familiesOf, type Plugin, type PluginTools } from './custom/plugin.ts';
-
 /** Where two have something to say of one snapshot, the earlier is heard. */
 export const FAMILIES: readonly Family[] = [
   SQL_FAMILY,

@@ -1,6 +1,7 @@
 import { ExplorerError } from '../io/errors.ts';
+import type { Entry } from '../model/entry.ts';
 import { filterBatch } from '../savepoint/batch-builder.ts';
-import { type Entry, EntryCodec } from '../savepoint/entry-codec.ts';
+import { EntryCodec } from '../savepoint/entry-codec.ts';
 import type { EntryBatch } from '../savepoint/part.ts';
 import { RewrittenReader } from '../savepoint/rewrite.ts';
 import { readersOf, type SubtaskStateView } from '../savepoint/savepoint.ts';

@@ -1,5 +1,6 @@
 import type { TargetJob } from '../job/model.ts';
 import { placeInPlan } from '../plan/mistakes.ts';
+import type { Plan } from '../plan/schema.ts';
 import { type PlanStep, planSteps } from '../plan/steps.ts';
 import type { Savepoint } from '../savepoint/savepoint.ts';
 import type { MigrationLog } from './log.ts';
@@ -11,10 +12,12 @@ function droppedAs(drops: readonly PlanStep[], { operator, state }: PlanStep): '
   return own.some((drop) => drop.state === state) ? 'state' : undefined;
 }
 
-function isOverruled(steps: readonly PlanStep[], step: PlanStep): boolean {
+/** A key's column is in every state of its operator, so a plan may well say the same of it several times. */
+function isOverruled({ sql = [] }: Plan, steps: readonly PlanStep[], step: PlanStep): boolean {
   const isRival = ({ at, operator, state, member }: PlanStep): boolean =>
     at[0] === 'sql' && operator === step.operator && state === step.state && member === step.member;
-  return step.at[0] === 'sql' && steps.findLast(isRival) !== step;
+  const typeOf = ({ at }: PlanStep): string => sql[at[1] as number]!.type;
+  return step.at[0] === 'sql' && typeOf(steps.findLast(isRival)!) !== typeOf(step);
 }
 
 /**
@@ -37,7 +40,7 @@ export function blockUnapplied(
     const dropped = droppedAs(drops, step);
     // What the new job declares is moot for a state that starts empty, and dropping twice does no harm.
     if (dropped) return step.allowsDrop ? undefined : `The plan drops the ${dropped}.`;
-    if (isOverruled(steps, step)) return 'A later rule declares the same column.';
+    if (isOverruled(plan, steps, step)) return 'A later rule declares the same column.';
     if (step.applied === 'direct') return undefined;
     const use = log.uses.of(step.at);
     if (use) return 'reason' in use ? use.reason : undefined;

@@ -1,6 +1,7 @@
 import type { Progress } from '../io/progress.ts';
 import { printable } from '../io/text.ts';
-import { isKeyed, type StateKind } from '../model/state-schema.ts';
+import type { EntryPlace } from '../model/entry.ts';
+import { isKeyed } from '../model/state-schema.ts';
 import { jsonMembers, rawReason, toJson, type ValueObject } from '../model/value.ts';
 import { EntryCodec } from '../savepoint/entry-codec.ts';
 import { type EntryBatch, entryCount, type Problem } from '../savepoint/part.ts';
@@ -8,14 +9,6 @@ import type { Savepoint, State } from '../savepoint/savepoint.ts';
 import { mapStates, type ScannedView } from '../savepoint/scan.ts';
 import type { SelectedState } from '../savepoint/select.ts';
 import type { TaskRunner } from '../savepoint/shared-work.ts';
-
-/** What a line of a dump says beside its entry. */
-export interface EntryPlace {
-  readonly operator: string;
-  readonly state: string;
-  readonly kind: StateKind;
-  readonly subtask?: number;
-}
 
 export function placeOf({ operator, state: { name, kind }, view }: ScannedView): EntryPlace {
   return { operator: operator.id, state: name, kind, ...(!isKeyed(kind) && { subtask: view.subtask }) };

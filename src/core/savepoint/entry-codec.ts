@@ -4,25 +4,13 @@ import { record } from '../families/shared/layouts.ts';
 import { FormatError } from '../io/errors.ts';
 import type { ByteReader } from '../io/reader.ts';
 import type { ByteWriter } from '../io/writer.ts';
+import type { Entry, EntryKey } from '../model/entry.ts';
 import { type DecodeContext, plainContext, type RestoreContext, type TypeSerializer } from '../model/snapshot.ts';
 import { isKeyed, type StateKind, type StateSchema } from '../model/state-schema.ts';
 import { salvage, Undecodable } from '../model/undecodable.ts';
 import { isRaw, rawValue, type Value, type ValueObject } from '../model/value.ts';
 import { hasKeyLengths, valueLayout, withKeyLength } from './entry-layout.ts';
 import { BOUNDS_PER_ENTRY, type EntryBatch } from './part.ts';
-
-/** What tells an entry from the others of its state. A member that the state lacks is absent. */
-export interface EntryKey {
-  readonly key?: Value;
-  /** Absent for `VoidNamespace`. */
-  readonly namespace?: Value;
-  readonly mapKey?: Value;
-}
-
-/** For a timer, `value` is its time. */
-export interface Entry extends EntryKey {
-  readonly value: Value;
-}
 
 /** Reads a value that must fill the bytes from `start` to `end`. What cannot be decoded comes back raw, with the reason. */
 export function readBounded(serializer: TypeSerializer, input: ByteReader, start: number, end: number): Value {

@@ -3,17 +3,12 @@ import { absent } from '../model/nearest.ts';
 import { namesOperator, operatorLabel } from '../model/operator-id.ts';
 import type { StateKind } from '../model/state-schema.ts';
 import type { Operator, Savepoint, State } from './savepoint.ts';
+import { type Selection } from '../model/entry.ts';
 
 export function findOperator({ operators }: Savepoint, uidOrId: string): Operator {
   const found = operators.find((operator) => namesOperator(uidOrId, operator));
   if (!found) throw absent('operator with the uid or id', uidOrId, operators.map(operatorLabel));
   return found;
-}
-
-export interface Selection {
-  /** A uid or an id. */
-  readonly operator?: string | undefined;
-  readonly state?: string | undefined;
 }
 
 export interface SelectedState {

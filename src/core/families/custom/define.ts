@@ -1,11 +1,9 @@
 import { CancelledError, ExplorerError, InputError, ValueError } from '../../io/errors.ts';
 import type { ByteReader } from '../../io/reader.ts';
-import { type ByteWriter, bytesOf } from '../../io/writer.ts';
+import { bytesOf, type ByteWriter } from '../../io/writer.ts';
 import { shortName } from '../../java/type-text.ts';
-import { defineComposite } from '../shared/composite.ts';
-import { type Body, FreeFormSnapshot, readBody } from './free-form.ts';
-import { expectVersion } from '../shared/envelope.ts';
 import {
+  type SnapshotFamily,
   type SnapshotReader,
   type TypeSerializer,
   type TypeSerializerSnapshot,
@@ -14,7 +12,9 @@ import {
 } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import type { Value } from '../../model/value.ts';
-import type { CustomFamily } from './new-snapshot.ts';
+import { defineComposite } from '../shared/composite.ts';
+import { expectVersion } from '../shared/envelope.ts';
+import { type Body, FreeFormSnapshot, readBody } from './free-form.ts';
 
 // The three ways in which a plugin defines a snapshot. This is public: members may be added, never changed.
 
@@ -206,4 +206,9 @@ export function compositeSnapshot<Outer = void, Item = Value>(options: Composite
       return family.create(old.nested, { data, bytes: run(() => bytesOf((out) => outer.write(out, data))) });
     },
   };
+}
+
+/** A family from a plugin, which may know what the new job has in the place of a stored snapshot. */
+export interface CustomFamily extends SnapshotFamily {
+  newSnapshotOf?(old: TypeSerializerSnapshot): TypeSerializerSnapshot | undefined;
 }

@@ -1,10 +1,5 @@
-import type { SnapshotFamily, TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import type { SnapshotRules } from '../evolution/snapshot-maker.ts';
-
-/** A family from a plugin, which may know what the new job has in the place of a stored snapshot. */
-export interface CustomFamily extends SnapshotFamily {
-  newSnapshotOf?(old: TypeSerializerSnapshot): TypeSerializerSnapshot | undefined;
-}
+import type { CustomFamily } from './define.ts';
 
 export const CUSTOM_SNAPSHOTS: SnapshotRules = {
   replace(old, { input: { plugins } }) {

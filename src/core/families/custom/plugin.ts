@@ -1,6 +1,5 @@
 import { InputError } from '../../io/errors.ts';
-import { compositeSnapshot, freeFormSnapshot, simpleSnapshot } from './define.ts';
-import type { CustomFamily } from './new-snapshot.ts';
+import { compositeSnapshot, type CustomFamily, freeFormSnapshot, simpleSnapshot } from './define.ts';
 
 const TOOLS = { simpleSnapshot, compositeSnapshot, freeFormSnapshot } as const;
 

@@ -1,6 +1,7 @@
 import { TTL } from '../../families/basic/ttl.ts';
 import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
+import type { Entry } from '../../model/entry.ts';
 import type { DecodeContext, TypeSerializer } from '../../model/snapshot.ts';
 import { isArray, literalJson, rawReason } from '../../model/value.ts';
 import { type Condition, conditionsText } from '../../plan/conditions.ts';
@@ -9,7 +10,7 @@ import { type Deletion, nameText } from '../../plan/schema.ts';
 import type { BatchBuilder } from '../../savepoint/batch-builder.ts';
 import { checkConditions, subjectTest } from '../../savepoint/conditions/compile.ts';
 import type { Subject } from '../../savepoint/conditions/entry-fields.ts';
-import { type Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
+import { EntryCodec } from '../../savepoint/entry-codec.ts';
 import { LIST_DELIMITER } from '../../savepoint/entry-layout.ts';
 import type { EntryBatch } from '../../savepoint/part.ts';
 import type { Operator, SubtaskStateView } from '../../savepoint/savepoint.ts';

@@ -2,12 +2,12 @@ import { InputError, ValueError } from '../../io/errors.ts';
 import { ByteReader } from '../../io/reader.ts';
 import { bytesOf } from '../../io/writer.ts';
 import { sameValue } from '../../model/compare-values.ts';
+import type { EntryKey } from '../../model/entry.ts';
 import { misfitText, parseValue } from '../../model/parse-value.ts';
 import { type DecodeContext, restoreSerializer, typeOf, type TypeSerializerSnapshot } from '../../model/snapshot.ts';
 import { Undecodable } from '../../model/undecodable.ts';
 import type { Value } from '../../model/value.ts';
 import type { EntryName } from '../../plan/schema.ts';
-import type { EntryKey } from '../../savepoint/entry-codec.ts';
 import type { SubtaskStateView } from '../../savepoint/savepoint.ts';
 
 const KEY_PARTS = ['key', 'namespace', 'mapKey'] as const;

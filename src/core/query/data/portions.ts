@@ -1,7 +1,8 @@
 import { ByteReader } from '../../io/reader.ts';
-import type { Entry, EntryCodec } from '../../savepoint/entry-codec.ts';
-import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
+import type { Entry } from '../../model/entry.ts';
 import { type DecodeContext, restoreSerializer } from '../../model/snapshot.ts';
+import type { EntryCodec } from '../../savepoint/entry-codec.ts';
+import { type EntryBatch, entryCount } from '../../savepoint/part.ts';
 import { boundsOf, listHead, valueSize } from '../large-value.ts';
 
 /** An entry, or some elements of its list. */

@@ -1,10 +1,10 @@
 import { VOID_NAMESPACE } from '../../families/basic/windows.ts';
 import { InputError } from '../../io/errors.ts';
 import { type DataType, listOf, TYPES } from '../../model/data-type.ts';
+import type { Entry } from '../../model/entry.ts';
 import { dataTypeOf, type DecodeContext } from '../../model/snapshot.ts';
 import { isKeyed, SCHEMA_SLOTS, type SchemaSlot, type StateKind, type StateSchema } from '../../model/state-schema.ts';
 import type { Value } from '../../model/value.ts';
-import type { Entry } from '../entry-codec.ts';
 import { type Field, FieldSearch, storedValue } from './field-path.ts';
 
 /** What a condition is asked of. In a list state, `value` is one element, and `list` is all of them. */
