@@ -154,6 +154,14 @@ describe('operators with like states', () => {
     expect(answer(report)).toEqual([true, [], losses]);
   });
 
+  test.each([
+    ['A', null],
+    ['B', true],
+  ])('without uids, that run A and %s on one input, may have changed places unseen', async (second, restores) => {
+    const job = jobOf(twins, { [LISTS]: { className: 'A', inputs: [] }, [OTHER]: { className: second, inputs: [] } });
+    expect((await check(twins, { oldDeclaration: job, declaration: job })).restores).toBe(restores);
+  });
+
   test('are swapped back by the fix', async () => {
     const jobs = { oldDeclaration, declaration: roles('B', 'A') };
     const { losses } = await exported(twins, jobs);

@@ -12,7 +12,7 @@ import {
   undeclaredFixes,
 } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
-import { newTwin, strandings } from '../job/stranded.ts';
+import { twinOf, strandings } from '../job/stranded.ts';
 import {
   type CodeLocation,
   codeLocationText,
@@ -175,9 +175,9 @@ function chainFindings(
 
 function strandedFindings(savepoint: Savepoint, operator: Operator, job: TargetJob, at?: CodeLocation): Finding[] {
   const losses = strandings(savepoint, operator, job);
-  const twin = losses.length === 0 && newTwin(savepoint, operator, job);
+  const twin = losses.length === 0 && twinOf(savepoint, operator, job);
   const ambiguous =
-    'The new job has one more operator like it on the same input, and neither has a uid. Their order in main() decides which gets this state. Give the new one a uid, and add it after the old one.';
+    'The new job has another operator like it on the same input, and neither has a uid. Their order in main() decides which gets this state. Keep their ids with setUidHash, or give a new one a uid and add it last.';
   return [
     ...losses.map(({ code, message, ...details }) => warning(code, message, { ...details, operator: operator.id, at })),
     ...(twin ? [doubt('operator-moved', ambiguous, { operator: operator.id, at: twin.at })] : []),

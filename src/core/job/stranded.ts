@@ -73,8 +73,8 @@ function movedTo(savepoint: Savepoint, operator: Operator, job: Jobs): [string, 
 
 const selectorsOf = (operator: DeclaredOperator | undefined): readonly Fact<string>[] => operator?.key?.selectors ?? [];
 
-/** A new operator beside the matched one, which nothing tells from it. Their order in `main()` decides their ids. */
-export function newTwin(savepoint: Savepoint, operator: Operator, job: Jobs): DeclaredOperator | undefined {
+/** An operator beside the matched one, which nothing tells from it. Their order in `main()` decides their ids. */
+export function twinOf(savepoint: Savepoint, operator: Operator, job: Jobs): DeclaredOperator | undefined {
   const { declaration, oldDeclaration, plan } = job;
   const declared = declaration && matchingOperator(declaration, plan, operator);
   if (
@@ -86,6 +86,13 @@ export function newTwin(savepoint: Savepoint, operator: Operator, job: Jobs): De
   )
     return undefined;
   const before = selectorsOf(oldDeclaration && declaredById(oldDeclaration).get(operator.id));
+  // Only the old job shows that two stored operators were alike, and so may have changed places unseen.
+  const isNewOrWasAlike = (id: string): boolean => {
+    const stored = savepoint.operators.find((one) => plannedId(plan, one) === id);
+    return (
+      !stored || (stored !== operator && oldDeclaration !== undefined && isSameRole(oldRole(stored, job), declared))
+    );
+  };
   const [, twin] =
     [...declaredById(declaration)].find(
       ([id, other]) =>
@@ -94,7 +101,7 @@ export function newTwin(savepoint: Savepoint, operator: Operator, job: Jobs): De
         isSameRole(oldRole(operator, job), other) &&
         operator.states.every(({ name }) => hasNamed(other, name)) &&
         selectorsOf(other).every((next, at) => !next.known || !before[at]?.known || before[at].value === next.value) &&
-        savepoint.operators.every((one) => plannedId(plan, one) !== id),
+        isNewOrWasAlike(id),
     ) ?? [];
   return twin;
 }
