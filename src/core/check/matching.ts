@@ -4,15 +4,15 @@ import { defaultMaxParallelism } from '../job/declaration.ts';
 import {
   counterpartFixes,
   counterparts,
+  dropFix,
   matchingOperator,
   matchingState,
   operatorFixes,
-  stateFix,
   UNDECLARED,
   undeclaredFixes,
 } from '../job/matching.ts';
 import type { TargetJob } from '../job/model.ts';
-import { twinOf, strandings } from '../job/stranded.ts';
+import { strandings, twinOf } from '../job/stranded.ts';
 import {
   type CodeLocation,
   codeLocationText,
@@ -254,7 +254,7 @@ export function matchState(savepoint: Savepoint, operator: Operator, state: Stat
       ? 'IllegalStateException: Incompatible key/value state types'
       : 'IllegalStateException',
   });
-  const mends = [stateFix('Drop the state', { operator, state }, { drop: true })];
+  const mends = [dropFix({ operator, state })];
   const message = `The state changes its kind from ${state.kind} to ${matching.kind}.`;
   return { isDeclared: false, findings: [failure('kind-changed', message, fails, { mends, at })], at };
 }

@@ -18,6 +18,7 @@ import { isProvided } from '../families/extraction/platform.ts';
 import { ValueError } from '../io/errors.ts';
 import { bytesOf } from '../io/writer.ts';
 import { shortName } from '../java/type-text.ts';
+import { dropFix } from '../job/matching.ts';
 import type { NewSchema, TargetJob } from '../job/model.ts';
 import { whyWindowsStall } from '../job/stranded.ts';
 import { isAtLeast, versionText } from '../model/flink-version.ts';
@@ -194,7 +195,7 @@ class SchemaGroupCheck {
       ...(holder && this.newSnapshot.missing.every((lack) => lack.className !== className)
         ? [rewriteFix(holder, `Rewrite ${shortName(holder)} without it`)]
         : []),
-      stateFix('Drop the state', this.subject, { drop: true }),
+      dropFix(this.subject),
     ];
     const message = `${isProvided(className) ? `Flink ${versionText(job.flink)}` : 'The new job'} does not have ${className}. Flink loads every class that a savepoint names, even for a field or a state that is gone.`;
     return { ...found, code: 'class-gone', message, mends };
@@ -258,7 +259,7 @@ class SchemaGroupCheck {
     // A window operator has a queue for either kind of time, and leaves one empty.
     if (state.kind === 'timer' && this.evidence.hasEntries && !offenders?.count) return;
     const { drop } = stateRule(job.plan, operator, state.name);
-    const mends = [stateFix('Drop the state', this.subject, { drop: true })];
+    const mends = [dropFix(this.subject)];
     const loss = drop ? undefined : this.loss('state-undeclared');
     this.findings.push(warning('no-partner', message, { mends, loss, offenders }));
   }
@@ -368,7 +369,7 @@ class SchemaGroupCheck {
     const usable = mends.filter(({ patch }) => !isIdentity(slot) || patch.states?.[0]?.drop);
     // Where the job's own declaration cannot read a state and nothing converts it, the job can still start without it.
     const lastResort = issue.severity === 'failure' && this.subject.job.isDeclared;
-    const drop = lastResort ? [stateFix('Drop the state', this.subject, { drop: true })] : [];
+    const drop = lastResort ? [dropFix(this.subject)] : [];
     const finding = { ...issue, mends: usable.length > 0 ? usable : drop };
     const isUsed = isDeclared || slot === 'key';
     if (issue.severity !== 'failure') return isUsed || issue.severity === 'doubt' ? [finding] : [];

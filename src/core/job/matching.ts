@@ -61,6 +61,9 @@ export function stateFix(
   return { label, patch: { states: [{ operator: operatorLabel(operator), state: state.name, ...rule }] } };
 }
 
+export const dropFix = (subject: Parameters<typeof stateFix>[1]): Fix =>
+  stateFix('Drop the state', subject, { drop: true });
+
 /** The declared operators that may be a stored one under another id, the likeliest first. */
 export function counterparts(
   savepoint: Savepoint,
@@ -150,6 +153,6 @@ export function undeclaredFixes(operator: Operator, state: State, declared: Decl
     ...nearest(state.name, strangers, ({ name }) => name).map(({ name }) =>
       stateFix(`Renamed to ${name}`, { operator, state }, exactName(name)),
     ),
-    stateFix('Drop the state', { operator, state }, { drop: true }),
+    dropFix({ operator, state }),
   ];
 }

@@ -71,6 +71,3 @@ export async function exportSavepoint(
     throw error;
   }
 }
-
-export { BlockedError, LossError } from './refusals.ts';
-export type { ExportSummary } from './tasks.ts';
